@@ -1,0 +1,1 @@
+"""Listings: code as one instruction a line."""

@@ -1,0 +1,156 @@
+"""From a listing to a file."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from cobkit import limits
+from cobkit.asm.columns import has_columns, restore_layout, strip_columns
+from cobkit.asm.lines import Line, parse_line
+from cobkit.cob.builder import Builder, Problem, sound_table_problem
+from cobkit.cob.constants import constant_value
+from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION, Cob
+from cobkit.cob.directives import unquote
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Span, did_you_mean, raise_errors, refusal
+from cobkit.files import unify_line_ends
+from cobkit.generated.constants import CONSTANTS
+from cobkit.generated.profiles import ENGINES
+from cobkit.settings import Settings, default_engine
+
+
+class Assembly:
+    """An assembled listing. Raises CobkitError if the listing is wrong."""
+
+    def __init__(self, text: str, path: str, settings: Settings, check: bool = True) -> None:
+        self.path = path
+        self._diagnostics: list[Diagnostic] = []
+        self._builder = builder = Builder(self._report)
+        self._pieces: dict[str, int] = {}
+        self._number = 0
+        text = unify_line_ends(text)
+        self.texts = texts = text.split("\n")
+        offsets: list[int | None] = []
+        if has_columns(text):
+            texts, offsets = strip_columns(text)
+        self._lines = lines = list(map(parse_line, texts))
+
+        stated = {line.directive[0]: line.directive[1] for line in lines if line.directive}
+        if "script" not in stated and not stated.keys() & {"version", "statics"}:
+            raise refusal(path, "this is not a listing: it has no '.script' line")
+        self._version = stated.get("version", [settings.cob_version])[0]
+        if self._version is None:
+            self._version = DEFAULT_VERSION
+        self.engine = ENGINES[stated.get("engine", [settings.engine])[0] or default_engine(self._version).name]
+        self._missing_words = 0
+        if any(offsets):
+            self._follow_kbot(offsets, "sound_name" in stated)
+
+        self._assemble()
+        builder.link()
+        self.cob: Cob = builder.finish(self._version)
+        if check and not any(diagnostic.severity == ERROR for diagnostic in self._diagnostics):
+            builder.check(self.cob, self.engine, lambda position: lines[self._line_at(position)].is_raw)
+        self.diagnostics = raise_errors(self._diagnostics, settings.strict)
+
+    def span_at(self, position: int) -> Span:
+        return self._span(self._line_at(position), "")
+
+    def _follow_kbot(self, offsets: list[int | None], has_sounds: bool) -> None:
+        if has_sounds:
+            self._builder.apply("field10", ("sound_names",))
+        if not any(line.label or line.directive and line.directive[0] == "data" for line in self._lines):
+            self._missing_words = min(restore_layout(self._lines, offsets), limits.CODE_WORDS)
+        if self._missing_words:
+            self._builder.code += [0] * self._missing_words
+            message = f"the listing lacks the {self._missing_words} words before its first script; they become zeros"
+            self._diagnostics.append(Diagnostic(WARNING, "missing-code", message, Span(self.path)))
+
+    def _assemble(self) -> None:
+        code = self._builder.code
+        for self._number, line in enumerate(self._lines):
+            if not line.is_plain:
+                self._obey(line)
+            code += line.words
+            for offset, kind, name in line.names:
+                position = len(code) - len(line.words) + offset
+                code[position] = self._resolve(kind, name, position)
+        self._number = -1
+
+    def _obey(self, line: Line) -> None:
+        if line.label:
+            self._builder.label(line.label)
+        if line.problem:
+            self._report(line.problem, None)
+        if line.directive:
+            self._direct(*line.directive)
+
+    def _direct(self, name: str, arguments: tuple[Any, ...]) -> None:
+        builder = self._builder
+        if name == "sound_name" and self._version != SOUND_VERSION:
+            self._report(sound_table_problem(self._version), None)
+        elif name == "script":
+            builder.begin_script(arguments[0], self.engine)
+        elif name == "piece":
+            self._pieces.setdefault(arguments[0], len(builder.pieces))
+            builder.pieces.append(arguments[0])
+        elif name == "statics":
+            builder.static_count = arguments[0]
+        elif name == "unchecked":
+            builder.unchecked.add(len(builder.scripts) - 1)
+        elif name not in ("version", "engine") and not builder.apply(name, arguments):
+            builder.error(f"'.{name}' belongs in BOS source, not in a listing")
+
+    def _resolve(self, kind: str, name: str, position: int) -> int:
+        builder = self._builder
+        if kind == "piece" and name in self._pieces:
+            return self._pieces[name]
+        if kind in ("script", "label"):
+            builder.refer(position, kind, name)
+        elif kind == "value" and name in CONSTANTS:
+            value, problem = constant_value(name, self.engine)
+            if problem:
+                self._report(problem, None)
+            return value
+        elif kind == "sound" and self._version != SOUND_VERSION:
+            self._report(sound_table_problem(self._version), None)
+        elif kind == "sound":
+            try:
+                return builder.sound_number(unquote(name))
+            except ValueError as error:
+                builder.error(str(error), name)
+        elif kind == "piece":
+            number = next((n for piece, n in self._pieces.items() if piece.lower() == name.lower()), None)
+            if number is not None:
+                return self._pieces.setdefault(name, number)
+            builder.error(f"unknown piece '{name}'{did_you_mean(name, self._pieces)}", name)
+        else:
+            hint = did_you_mean(name, CONSTANTS) if kind == "value" else ""
+            builder.error(f"expected a number, found '{name}'{hint}", name)
+        return 0
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        def size(line: Line) -> int:
+            is_data = line.directive and line.directive[0] == "data"
+            return (len(line.directive[1][0]) + 3) // 4 if line.directive and is_data else len(line.words)
+
+        return list(accumulate(map(size, self._lines[:-1]), initial=self._missing_words))
+
+    def _line_at(self, position: int) -> int:
+        return max(bisect_right(self._starts, position) - 1, 0)
+
+    def _span(self, number: int, token: str) -> Span:
+        if number < 0:
+            return Span(self.path)
+        text = self.texts[number]
+        token = token if token and token in text else text.strip()
+        return Span(self.path, number + 1, text.rfind(token) + 1, len(token), text)
+
+    def _report(self, problem: Problem, position: int | None) -> None:
+        span = self._span(self._number if position is None else self._line_at(position), problem.token)
+        self._diagnostics.append(Diagnostic(problem.severity, problem.rule, problem.message, span))
+        if len(self._diagnostics) % (limits.ERRORS + 1) == 0 and problem.severity == ERROR:
+            raise_errors(self._diagnostics)

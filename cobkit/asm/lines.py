@@ -1,0 +1,108 @@
+"""Reads one line of a listing."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from cobkit import limits
+from cobkit.cob.builder import Problem
+from cobkit.cob.directives import STRING_PATTERN, parse_directive, parse_integer
+from cobkit.cob.instructions import ALL_BITS, AXES, wrap
+from cobkit.diagnostics import ERROR, WARNING, did_you_mean
+from cobkit.generated.decoder import decode, masked
+from cobkit.generated.encoder import MISNOMERS, WORDS
+
+NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"
+
+_TOKEN = re.compile(rf"{STRING_PATTERN}|;.*|//.*|[^\s\0-\x20\ufeff\udca0,;]+")
+_LABEL = re.compile(rf"\s*({NAME_PATTERN}):")
+_AXIS_NUMBERS = {name: number for number, axis in enumerate(AXES) for name in (axis, axis[0])}
+
+
+class Line(NamedTuple):
+    words: tuple[int, ...] = ()
+    names: tuple[tuple[int, str, str], ...] = ()
+    """The words that are still to be filled, as (offset, kind, name)."""
+    is_plain: bool = True
+    """The fields below are all empty."""
+    label: str = ""
+    directive: tuple[str, tuple[Any, ...]] | None = None
+    problem: Problem | None = None
+    is_raw: bool = False
+    """It gives its word in hex, so its author knows what the word is."""
+
+
+class _Mistake(ValueError):
+    def __init__(self, message: str, token: str) -> None:
+        super().__init__(message)
+        self.token = token
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def parse_line(text: str) -> Line:
+    label = _LABEL.match(text) if ":" in text else None
+    try:
+        line = _parse(text[label.end() :] if label else text)
+    except ValueError as mistake:
+        line = Line(is_plain=False, problem=Problem(ERROR, "", str(mistake), getattr(mistake, "token", "")))
+    return line._replace(is_plain=False, label=label[1]) if label else line
+
+
+def _parse(text: str) -> Line:
+    tokens = _TOKEN.findall(text)
+    if tokens and tokens[-1].startswith((";", "//")):
+        tokens.pop()
+    if not tokens:
+        return Line()
+    head = tokens[0]
+    if head[0] == ".":
+        return Line(is_plain=False, directive=parse_directive(text[text.index(".") :]))
+    name = head.upper()
+    is_raw = name not in WORDS and name not in MISNOMERS
+    word = _raw_word(head) if is_raw else WORDS.get(name) or MISNOMERS[name]
+    opcode = decode(word)
+    kinds = opcode.inline if opcode else ()
+    if len(tokens) == 1 and name.startswith(("UNKNOWN_", "0X")):
+        kinds = ()
+    if len(tokens) - 1 != len(kinds):
+        wanted = f"{len(kinds)} operand{'s' * (len(kinds) > 1)} ({', '.join(kinds)})" if kinds else "no operand"
+        raise _Mistake(f"{head} takes {wanted}, not {len(tokens) - 1}", tokens[min(len(kinds) + 1, len(tokens) - 1)])
+
+    words = [wrap(word)]
+    names = []
+    for kind, token in zip(kinds, tokens[1:]):  # noqa: B905 (the keyword is slow)
+        if token[0] in "+-0123456789":
+            words.append(_integer(token))
+        elif kind == "axis" and token.lower() in _AXIS_NUMBERS:
+            words.append(_AXIS_NUMBERS[token.lower()])
+        elif kind in ("axis", "count"):
+            raise _Mistake(f"expected {', '.join(AXES) + ' or ' if kind == 'axis' else ''}a number", token)
+        else:
+            names.append((len(words), kind, token))
+            words.append(0)
+    problem = None
+    if opcode and name in MISNOMERS:
+        problem = Problem(WARNING, "misleading-mnemonic", f"{name} is an old name for {opcode.name}: {opcode.doc}", head)
+    return Line(tuple(words), tuple(names), not (is_raw or problem), problem=problem, is_raw=is_raw)
+
+
+def _integer(token: str) -> int:
+    try:
+        return int(token) if token.isdigit() and token.isascii() and len(token) < 10 else wrap(parse_integer(token))
+    except ValueError as error:
+        raise _Mistake(str(error), token) from None
+
+
+def _raw_word(token: str) -> int:
+    """Of NAME@0x…, UNKNOWN_0x…, UNKNOWN_0x…@0x… or 0x…"""
+    name, at, stored = token.upper().partition("@")
+    if name.startswith(("UNKNOWN_0X", "0X")):
+        return _integer(stored if at else name.removeprefix("UNKNOWN_"))
+    if not at or name not in WORDS:
+        raise _Mistake(f"unknown instruction '{token}'{did_you_mean(name, WORDS)}", token)
+    word = _integer(stored)
+    if WORDS[name] not in [opcode.word for opcode in (decode(word), masked(word)) if opcode]:
+        raise _Mistake(f"no engine runs 0x{word & ALL_BITS:08X} as {name}", token)
+    return word

@@ -1,0 +1,1 @@
+"""The COB container and its code."""

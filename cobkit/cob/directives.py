@@ -1,0 +1,165 @@
+"""The lines that start with a dot, which listings and BOS share: reading them, and writing those of a file."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from cobkit.cob.container import USUAL_PARTS, Cob
+from cobkit.cob.flow import Body
+from cobkit.diagnostics import did_you_mean
+from cobkit.files import encode_text
+from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.settings import parse_scale
+
+STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
+_ARGUMENT = re.compile(rf"{STRING_PATTERN}|;.*|[^\s;]+")
+_UNSAFE = re.compile(r'[^ -~]|["\\{}]')
+_DATA_WIDTH = 64
+
+
+def quote(text: str | bytes) -> str:
+    """In ASCII, and with nothing that could end the string, the line or a block."""
+    text = text if isinstance(text, str) else text.decode("latin-1")
+    return '"' + _UNSAFE.sub(lambda match: f"\\x{ord(match[0]):02x}", text) + '"'
+
+
+def as_stored(text: str) -> str:
+    """A name holds the bytes that its source held; COB names are read as Latin-1."""
+    return text if text.isascii() else encode_text(text).decode("latin-1")
+
+
+def unquote(token: str) -> str:
+    """Reads C's escapes, which are also Go's."""
+    if not re.fullmatch(STRING_PATTERN, token):
+        raise ValueError(f"expected text in double quotes, found {token}")
+    if "\\" not in token:
+        return as_stored(token[1:-1])
+    if bad := re.search(r"\\(?:[^abfnrtvxuU0-7\\'\"])", token.replace("\\\\", "")):
+        raise ValueError(f"'{bad[0]}' is no escape; write a backslash as '\\\\'")
+    try:
+        text = codecs.decode(encode_text(token[1:-1]), "unicode_escape")
+        return "".join(c if c <= "\xff" else as_stored(c) for c in text)
+    except UnicodeError:
+        raise ValueError(f"{token} holds a broken escape") from None
+
+
+def parse_integer(token: str) -> int:
+    """Decimal or 0x, in 32 bits."""
+    if not re.fullmatch(r"[-+]?(0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20})", token):
+        raise ValueError(f"expected a whole number, found '{token}'")
+    value = int(token, 16 if "x" in token.lower() else 10)
+    if not -(1 << 31) <= value < 1 << 32:
+        raise ValueError(f"{token} does not fit in 32 bits")
+    return value
+
+
+def _count(token: str) -> int:
+    if (value := parse_integer(token)) < 0:
+        raise ValueError(f"{token} is negative")
+    return value
+
+
+def _name(token: str) -> str:
+    name = unquote(token) if token.startswith('"') else as_stored(token)
+    if "\0" in name:
+        raise ValueError("a name cannot hold a NUL")
+    return name
+
+
+def _bytes(token: str) -> bytes:
+    return unquote(token).encode("latin-1")
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def read(token: str) -> str:
+        if token.lower() not in choices:
+            raise ValueError(f"expected {' or '.join(choices)}, found '{token}'")
+        return token.lower()
+
+    return read
+
+
+def _part(token: str) -> str | int | bytes:
+    return _bytes(token) if token[0] == '"' else _count(token) if token[0].isdigit() else _one_of(*USUAL_PARTS)(token)
+
+
+_ARGUMENTS: dict[str, tuple[Callable[[str], Any], ...]] = {
+    "version": (_count,),
+    "engine": (_one_of(*ENGINES),),
+    "dialect": (_one_of(*DIALECTS),),
+    "linear_scale": (parse_scale,),
+    "angular_scale": (parse_scale,),
+    "angle_units": (_one_of("degrees", "raw"),),
+    "statics": (_count,),
+    "piece": (_name,),
+    "script": (_name,),
+    "sound_name": (_name,),
+    "piece_name": (str, _name),
+    "script_name": (str, _name),
+    "unchecked": (),
+    "data": (_bytes,),
+    "field5": (_count,),
+    "field10": (_one_of("names", "sound_names"),),
+    "length_error": (parse_integer,),
+    "header_word": (_count, _count),
+    "name_pointer": (_count, _count),
+    "entry_point": (_count, _count),
+    "trailer": (_bytes,),
+    "layout": (_part,),
+    "script_order": (_count,),
+}
+_ANY_NUMBER = ("layout", "script_order")
+_NAMED_BY_THE_LINE = ("piece", "script")
+
+
+def parse_directive(line: str) -> tuple[str, tuple[Any, ...]]:
+    """Its name and its arguments; ValueError if it is wrong."""
+    name, *rest = line.strip()[1:].split(None, 1) or [""]
+    name, text = name.lower().rstrip(";"), "".join(rest)
+    if name not in _ARGUMENTS:
+        raise ValueError(f"unknown directive '.{name}'{did_you_mean('.' + name, ['.' + n for n in _ARGUMENTS])}")
+    if name in _NAMED_BY_THE_LINE and not text.startswith('"'):
+        tokens = [re.sub(r"\s+;.*", "", text)]
+    else:
+        tokens = [token for token in _ARGUMENT.findall(text) if token[0] != ";"]
+    readers = _ARGUMENTS[name] * (len(tokens) if name in _ANY_NUMBER else 1)
+    if len(tokens) != len(readers):
+        raise ValueError(f"'.{name}' takes {len(readers)} argument{'s' * (len(readers) != 1)}, not {len(tokens)}")
+    return name, tuple(read(token) for read, token in zip(readers, tokens, strict=True))
+
+
+def container_directives(cob: Cob, order: list[int]) -> Iterator[str]:
+    """What a text must say about its file besides the code. `order` lists the scripts as the text does."""
+    layout = cob.layout
+    yield from (f".sound_name {quote(name)}" for name in cob.sound_names)
+    if cob.field5:
+        yield f".field5 {cob.field5}"
+    if layout.field10 != "names":
+        yield f".field10 {layout.field10}"
+    if layout.length_error:
+        yield f".length_error {layout.length_error if layout.length_error < 1 << 31 else hex(layout.length_error)}"
+    yield from (f".header_word {word} {value}" for word, value in layout.header)
+    yield from (f".name_pointer {name} {offset}" for name, offset in layout.pointers)
+    if layout.parts[:-1] == USUAL_PARTS and isinstance(layout.parts[-1], bytes):
+        yield from _in_lines("trailer", layout.parts[-1])
+    elif layout.parts != USUAL_PARTS:
+        yield ".layout " + " ".join(quote(part) if isinstance(part, bytes) else str(part) for part in layout.parts)
+    if order != sorted(order):
+        yield ".script_order " + " ".join(map(str, order))
+    yield from (f".entry_point {n} {s.entry}" for n, s in enumerate(cob.scripts) if s.entry > len(cob.code) // 4)
+
+
+def data_directives(cob: Cob, body: Body) -> Iterator[str]:
+    return _in_lines("data", cob.code[4 * body.code_end : 4 * body.end])
+
+
+def text_order(cob: Cob) -> list[int]:
+    """The scripts in the order of their code."""
+    return sorted(range(len(cob.scripts)), key=lambda script: cob.scripts[script].entry)
+
+
+def _in_lines(directive: str, data: bytes) -> Iterator[str]:
+    return (f".{directive} {quote(data[at : at + _DATA_WIDTH])}" for at in range(0, len(data), _DATA_WIDTH))

@@ -1,0 +1,98 @@
+"""The flow graph: each script's statements, and which can follow which."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from cobkit.cob.container import Cob
+from cobkit.cob.instructions import Instruction, decode_all
+from cobkit.cob.statements import ENDINGS, Statement, split
+from cobkit.generated.decoder import BY_WORD
+from cobkit.generated.profiles import ENGINES
+
+
+class Body:
+    """The code from one entry point to the next. Engines do not stop at its end."""
+
+    __slots__ = ("code_end", "distinct", "end", "index_at", "positions", "scripts", "start", "statements", "targets")
+
+    def __init__(self, words: tuple[int, ...], start: int, end: int, scripts: list[int], engine: str) -> None:
+        self.start = start
+        self.end = end
+        self.scripts = scripts
+        """Those that enter here. All but the last have no code of their own; before the first entry there is none."""
+        self._split(words, end, engine, set())
+        if any([statement.strange for statement in self.distinct]):
+            self._split(words, self._data_start(), engine, set())
+        if cuts := {at for at in self.targets - self.index_at.keys() if start < at < self.code_end}:
+            self._split(words, self.code_end, engine, cuts)
+
+    def _split(self, words: tuple[int, ...], code_end: int, engine: str, cuts: set[int]) -> None:
+        self.code_end = code_end
+        """Where data begins that nothing runs, such as Cobbler's banner; else the end."""
+        self.positions, self.statements = split(words, self.start, code_end, engine, cuts)
+        self.index_at = dict(zip(self.positions, range(len(self.positions)), strict=True))
+        self.distinct: dict[Statement, None] = dict.fromkeys(self.statements)
+        self.targets = {statement.target for statement in self.distinct if statement.target is not None}
+
+    def _data_start(self) -> int:
+        """At a word that is no opcode, that nothing runs into, and that no jump passes."""
+        jumps = (statement.target for statement in self.distinct if not statement.strange)
+        furthest = max((at for at in jumps if at is not None and at < self.end), default=self.start)
+        for before, position, statement in zip(self.statements, self.positions[1:], self.statements[1:], strict=False):
+            if before.flow in ("return", "jump") and furthest <= position and statement.words[0] not in BY_WORD:
+                return position
+        return self.end
+
+    def exits(self, index: int) -> list[int]:
+        """The positions that can follow a statement."""
+        statement = self.statements[index]
+        after = [] if statement.flow in ENDINGS else [self.positions[index] + len(statement.words)]
+        if statement.target is not None and statement.flow in ("jump", "branch"):
+            after.append(statement.target)
+        return after
+
+    def successors(self, index: int) -> list[int]:
+        """The statements of this body that can follow one."""
+        return [self.index_at[at] for at in self.exits(index) if at in self.index_at]
+
+    def stack_depths(self) -> tuple[dict[int, int], list[int]]:
+        """The values pending before each reachable statement, and the statements where paths disagree on that."""
+        depths = {0: 0} if self.statements else {}
+        pending = list(depths)
+        disputed = []
+        while pending:
+            index = pending.pop()
+            statement = self.statements[index]
+            depth = max(depths[index], statement.needs) + statement.net
+            for successor in self.successors(index):
+                if successor not in depths:
+                    depths[successor] = depth
+                    pending.append(successor)
+                elif depths[successor] != depth:
+                    disputed.append(successor)
+        return depths, disputed
+
+    def instructions(self) -> Iterator[Instruction]:
+        for position, statement in zip(self.positions, self.statements, strict=True):
+            yield from decode_all(statement.words, position)
+
+
+@lru_cache(4)
+def bodies_of(cob: Cob, engine: str) -> list[Body]:
+    """All of the code, in order. A script whose entry lies outside the code is in none."""
+    words = cob.words
+    entering: dict[int, list[int]] = {0: []} if words else {}
+    for index, script in enumerate(cob.scripts):
+        if script.entry <= len(words):
+            entering.setdefault(script.entry, []).append(index)
+    starts = sorted(entering)
+    ends = [*starts[1:], len(words)]
+    return [Body(words, start, end, entering[start], engine) for start, end in zip(starts, ends, strict=False)]
+
+
+def instructions_of(cob: Cob, script: int | None) -> Iterator[Instruction]:
+    for body in bodies_of(cob, next(iter(ENGINES))):
+        if script is None or script in body.scripts:
+            yield from body.instructions()

@@ -1,0 +1,40 @@
+"""Which engine a file is for, when nothing around it says."""
+
+from __future__ import annotations
+
+from cobkit.cob.container import Cob
+from cobkit.cob.flow import bodies_of
+from cobkit.generated.availability import MISSING_WORDS
+from cobkit.generated.callins import ENGINE_CALLINS
+from cobkit.generated.constants import ENGINE_PORTS, PORTS
+from cobkit.generated.opcodes import OPCODES
+from cobkit.generated.profiles import ENGINES
+from cobkit.settings import default_engine
+from cobkit.spec import Engine
+
+# Old compilers offer these to every engine, so they tell nothing.
+_STOCK_PORTS = {port.number for port in PORTS if port.stock}
+_STOCK_WORDS = {opcode.word for opcode in OPCODES.values() if opcode.substitute}
+
+
+def identify_engine(cob: Cob) -> Engine:
+    """The default for its version, unless another engine runs more of its call-ins, opcodes and ports."""
+    default = default_engine(cob.version)
+    words: set[int] = set()
+    ports: set[int | None] = set()
+    for statement in {statement for body in bodies_of(cob, default.name) for statement in body.distinct}:
+        for node in statement.nodes:
+            words.add(statement.words[node.offset])
+            if node.opcode.access and node.arguments:
+                ports.add(node.arguments[0].literal)
+    names = set(cob.script_names)
+
+    def fit(engine: Engine) -> tuple[int, int, int, bool]:
+        callins = ENGINE_CALLINS[engine.name]
+        # Only call-ins with a role count: a helper may well be named Go or Landed.
+        served = sum(bool(callins[name].role) for name in names & callins.keys())
+        served += bool(engine.lua_prefix) and any(name.startswith(engine.lua_prefix) for name in names)
+        known_ports = len((ports & ENGINE_PORTS[engine.name].keys()) - _STOCK_PORTS)
+        return -len(words & MISSING_WORDS[engine.name] - _STOCK_WORDS), served, known_ports, engine is default
+
+    return max((e for e in ENGINES.values() if e.default_for_version in (0, cob.version)), key=fit)

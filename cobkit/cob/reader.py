@@ -1,0 +1,138 @@
+"""From the bytes of a file to a Cob that writes the same bytes again."""
+
+from __future__ import annotations
+
+import struct
+
+from cobkit import limits
+from cobkit.cob.container import (
+    LENGTH_WORD,
+    OFFSET_WORDS,
+    TABLES,
+    USUAL_PARTS,
+    Cob,
+    Layout,
+    Script,
+    header_words,
+)
+from cobkit.cob.writer import write_cob
+from cobkit.diagnostics import refusal
+
+Extent = tuple[int, int, str | int]
+"""(start, end, part)"""
+
+
+class _Damage(Exception):
+    pass
+
+
+def read_cob(data: bytes, path: str = "<cob>") -> Cob:
+    try:
+        return _read(data)
+    except _Damage as damage:
+        raise refusal(path, f"damaged, or not a COB file: {damage}", "malformed-cob") from None
+
+
+def _read(data: bytes) -> Cob:
+    size = header_words(int.from_bytes(data[:4], "little"))
+    if len(data) < 4 * size:
+        raise _Damage(f"it has {len(data)} bytes, and the header alone takes {4 * size}")
+    header = struct.unpack_from(f"<{size}I", data) + (0, 0)
+    version, scripts, pieces, _, statics, field5 = header[:6]
+    if statics > limits.STATICS:
+        raise _Damage(f"it claims {statics} static variables; the limit is {limits.STATICS}")
+
+    extents: list[Extent] = [(0, 4 * size, "header")]
+    values: list[int] = []
+    for table, count in zip(TABLES, (scripts, scripts, pieces, header[12]), strict=True):
+        start, title = header[OFFSET_WORDS[table]], table.replace("_", " ")
+        if count > limits.TABLE_ENTRIES:
+            raise _Damage(f"it claims {count} {title}; the limit is {limits.TABLE_ENTRIES}")
+        if count:
+            if start + 4 * count > len(data):
+                raise _Damage(f"the table of {title} at byte {start} runs past the end of the file, at {len(data)}")
+            extents.append((start, start + 4 * count, table))
+            values += struct.unpack_from(f"<{count}I", data, start)
+
+    offsets = values[scripts:]
+    names = [_name_at(data, offset) for offset in offsets]
+    code_start, code_end = _code_extent(header, extents, offsets, len(data))
+    extents.append((code_start, code_end, "code"))
+    cob = Cob(
+        version,
+        tuple(map(Script, names[:scripts], values)),
+        tuple(names[scripts : scripts + pieces]),
+        tuple(names[scripts + pieces :]),
+        statics,
+        data[code_start:code_end],
+        field5,
+    )
+    if write_cob(cob) == data:
+        return cob
+    name_extents = [(at, at + len(name) + 1, n) for n, (at, name) in enumerate(zip(offsets, names, strict=True))]
+    return _with_layout(cob, data, header[:size], extents, name_extents)
+
+
+def _name_at(data: bytes, offset: int) -> str:
+    if offset >= len(data):
+        raise _Damage(f"a name at byte {offset} lies past the end of the file, at {len(data)}")
+    end = data.find(0, offset, offset + limits.NAME_BYTES + 1)
+    if end < 0 and len(data) - offset > limits.NAME_BYTES:
+        raise _Damage(f"the name at byte {offset} is longer than the limit of {limits.NAME_BYTES} bytes")
+    return data[offset : end if end >= 0 else None].decode("latin-1")
+
+
+def _code_extent(header: tuple[int, ...], tables: list[Extent], names: list[int], size: int) -> tuple[int, int]:
+    """Engines do not trust the stated length, so the code reaches to whatever is stored next."""
+    start = header[OFFSET_WORDS["code"]]
+    if start > size:
+        raise _Damage(f"the code at byte {start} lies past the end of the file, at {size}")
+    stated_end = min(start + 4 * header[LENGTH_WORD], size)
+    following = [at for at, _, _ in tables if at >= start] + [at for at in names if at >= stated_end]
+    words = (min(following, default=stated_end) - start) // 4
+    if words > limits.CODE_WORDS:
+        raise _Damage(f"it has {words} words of code; the limit is {limits.CODE_WORDS}")
+    return start, start + 4 * words
+
+
+def _with_layout(
+    cob: Cob, data: bytes, header: tuple[int, ...], fixed: list[Extent], names: list[tuple[int, int, int]]
+) -> Cob:
+    extents = list(fixed)
+    pointers = []
+    taken_until = 0
+    for start, end, name in sorted(names):
+        if start < taken_until or end > len(data) or any(start < b and a < end for a, b, _ in fixed):
+            pointers.append((name, start))
+        else:
+            extents.append((start, end, name))
+            taken_until = end
+
+    parts: list[str | int | bytes] = []
+    position = 0
+    for start, end, part in sorted(extents, key=lambda extent: extent[:2]):
+        if start < position or (part != "header" and not parts):
+            raise _Damage(f"two of its parts overlap at byte {start}")
+        parts += [data[position:start], part]
+        position = end
+    parts = _shorten([part for part in (*parts[2:], data[position:]) if part != b""])
+
+    length_error = header[LENGTH_WORD] - len(cob.code) // 4
+    layout = Layout(tuple(parts), length_error=length_error, pointers=tuple(sorted(pointers)))
+    if cob.sound_names and header[OFFSET_WORDS["names"]] == header[OFFSET_WORDS["sound_names"]]:
+        layout = layout._replace(field10="sound_names")
+    written = struct.unpack_from(f"<{len(header)}I", write_cob(cob._replace(layout=layout)))
+    odd = tuple((word, value) for word, value in enumerate(header) if value != written[word])
+    return cob._replace(layout=layout._replace(header=odd))
+
+
+def _shorten(parts: list[str | int | bytes]) -> list[str | int | bytes]:
+    """With one `names` for a run of names in order, and with the empty tables in their usual places."""
+    places = [place for place, part in enumerate(parts) if isinstance(part, int)]
+    numbers = [part for part in parts if isinstance(part, int)]
+    if places and places[-1] - places[0] == len(places) - 1 and numbers == sorted(numbers):
+        parts[places[0] : places[-1] + 1] = ["names"]
+    for place, part in enumerate(USUAL_PARTS):
+        if part not in parts:
+            parts.insert(parts.index(USUAL_PARTS[place - 1]) + 1, part)
+    return parts

@@ -1,0 +1,148 @@
+"""Reading and writing files, with names matched as Windows matches them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from json import detect_encoding
+
+from cobkit import limits
+from cobkit.diagnostics import refusal
+
+StrPath = str | os.PathLike[str]
+
+
+class Files:
+    """A view of the disk. It remembers folder listings, so it serves one run."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, dict[str, list[str]]] = {}
+
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+        try:
+            with open(path, "rb") as file:
+                # Asking for the limit outright would allocate it.
+                size = os.fstat(file.fileno()).st_size
+                data = file.read(min(size or limit, limit) + 1)
+        except OSError as error:
+            raise refusal(path, f"cannot read it: {error.strerror}") from None
+        if len(data) > limit:
+            raise refusal(path, f"the file is larger than the limit of {limit >> 20} MB")
+        return data
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return os.listdir(folder or ".")
+        except (OSError, ValueError):
+            return []
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(path)
+
+    def find(self, folder: str, relative: str) -> str | None:
+        """The path of an entry below a folder, in any letter case and with either slash."""
+        path = folder
+        for part in relative.replace("\\", "/").split("/"):
+            if part == "..":
+                path = parent_of(path)
+            elif part not in ("", "."):
+                spellings = self._listing(path).get(part.lower())
+                if not spellings:
+                    return None
+                path = os.path.join(path, part if part in spellings else spellings[0])
+        return path
+
+    def walk(self, folder: str, *suffixes: str) -> Iterator[str]:
+        """The files below a folder that end in one of the suffixes, in order. Links and dot folders are passed over."""
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            inner = []
+            for name in sorted(self.names(current), key=lambda name: (name.lower(), name)):
+                path = os.path.join(current, name)
+                if name.lower().endswith(suffixes) and self.is_file(path):
+                    # macOS leaves a `._NAME` beside each file on foreign disks.
+                    if not name.startswith("._") and (not os.path.islink(path) or is_within(path, folder)):
+                        yield path
+                elif not name.startswith(".") and self.is_folder(path) and not os.path.islink(path):
+                    inner.append(path)
+            pending += reversed(inner)
+
+    def _listing(self, folder: str) -> dict[str, list[str]]:
+        listing = self._folders.get(folder)
+        if listing is None:
+            listing = self._folders[folder] = {}
+            for name in sorted(self.names(folder)):
+                listing.setdefault(name.lower(), []).append(name)
+        return listing
+
+
+def parent_of(folder: str) -> str:
+    """Relative if the folder is, so that messages stay short."""
+    parent = os.path.normpath(os.path.join(folder, ".."))
+    return "" if parent == "." else parent
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder and all above it."""
+    for _ in os.path.abspath(folder).rstrip(os.sep).split(os.sep):
+        yield folder
+        folder = parent_of(folder)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Once links are followed."""
+    inside = os.path.join(os.path.normcase(os.path.realpath(folder)), "")
+    return os.path.join(os.path.normcase(os.path.realpath(path)), "").startswith(inside)
+
+
+def with_suffix(path: str, suffix: str) -> str:
+    return os.path.splitext(path)[0] + suffix
+
+
+def decode_text(data: bytes, path: str) -> str:
+    """UTF-8 unless a byte order mark says otherwise. Bytes of other code pages survive as surrogates."""
+    try:
+        return data.decode(detect_encoding(data), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise refusal(path, f"this is not text: as {error.encoding}, {error.reason} at byte {error.start}") from None
+
+
+def encode_text(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def unify_line_ends(text: str) -> str:
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """The file ends up old or new, never partial. Missing folders are made."""
+    target = os.path.realpath(path) if os.path.islink(path) else path
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp")
+    try:
+        exists = os.path.exists(target)
+        if exists and not os.path.isfile(target):
+            with open(target, "wb") as device:
+                device.write(data)
+            return
+        if exists and not os.access(target, os.W_OK):
+            raise refusal(path, "cannot write it: the file is read-only")
+        if folder and not os.path.isdir(folder):
+            os.makedirs(folder, exist_ok=True)
+        try:
+            with open(draft, "wb") as file:
+                file.write(data)
+            if exists:
+                os.chmod(draft, os.stat(target).st_mode)
+            os.replace(draft, target)
+        except BaseException:
+            if os.path.exists(draft):
+                os.remove(draft)
+            raise
+    except OSError as error:
+        raise refusal(path, f"cannot write it: {error.strerror}") from None

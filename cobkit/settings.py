@@ -1,0 +1,48 @@
+"""What can be chosen about a build."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.spec import Engine
+
+DEFAULT_DIALECT = next(iter(DIALECTS.values()))
+
+
+class Settings(NamedTuple):
+    """None leaves a setting to the evidence at hand. A directive in the source outranks both."""
+
+    engine: str | None = None
+    dialect: str | None = None
+    cob_version: int | None = None
+    linear_scale: float | None = None
+    angular_scale: float | None = None
+    include_dirs: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    """Each NAME or NAME=TEXT."""
+    strict: bool = False
+    """Warnings become errors."""
+
+
+def default_engine(version: int) -> Engine:
+    engines = list(ENGINES.values())
+    return next((engine for engine in engines if version and engine.default_for_version == version), engines[0])
+
+
+def parse_scale(text: str) -> float:
+    """A positive number, or a fraction such as 65536/360."""
+    numerator, slash, denominator = text.partition("/")
+    try:
+        scale = float(numerator) / (float(denominator) if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        scale = 0
+    if not 0 < scale < 1 << 32:
+        raise ValueError(f"'{text}' is not a scale; write a positive number or a fraction, such as 65536 or 65536/360")
+    return scale
+
+
+def format_scale(scale: float) -> str:
+    if scale != round(scale, 6) and round(scale * 360) / 360 == scale:
+        return f"{round(scale * 360)}/360"
+    return repr(float(scale)).removesuffix(".0")

@@ -1,0 +1,115 @@
+"""What a schema cannot see: names that dangle or repeat, and encodings that overlap."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import combinations
+
+from codegen.load import Entry
+
+Files = dict[str, list[Entry]]
+
+_COMPUTE_HELPERS = {"quotient", "remainder", "abs", "min", "max"}
+
+
+def find_mistakes(files: Files) -> Iterator[str]:
+    yield from _repeats(files)
+    yield from _dangling(files)
+    yield from _overlaps(files)
+    for opcode in files["opcodes"]:
+        yield from _operands(opcode)
+
+
+def item_names(entry: Entry, field: str) -> list[str]:
+    return [name for item in entry.get(field, ()) for name in item]
+
+
+def dispatch_mask(files: Files) -> int:
+    """The bits that every engine reads."""
+    mask = 0xFFFFFFFF
+    for engine in files["engines"]:
+        mask &= engine["mask"]
+    return mask
+
+
+def _repeated(field: str, what: str, claims: Iterable[tuple[Entry, Hashable]]) -> Iterator[str]:
+    first: dict[Hashable, Entry] = {}
+    for entry, key in claims:
+        if key in first:
+            yield entry.mistake(field, f"{what} {key} is already taken at " + first[key].mistake(field, "")[:-2])
+        first.setdefault(key, entry)
+
+
+def _repeats(files: Files) -> Iterator[str]:
+    for group in (["opcodes"], ["ports", "flags"], ["engines"], ["dialects"], ["sources"]):
+        named = [entry for file in group for entry in files[file] if "name" in entry]
+        names = ((e, name) for e in named for name in (e["name"], *e.get("aliases", ()), *e.get("misnomers", ())))
+        yield from _repeated("name", "the name", names)
+    yield from _repeated("word", "the word", ((e, f"0x{e['word']:08X}") for e in files["opcodes"]))
+    yield from _repeated(
+        "number", "port", ((e, f"{e['number']} of {engine}") for e in files["ports"] for engine in e["engines"])
+    )
+    yield from _repeated(
+        "names",
+        "the call-in",
+        ((e, f"{name} of {engine}") for e in files["callins"] for name in e["names"] for engine in e["engines"]),
+    )
+
+
+_REFERENCES = {
+    "engines": "engines",
+    "notes": "engines",
+    "foreign_rules": "engines",
+    "source": "sources",
+    "overlaps": "opcodes",
+    "substitute": "opcodes",
+    "respell": "opcodes",
+    "like": "dialects",
+    "compare_with": "dialects",
+}
+
+
+def _dangling(files: Files) -> Iterator[str]:
+    for field, target in _REFERENCES.items():
+        known = {entry["name"] for entry in files[target]}
+        for entry in (entry for entries in files.values() for entry in entries if field in entry):
+            value = entry[field]
+            for name in [value] if isinstance(value, str) else value.values() if field == "respell" else value:
+                if name not in known:
+                    yield entry.mistake(field, f"'{name}' is not in {target}.yaml")
+    for callin in files["callins"]:
+        if "answer" in callin and callin["answer"] not in item_names(callin, "parameters"):
+            yield callin.mistake("answer", f"'{callin['answer']}' is not one of its parameters")
+
+
+def _overlaps(files: Files) -> Iterator[str]:
+    usual = dispatch_mask(files)
+    for a, b in combinations(files["opcodes"], 2):
+        if (a["word"] ^ b["word"]) & a.get("mask", usual) & b.get("mask", usual):
+            continue
+        if not {a["name"], *a.get("overlaps", ())} & {b["name"], *b.get("overlaps", ())}:
+            yield b.mistake("word", f"once masked, {b['name']} overlaps {a['name']}; if intended, list it in `overlaps`")
+        elif len(a.get("inline", ())) != len(b.get("inline", ())):
+            yield b.mistake("inline", f"{b['name']} overlaps {a['name']}, so it needs as many inline words")
+
+
+def _operands(opcode: Entry) -> Iterator[str]:
+    pops = item_names(opcode, "pops")
+    if len(set(pops)) < len(pops) or set(pops) & set(opcode.get("inline", ())):
+        yield opcode.mistake("pops", "each stack item needs a name that no other operand has")
+    if "signed" in opcode and opcode["signed"] not in pops:
+        yield opcode.mistake("signed", f"'{opcode['signed']}' is not one of its stack items")
+    lists = [item for item in opcode.get("pops", ()) if "list" in item.values()]
+    if len(lists) != opcode.get("inline", []).count("count") or (lists and len(pops) > 1):
+        yield opcode.mistake("pops", "a list must be the only stack item, and needs an inline count")
+    for owner in (opcode, *opcode["engines"].values()):
+        if isinstance(owner, dict) and "compute" in owner:
+            try:
+                tree = ast.parse(owner["compute"], mode="eval")
+            except SyntaxError:
+                yield opcode.mistake("compute", "this is not a Python expression")
+                continue
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Name) and node.id not in (*pops, *_COMPUTE_HELPERS):
+                    yield opcode.mistake("compute", f"'{node.id}' is not one of its stack items")

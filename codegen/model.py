@@ -1,0 +1,151 @@
+"""The spec as typed objects, which is all that templates see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Opcode, Port
+from codegen.checks import dispatch_mask, find_mistakes, item_names
+from codegen.load import Entry, SpecError, load_entries
+from codegen.spellings import Forms, Spelling, SpellingError
+
+Fact = TypeVar("Fact", bound=NamedTuple)
+
+_FILES = ("sources", "engines", "opcodes", "ports", "flags", "callins", "dialects")
+
+
+class Source(NamedTuple):
+    name: str
+    repository: str
+    doc: str
+
+
+@dataclass
+class Described(Generic[Fact]):
+    """A fact as the toolchain sees it, with what only the generator and the reference need."""
+
+    fact: Fact
+    source: list[str]
+    aliases: list[str]
+    notes: dict[str, str]
+    header: str
+    stock: bool
+
+
+@dataclass
+class Encoded(Described[Opcode]):
+    mask: int = 0
+    is_variant: bool = False
+    """Masking engines run another opcode for this word."""
+    misnomers: dict[str, int] = field(default_factory=dict)
+    spellings: list[Spelling] = field(default_factory=list)
+    compute: dict[str, str] = field(default_factory=dict)
+    """By engine, with the usual arithmetic under the empty name."""
+
+
+@dataclass
+class Spec:
+    mask: int
+    sources: list[Source]
+    engines: list[Described[Engine]]
+    opcodes: list[Encoded]
+    ports: list[Described[Port]]
+    flags: list[Described[Flag]]
+    callins: list[Described[CallIn]]
+    dialects: list[Dialect]
+    forms: list[Form]
+    rules: list[tuple[str, ...]]
+    """The grammar symbols of each form."""
+
+
+def load_spec(folder: Path) -> Spec:
+    files = {name: load_entries(folder, name) for name in _FILES}
+    if mistakes := list(find_mistakes(files)):
+        raise SpecError("\n".join(mistakes))
+    mask = dispatch_mask(files)
+    opcodes = [_opcode(entry, mask) for entry in files["opcodes"]]
+    forms = Forms({opcode.fact.name: opcode.fact for opcode in opcodes})
+    for opcode, entry in zip(opcodes, files["opcodes"], strict=True):
+        for spelling in entry.get("bos", ()):
+            options = spelling if isinstance(spelling, dict) else {"text": spelling}
+            opcode.spellings.append(_spell(forms, entry, "bos", opcode.fact, **options))
+    return Spec(
+        mask=mask,
+        sources=[_fact(Source, entry) for entry in files["sources"]],
+        engines=[Described(_fact(Engine, {"foreign_rules": {}, **entry}), *_extras(entry)) for entry in files["engines"]],
+        opcodes=opcodes,
+        ports=[Described(_fact(Port, {"name": "", **entry}), *_extras(entry)) for entry in files["ports"]],
+        flags=[Described(_fact(Flag, entry), *_extras(entry)) for entry in files["flags"]],
+        callins=[Described(_fact(CallIn, entry), *_extras(entry)) for entry in files["callins"]],
+        dialects=_dialects(files["dialects"], forms),
+        forms=forms.forms,
+        rules=forms.rules,
+    )
+
+
+def _fact(kind: type[Fact], fields: dict[str, Any]) -> Fact:
+    make: Any = kind
+    fact: Fact = make(**{name: _frozen(value) for name, value in fields.items() if name in kind._fields})
+    return fact
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(next(iter(item.items())) if isinstance(item, dict) else item for item in value)
+    return value
+
+
+def _extras(entry: Entry) -> tuple[list[str], list[str], dict[str, str], str, bool]:
+    return (
+        entry.get("source", []),
+        entry.get("aliases", []),
+        entry.get("notes", {}),
+        entry.get("header", ""),
+        entry.get("stock", False),
+    )
+
+
+def _opcode(entry: Entry, mask: int) -> Encoded:
+    fields = {"inline": [], "pops": [], "pushes": False, **entry}
+    usual = {"pops": 0 if "count" in fields["inline"] else len(item_names(entry, "pops")), "pushes": fields["pushes"]}
+    details = {name: on if isinstance(on, dict) else {"status": on} for name, on in entry["engines"].items()}
+    fields["engines"] = {name: _fact(Behaviour, usual | on) for name, on in details.items()}
+    return Encoded(
+        _fact(Opcode, fields),
+        *_extras(entry),
+        mask=entry.get("mask", mask),
+        is_variant="overlaps" in entry and bool(entry["word"] & ~entry.get("mask", mask)),
+        misnomers=entry.get("misnomers", {}),
+        compute={name: on["compute"] for name, on in {"": entry, **details}.items() if "compute" in on},
+    )
+
+
+def _spell(forms: Forms, entry: Entry, where: str, opcode: Opcode, text: str, **options: bool) -> Spelling:
+    try:
+        return forms.add(opcode, text, **options)
+    except SpellingError as error:
+        raise SpecError(entry.mistake(where, str(error))) from None
+
+
+def _dialects(entries: list[Entry], forms: Forms) -> list[Dialect]:
+    complete: dict[str, dict[str, Any]] = {}
+    for entry in entries:
+        if "like" in entry and entry["like"] not in complete:
+            raise SpecError(entry.mistake("like", "it must name an earlier dialect"))
+        fields = {"levels": {}, "respell": {}, **complete.get(entry.get("like", ""), {}), **entry}
+        for scale in ("linear_scale", "angular_scale"):
+            fields[scale] = float(Fraction(fields[scale]))
+        if "respell" in entry:
+            spellings = (
+                _spell(forms, entry, "respell", forms.opcodes[name], text, from_stack=True, in_all_dialects=False)
+                for text, name in entry["respell"].items()
+            )
+            fields["respell"] = {spelling.form: spelling.meaning for spelling in spellings}
+        for where in ("levels", "lacks"):
+            for token in set(entry.get(where, ())) - {form.keyword for form in forms.forms}:
+                raise SpecError(entry.mistake(where, f"'{token}' is not an operator"))
+        complete[entry["name"]] = fields
+    return [_fact(Dialect, fields) for fields in complete.values()]
