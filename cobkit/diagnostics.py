@@ -34,12 +34,21 @@ class Note(NamedTuple):
     message: str
 
 
+class Fix(NamedTuple):
+    """An edit that cannot change what a correct script does."""
+
+    title: str
+    span: Span
+    replacement: str
+
+
 class Diagnostic(NamedTuple):
     severity: str
     rule: str
     message: str
     span: Span = Span()
     notes: tuple[Note, ...] = ()
+    fix: Fix | None = None
 
     def __str__(self) -> str:
         """As compilers print it: the place, the message, the line with a caret, and notes."""

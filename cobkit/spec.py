@@ -136,9 +136,25 @@ class Dialect(NamedTuple):
     doc: str
     first_line: str = ""
     substitutes: bool = False
+    own_headers_first: bool = False
     lacks: tuple[str, ...] = ()
     folds: str = ""
     decompiled: bool = False
     faults: tuple[str, ...] = ()
     compare_with: tuple[str, ...] = ()
     caution: str = ""
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: str
+    summary: str
+    why: str
+    faulty: str
+    corrected: str
+    engines: tuple[str, ...] = ()
+    """Empty for all."""
+    sets: tuple[str, ...] = ()
+    fix: str = ""
+    file: str = "unit.bos"
+    game: Items = ()

@@ -42,7 +42,7 @@ def _repeated(field: str, what: str, claims: Iterable[tuple[Entry, Hashable]]) -
 
 
 def _repeats(files: Files) -> Iterator[str]:
-    for group in (["opcodes"], ["ports", "flags"], ["engines"], ["dialects"], ["sources"]):
+    for group in (["opcodes"], ["ports", "flags"], ["engines"], ["dialects"], ["sources"], ["rules"]):
         named = [entry for file in group for entry in files[file] if "name" in entry]
         names = ((e, name) for e in named for name in (e["name"], *e.get("aliases", ()), *e.get("misnomers", ())))
         yield from _repeated("name", "the name", names)
@@ -89,7 +89,9 @@ def _overlaps(files: Files) -> Iterator[str]:
         if (a["word"] ^ b["word"]) & a.get("mask", usual) & b.get("mask", usual):
             continue
         if not {a["name"], *a.get("overlaps", ())} & {b["name"], *b.get("overlaps", ())}:
-            yield b.mistake("word", f"once masked, {b['name']} overlaps {a['name']}; if intended, list it in `overlaps`")
+            yield b.mistake(
+                "word", f"once masked, {b['name']} overlaps {a['name']}; if intended, list it in `overlaps`"
+            )
         elif len(a.get("inline", ())) != len(b.get("inline", ())):
             yield b.mistake("inline", f"{b['name']} overlaps {a['name']}, so it needs as many inline words")
 

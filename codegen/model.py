@@ -7,14 +7,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Opcode, Port
+from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Opcode, Port, Rule
 from codegen.checks import dispatch_mask, find_mistakes, item_names
 from codegen.load import Entry, SpecError, load_entries
 from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = ("sources", "engines", "opcodes", "ports", "flags", "callins", "dialects")
+_FILES = ("sources", "engines", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules")
 
 
 class Source(NamedTuple):
@@ -56,6 +56,8 @@ class Spec:
     flags: list[Described[Flag]]
     callins: list[Described[CallIn]]
     dialects: list[Dialect]
+    scales: dict[str, tuple[float, ...]]
+    lint_rules: list[Rule]
     forms: list[Form]
     rules: list[tuple[str, ...]]
     """The grammar symbols of each form."""
@@ -75,12 +77,16 @@ def load_spec(folder: Path) -> Spec:
     return Spec(
         mask=mask,
         sources=[_fact(Source, entry) for entry in files["sources"]],
-        engines=[Described(_fact(Engine, {"foreign_rules": {}, **entry}), *_extras(entry)) for entry in files["engines"]],
+        engines=[
+            Described(_fact(Engine, {"foreign_rules": {}, **entry}), *_extras(entry)) for entry in files["engines"]
+        ],
         opcodes=opcodes,
         ports=[Described(_fact(Port, {"name": "", **entry}), *_extras(entry)) for entry in files["ports"]],
         flags=[Described(_fact(Flag, entry), *_extras(entry)) for entry in files["flags"]],
         callins=[Described(_fact(CallIn, entry), *_extras(entry)) for entry in files["callins"]],
         dialects=_dialects(files["dialects"], forms),
+        scales={e["bracket"]: tuple(float(Fraction(scale)) for scale in e["usual"]) for e in files["scales"]},
+        lint_rules=[_fact(Rule, entry) for entry in files["rules"]],
         forms=forms.forms,
         rules=forms.rules,
     )

@@ -20,7 +20,9 @@ def _python(value: Any, field: str = "") -> str:
     if hasattr(value, "_fields"):
         defaults = value._field_defaults
         required = [_python(item, name) for name, item in value._asdict().items() if name not in defaults]
-        given = [f"{name}={_python(getattr(value, name))}" for name in defaults if getattr(value, name) != defaults[name]]
+        given = [
+            f"{name}={_python(getattr(value, name))}" for name in defaults if getattr(value, name) != defaults[name]
+        ]
         return f"{type(value).__name__}({', '.join(required + given)})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {_python(item)}" for key, item in value.items()) + "}"

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from cobkit.spec import LEFT_OUT, Form, Meaning, Opcode
 
 _PART = re.compile(r"\{\w+\}|[A-Za-z_][\w-]*|[(),]|[^\s\w{}(),]+|\S")
-_SYMBOL_OF_INLINE = {"piece": "NAME", "script": "NAME", "label": "NAME", "local": "NAME", "static": "NAME", "axis": "AXIS"}  # fmt: skip
+_SYMBOL_OF_INLINE = {
+    "piece": "NAME",
+    "script": "NAME",
+    "label": "NAME",
+    "local": "NAME",
+    "static": "NAME",
+    "axis": "AXIS",
+}
 
 
 class SpellingError(Exception):
@@ -72,7 +79,7 @@ def _symbols(opcode: Opcode, parts: list[str], role: str) -> list[str]:
     kinds = dict(opcode.pops)
     symbols = []
     depth = 0
-    for part in parts:
+    for before, part, after in zip([".", *parts], parts, [*parts[1:], "."], strict=False):
         name = part[1:-1]
         depth += (part == "(") - (part == ")")
         if part in ("{", "}", ";", '"', "#", "\\"):
@@ -83,6 +90,11 @@ def _symbols(opcode: Opcode, parts: list[str], role: str) -> list[str]:
             symbols.append("arguments")
         elif name not in kinds and name in _SYMBOL_OF_INLINE:
             symbols.append(_SYMBOL_OF_INLINE[name])
+        elif name not in kinds and after[0] == "{":
+            symbols.append("NAME")
+        elif before[0] == "{" and symbols[-1] == "expr":
+            # Straight after an expression, a leading `-` or `<` would be read as an operator.
+            symbols.append("closed")
         else:
             # Outside brackets, an operand of a value must not swallow the operators after it.
             symbols.append("expr" if depth or role == "statement" else "term")

@@ -10,6 +10,7 @@
   final_return: {4: zero, 6: alloc}
   adds_return: if_reached
   substitutes: true
+  own_headers_first: true
   compare_with: [scriptor, bar]
   doc: >-
     C precedence, every script returns, nothing miscompiled. It gives Scriptor's bytes wherever
@@ -22,7 +23,7 @@
   substitutes: false
   levels: {"<": 30, "<=": 30, ">": 30, ">=": 30, ">?": 30, ">=?": 30, "?": 20, "&": 20, "&&": 10, "and": 10, "????": 5}
   lacks: ["%", "^", "^^", "xor", "~"]
-  faults: [single_pop, greedy_get, pending_not, jumps_by_depth, continue_skips_step, always_pops, open_ending]
+  faults: [single_pop, greedy_get, pending_not, jumps_by_depth, continue_skips_step, always_pops, strtol, open_ending]
   compare_with: [standard]
   doc: Scriptor's bytes, faults included.
 
@@ -42,6 +43,7 @@
   final_return: {4: zero, 6: zero}
   adds_return: unless_script_ends_in_one
   substitutes: false
+  own_headers_first: false
   lacks: ["?", "??", "???", "????", ">?", ">=?", "~"]
   respell: {"dont-shadow {piece}": DONT_SHADE}
   faults: [empty_script_drops_slots, keeps_unread_operands]
@@ -67,6 +69,7 @@
   levels: {"xor": 12}
   folds: explode_flags
   decompiled: true
+  faults: [always_pops]
   compare_with: []
   doc: For text that kbot's decompiler wrote, which its first line tells.
 

@@ -24,7 +24,7 @@ from cobkit.settings import Settings, default_engine
 class Assembly:
     """An assembled listing. Raises CobkitError if the listing is wrong."""
 
-    def __init__(self, text: str, path: str, settings: Settings, check: bool = True) -> None:
+    def __init__(self, text: str, path: str, settings: Settings) -> None:
         self.path = path
         self._diagnostics: list[Diagnostic] = []
         self._builder = builder = Builder(self._report)
@@ -40,9 +40,8 @@ class Assembly:
         stated = {line.directive[0]: line.directive[1] for line in lines if line.directive}
         if "script" not in stated and not stated.keys() & {"version", "statics"}:
             raise refusal(path, "this is not a listing: it has no '.script' line")
-        self._version = stated.get("version", [settings.cob_version])[0]
-        if self._version is None:
-            self._version = DEFAULT_VERSION
+        chosen = DEFAULT_VERSION if settings.cob_version is None else settings.cob_version
+        self._version: int = stated.get("version", [chosen])[0]
         self.engine = ENGINES[stated.get("engine", [settings.engine])[0] or default_engine(self._version).name]
         self._missing_words = 0
         if any(offsets):
@@ -51,17 +50,21 @@ class Assembly:
         self._assemble()
         builder.link()
         self.cob: Cob = builder.finish(self._version)
-        if check and not any(diagnostic.severity == ERROR for diagnostic in self._diagnostics):
+        if not any(diagnostic.severity == ERROR for diagnostic in self._diagnostics):
             builder.check(self.cob, self.engine, lambda position: lines[self._line_at(position)].is_raw)
         self.diagnostics = raise_errors(self._diagnostics, settings.strict)
 
     def span_at(self, position: int) -> Span:
         return self._span(self._line_at(position), "")
 
+    def directive_span(self, name: str, ordinal: int) -> Span:
+        numbers = [n for n, line in enumerate(self._lines) if line.directive and line.directive[0] == name]
+        return self._span(numbers[ordinal] if ordinal < len(numbers) else -1, "")
+
     def _follow_kbot(self, offsets: list[int | None], has_sounds: bool) -> None:
         if has_sounds:
             self._builder.apply("field10", ("sound_names",))
-        if not any(line.label or line.directive and line.directive[0] == "data" for line in self._lines):
+        if not any(line.label or (line.directive and line.directive[0] == "data") for line in self._lines):
             self._missing_words = min(restore_layout(self._lines, offsets), limits.CODE_WORDS)
         if self._missing_words:
             self._builder.code += [0] * self._missing_words
@@ -70,12 +73,14 @@ class Assembly:
 
     def _assemble(self) -> None:
         code = self._builder.code
-        for self._number, line in enumerate(self._lines):
-            if not line.is_plain:
-                self._obey(line)
-            code += line.words
-            for offset, kind, name in line.names:
-                position = len(code) - len(line.words) + offset
+        for number, (words, names, is_plain, _, _, _, _) in enumerate(self._lines):
+            if not is_plain:
+                self._number = number
+                self._obey(self._lines[number])
+            code += words
+            for offset, kind, name in names:
+                self._number = number
+                position = len(code) - len(words) + offset
                 code[position] = self._resolve(kind, name, position)
         self._number = -1
 

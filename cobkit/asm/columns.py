@@ -37,7 +37,9 @@ def restore_layout(lines: list[Line], offsets: list[int | None]) -> int:
     before the first script; the result is the number of words missing there.
     """
     starts = [n for n, line in enumerate(lines) if line.directive and line.directive[0] == "script"]
-    blocks = [[n for n in range(a, b) if lines[n].words] for a, b in zip(starts, [*starts[1:], len(lines)], strict=False)]
+    blocks = [
+        [n for n in range(a, b) if lines[n].words] for a, b in zip(starts, [*starts[1:], len(lines)], strict=False)
+    ]
     stated = [[(offsets[n], lines[n]) for n in block] for block in blocks]
     copies = {n for block, own, then in zip(blocks, stated, stated[1:], strict=False) if own == then for n in block}
     kept = [n for n, line in enumerate(lines) if line.words and n not in copies]

@@ -16,6 +16,7 @@ from cobkit.cob.directives import container_directives, data_directives, quote, 
 from cobkit.cob.flow import Body, bodies_of
 from cobkit.cob.instructions import AXES, mnemonic
 from cobkit.cob.statements import Statement
+from cobkit.settings import default_engine
 from cobkit.spec import Engine
 
 _IS_NAME = re.compile(NAME_PATTERN).fullmatch
@@ -34,7 +35,11 @@ def label_name(position: int) -> str:
 def _template(statement: Statement, engine: str) -> tuple[str, list[tuple[str, int]]]:
     """Its lines, with a field for each operand whose name depends on the file."""
     words = statement.words
-    ports = [node.arguments[0] for node in statement.nodes if node.opcode.access and len(node.arguments) == len(node.opcode.pops)]  # fmt: skip
+    ports = [
+        node.arguments[0]
+        for node in statement.nodes
+        if node.opcode.access and len(node.arguments) == len(node.opcode.pops)
+    ]
     lines = []
     fields = []
     end = 0
@@ -46,7 +51,7 @@ def _template(statement: Statement, engine: str) -> tuple[str, list[tuple[str, i
             lines.append(_INDENT + name)
             continue
         operands = []
-        for kind, value in zip(opcode.inline, node.inline):  # noqa: B905 (the keyword is slow)
+        for kind, value in zip(opcode.inline, node.inline):
             if kind in _NAMED_KINDS:
                 fields.append((kind, value))
                 operands.append("{}")
@@ -96,11 +101,11 @@ class Listing:
             **{("label", position): label_name(position) for position in self._labels},
         }
 
-    def whole(self, state_engine: bool) -> str:
+    def whole(self) -> str:
         cob = self._cob
         order = text_order(cob)
         lines = [f".version {cob.version}"]
-        if state_engine:
+        if self._engine is not default_engine(cob.version):
             lines.append(f".engine {self._engine.name}")
         lines.append(f".statics {cob.static_count}")
         lines += container_directives(cob, order)

@@ -72,7 +72,7 @@ def _parse(text: str) -> Line:
 
     words = [wrap(word)]
     names = []
-    for kind, token in zip(kinds, tokens[1:]):  # noqa: B905 (the keyword is slow)
+    for kind, token in zip(kinds, tokens[1:]):
         if token[0] in "+-0123456789":
             words.append(_integer(token))
         elif kind == "axis" and token.lower() in _AXIS_NUMBERS:
@@ -84,7 +84,9 @@ def _parse(text: str) -> Line:
             words.append(0)
     problem = None
     if opcode and name in MISNOMERS:
-        problem = Problem(WARNING, "misleading-mnemonic", f"{name} is an old name for {opcode.name}: {opcode.doc}", head)
+        problem = Problem(
+            WARNING, "misleading-mnemonic", f"{name} is an old name for {opcode.name}: {opcode.doc}", head
+        )
     return Line(tuple(words), tuple(names), not (is_raw or problem), problem=problem, is_raw=is_raw)
 
 

@@ -39,7 +39,7 @@ class Builder:
         self._script_numbers: dict[str, int] = {}
         self._sound_numbers: dict[str, int] = {}
         self._labels: dict[tuple[int | None, str], int] = {}
-        self._references: list[tuple[int, str, str, int]] = []
+        self._references: list[tuple[int, str, str, int, int | None]] = []
         self._field5 = 0
         self._layout = Layout()
         self._order: tuple[int, ...] = ()
@@ -48,8 +48,7 @@ class Builder:
     def error(self, message: str, token: str = "", position: int | None = None) -> None:
         self.report(Problem(ERROR, "", message, token), position)
 
-    def begin_script(self, name: str, engine: Engine, stored_name: str | None = None) -> None:
-        stored_name = name if stored_name is None else stored_name
+    def begin_script(self, name: str, engine: Engine) -> None:
         number = len(self.scripts)
         if name in self._script_numbers:
             from cobkit.cob.checks import duplicate_message
@@ -57,7 +56,7 @@ class Builder:
             self.report(Problem(WARNING, "duplicate-function", duplicate_message(name, engine), name), None)
         self._script_numbers.setdefault(name, number)
         self._script_numbers.setdefault(" " + name.lower(), number)
-        self.scripts.append(Script(stored_name, len(self.code)))
+        self.scripts.append(Script(name, len(self.code)))
 
     def add_sound(self, name: str) -> None:
         self._sound_numbers.setdefault(name, len(self.sounds))
@@ -77,9 +76,9 @@ class Builder:
         self._labels[key] = len(self.code)
         self._labels.setdefault((None, name.lower()), len(self.code))
 
-    def refer(self, position: int, kind: str, name: str) -> None:
+    def refer(self, position: int, kind: str, name: str, otherwise: int | None = None) -> None:
         """Fills a word with a script or a label once all are known."""
-        self._references.append((position, kind, name, len(self.scripts)))
+        self._references.append((position, kind, name, len(self.scripts), otherwise))
 
     def apply(self, directive: str, arguments: tuple[Any, ...]) -> bool:
         """Obeys a directive about the container; False if it is another kind."""
@@ -115,31 +114,35 @@ class Builder:
         return True
 
     def link(self, lua_prefix: str = "") -> None:
-        order = self._table_order()
-        for position, kind, name, owner in self._references:
+        order = self.table_order()
+        for position, kind, name, owner, otherwise in self._references:
             if kind == "label":
                 value = self._labels.get((owner, name.lower()), self._labels.get((None, name.lower())))
             else:
                 number = self._script_numbers.get(name, self._script_numbers.get(" " + name.lower()))
-                value = None if number is None else order[number]
+                value = otherwise if number is None else order[number]
             if value is not None:
                 self.code[position] = value
             elif lua_prefix and name.startswith(lua_prefix):
-                self.error(f"unknown script '{name}'; a Lua function needs a stub: {name}() {{ return 0; }}", name, position)
+                self.error(
+                    f"unknown script '{name}'; a Lua function needs a stub: {name}() {{ return 0; }}", name, position
+                )
             else:
                 known = [label for _, label in self._labels] if kind == "label" else [s.name for s in self.scripts]
                 self.error(f"unknown {kind} '{name}'{did_you_mean(name, known)}", name, position)
 
-    def finish(self, version: int) -> Cob:
-        """Call `link` first."""
-        order = self._table_order()
+    def finish(self, version: int, words: list[int] | None = None) -> Cob:
+        """Call `link` first. `words` stand in for the code."""
+        order = self.table_order()
         scripts = [script for _, script in sorted(zip(order, self.scripts, strict=True))]
         for number, entry in self._entries.items():
             if number < len(scripts):
                 scripts[number] = Script(scripts[number].name, entry)
-        code = struct.pack(f"<{len(self.code)}i", *self.code)
+        code = struct.pack(f"<{len(self.code)}i", *(words or self.code))
         sounds = tuple(self.sounds) if version == SOUND_VERSION else ()
-        cob = Cob(version, tuple(scripts), tuple(self.pieces), sounds, self.static_count, code, self._field5, self._layout)
+        cob = Cob(
+            version, tuple(scripts), tuple(self.pieces), sounds, self.static_count, code, self._field5, self._layout
+        )
         for message in self._excesses():
             self.error(message)
         return cob
@@ -154,7 +157,8 @@ class Builder:
             is_refused = fault.is_refused and script not in self.unchecked and not is_deliberate(fault.position)
             self.report(Problem(ERROR if is_refused else WARNING, fault.rule, fault.message), fault.position)
 
-    def _table_order(self) -> list[int]:
+    def table_order(self) -> list[int]:
+        """The number that each script of the text has in the file."""
         if sorted(self._order) != list(range(len(self._order))) or len(self._order) > len(self.scripts):
             self.error("'.script_order' does not fit the scripts: it gives each its number in the table, from 0")
             self._order = ()

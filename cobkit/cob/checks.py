@@ -9,10 +9,10 @@ from typing import NamedTuple
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body, bodies_of
 from cobkit.cob.instructions import ALL_BITS, AXES, executed, mnemonic
-from cobkit.cob.statements import KILL, Statement
+from cobkit.cob.statements import KILL
 from cobkit.generated.decoder import BY_WORD, decode
 from cobkit.generated.forms import FORMS, SPELLINGS
-from cobkit.generated.opcodes import GET, POP_IMM, PUSH_IMM, STACK_ALLOC
+from cobkit.generated.opcodes import GET, POP_IMM, PUSH_IMM
 from cobkit.generated.profiles import ENGINES
 from cobkit.spec import Engine, Opcode
 
@@ -64,7 +64,8 @@ def body_slots(body: Body) -> int:
 
 
 def duplicate_message(name: str, engine: Engine) -> str:
-    return f"a second script is named '{name}'; calls run the first, and {engine.title} itself the {engine.duplicate_binds}"
+    outcome = f"calls run the first, and {engine.title} itself runs the {engine.duplicate_binds}"
+    return f"a second script is named '{name}'; {outcome}"
 
 
 def describe(opcode: Opcode) -> str:

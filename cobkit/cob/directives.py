@@ -56,7 +56,7 @@ def parse_integer(token: str) -> int:
     return value
 
 
-def _count(token: str) -> int:
+def parse_count(token: str) -> int:
     if (value := parse_integer(token)) < 0:
         raise ValueError(f"{token} is negative")
     return value
@@ -83,17 +83,19 @@ def _one_of(*choices: str) -> Callable[[str], str]:
 
 
 def _part(token: str) -> str | int | bytes:
-    return _bytes(token) if token[0] == '"' else _count(token) if token[0].isdigit() else _one_of(*USUAL_PARTS)(token)
+    return (
+        _bytes(token) if token[0] == '"' else parse_count(token) if token[0].isdigit() else _one_of(*USUAL_PARTS)(token)
+    )
 
 
 _ARGUMENTS: dict[str, tuple[Callable[[str], Any], ...]] = {
-    "version": (_count,),
+    "version": (parse_count,),
     "engine": (_one_of(*ENGINES),),
     "dialect": (_one_of(*DIALECTS),),
     "linear_scale": (parse_scale,),
     "angular_scale": (parse_scale,),
     "angle_units": (_one_of("degrees", "raw"),),
-    "statics": (_count,),
+    "statics": (parse_count,),
     "piece": (_name,),
     "script": (_name,),
     "sound_name": (_name,),
@@ -101,15 +103,15 @@ _ARGUMENTS: dict[str, tuple[Callable[[str], Any], ...]] = {
     "script_name": (str, _name),
     "unchecked": (),
     "data": (_bytes,),
-    "field5": (_count,),
+    "field5": (parse_count,),
     "field10": (_one_of("names", "sound_names"),),
     "length_error": (parse_integer,),
-    "header_word": (_count, _count),
-    "name_pointer": (_count, _count),
-    "entry_point": (_count, _count),
+    "header_word": (parse_count, parse_count),
+    "name_pointer": (parse_count, parse_count),
+    "entry_point": (parse_count, parse_count),
     "trailer": (_bytes,),
     "layout": (_part,),
-    "script_order": (_count,),
+    "script_order": (parse_count,),
 }
 _ANY_NUMBER = ("layout", "script_order")
 _NAMED_BY_THE_LINE = ("piece", "script")

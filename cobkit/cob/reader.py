@@ -37,7 +37,7 @@ def _read(data: bytes) -> Cob:
     size = header_words(int.from_bytes(data[:4], "little"))
     if len(data) < 4 * size:
         raise _Damage(f"it has {len(data)} bytes, and the header alone takes {4 * size}")
-    header = struct.unpack_from(f"<{size}I", data) + (0, 0)
+    header = (*struct.unpack_from(f"<{size}I", data), 0, 0)
     version, scripts, pieces, _, statics, field5 = header[:6]
     if statics > limits.STATICS:
         raise _Damage(f"it claims {statics} static variables; the limit is {limits.STATICS}")

@@ -39,7 +39,20 @@ class Node:
 
 
 class Statement:
-    __slots__ = ("allocates", "flow", "needs", "net", "nodes", "peak", "references", "root", "strange", "target", "words")
+    __slots__ = (
+        "allocates",
+        "flow",
+        "has_variables",
+        "needs",
+        "net",
+        "nodes",
+        "peak",
+        "references",
+        "root",
+        "strange",
+        "target",
+        "words",
+    )
 
     def __init__(self, words: tuple[int, ...], engine: str) -> None:
         self.words = words
@@ -57,6 +70,7 @@ class Statement:
         self.peak = 0
         self.flow = ""
         self.target: int | None = None
+        self.has_variables = False
         self._lift(engine)
         self.allocates = bool(self.nodes) and self.nodes[-1].opcode is STACK_ALLOC
 
@@ -88,13 +102,14 @@ class Statement:
                     self.flow = KILL
             inline = words[at + 1 : end]
             count = on_engine.pops if on_engine else len(opcode.pops)
-            for kind, value in zip(opcode.inline, inline):  # noqa: B905 (the keyword is slow)
+            for kind, value in zip(opcode.inline, inline):
                 if kind == "count":
                     count = max(value, 0)
                 elif kind == "label":
                     self.target = value
                 elif kind != "value":
                     self.references.append((kind, value))
+                    self.has_variables |= kind in ("local", "static")
             first = len(stack) - count
             if first < 0:
                 # A RETURN without a value is harmless: the thread ends anyway.

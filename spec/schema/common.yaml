@@ -6,6 +6,7 @@ $defs:
   lower_name: {type: string, pattern: "^[a-z][a-z0-9_-]*$"}
   word: {type: integer, minimum: 0, maximum: 0xFFFFFFFF}
   count: {type: integer, minimum: 0}
+  scale: {type: [integer, string], pattern: "^[0-9.]+(/[0-9]+)?$"}
   source:
     description: Names from sources.yaml.
     type: array

@@ -11,8 +11,8 @@ items:
     title: {description: The compiler's name in warnings., type: string}
     like: {description: An earlier dialect that supplies the fields left out., $ref: "common#/$defs/lower_name"}
     first_line: {description: A source that starts so is in this dialect., type: string}
-    linear_scale: {$ref: "#/$defs/scale"}
-    angular_scale: {$ref: "#/$defs/scale"}
+    linear_scale: {$ref: "common#/$defs/scale"}
+    angular_scale: {$ref: "common#/$defs/scale"}
     rounding:
       description: Of `[x]` and `<x>`. `exact` truncates without floating point; `even` sends halves to the even side.
       enum: [truncate, nearest, even, exact]
@@ -22,6 +22,9 @@ items:
     final_return: {description: What the return added at a closing brace pushes., $ref: "#/$defs/by_version"}
     adds_return: {enum: [if_reached, unless_file_ends_in_one, unless_script_ends_in_one]}
     substitutes: {description: Whether an opcode that the engine lacks gives way to its substitute., type: boolean}
+    own_headers_first:
+      description: What a header from an -I folder includes is sought beside the unit before that folder.
+      type: boolean
     levels: {description: Precedences that differ from the opcode's., type: object, additionalProperties: {type: integer}}
     lacks: {description: Operators that the compiler itself cannot read., type: array, items: {type: string}}
     respell:
@@ -42,6 +45,7 @@ items:
           - {const: jumps_by_depth, description: The end of a construct also ends those around it that have no braces.}
           - {const: continue_skips_step, description: In a `for` it jumps straight to the test.}
           - {const: always_pops, description: A statement drops its result even on an engine that pushes none.}
+          - {const: strtol, description: A large number saturates; an octal one ends at an 8 or a 9.}
           - {const: open_ending, description: A file may end inside a script; its open jumps keep the target 0.}
           - {const: empty_script_drops_slots, description: An empty script reserves no parameters.}
           - {const: keeps_unread_operands, description: An axis is emitted even where the engine reads none.}
@@ -52,7 +56,6 @@ items:
     caution: {description: A warning for every file., $ref: "common#/$defs/text"}
     doc: {$ref: "common#/$defs/text"}
 $defs:
-  scale: {type: [integer, string], pattern: "^[0-9.]+(/[0-9]+)?$"}
   by_version:
     type: object
     minProperties: 2

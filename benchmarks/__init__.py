@@ -1,0 +1,1 @@
+"""Measurements on games that the user supplies."""

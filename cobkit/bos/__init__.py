@@ -1,0 +1,1 @@
+"""BOS source: from text to clauses, and back."""

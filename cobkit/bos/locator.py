@@ -1,0 +1,118 @@
+"""Finds where a token stood. Reading keeps no columns, so the line is read again when one is asked for."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from cobkit.bos.lexer import TOKEN, VERBATIM, Token
+from cobkit.bos.macros import Expander, Macro, MacroError
+from cobkit.bos.preprocessor import NOWHERE, Definition, Inclusion, Preprocessor
+from cobkit.cob.builder import Problem
+from cobkit.diagnostics import Diagnostic, Note, Span
+
+_MOST_NOTES = 8
+
+
+class Locator:
+    def __init__(self, text: Preprocessor, path: str) -> None:
+        self._text = text
+        self._path = path
+        self._located: dict[int, list[Token]] = {}
+
+    def tokens(self, line: int) -> list[Token]:
+        """Those of one of the preprocessor's lines, with their places."""
+        if line not in self._located:
+            self._located[line] = self._locate(line)
+        return self._located[line]
+
+    def following(self, line: int, start: int, count: int) -> Iterator[Token]:
+        """Up to `count` tokens from one on, across lines."""
+        while count > 0 and line < len(self._text.lines):
+            tokens = self.tokens(line)[start : start + count]
+            yield from tokens
+            line, start, count = line + 1, max(0, start - len(self._text.lines[line])), count - len(tokens)
+
+    def at_place(self, place: int, problem: Problem) -> Diagnostic:
+        """For a problem of the preprocessor itself."""
+        span = self.span(place)
+        column = span.text.find(problem.token) if problem.token else -1
+        if column >= 0:
+            span = span._replace(column=column + 1, width=len(problem.token))
+        return Diagnostic(problem.severity, problem.rule, problem.message, span, self.includers(place))
+
+    def span(self, place: int) -> Span:
+        if place == NOWHERE:
+            return Span(self._path)
+        inclusion = self.inclusion(place)
+        return inclusion.source.span(place - inclusion.first)
+
+    def includers(self, place: int) -> tuple[Note, ...]:
+        notes: list[Note] = []
+        while place != NOWHERE and (place := self.inclusion(place).included_at) != NOWHERE:
+            notes.append(Note(self.span(place), "included from here"))
+        return tuple(dict.fromkeys(notes))[:_MOST_NOTES]
+
+    def definition(self, name: str, line: int) -> Definition | None:
+        """The #define or #undef that holds for a macro at one of the preprocessor's lines."""
+        history = self._histories.get(name, [])
+        latest = bisect_right(history, line, key=lambda definition: definition.after)
+        return history[latest - 1] if latest else None
+
+    def inclusion(self, place: int) -> Inclusion:
+        inclusions = self._text.inclusions
+        return inclusions[bisect_right(inclusions, place, key=lambda inclusion: inclusion.first) - 1]
+
+    def written(self, place: int) -> Iterator[list[Token]]:
+        """The tokens of each line of a file from a place on, before expansion."""
+        first, source, _ = self.inclusion(place)
+        notes = self.includers(place)
+        for number in range(place - first, len(source.lines)):
+            tokens = []
+            for match in TOKEN.finditer(source.lines[number]):
+                token = Token(match[0])
+                token.span, token.notes = source.span(number, match.start(), len(token)), notes
+                tokens.append(token)
+            yield tokens
+
+    @cached_property
+    def _histories(self) -> dict[str, list[Definition]]:
+        histories: dict[str, list[Definition]] = {}
+        for definition in map(Definition._make, self._text.definitions):
+            histories.setdefault(definition.name, []).append(definition)
+        return histories
+
+    def _locate(self, line: int) -> list[Token]:
+        place, expected = self._text.places[line], self._text.lines[line]
+        written = self.written(place)
+        tokens = next(written)
+        if "#" in tokens:
+            tokens = tokens[: tokens.index(Token("#"))]
+        try:
+            located = tokens if tuple(tokens) == expected else _Tracer(self, line).expand(tokens, written)
+        except MacroError:
+            located = []
+        if expected[0] != VERBATIM and tuple(located) == expected:
+            return [token for token in located if isinstance(token, Token)]
+        whole = Token()
+        whole.span, whole.notes = self.span(place), self.includers(place)
+        return [whole.like(text) for text in expected]
+
+
+class _Tracer(Expander):
+    """Gives the tokens of a macro's body the place of its use, and a note on its definition."""
+
+    def __init__(self, locator: Locator, line: int) -> None:
+        super().__init__(lambda name: found.macro if (found := locator.definition(name, line)) else None)
+        self._locator = locator
+        self._line = line
+
+    def body(self, macro: Macro, use: str) -> Sequence[str]:
+        definition = self._locator.definition(macro.name, self._line)
+        assert definition
+        assert isinstance(use, Token)
+        model = use.like(use)
+        note = Note(self._locator.span(definition.place), f"from the macro '{macro.name}', defined here")
+        model.notes = (note, *use.notes[-_MOST_NOTES:])
+        return [model.like(token) for token in macro.body]

@@ -1,0 +1,64 @@
+"""Words for syntax errors."""
+
+from __future__ import annotations
+
+from cobkit import limits
+from cobkit.bos.lexer import DASHES, JOINT
+from cobkit.bos.parser import Mismatch, symbol_of
+from cobkit.bos.syntax import is_name
+from cobkit.cob.instructions import AXES
+from cobkit.diagnostics import did_you_mean
+from cobkit.generated.forms import FORMS, INFIX
+from cobkit.generated.grammar import MARKS, ROWS, WORDS
+
+_TITLES = {"NAME": "a name", "AXIS": "an axis (x-axis, y-axis or z-axis)"}
+
+
+def explain(tokens: list[str], mismatch: Mismatch) -> tuple[int, str]:
+    """The token to point at in a broken clause, and what to say."""
+    index = min(mismatch.index, len(tokens) - 1)
+    found = tokens[index]
+    if not mismatch.expected:
+        return index, f"the expression nests deeper than the limit of about {limits.EXPRESSION_DEPTH}"
+    if mismatch.index == len(tokens):
+        return index, f"the text ends where {_expected(tokens, mismatch)} should follow"
+    if found in DASHES:
+        return index, "this is a typographic dash; write '-'"
+    if found == '"':
+        return index, "this string has no closing '\"'"
+    if symbol_of(tokens[0]) == "NAME" or tokens[1:2] == [JOINT]:
+        word = _word_at(tokens, 0)
+        if index <= word.count("-") * 3 + 1:
+            if found in INFIX or found in ("+=", "-="):
+                return index, f"expected '=' after '{word}'; BOS has `x = x + 1;` and `++x;`, but no `x++` or `x += 1`"
+            return 0, f"unknown statement '{word}'{did_you_mean(word, [s for s in ROWS[0] if s in WORDS])}"
+    word = _word_at(tokens, index)
+    choices = [*(symbol for symbol in mismatch.expected if symbol in WORDS), *(AXES * ("AXIS" in mismatch.expected))]
+    hint = did_you_mean(word, choices) if is_name(word) else ""
+    if found == "=" and "==" in mismatch.expected:
+        hint = "; to compare, write '=='"
+    return index, f"expected {_expected(tokens, mismatch)}, found '{word}'{hint}"
+
+
+def _word_at(tokens: list[str], index: int) -> str:
+    end = index + 1
+    while tokens[end : end + 2] == [JOINT, "-"]:
+        end += 3
+    return "".join(tokens[index:end])
+
+
+def _expected(tokens: list[str], mismatch: Mismatch) -> str:
+    symbols = set(mismatch.expected)
+    if mismatch.index == 0:
+        return "a statement"
+    if "NUMBER" in symbols and "*" not in symbols:
+        return "a value"
+    if "*" in symbols:
+        # The tables merge all that can follow a value anywhere; only this statement's own words help.
+        seen = tokens[: mismatch.index]
+        if seen.count("(") > seen.count(")"):
+            return "an operator or ')'"
+        own = {word for form in FORMS if form.keyword == tokens[0].lower() for word in form.template.split()}
+        symbols = (own & symbols) - {token.lower() for token in seen} or {";"}
+    titles = sorted(_TITLES.get(s) or f"'{s}'" for s in symbols if s in _TITLES or s in WORDS or s in MARKS)
+    return " or ".join(filter(None, [", ".join(titles[:-1]), *titles[-1:]]))

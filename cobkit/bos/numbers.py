@@ -1,0 +1,59 @@
+"""What the numbers of a source are worth."""
+
+from __future__ import annotations
+
+import math
+import re
+import struct
+from functools import lru_cache
+
+from cobkit import limits
+from cobkit.spec import Dialect
+
+_OCTAL = re.compile(r"-?0[0-7]*")
+_NUMBER = re.compile(r"-?(?:0[xX][0-9a-fA-F]+|[0-9]+\.?[0-9]*|\.[0-9]+)")
+_LONGEST = 100
+
+
+def plain_value(text: str, dialect: Dialect) -> int:
+    """Of `12`, `0x1F` or `2.9`; ValueError if it is no number, or too large."""
+    if len(text) > _LONGEST or not _NUMBER.fullmatch(text):
+        raise ValueError(f"'{text[:_LONGEST]}' is not a number")
+    like_strtol = "strtol" in dialect.faults
+    if "x" in text.lower():
+        value = int(text, 16)
+    elif "." in text:
+        value = round_as(float(text), dialect.fractions)
+    else:
+        octal = _OCTAL.match(text) if dialect.octal else None
+        value = int(octal[0], 8) if octal and (like_strtol or octal[0] == text) else int(text)
+    if like_strtol:
+        return max(-(1 << 31), min(value, (1 << 31) - 1))
+    if not -(1 << 31) <= value < 1 << 32:
+        raise ValueError(f"{text} does not fit in 32 bits")
+    return value
+
+
+def round_as(value: float, rounding: str) -> int:
+    if not math.isfinite(value):
+        return 1 << 62
+    if rounding == "even":
+        return round(value)
+    return int(value + math.copysign(0.5, value)) if rounding == "nearest" else int(value)
+
+
+@lru_cache(64)
+def _as_float32(scale: float) -> float:
+    value: float = struct.unpack("f", struct.pack("f", scale))[0]
+    return value
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def scaled_value(literal: str, scale: float, rounding: str) -> int:
+    """Of `[2.4]` or `<35>`, before it is wrapped to 32 bits."""
+    if rounding == "exact":
+        from fractions import Fraction
+
+        return int(Fraction(literal[1:-1][:_LONGEST]) * Fraction(scale).limit_denominator(1_000_000))
+    # Scriptor keeps its scales as float32 and multiplies in double; shipped bytes depend on both.
+    return round_as(float(literal[1:-1]) * _as_float32(scale), rounding)

@@ -1,0 +1,328 @@
+"""Obeys the `#` directives of a unit, and yields its lines of tokens."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from cobkit import limits
+from cobkit.bos.lexer import JOINT, TOKEN, VERBATIM, Tokens
+from cobkit.bos.macros import Expander, Macro, MacroError, parse_definition
+from cobkit.bos.sources import OWN_HEADERS, Source
+from cobkit.cob.builder import Problem
+from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
+from cobkit.cob.directives import parse_directive
+from cobkit.diagnostics import ERROR, WARNING, CobkitError, did_you_mean
+from cobkit.generated.profiles import DIALECTS
+from cobkit.settings import DEFAULT_DIALECT, Settings
+from cobkit.workspace import IncludeError, Workspace
+
+ASM = "__asm"
+VERSION_MACROS = {"TA": DEFAULT_VERSION, "TAK": SOUND_VERSION}
+NOWHERE = -1
+"""The place of what the command line defines."""
+
+_DIRECTIVE = re.compile(r'(?:[^"#]|"[^"]*"|")*?#\s*(\w*)(.*)', re.ASCII | re.DOTALL)
+_CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
+_OTHER_DIRECTIVES = ("define", "undef", "include", "error", "warning", "pragma", "line")
+
+Lines = Iterator[tuple[int, Tokens]]
+
+
+class Inclusion(NamedTuple):
+    """One reading of a file. A place is a number: the `first` of an inclusion plus a line of its file."""
+
+    first: int
+    source: Source
+    included_at: int
+
+
+class Definition(NamedTuple):
+    after: int
+    """The number of lines yielded before it."""
+    name: str
+    macro: Macro | None
+    place: int
+
+
+class _Branch:
+    def __init__(self, place: int, is_open: bool, is_decided: bool) -> None:
+        self.place = place
+        self.is_open = is_open
+        self.is_decided = is_decided
+
+
+class _Abandoned(Exception):
+    pass
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def _split_directive(line: str) -> tuple[str, str, Macro | None]:
+    match = _DIRECTIVE.match(line)
+    name, text = (match[1].lower(), match[2]) if match else ("", "")
+    return name, text, parse_definition(text) if name == "define" else None
+
+
+class Preprocessor:
+    def __init__(self, main: Source, settings: Settings, version: int, workspace: Workspace) -> None:
+        self.places: list[int] = []
+        self.lines: list[Tokens] = []
+        self.inclusions: list[Inclusion] = []
+        self.macros: dict[str, Macro] = {}
+        self.definitions: list[tuple[int, str, Macro | None, int]] = []
+        """In order, each with the fields of a Definition."""
+        self.stated: dict[str, tuple[Any, ...]] = {}
+        """The arguments of the last dot directive of each name."""
+        self.problems: list[tuple[int, Problem]] = []
+        """With their places."""
+        self.is_complete = True
+        """False if text is missing, so that further errors would mislead."""
+        self._workspace = workspace
+        self._include_dirs = settings.include_dirs
+        dialect = DIALECTS[settings.dialect] if settings.dialect else DEFAULT_DIALECT
+        self._stock = {os.path.dirname(os.path.join(d, "")) for d in self._include_dirs if dialect.own_headers_first}
+        self._folder = os.path.dirname(main.path)
+        self._version = version
+        self._expander = Expander(self.macros.get)
+        self._triggers = {"#", ASM, VERBATIM}
+        self._overridable: set[str] = set()
+        self._once: set[str] = set()
+        self._next_place = 0
+        try:
+            for define in settings.defines:
+                self._predefine(define)
+            self._read(main, NOWHERE, 0)
+        except _Abandoned:
+            self.is_complete = False
+
+    def _predefine(self, define: str) -> None:
+        name, equals, text = define.partition("=")
+        try:
+            # An empty GLTF is the usual axis swap; other macros are 1, as in C.
+            self._define(parse_definition(f"{name} {text if equals else '' if name == 'GLTF' else 1}"), NOWHERE)
+        except MacroError as error:
+            self._report(NOWHERE, ERROR, f"-D {define}: {error}")
+
+    def _read(self, source: Source, included_at: int, depth: int) -> None:
+        first = self._next_place
+        self._next_place += len(source.lines)
+        if self._next_place > limits.SOURCE_LINES:
+            self._abandon(
+                included_at, f"with its includes, the unit is longer than the limit of {limits.SOURCE_LINES} lines"
+            )
+        self.inclusions.append(Inclusion(first, source, included_at))
+        if source.unclosed_comment:
+            message = "this comment never ends, so it hides the rest of the file"
+            self._report(first + source.unclosed_comment - 1, WARNING, message, "/*", "unclosed-comment")
+        places, lines, is_plain = self.places, self.lines, self._triggers.isdisjoint
+        branches: list[_Branch] = []
+        is_open = True
+        numbered = enumerate(source.tokens, first)
+        for place, tokens in numbered:
+            if not tokens:
+                continue
+            if is_plain(tokens):
+                if is_open:
+                    places.append(place)
+                    lines.append(tokens)
+                continue
+            try:
+                hash_at = tokens.index("#") if "#" in tokens else len(tokens)
+                if is_open and hash_at:
+                    self._code(place, tokens[:hash_at], numbered, source, first)
+                if hash_at < len(tokens):
+                    text = source.lines[place - first]
+                    if "\\" in text:
+                        text = _continued(text, numbered, source, first)
+                    self._directive(place, text, is_open, branches, source, depth)
+            except MacroError as error:
+                self._report(place, ERROR, str(error), error.token)
+                if error.is_fatal:
+                    raise _Abandoned from None
+            is_open = not branches or branches[-1].is_open
+        for branch in branches:
+            self._report(branch.place, WARNING, "this conditional has no #endif", rule="unbalanced-if")
+
+    def _code(self, place: int, tokens: Tokens, rest: Lines, source: Source, first: int) -> None:
+        if tokens[0] == VERBATIM:
+            self._state(tokens[1])
+        elif ASM in tokens:
+            self._assembly(place, rest, source, first)
+            return
+        else:
+            tokens = tuple(self._expander.expand(tokens, (line for _, line in rest)))
+        self._yield(place, tokens)
+
+    def _yield(self, place: int, tokens: Tokens) -> None:
+        if tokens:
+            self.places.append(place)
+            self.lines.append(tokens)
+
+    def _state(self, line: str) -> None:
+        try:
+            name, arguments = parse_directive(line)
+        except ValueError as error:
+            raise MacroError(str(error)) from None
+        self.stated[name] = arguments
+        if name == "version":
+            self._version = arguments[0]
+
+    def _assembly(self, place: int, rest: Lines, source: Source, first: int) -> None:
+        """The lines of an `__asm` block pass through untouched, inside an ordinary pair of braces."""
+        before, _, text = source.lines[place - first].partition(ASM)
+        self._yield(place, tuple(self._expander.expand(TOKEN.findall(before), iter(()))))
+        start = place
+        is_inside = False
+        while True:
+            if not is_inside and text.strip():
+                if not text.lstrip().startswith("{"):
+                    raise MacroError(f"expected '{{' after {ASM}")
+                is_inside, text = True, text.lstrip()[1:]
+                self._yield(place, ("{",))
+            line, closer, after = text.partition("}")
+            if line.strip():
+                self._yield(place, (VERBATIM, line))
+            if closer:
+                self._yield(place, tuple(self._expander.expand(TOKEN.findall(closer + after), iter(()))))
+                return
+            place = next(rest, (NOWHERE, ()))[0]
+            if place == NOWHERE:
+                self._abandon(start, f"this {ASM} block has no '}}'")
+            text = source.lines[place - first]
+
+    def _directive(
+        self, place: int, line: str, is_open: bool, branches: list[_Branch], source: Source, depth: int
+    ) -> None:
+        try:
+            name, text, macro = _split_directive(line)
+        except MacroError:
+            if is_open:
+                raise
+            return
+        if name in _CONDITIONALS:
+            self._branch(place, name, text, is_open, branches)
+        elif not is_open:
+            return
+        elif macro and not source.path.startswith(OWN_HEADERS):
+            self._define(macro, place)
+        elif macro:
+            # cobkit's own headers give way to the author's macros, whichever comes first.
+            if macro.name not in self.macros:
+                self._overridable.add(macro.name)
+                self._define(macro, place)
+        elif name == "include":
+            self._include(place, text, source, depth)
+        elif name == "undef":
+            self.macros.pop(self._name(name, text), None)
+            self.definitions.append((len(self.lines), self._name(name, text), None, place))
+        elif name in ("error", "warning"):
+            self._report(place, ERROR if name == "error" else WARNING, f"#{name} {text.strip()}")
+        elif name == "pragma" and text.strip() == "once":
+            self._once.add(source.path)
+        elif name not in _OTHER_DIRECTIVES and (name or text.strip()):
+            raise MacroError(
+                f"unknown directive '#{name}'{did_you_mean(name, _CONDITIONALS + _OTHER_DIRECTIVES)}", name
+            )
+
+    def _define(self, macro: Macro, place: int) -> None:
+        name = macro.name
+        if name in self.macros and self.macros[name] != macro and name not in self._overridable:
+            self._report(
+                place,
+                WARNING,
+                f"the macro '{name}' is redefined; the new text holds from here",
+                name,
+                "macro-redefined",
+            )
+        self.macros[name] = macro
+        self.definitions.append((len(self.lines), name, macro, place))
+        self._triggers.add(JOINT if "-" in name else name)
+        if name in VERSION_MACROS:
+            self._version = VERSION_MACROS[name]
+            self.stated["version_macro"] = (self._version,)
+
+    def _include(self, place: int, text: str, includer: Source, depth: int) -> None:
+        match = re.match(r'\s*(?:"([^"]*)"|<([^>]*)>)', text)
+        if not match:
+            match = re.match(r'"([^"]*)"', "".join(self._expander.expand(TOKEN.findall(text), iter(()))))
+        if not match:
+            self.is_complete = False
+            raise MacroError('#include needs a file name in straight double quotes: #include "name.h"')
+        if depth >= limits.INCLUDE_DEPTH:
+            self._abandon(
+                place, f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}; does a file include itself?"
+            )
+        name = match[match.lastindex or 1]
+        folder = os.path.dirname(includer.path)
+        try:
+            path = self._workspace.find_include(
+                name, self._folder if folder in self._stock else folder, self._folder, self._include_dirs
+            )
+            header = self._workspace.header(path)
+        except IncludeError as error:
+            self.is_complete = False
+            raise MacroError(str(error), f'"{name}"') from None
+        except CobkitError as error:
+            self.is_complete = False
+            raise MacroError(f"{name}: {error.diagnostics[0].message}", f'"{name}"') from None
+        if path not in self._once:
+            self._read(header, place, depth + 1)
+
+    def _branch(self, place: int, name: str, text: str, is_open: bool, branches: list[_Branch]) -> None:
+        if name.startswith("if"):
+            branches.append(_Branch(place, False, not is_open))
+        elif not branches:
+            self._report(place, WARNING, f"this #{name} has no #if", rule="unbalanced-if")
+            return
+        branch = branches[-1]
+        if name == "endif":
+            branches.pop()
+            return
+        branch.is_open = False
+        if not branch.is_decided:
+            branch.is_open = branch.is_decided = self._holds(name, text)
+
+    def _holds(self, name: str, text: str) -> bool:
+        if name == "else":
+            return True
+        if name.endswith("def"):
+            return self._is_defined(self._name(name, text)) == (name == "ifdef")
+        from cobkit.bos.conditions import evaluate
+
+        def answer(match: re.Match[str]) -> str:
+            return f" {int(self._is_defined(match[1] or match[2]))} "
+
+        text = re.sub(r"\bdefined\b\s*(?:\(\s*([\w-]+)\s*\)|(\w+))", answer, text)
+        tokens = self._expander.expand(TOKEN.findall(text), iter(()))
+        return evaluate(["1" if token == "TRUE" else token for token in tokens]) != 0
+
+    def _is_defined(self, name: str) -> bool:
+        """Scriptor's own macros count here only, so that they take no name from the author."""
+        own_version = SOUND_VERSION if self._version == SOUND_VERSION else DEFAULT_VERSION
+        return name in self.macros or name in ("TRUE", "FALSE") or VERSION_MACROS.get(name) == own_version
+
+    def _name(self, directive: str, text: str) -> str:
+        try:
+            return parse_definition(text).name
+        except MacroError:
+            raise MacroError(f"#{directive} needs a name") from None
+
+    def _report(self, place: int, severity: str, message: str, token: str = "", rule: str = "") -> None:
+        self.problems.append((place, Problem(severity, rule, message, token)))
+        if len(self.problems) > 20 * limits.ERRORS and severity == ERROR:
+            raise _Abandoned
+
+    def _abandon(self, place: int, message: str) -> None:
+        self._report(place, ERROR, message)
+        raise _Abandoned
+
+
+def _continued(text: str, rest: Lines, source: Source, first: int) -> str:
+    parts = [text.rstrip()]
+    while parts[-1].endswith("\\") and (following := next(rest, None)):
+        parts[-1] = parts[-1][:-1]
+        parts.append(source.lines[following[0] - first].rstrip())
+    return " ".join(parts)

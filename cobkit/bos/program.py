@@ -1,0 +1,243 @@
+"""Reads a unit's lines as clauses, with the leniency that real sources need."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from functools import lru_cache
+
+from cobkit import limits
+from cobkit.bos.lexer import JOINT, VERBATIM, Token, Tokens
+from cobkit.bos.locator import Locator
+from cobkit.bos.parser import Mismatch, parse_clause, symbol_of
+from cobkit.bos.preprocessor import Preprocessor
+from cobkit.bos.syntax import Clause, Declare, Header, If, Verbatim, Word, is_name
+from cobkit.cob.builder import Problem
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic
+from cobkit.generated.forms import FORMS
+from cobkit.generated.grammar import MARKS, ROWS, WORDS
+
+_ENDINGS = (";", "{", "}")
+_VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
+_DECLARERS = ("piece", "static-var", "var")
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def _whole_clauses(tokens: Tokens) -> list[Clause] | None:
+    """Those of a line that reads the same wherever it stands; else None."""
+    if tokens[0] == VERBATIM:
+        clause: Clause = Verbatim(tokens[1])
+        clause.start, clause.size = 0, len(tokens)
+        return [clause]
+    if JOINT in tokens:
+        return None
+    clauses = []
+    index = 0
+    try:
+        while index < len(tokens):
+            clause = parse_clause(tokens, index)
+            clauses.append(clause)
+            index += clause.size
+    except Mismatch:
+        return None
+    return clauses
+
+
+class Program:
+    def __init__(self, text: Preprocessor, path: str) -> None:
+        self.text = text
+        self.locator = Locator(text, path)
+        self.clauses: list[Clause] = []
+        self.diagnostics = [self.locator.at_place(place, problem) for place, problem in text.problems]
+        self.has_syntax_errors = False
+        self._first_clauses: list[int] = []
+        """By line: the number of clauses that start before it."""
+        self._hyphenated: set[str] = set()
+        self._errors = 0
+        if text.is_complete:
+            self._read()
+
+    def line_of(self, clause: int) -> int:
+        return bisect_right(self._first_clauses, clause) - 1
+
+    def tokens_of(self, clause: int) -> list[Token]:
+        found = self.clauses[clause]
+        return list(self.locator.following(self.line_of(clause), found.start, found.size))
+
+    def diagnose(self, clause: int, problem: Problem) -> Diagnostic:
+        """Points at the problem's token if the clause has it, else at the clause."""
+        tokens = self.tokens_of(clause)
+        first = tokens[0]
+        if first == VERBATIM:
+            return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
+        wanted = problem.token.partition("-")[0] if problem.token not in tokens else problem.token
+        token = next((token for token in tokens if wanted and token == wanted), None)
+        span, notes = (token or first).span, (token or first).notes
+        if token is None:
+            ends = [t.span.column + t.span.width for t in tokens if t.span[:2] == span[:2]]
+            span = span._replace(width=max(ends) - span.column)
+        return Diagnostic(problem.severity, problem.rule, problem.message, span, notes)
+
+    def _read(self) -> None:
+        clauses, first_clauses = self.clauses, self._first_clauses
+        for line, whole in enumerate(map(_whole_clauses, self.text.lines)):
+            if line < len(first_clauses):
+                continue
+            if whole is not None:
+                first_clauses.append(len(clauses))
+                clauses += whole
+                continue
+            _Passage(self, line).read()
+            if self._errors > limits.ERRORS:
+                return
+
+
+class _Passage:
+    """Lines that need more than their own tokens: a clause runs on, a hyphen is in doubt, or something is wrong."""
+
+    def __init__(self, program: Program, line: int) -> None:
+        self._program = program
+        self._lines = program.text.lines
+        self._line = line
+        self._tokens = list(self._lines[line])
+        self._line_starts = [0]
+
+    def read(self) -> None:
+        program = self._program
+        index = 0
+        while index < len(self._tokens) and program._errors <= limits.ERRORS:
+            clause, end = self._clause(index)
+            line, start = self._where(index)
+            program._first_clauses += [len(program.clauses)] * (line + 1 - len(program._first_clauses))
+            if clause:
+                clause.start, clause.size = start, end - index
+                program.clauses.append(clause)
+            index = end
+        last = self._line + len(self._line_starts)
+        program._first_clauses += [len(program.clauses)] * (last - len(program._first_clauses))
+
+    def _clause(self, start: int) -> tuple[Clause | None, int]:
+        """A clause if there is one, and where reading goes on."""
+        end = start
+        while True:
+            end = self._ending_after(end)
+            window = self._tokens[start:end]
+            try:
+                clause = self._parse(window)
+                return clause, start + clause.size
+            except Mismatch as mismatch:
+                if mismatch.index < len(window) or window[-1] not in _ENDINGS or not self._has_token(end):
+                    return self._recover(start, window, mismatch)
+
+    def _ending_after(self, index: int) -> int:
+        while self._has_token(index):
+            index += 1
+            if self._tokens[index - 1] in _ENDINGS:
+                break
+        return index
+
+    def _has_token(self, index: int) -> bool:
+        following = self._line + len(self._line_starts)
+        if index >= len(self._tokens) and following < len(self._lines) and self._lines[following][0] != VERBATIM:
+            self._line_starts.append(len(self._tokens))
+            self._tokens += self._lines[following]
+        return index < len(self._tokens)
+
+    def _where(self, index: int) -> tuple[int, int]:
+        offset = bisect_right(self._line_starts, index) - 1
+        return self._line + offset, index - self._line_starts[offset]
+
+    def _parse(self, window: list[str]) -> Clause:
+        """Tries the likeliest reading first. If none fits, the one that got furthest is the mistake."""
+        known = self._program._hyphenated
+        readings = [window] if JOINT not in window else [_joined(window, known), _joined(window, None)]
+        mismatches = []
+        for first_is_name in (False, True) if is_name(window[0]) and window[0].lower() in WORDS else (False,):
+            for tokens in readings:
+                try:
+                    clause = parse_clause(tokens, 0, first_is_name)
+                except Mismatch as mismatch:
+                    mismatches.append(mismatch)
+                    continue
+                if isinstance(clause, Declare | Header):
+                    known.update(
+                        name.lower() for name in (clause.names if isinstance(clause, Declare) else clause.parameters)
+                    )
+                return clause
+        furthest = max(mismatches, key=lambda mismatch: mismatch.index)
+        if window[0].lower() in _VALUE_KEYWORDS and ";" in furthest.expected:
+            # `get` and `rand` as statements need no semicolon.
+            clause = parse_clause([*readings[0][: furthest.index], ";"], 0)
+            clause.size -= 1
+            return clause
+        raise furthest
+
+    def _recover(self, start: int, window: list[str], mismatch: Mismatch) -> tuple[Clause | None, int]:
+        from cobkit.bos.mistakes import explain
+
+        program = self._program
+        first = window[0]
+        if first == JOINT:
+            return None, start + 1
+        if mismatch.index <= 1 and first in MARKS and first not in _ENDINGS:
+            self._report(
+                start, Problem(WARNING, "stray-punctuation", f"this '{first}' starts no statement and is skipped")
+            )
+            return None, start + 1
+
+        index = min(mismatch.index, len(window) - 1)
+        is_new_line = mismatch.index == len(window) or (index > 0 and self._where(start + index)[1] == 0)
+        lacks_semicolon = is_new_line and _completes(window[: mismatch.index])
+        program._errors += 1
+        program.has_syntax_errors = True
+        if lacks_semicolon:
+            self._report(start + mismatch.index - 1, Problem(ERROR, "", "expected ';' after this"))
+            return self._parse([*window[: mismatch.index], ";"]), start + mismatch.index
+        index, message = explain(window, mismatch)
+        self._report(start + index, Problem(ERROR, "", message))
+        end = start + len(window) - (window[-1] in ("{", "}") and len(window) > 1)
+        return _stand_in(window), end
+
+    def _report(self, index: int, problem: Problem) -> None:
+        line, start = self._where(index)
+        token = self._program.locator.tokens(line)[start]
+        self._program.diagnostics.append(Diagnostic(*problem[:3], token.span, token.notes))
+
+
+def _completes(tokens: list[str]) -> bool:
+    try:
+        return parse_clause([*tokens, ";"], 0).size == len(tokens) + 1
+    except Mismatch:
+        return False
+
+
+def _stand_in(window: list[str]) -> Clause:
+    """Keeps what a broken clause declares or opens, so that no further errors follow from it."""
+    first = window[0].lower()
+    names = [token for token in window[1:] if symbol_of(token) == "NAME"]
+    if first in _DECLARERS:
+        return Declare(first, list(dict.fromkeys(names)))
+    if window[-1] != "{":
+        return Word(";")
+    return Header(window[0], list(dict.fromkeys(names))) if first not in ROWS[0] and window[1] == "(" else If("1")
+
+
+def _joined(tokens: list[str], known: set[str] | None) -> list[str]:
+    """With hyphenated names in one token: those that are known, or all. Joints fill the places of their parts."""
+    tokens = list(tokens)
+    index = 0
+    while index < len(tokens):
+        parts = [tokens[index]]
+        at = index + 1
+        while is_name(parts[0]) and tokens[at : at + 2] == [JOINT, "-"] and at + 2 < len(tokens) and len(parts) < 16:
+            parts.append(tokens[at + 2])
+            at += 3
+        is_called = tokens[at : at + 1] == ["("] and parts[-1].lower() not in WORDS
+        while known is not None and not is_called and len(parts) > 1:
+            name = "-".join(parts).lower()
+            if name in known or symbol_of(name) != "NAME":
+                break
+            parts.pop()
+        end = index + 3 * len(parts) - 2
+        tokens[index:end] = ["-".join(parts), *[JOINT] * (end - index - 1)]
+        index = end
+    return tokens

@@ -1,0 +1,155 @@
+"""What the converters share: which files are read, where results go, and what may be replaced."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from cobkit.cli import console, options, workers
+from cobkit.cli.console import STDIN, WrongCall
+from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
+from cobkit.files import with_suffix, write_atomically
+from cobkit.settings import Settings
+
+
+class Input(NamedTuple):
+    path: str
+    target: str | None = None
+    """None for standard output."""
+    is_named: bool = False
+    """The user named the target itself, so it may be replaced."""
+    piped: bytes | None = None
+
+    def read(self) -> bytes:
+        return workers.workspace().files.read(self.path) if self.piped is None else self.piped
+
+    def settings(self, chosen: Settings) -> Settings:
+        return workers.workspace().settings_for(self.path, chosen)
+
+
+class Product(NamedTuple):
+    data: bytes
+    warnings: tuple[Diagnostic, ...] = ()
+    included: tuple[str, ...] = ()
+
+
+class Converter(NamedTuple):
+    verb: str
+    reads: str
+    writes: str
+    job: Callable[[Input], Product]
+
+
+class _Outcome(NamedTuple):
+    has_failed: bool
+    diagnostics: tuple[Diagnostic, ...]
+    included: tuple[str, ...] = ()
+
+
+def add_conversion_options(parser: argparse.ArgumentParser, suffix: str) -> None:
+    options.add_paths(parser, f"{suffix} files, or folders to search for them")
+    add = parser.add_argument
+    add("-o", "--output", "--target", metavar="OUT", help="a file or a folder; by default, standard output")
+    add("--stream", action="store_true", help="read standard input")
+    add("--force", action="store_true", help="replace differing files that were not named with -o")
+
+
+def convert(converter: Converter, arguments: argparse.Namespace) -> int:
+    paths = options.expand(arguments.paths)
+    output = None if arguments.output == "-" else arguments.output
+    job = partial(_convert, converter, arguments.force)
+    if arguments.stream and paths not in ([], ["-"]):
+        raise WrongCall("--stream reads standard input, so it takes no path")
+    if len(paths) <= 1 and not any(map(workers.workspace().files.is_folder, paths)):
+        item = _single(paths[0] if paths else "-", output, converter.writes)
+        outcome = job(item)
+        console.report(outcome.diagnostics)
+        if item.target and not outcome.has_failed:
+            console.say(f"Wrote {item.target}")
+        return int(outcome.has_failed)
+    if not output or os.path.isfile(output):
+        raise WrongCall("a folder, or more than one file, needs a folder for the results: -o DIR")
+
+    mistakes: list[Diagnostic] = []
+    items = list(_many(paths, output, converter, mistakes))
+    outcomes = workers.run_all(job, items, arguments.jobs)
+    # A .bos that only makes sense inside another is a header by another name.
+    included = {path for outcome in outcomes for path in outcome.included}
+    outcomes = [o for item, o in zip(items, outcomes, strict=True) if not (o.has_failed and item.path in included)]
+    found = {(d.span, d.message): d for outcome in outcomes for d in outcome.diagnostics}
+    console.report([*mistakes, *found.values()])
+    done = sum(not outcome.has_failed for outcome in outcomes)
+    failed = len(outcomes) - done + len(mistakes)
+    console.say(
+        f"{converter.verb.capitalize()} {console.count(done, 'file')} into {output}"
+        + f"; {failed} failed" * bool(failed)
+    )
+    return int(bool(failed))
+
+
+def _single(path: str, output: str | None, suffix: str) -> Input:
+    piped = console.read_stdin() if path == "-" else None
+    is_folder = bool(output and (os.path.isdir(output) or output.endswith(("/", os.sep))))
+    goes_to_terminal = not output and suffix == ".cob" and sys.stdout.isatty()
+    if not is_folder and not goes_to_terminal:
+        return Input(path if piped is None else STDIN, output, True, piped)
+    if piped is not None:
+        raise WrongCall("name the file to write with -o")
+    return Input(path, _target(output or os.path.dirname(path), os.path.basename(path), suffix))
+
+
+def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Diagnostic]) -> Iterator[Input]:
+    files = workers.workspace().files
+    claimed: dict[str, str] = {}
+    for path in dict.fromkeys(paths):
+        is_folder = files.is_folder(path)
+        found, empty = options.find_files([path], converter.reads)
+        mistakes += empty
+        for source in found:
+            relative = source[len(os.path.join(path, "")) :] if is_folder else os.path.basename(source)
+            target = _target(output, relative, converter.writes)
+            # Names that differ only in case get files of their own only where the disk keeps them apart too.
+            first = claimed.setdefault(target.lower(), source)
+            if first == source:
+                yield Input(source, target)
+            elif first.lower() == source.lower():
+                yield Input(source, os.path.join(output, with_suffix(relative, converter.writes)))
+            else:
+                mistakes.append(Diagnostic(ERROR, "", f"{first} is also to be written to {target}", Span(source)))
+
+
+def _target(folder: str, relative: str, suffix: str) -> str:
+    """An existing file keeps its letter case."""
+    relative = with_suffix(relative, suffix)
+    return workers.workspace().files.find(folder, relative) or os.path.join(folder, relative)
+
+
+def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
+    product = Product(b"")
+    try:
+        product = converter.job(item)
+        if item.target is None:
+            console.out(product.data)
+        else:
+            # Hand-written source is worth more than anything that a tool can write again.
+            may_replace = force or (item.is_named and not item.target.lower().endswith(".bos"))
+            _store(item, item.target, product.data, may_replace)
+    except CobkitError as error:
+        placed = [d if d.span.path else d._replace(span=Span(item.path)) for d in error.diagnostics]
+        return _Outcome(True, (*product.warnings, *placed), product.included)
+    return _Outcome(False, product.warnings, product.included)
+
+
+def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
+    if os.path.isfile(target):
+        if item.piped is None and os.path.exists(item.path) and os.path.samefile(item.path, target):
+            raise refusal(target, "the result would replace its own input")
+        if os.path.getsize(target) == len(data) and workers.workspace().files.read(target, len(data)) == data:
+            return
+        if not may_replace:
+            raise refusal(target, "it exists and differs; give --force to replace it")
+    write_atomically(target, data)

@@ -1,0 +1,119 @@
+"""Finds the command and runs it. Only that command's module is imported."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import NamedTuple, NoReturn
+
+from cobkit import __version__
+from cobkit.cli import console, workers
+from cobkit.diagnostics import CobkitError, did_you_mean
+
+
+class Command(NamedTuple):
+    module: str
+    """It has `configure_NAME(parser)` and `run_NAME(arguments)`."""
+    summary: str
+    example: str
+
+
+COMMANDS = {
+    "compile": Command("convert", "compile BOS source to COB", "compile scripts/tank.bos -o scripts/tank.cob"),
+    "decompile": Command("convert", "recover BOS source from a COB file", "decompile scripts -o recovered"),
+    "disassemble": Command(
+        "convert", "list the instructions of a COB file", "disassemble scripts/tank.cob -a -s Create"
+    ),
+    "assemble": Command("convert", "assemble a listing to COB", "assemble tank.coba -o tank.cob"),
+    "roundtrip": Command("roundtrip", "prove that COB files survive both round trips", "roundtrip scripts --detailed"),
+    "lint": Command("lint", "find faults in scripts, or in a whole game", "lint scripts"),
+    "verify": Command("verify", "say which binaries match their sources", "verify mygame"),
+    "init": Command("init", "record how a game is built in cobkit.toml", "init mygame"),
+    "build": Command("build", "compile what has changed, to where the engine loads it", "build mygame --watch"),
+    "diff": Command("diff", "compare scripts or games as readable source", "diff old/tank.cob scripts/tank.bos"),
+    "where": Command("where", "turn a line of Recoil's log into a source line", 'where "tank.cob:Create at 1f"'),
+    "unpack": Command("archives", "extract an archive", "unpack tank.ufo -o tank"),
+    "pack": Command("archives", "make a .ufo, .hpi or .sdz from a folder", "pack tank -o tank.ufo"),
+    "ctx": Command("ctx", "name game folders, and choose the one in use", "ctx add kingdoms games/kingdoms"),
+    "simulate": Command("simulate", "play a unit's life without the game", "simulate scripts/tank.bos --html run.html"),
+    "test": Command("test", "run scenario files", "test tests --junit results.xml"),
+    "fmt": Command("fmt", "format BOS source", "fmt scripts --check"),
+    "lsp": Command("lsp", "serve an editor over standard input and output", "lsp"),
+}
+
+# With a width, argparse does not import shutil to ask for one.
+_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:13}{command.summary}\n" for name, command in COMMANDS.items())
+    return (
+        "usage: cobkit COMMAND [options]\n\n"
+        "Tools for the unit scripts of Total Annihilation, TA: Kingdoms and Spring/Recoil.\n\n"
+        f"commands:\n{commands}\n"
+        "'cobkit COMMAND --help' gives its options and an example.\n"
+        "The exit status is 0 for success, 1 for a fault in the input and 2 for a wrong call."
+    )
+
+
+def main(arguments: Sequence[str]) -> int:
+    words = list(arguments)
+    if words[:1] == ["cob"]:
+        del words[0]
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
+    name = words[0] if words else ""
+    if name in ("-h", "--help", "--version"):
+        console.out(f"cobkit {__version__}\n" if name == "--version" else _overview() + "\n")
+        return 0
+    if name not in COMMANDS:
+        console.say(f"cobkit: error: unknown command {name!r}{did_you_mean(name, COMMANDS)}" if name else _overview())
+        return 2
+
+    command = COMMANDS[name]
+    module = import_module(f"cobkit.cli.{command.module}")
+    parser = argparse.ArgumentParser(
+        f"cobkit {name}",
+        usage="%(prog)s [options] [PATH ...]",
+        description=command.summary[0].upper() + command.summary[1:] + ".",
+        epilog=f"example:\n  cobkit {command.example}",
+        formatter_class=_FORMATTER,
+        allow_abbrev=False,
+    )
+    getattr(module, f"configure_{name}")(parser)
+    workers.workspace.cache_clear()
+    try:
+        status: int = getattr(module, f"run_{name}")(parser.parse_intermixed_args(words[1:]))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except console.WrongCall as error:
+        console.say(f"cobkit {name}: error: {error}")
+        return 2
+    except CobkitError as error:
+        console.report(error.diagnostics)
+        return 1
+    return status
+
+
+def run() -> NoReturn:
+    workers.tune_collector()
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        status = 1
+    except (OSError, MemoryError) as error:
+        console.say(f"cobkit: error: {error or 'out of memory'}")
+        status = 1
+    # Freeing the caches object by object would take as long as a small job.
+    gc.freeze()
+    if status in (1, 130):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)

@@ -1,0 +1,26 @@
+"""`#define GLTF`: a script written in a glTF model's axes, compiled for the engine's."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+_USUAL = "x;z;y;+;-;+"
+_LETTERS = ("x", "y", "z")
+
+
+class AxisMap(NamedTuple):
+    """Each field is indexed by the axis that the script names."""
+
+    targets: tuple[int, ...]
+    negates_angle: tuple[bool, ...]
+    negates_distance: tuple[bool, ...]
+
+
+def parse_axis_map(text: str) -> AxisMap:
+    """Three axes, then optionally three signs for all values, or three for angles and three for distances."""
+    fields = [field for field in (text or _USUAL).lower().split(";") if field]
+    axes, signs = fields[:3], fields[3:] or ["+"] * 3
+    if len(fields) not in (3, 6, 9) or set(axes) - set(_LETTERS) or set(signs) - {"+", "-"}:
+        raise ValueError(f"GLTF is empty, or three axes and then 0, 3 or 6 signs, such as {_USUAL}")
+    negates = tuple(sign == "-" for sign in signs)
+    return AxisMap(tuple(map(_LETTERS.index, axes)), negates[:3], negates[-3:])

@@ -1,0 +1,180 @@
+"""Fills templates and strings them together: declarations, statements and verbatim lines."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import lru_cache
+
+from cobkit import limits
+from cobkit.bos.program import Program
+from cobkit.bos.syntax import Clause, Declare, Verbatim
+from cobkit.cob.builder import Builder, Problem, sound_table_problem
+from cobkit.cob.container import SOUND_VERSION
+from cobkit.cob.directives import as_stored, parse_directive, unquote
+from cobkit.compiler.lowering import Lowering, Target, Template
+from cobkit.compiler.scope import Scope, Symbol
+from cobkit.diagnostics import ERROR, Diagnostic, raise_errors
+from cobkit.generated import opcodes
+from cobkit.generated.constants import CONSTANTS
+from cobkit.generated.profiles import DIALECTS, ENGINES
+
+_SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "angle_units")
+_IGNORED = ("statics", "piece")
+"""kbot lets a source keep these lines of a listing."""
+_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sound": "sound"}
+
+
+@lru_cache(16)
+def _templates(target: Target) -> Callable[[Clause], Template]:
+    @lru_cache(limits.CACHE_ENTRIES)
+    def template_of(clause: Clause) -> Template:
+        template = lowering.lower(clause)
+        if template.is_doubtful and not template.problems:
+            from cobkit.compiler.meanings import differences
+
+            template.problems += differences(clause, template, target)
+        return template
+
+    lowering = Lowering(target)
+    return template_of
+
+
+class Emitter:
+    def __init__(self, program: Program, target: Target, version: int) -> None:
+        self.program = program
+        self.version = version
+        self.dialect = DIALECTS[target.dialect]
+        self.engine = ENGINES[target.engine]
+        self.builder = Builder(self.report)
+        self.code = self.builder.code
+        self.scope = Scope(self.engine, self.report)
+        self.diagnostics: list[Diagnostic] = []
+        self.clause = 0
+        """The index of the one in hand."""
+        self.origins: dict[int, int] = {}
+        """The clause behind the code that starts at each position, in order."""
+        self.scripts: list[Symbol] = []
+        self.locals: list[list[Symbol]] = []
+        """By script."""
+        self.is_reached = True
+        self.needs_check = False
+        self.longest = 0
+        """The most words in one statement, which bounds its use of the stack."""
+        self.stored_names: dict[tuple[str, str], str] = {}
+        self._target = target
+        self._errors = 0
+        self._origin_list: list[int] = []
+        self.set_unchecked(False)
+
+    def set_unchecked(self, is_unchecked: bool) -> None:
+        self._template_of = _templates(self._target._replace(is_unchecked=is_unchecked))
+        self.scope.is_lenient = is_unchecked or self.dialect.decompiled
+
+    def report(self, problem: Problem, position: int | None = None) -> None:
+        clause = self.clause if position is None else self.clause_at(position)
+        self.diagnostics.append(self.program.diagnose(clause, problem))
+        self._errors += problem.severity == ERROR
+        if self._errors > limits.ERRORS:
+            raise_errors([*self.program.diagnostics, *self.diagnostics])
+
+    def clause_at(self, position: int) -> int:
+        if len(self._origin_list) != len(self.origins):
+            self._origin_list = list(self.origins)
+        return self.origins[self._origin_list[max(bisect_right(self._origin_list, position) - 1, 0)]]
+
+    def emit(self, clause: Clause) -> None:
+        template = self._template_of(clause)
+        code = self.code
+        start = len(code)
+        code += template.words
+        for offset, kind, name in template.gaps:
+            if kind == "piece" and name in self.scope.pieces:
+                code[start + offset] = self.scope.pieces[name]
+            else:
+                self._fill(start + offset, kind, name)
+        if template.ends:
+            self.is_reached = False
+        if len(template.words) > self.longest:
+            self.longest = len(template.words)
+        if template.problems or not template.is_plain:
+            self.needs_check |= not template.is_plain
+            for problem in template.problems:
+                self.report(problem)
+
+    def _fill(self, position: int, kind: str, name: str) -> None:
+        code, scope = self.code, self.scope
+        if kind == "load":
+            code[position], code[position + 1] = scope.loads.get(name) or scope.load(name)
+        elif kind == "store":
+            code[position], code[position + 1] = scope.store(name)
+        elif kind == "constant":
+            code[position], code[position + 1] = scope.load(name, prefers_constant=True)
+        elif kind == "value":
+            code[position] = scope.constant(name) if name in CONSTANTS else scope.number("piece", name)
+        elif kind == "sound":
+            code[position] = self._sound(name)
+        elif kind not in ("script", "label"):
+            code[position] = scope.number(kind, name)
+        else:
+            number = scope.numbered(kind, name) if kind == "script" and scope.is_lenient else None
+            self.builder.refer(position, kind, name, number)
+
+    def _sound(self, token: str) -> int:
+        if token[0] != '"':
+            return self.scope.number("sound", token)
+        if self.version != SOUND_VERSION:
+            self.report(sound_table_problem(self.version))
+        try:
+            return self.builder.sound_number(unquote(token) if self.dialect.decompiled else as_stored(token[1:-1]))
+        except ValueError as error:
+            self.builder.error(str(error), token)
+            return 0
+
+    def declare(self, clause: Declare) -> None:
+        kind = _KINDS[clause.keyword]
+        builder = self.builder
+        for name in clause.names:
+            self.scope.declare(kind, name, self.clause, len(builder.sounds) if kind == "sound" else None)
+            if kind == "local":
+                self.code.append(opcodes.STACK_ALLOC.word)
+            elif kind == "static":
+                builder.static_count += 1
+            elif kind == "piece":
+                builder.pieces.append(name)
+            else:
+                self._direct("sound_name", (name,))
+
+    def verbatim(self, clause: Verbatim) -> bool:
+        """True for the marker `.unchecked`, which concerns the script around or after it."""
+        if clause.text.lstrip().startswith("."):
+            try:
+                name, arguments = parse_directive(clause.text)
+            except ValueError as error:
+                self.builder.error(str(error))
+                return False
+            self._direct(name, arguments)
+            return name == "unchecked"
+        from cobkit.asm.lines import parse_line
+
+        line = parse_line(clause.text)
+        if line.label:
+            self.builder.label(line.label)
+        if line.problem:
+            self.report(line.problem)
+        start = len(self.code)
+        self.code += line.words
+        for offset, kind, name in line.names:
+            self._fill(start + offset, kind, name)
+        opcode = opcodes.RETURN.word
+        self.is_reached = line.words[:1] != (opcode,) if line.words else self.is_reached or bool(line.label)
+        self.needs_check = True
+        return False
+
+    def _direct(self, name: str, arguments: tuple[str, ...]) -> None:
+        if name == "sound_name" and self.version != SOUND_VERSION:
+            self.report(sound_table_problem(self.version))
+        elif name in ("piece_name", "script_name"):
+            self.stored_names[name.removesuffix("_name"), arguments[0].lower()] = arguments[1]
+        elif name not in (*_SETTINGS, *_IGNORED, "unchecked") and not self.builder.apply(name, arguments):
+            self.builder.error(f"'.{name}' belongs in a listing, not in BOS source")

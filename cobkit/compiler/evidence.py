@@ -1,0 +1,161 @@
+"""Reads the scales of `[x]` and `<x>` off binaries that were built before. Sources do not record them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from cobkit.bos.lexer import SCALED_PATTERN
+from cobkit.bos.numbers import scaled_value
+from cobkit.cob.container import Cob
+from cobkit.cob.instructions import wrap
+from cobkit.cob.reader import read_cob
+from cobkit.diagnostics import CobkitError
+from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.workspace import Workspace
+
+LINEAR = "["
+ANGULAR = "<"
+_AGREEING_CONSTANTS = 3
+"""Needed to believe in a scale that is not a usual one."""
+
+
+def load_binary(path: str | None, workspace: Workspace) -> Cob | None:
+    """A file that is missing or damaged is no evidence."""
+    try:
+        return read_cob(workspace.files.read(path), path) if path else None
+    except CobkitError:
+        return None
+
+
+def _fits(literal: str, scale: float, words: Collection[int]) -> bool:
+    """Rounded either way, because decompilers print too few digits."""
+    return (
+        wrap(scaled_value(literal, scale, "truncate")) in words
+        or wrap(scaled_value(literal, scale, "nearest")) in words
+    )
+
+
+def _telling(literals: Iterable[str], bracket: str) -> list[str]:
+    smallest = min(USUAL_SCALES[bracket])
+    return [literal for literal in literals if literal[0] == bracket and scaled_value(literal, smallest, "truncate")]
+
+
+class ScaleEvidence:
+    """Compares a unit's code, whose constants are still text, with its existing binary."""
+
+    def __init__(
+        self, code: list[Any], literals: Collection[str], draft: Callable[[], Cob], old: Cob, rounding: str
+    ) -> None:
+        self._code = code
+        self._literals = literals
+        self._draft = draft
+        self._old = old
+        self._old_words = old.words
+        self._word_set = set(self._old_words)
+        self._rounding = rounding
+
+    def scale(self, bracket: str) -> float | None:
+        """None if the binary is silent."""
+        literals = _telling(self._literals, bracket)
+        if not literals:
+            return None
+        return self._evident(literals, bracket) or self._voted(literals, bracket)
+
+    def _evident(self, literals: list[str], bracket: str) -> float | None:
+        """The quick case: one usual scale explains every constant."""
+        fitting = []
+        for scale in USUAL_SCALES[bracket]:
+            if len(literals) >= _AGREEING_CONSTANTS:
+                if all(_fits(literal, scale, self._word_set) for literal in literals):
+                    fitting.append(scale)
+            elif all(_fits(x, scale, self._old_words[self._code.index(x) :][:1]) for x in literals):
+                fitting.append(scale)
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _voted(self, literals: list[str], bracket: str) -> float | None:
+        """After an edit, each constant votes with the values that like statements hold in the binary."""
+        new, old = _sites(self._draft(), self._code), _sites(self._old, self._old_words)
+        telling = set(literals)
+        seen: dict[str, set[int]] = {literal: set() for literal in literals}
+        pairs: list[tuple[str, int]] = []
+        for site in new.keys() & old.keys():
+            values = set(old[site])
+            for literal in telling.intersection(new[site]):
+                seen[literal] = seen[literal] | values if seen[literal] else values
+            if len(new[site]) == len(old[site]):
+                pairs += [pair for pair in zip(new[site], old[site], strict=True) if pair[0] in telling]
+
+        def voters(scale: float) -> set[float]:
+            return {abs(float(x[1:-1])) for x, values in seen.items() if _fits(x, scale, values)}
+
+        def votes(scale: float) -> tuple[int, int]:
+            return len(voters(scale)), sum(wrap(scaled_value(x, scale, self._rounding)) in seen[x] for x in seen)
+
+        best, second, *_ = sorted(USUAL_SCALES[bracket], key=votes, reverse=True)
+        if len(voters(best)) < len({abs(float(literal[1:-1])) for literal in literals}):
+            other = max(_candidates(pairs), key=votes, default=best)
+            # Constants that still fit a usual scale show that the others were edited.
+            if len(voters(other)) >= _AGREEING_CONSTANTS and voters(other) > voters(best):
+                return other
+        is_tied = votes(best)[0] == votes(second)[0] and abs(best / second - 1) > 0.01
+        return best if voters(best) and not is_tied else None
+
+
+def _sites(cob: Cob, words: Sequence[Any]) -> dict[tuple[object, ...], list[Any]]:
+    """The constants by what they are for: the instruction, its piece and axis, and their place among its operands."""
+    from cobkit.cob.flow import bodies_of
+    from cobkit.settings import default_engine
+
+    names = [name.lower() for name in cob.piece_names]
+    sites: dict[tuple[object, ...], list[Any]] = {}
+    for body in bodies_of(cob, default_engine(cob.version).name):
+        for position, statement in zip(body.positions, body.statements, strict=True):
+            subject = [
+                names[n : n + 1] if kind == "piece" else n
+                for kind, n in statement.references
+                if kind in ("piece", "axis")
+            ]
+            for node in statement.nodes:
+                if node.literal is not None:
+                    site = (statement.nodes[-1].opcode.name, repr(subject), node.offset)
+                    sites.setdefault(site, []).append(words[position + node.offset + 1])
+    return sites
+
+
+def _candidates(pairs: list[tuple[str, int]]) -> Iterator[float]:
+    """For the largest constants, the roundest scale that gives the old value."""
+    for literal, value in sorted(set(pairs), key=lambda pair: (-abs(pair[1]), pair))[:12]:
+        middle = (value + (0.5 if value > 0 else -0.5)) / float(literal[1:-1])
+        for digits in range(7) if 1 <= middle < 1 << 32 else ():
+            if scaled_value(literal, round(middle, digits), "truncate") == value:
+                yield round(middle, digits)
+                break
+
+
+def neighbour_scales(source: str, workspace: Workspace) -> dict[float, str]:
+    """The linear scales of the other units in a folder, each with a unit that has it. It stops at two."""
+    folder = os.path.dirname(source)
+    if folder not in workspace.neighbour_scales:
+        found = workspace.neighbour_scales[folder] = {}
+        for name in sorted(workspace.files.names(folder)):
+            if name.lower().endswith(".bos") and len(found) < 2:
+                for scale in _scale_of_pair(os.path.join(folder, name), workspace):
+                    found.setdefault(scale, name)
+    return workspace.neighbour_scales[folder]
+
+
+def _scale_of_pair(source: str, workspace: Workspace) -> list[float]:
+    binary = load_binary(workspace.binary_of(source), workspace)
+    if binary is None:
+        return []
+    try:
+        text = "\n".join(workspace.source(source).lines)
+    except CobkitError:
+        return []
+    literals = _telling(set(re.findall(SCALED_PATTERN, text)), LINEAR)
+    words = set(binary.words)
+    fitting = [scale for scale in USUAL_SCALES[LINEAR] if all(_fits(literal, scale, words) for literal in literals)]
+    return fitting if len(fitting) == 1 else []

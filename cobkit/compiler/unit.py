@@ -1,0 +1,139 @@
+"""Compiles one unit: gives the constants of its translation their values, and checks the result."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cobkit.bos.numbers import round_as, scaled_value
+from cobkit.bos.sources import Source
+from cobkit.cob.builder import Problem
+from cobkit.cob.container import DEFAULT_VERSION, Cob
+from cobkit.cob.instructions import wrap
+from cobkit.compiler.evidence import ANGULAR, LINEAR, ScaleEvidence, load_binary, neighbour_scales
+from cobkit.compiler.folding import folded_value
+from cobkit.compiler.translation import Translation
+from cobkit.diagnostics import ERROR, WARNING, raise_errors
+from cobkit.files import decode_text
+from cobkit.generated.availability import MISSING_WORDS
+from cobkit.settings import Settings, format_scale
+from cobkit.workspace import Workspace
+
+_ANGLE_UNITS = {"degrees": 65536 / 360, "raw": 1.0}
+
+
+class Compilation(Translation):
+    """A compiled unit. Raises CobkitError if the source is wrong.
+
+    `existing` is the unit's present binary, which tells the version and the scales. With `alone`,
+    the neighbouring units are not asked for a scale.
+    """
+
+    def __init__(
+        self, source: Source, settings: Settings, workspace: Workspace, existing: Cob | None = None, alone: bool = False
+    ) -> None:
+        super().__init__(source, settings, workspace, existing.version if existing else DEFAULT_VERSION)
+        self._workspace = workspace
+        self._existing = existing
+        self._is_alone = alone
+        self._stop_at_errors()
+        stated = self.stated
+        own = self.dialect if self.dialect.decompiled else settings
+        angular = _ANGLE_UNITS.get(stated.get("angle_units", ""), own.angular_scale)
+        self.scales = self._fill_constants(
+            {LINEAR: stated.get("linear_scale", own.linear_scale), ANGULAR: stated.get("angular_scale", angular)}
+        )
+        """By opening bracket."""
+        self.cob = self.emitter.builder.finish(self.emitter.version)
+        self._stop_at_errors()
+        if self._needs_check():
+            self.emitter.builder.check(self.cob, self.engine)
+        self.diagnostics = raise_errors(self.found(), settings.strict)
+
+    def _stop_at_errors(self) -> None:
+        if any(d.severity == ERROR for d in (*self.program.diagnostics, *self.emitter.diagnostics)):
+            raise_errors(self.found())
+
+    def _fill_constants(self, given: dict[str, float | None]) -> dict[str, float]:
+        code = self.emitter.code
+        constants = [word for word in set(code) if not isinstance(word, int)]
+        literals = {word for word in constants if isinstance(word, str)}
+        evidence = None
+        if self._existing and literals and not all(given.values()):
+            evidence = ScaleEvidence(code, literals, self._draft, self._existing, self.dialect.rounding)
+        angular = given[ANGULAR] or (evidence and evidence.scale(ANGULAR)) or self.dialect.angular_scale
+        linear = given[LINEAR] or (evidence and evidence.scale(LINEAR)) or self._unproven_linear_scale(literals)
+        scales = {LINEAR: linear, ANGULAR: angular}
+
+        rounding = self.dialect.rounding
+        values: dict[Any, int] = {literal: scaled_value(literal, scales[literal[0]], rounding) for literal in literals}
+        values |= {word: round_as(folded_value(word, scales), rounding) for word in constants if word not in literals}
+        odd = {x for x, value in values.items() if not -(1 << 31) <= value < 1 << 31 or (not value and _is_not_zero(x))}
+        for position, word in enumerate(code) if odd else ():
+            if word in odd:
+                self.emitter.report(_odd_constant(word, values[word], scales), position)
+        values |= {word: wrap(values[word]) for word in odd}
+        code[:] = map(values.get, code, code)
+        return scales
+
+    def _draft(self) -> Cob:
+        """With zeros for the constants."""
+        builder = self.emitter.builder
+        return builder.finish(self.emitter.version, [word if isinstance(word, int) else 0 for word in builder.code])
+
+    def _unproven_linear_scale(self, literals: set[str]) -> float:
+        """A wrong guess would make every move 2.5 times too long or too short."""
+        default = self.dialect.linear_scale
+        distances = {literal for literal in literals if literal[0] == LINEAR and _is_not_zero(literal)}
+        if not distances or self._is_alone:
+            return default
+        around = neighbour_scales(self.path, self._workspace)
+        scale = next(iter(around), default)
+        position, first = next((at, word) for at, word in enumerate(self.emitter.code) if word in distances)
+        advice = "give --linear-scale, add a '.linear_scale' line, or run 'cobkit init'"
+        if len(around) > 1:
+            both = " and ".join(f"{format_scale(scale)} in {name}" for scale, name in around.items())
+            message = f"no .cob of this unit tells its linear scale, and [1] is {both}; {advice}"
+            self.emitter.report(Problem(ERROR, "unknown-scale", message, first), position)
+        elif self._existing and self._existing.code:
+            message = (
+                f"the unit's .cob does not tell its linear scale, so [1] is {format_scale(scale)}; if not, {advice}"
+            )
+            self.emitter.report(Problem(WARNING, "unknown-scale", message, first), position)
+        return scale
+
+    def _needs_check(self) -> bool:
+        """Ordinary BOS keeps the stack in order and its operands in range, so most units can skip the analysis."""
+        emitter = self.emitter
+        most_slots = max(map(len, emitter.locals), default=0) + emitter.longest // 2
+        return (
+            emitter.needs_check
+            or emitter.scope.has_unchecked_numbers
+            or 0 < self.engine.stack_limit <= most_slots
+            or not MISSING_WORDS[self.engine.name].isdisjoint(emitter.code)
+        )
+
+
+def compile_path(
+    path: str, settings: Settings, workspace: Workspace, output: str | None = None, data: bytes | None = None
+) -> Compilation:
+    """`output` counts as the unit's existing binary if there is none near the source. `data` stands in for the file."""
+    source = workspace.source(path) if data is None else Source(path, decode_text(data, path))
+    existing = load_binary(workspace.binary_of(path), workspace)
+    if existing is None and output and workspace.files.is_file(output):
+        existing = load_binary(output, workspace)
+    return Compilation(source, workspace.settings_for(path, settings), workspace, existing)
+
+
+def _is_not_zero(constant: Any) -> bool:
+    return isinstance(constant, str) and bool(constant.strip("[]<>-0."))
+
+
+def _odd_constant(constant: Any, value: int, scales: dict[str, float]) -> Problem:
+    token = constant if isinstance(constant, str) else ""
+    if value:
+        return Problem(
+            WARNING, "constant-overflow", f"{token or 'this'} does not fit in 32 bits, and becomes {wrap(value)}", token
+        )
+    return Problem(
+        WARNING, "rounds-to-zero", f"{token} becomes 0 at a scale of {format_scale(scales[token[0]])}", token
+    )

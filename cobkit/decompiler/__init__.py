@@ -1,0 +1,1 @@
+"""From code back to clauses."""

@@ -1,0 +1,46 @@
+"""Writes distances and angles as an author would."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from functools import lru_cache
+
+from cobkit import limits
+from cobkit.bos.numbers import scaled_value
+from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.settings import DEFAULT_DIALECT
+
+BRACKETS = {"distance": ("[", "]"), "angle": ("<", ">")}
+_SAMPLE = 24
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def shortest_literal(value: int, kind: str, scale: float) -> str:
+    """The fewest decimals that compile back to the value."""
+    opener, closer = BRACKETS[kind]
+    sign = "-" if value < 0 else ""
+    size = abs(value)
+    for digits in range(9):
+        power = 10**digits
+        # Truncation makes the value the low end of its range. The margin allows for Scriptor's float32 scale.
+        units = math.ceil(size * power / scale * (1 - 3e-8))
+        while units * scale < (size + 1) * power * (1 + 3e-8):
+            literal = f"{opener}{sign}{units / power:.{digits}f}{closer}"
+            if scaled_value(literal, scale, DEFAULT_DIALECT.rounding) == value:
+                return literal
+            units += 1
+    return str(value)
+
+
+def roundest_scale(values: Collection[int], kind: str) -> float:
+    usual = USUAL_SCALES[BRACKETS[kind][0]]
+    # Half of another scale always looks at least as round, which proves nothing.
+    scales = [scale for scale in usual if 2 * scale not in usual]
+    ordered = sorted(values)
+    sample = ordered[:: len(ordered) // _SAMPLE + 1]
+
+    def decimals(scale: float) -> int:
+        return sum([len(shortest_literal(value, kind, scale)[:-1].partition(".")[2]) for value in sample])
+
+    return min(scales, key=decimals)

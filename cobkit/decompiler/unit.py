@@ -1,0 +1,303 @@
+"""Decompiles a whole file: its directives, declarations and scripts."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from cobkit.asm.disassembler import Names, label_name, labelled_positions, statement_text
+from cobkit.bos.printer import lay_out
+from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, Label, Verbatim, Word
+from cobkit.cob.checks import refusals
+from cobkit.cob.container import Cob
+from cobkit.cob.directives import container_directives, data_directives, quote, text_order
+from cobkit.cob.flow import Body, bodies_of
+from cobkit.cob.statements import Statement
+from cobkit.cob.usage import MEASURES, PLAIN, usage_of
+from cobkit.compiler.control import FALLTHROUGH
+from cobkit.decompiler import names
+from cobkit.decompiler.phrases import Name, Style, axis_name, clause_of
+from cobkit.decompiler.scaled import roundest_scale
+from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
+from cobkit.diagnostics import Span
+from cobkit.generated.constants import CONSTANTS
+from cobkit.settings import format_scale
+from cobkit.spec import Engine
+
+_BLANK, _UNCHECKED, _FALLTHROUGH = Verbatim(""), Verbatim(".unchecked"), Word(FALLTHROUGH)
+_IS_PLAIN_STRING = re.compile(r"[ !#-~]*").fullmatch
+_LINE_WIDTH = 100
+
+
+class Decompilation:
+    """`levels` asks for a plainer way to write some bodies, by their starts."""
+
+    def __init__(self, cob: Cob, engine: Engine, levels: dict[int, int] | None = None) -> None:
+        self._cob = cob
+        self._engine = engine
+        self._levels = levels or {}
+        self.bodies = bodies = bodies_of(cob, engine.name)
+        self.pieces = tuple(names.identifiers(cob.piece_names, "piece"))
+        self.scripts = names.identifiers(cob.script_names, "script")
+        self._taken = {name.lower() for name in self.pieces}
+        self.statics = [names.unused(names.numbered("static", n), self._taken) for n in range(cob.static_count)]
+        self.locals: dict[int, list[str]] = {}
+        """By the start of each body."""
+        self.unstructured: tuple[str, ...] = ()
+        self.clauses: list[Clause] = []
+        self.positions: list[int] = []
+        """Of the code behind each clause; -1 if there is none."""
+
+        self._parameters = names.parameters_of(cob, bodies, engine.name)
+        self._kinds = names.variable_kinds(bodies, self._parameters, engine.name, len(self.pieces))
+        self.style = self._choose_style()
+        self._names = self._file_names()
+        self._headers: dict[int, int] = {}
+        self._can_label = labelled_positions(bodies)
+        self._entered = {at for b in bodies for at in b.targets if not b.start <= at <= b.code_end} & self._can_label
+
+        order = text_order(cob)
+        for body in bodies:
+            for script in body.scripts[:-1]:
+                self._write_empty(script)
+            self._write_body(body)
+        for script in order[sum(len(body.scripts) for body in bodies) :]:
+            self._write_empty(script)
+        self._parts = lay_out(self.clauses)
+        code = "".join(self._parts)
+        self._head = "".join(lay_out(self._preamble(order, code)))[1:]
+        self.text = self._head + code + "\n"
+
+    def span_at(self, position: int, path: str) -> Span:
+        """The line of the text that holds the code at a word."""
+        starts, clauses = self._clauses_by_position
+        return self.span_of(clauses[max(bisect_right(starts, position) - 1, 0)], path) if starts else Span(path)
+
+    def span_of(self, clause: int, path: str) -> Span:
+        line = self._line_numbers[clause]
+        text = self._lines[line - 1]
+        return Span(path, line, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)
+
+    def declaration(self, kind: str, number: int, script: int, path: str) -> tuple[str, Span]:
+        """The name of a piece, static, script or local (of `script`), and the line that declares it."""
+        if kind in ("piece", "static"):
+            name = (self.pieces if kind == "piece" else self.statics)[number]
+            line = self._declaring_lines[kind][number]
+            text = self._lines[line - 1]
+            return name, Span(path, line, (text[:-1] + ",").find(f" {name},") + 2, len(name), text)
+        header = self._headers[script if kind == "local" else number]
+        if kind == "script":
+            return self.scripts[number], self.span_of(header, path)
+        slots = self.locals.get(self._cob.scripts[script].entry, [])
+        name = slots[number] if number < len(slots) else names.numbered("local", number)
+        declarations = (
+            index
+            for index in range(header, len(self.clauses) if number < len(slots) else 0)
+            if isinstance(clause := self.clauses[index], Declare | Header)
+            and name in (clause.names if isinstance(clause, Declare) else clause.parameters)
+        )
+        return name, self.span_of(next(declarations, header), path)
+
+    @cached_property
+    def _declaring_lines(self) -> dict[str, list[int]]:
+        numbered = list(enumerate(self._head.split("\n"), 1))
+        return {
+            kind: [number for number, text in numbered if text.startswith(kind) for _ in text.split(",")]
+            for kind in ("piece", "static")
+        }
+
+    def position_on(self, line: int) -> int:
+        return self.positions[max(bisect_right(self._line_numbers, line) - 1, 0)] if self.positions else -1
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_numbers(self) -> list[int]:
+        return list(accumulate([part[0] == "\n" for part in self._parts], initial=self._head.count("\n") + 1))[1:]
+
+    @cached_property
+    def _clauses_by_position(self) -> tuple[list[int], list[int]]:
+        first: dict[int, int] = {}
+        for index, (position, clause) in enumerate(zip(self.positions, self.clauses)):
+            if position >= 0 and (position not in first or isinstance(self.clauses[first[position]], Header | Label)):
+                first[position] = index if clause is not OPEN else first.get(position, index)
+        return sorted(first), [first[position] for position in sorted(first)]
+
+    def _choose_style(self) -> Style:
+        engine = self._engine.name
+        distinct = set[Statement]().union(*[body.distinct for body in self.bodies])
+        measures = {measure for statement in distinct for measure in usage_of(statement, engine).measures}
+        scales = {kind: roundest_scale({abs(v) for k, v in measures if k == kind}, kind) for kind in MEASURES}
+        hidden = {name for name in self.pieces if name in CONSTANTS} | {"TRUE", "FALSE"} & {
+            n.upper() for n in self.pieces
+        }
+        return Style(engine, scales["distance"], scales["angle"], frozenset(hidden))
+
+    def _file_names(self) -> dict[tuple[str, int], Name]:
+        sounds = self._cob.sound_names
+        first = {name.lower(): n for n, name in reversed(list(enumerate(sounds)))}
+        return {
+            **{("axis", n): axis_name(n) for n in range(3)},
+            **{("piece", n): (name, PLAIN) for n, name in enumerate(self.pieces)},
+            **{("script", n): (name, PLAIN) for n, name in enumerate(self.scripts)},
+            **{("static", n): (x, self._kinds.get((-1, ("static", n)), PLAIN)) for n, x in enumerate(self.statics)},
+            **{
+                ("sound", n): (f'"{name}"' if _IS_PLAIN_STRING(name) and first[name.lower()] == n else str(n), PLAIN)
+                for n, name in enumerate(sounds)
+            },
+        }
+
+    def _preamble(self, order: list[int], code: str) -> list[Clause]:
+        cob = self._cob
+        lines = ["// Decompiled by cobkit. It compiles back to the same bytes.", "", f".version {cob.version}"]
+        lines.append(f".engine {self._engine.name}")
+        lines += [f".linear_scale {format_scale(self.style.distance)}"] * ("[" in code)
+        lines += [f".angular_scale {format_scale(self.style.angle)}"] * ("<" in code)
+        lines += container_directives(cob, order)
+        for kind, chosen, stored in (
+            ("piece", self.pieces, cob.piece_names),
+            ("script", self.scripts, cob.script_names),
+        ):
+            lines += [f".{kind}_name {name} {quote(text)}" for name, text in zip(chosen, stored) if name != text]
+        clauses: list[Clause] = [Verbatim(line) for line in lines]
+        for keyword, declared in (("piece", list(self.pieces)), ("static-var", self.statics)):
+            width = _LINE_WIDTH // (2 + sum(map(len, declared)) // len(declared)) or 1 if declared else 1
+            clauses += [_BLANK] * bool(declared)
+            clauses += [Declare(keyword, declared[at : at + width]) for at in range(0, len(declared), width)]
+        return clauses
+
+    def _add(self, position: int, *clauses: Clause) -> None:
+        self.clauses += clauses
+        self.positions += [position] * len(clauses)
+
+    def _write_empty(self, script: int) -> None:
+        self._headers[script] = len(self.clauses) + 1
+        self._add(-1, _BLANK, Header(self.scripts[script], []), OPEN, _FALLTHROUGH, CLOSE)
+
+    def _write_body(self, body: Body) -> None:
+        level = self._levels.get(body.start, STRUCTURED)
+        labels = {at for at in self._entered if at in body.index_at} if self._entered else set()
+        if body.code_end in self._entered and (body.code_end < body.end or body is self.bodies[-1]):
+            labels.add(body.code_end)
+        while True:
+            own, is_unchecked = self._own_clauses(body, labels, level)
+            structure = Structure(body, own, self._listed, labels, self._can_label | {body.code_end}, level)
+            count = self._parameter_count(body, own, labels)
+            structure.write(count)
+            inside = {at for at in structure.gotos if body.start <= at <= body.code_end}
+            if inside <= labels:
+                break
+            labels |= inside
+
+        self._add(-1, _BLANK, *[_UNCHECKED] * (is_unchecked or any(refusals(body, self._engine))))
+        if body.scripts:
+            self._headers[body.scripts[-1]] = len(self.clauses)
+            self._add(body.start, Header(self.scripts[body.scripts[-1]], self.locals[body.start][:count]), OPEN)
+        self.clauses += structure.clauses
+        self.positions += structure.positions
+        if body.scripts:
+            self._add(-1, *[_FALLTHROUGH] * self._runs_on(body, structure), CLOSE)
+        if structure.is_rough:
+            self.unstructured += (
+                self.scripts[body.scripts[-1]] if body.scripts else "the code before the first script",
+            )
+        if body.code_end < body.end:
+            self._add(-1, _BLANK, *map(Verbatim, data_directives(self._cob, body)))
+            if body is self.bodies[-1] and body.end in self._entered:
+                self._add(-1, Label(label_name(body.end)))
+
+    def _own_clauses(self, body: Body, labels: set[int], level: int) -> tuple[list[Clause | None], bool]:
+        """The clause of each statement by itself, and whether one uses a name that is not declared."""
+        slots = self.locals[body.start] = []
+        if level == ASSEMBLY:
+            return [None] * len(body.statements), False
+        known: dict[Statement, Clause | None] = {}
+        is_unchecked = False
+        declared: dict[int, Clause] = {}
+        for index in [i for i, s in enumerate(body.statements) if s.allocates] if body.scripts else ():
+            if is_allocation(body.statements[index]):
+                is_return = is_bare_return(body, index, labels)
+                slots += [] if is_return else [self._local_name(body, len(slots))]
+                declared[index] = Declare("var", slots[-1:])
+        local_names = {
+            ("local", n): (x, self._kinds.get((body.start, ("local", n)), PLAIN)) for n, x in enumerate(slots)
+        }
+        table = self._names | local_names if local_names else self._names
+        for statement in body.distinct:
+            found = [table.get(reference) for reference in statement.references]
+            if None in found:
+                found = [name or _undeclared(*reference) for name, reference in zip(found, statement.references)]
+                is_unchecked = True
+            names_pieces = statement.has_variables or usage_of(statement, self._engine.name).names_pieces
+            if statement.has_variables and not any([name and name[1] == "piece" for name in found]):
+                names_pieces = usage_of(statement, self._engine.name).names_pieces
+            known[statement] = clause_of(statement, self.style, self.pieces if names_pieces else (), *found)
+        own = [known[statement] for statement in body.statements]
+        for index, clause in declared.items():
+            own[index] = clause
+        if not body.scripts:
+            own = [clause if isinstance(clause, Action | Assign) else None for clause in own]
+        elif declared:
+            self._list_early_uses(body, own, list(declared))
+        return own, is_unchecked
+
+    def _list_early_uses(self, body: Body, own: list[Clause | None], declarations: list[int]) -> None:
+        """A variable has no name until its `var`."""
+        for index in range(len(declarations), declarations[-1]) if declarations[0] == 0 else range(declarations[-1]):
+            for kind, slot in body.statements[index].references:
+                if kind == "local" and 0 <= slot < len(declarations) and declarations[slot] > index:
+                    own[index] = None
+
+    def _local_name(self, body: Body, slot: int) -> str:
+        parameters = self._parameters[body.start]
+        is_parameter = slot < len(parameters) and body.statements[slot].allocates
+        return names.unused((is_parameter and parameters[slot][0]) or names.numbered("local", slot), self._taken)
+
+    def _parameter_count(self, body: Body, own: list[Clause | None], labels: set[int]) -> int:
+        most = min(len(self._parameters[body.start]), len(self.locals[body.start]))
+        return next(
+            (
+                index
+                for index in range(most)
+                if not isinstance(own[index], Declare)
+                or body.positions[index] in labels
+                or is_bare_return(body, index, labels)
+            ),
+            most,
+        )
+
+    def _listed(self, statement: Statement) -> list[Clause]:
+        return [
+            Verbatim(line.strip()) for line in statement_text(statement, self._engine.name, self._operands).split("\n")
+        ]
+
+    @cached_property
+    def _operands(self) -> Names:
+        return {
+            **{key: name[0] for key, name in self._names.items() if name and key[0] in ("piece", "script")},
+            **{("label", position): label_name(position) for position in self._can_label},
+        }
+
+    def _runs_on(self, body: Body, structure: Structure) -> bool:
+        """The compiler would add a return that the file does not have."""
+        if not body.statements or body.statements[-1].flow != "return" or not body.statements[-1].root:
+            return True
+        if structure.is_rough or any([isinstance(clause, Label) for clause in structure.clauses[-1:]]):
+            return (
+                body.code_end in body.targets
+                or not isinstance(structure.clauses[-1], Action | Word)
+                or structure.clauses[-1] is CLOSE
+            )
+        if body.code_end not in body.targets:
+            return False
+        return bool(self._entered) or any(body.code_end in body.exits(index) for index in body.stack_depths()[0])
+
+
+def _undeclared(kind: str, number: int) -> Name:
+    if kind == "axis" or not 0 <= number < 10**9:
+        return None
+    return str(number) if kind == "sound" else names.numbered(kind, number), PLAIN
