@@ -119,6 +119,21 @@ class Engine(NamedTuple):
     lua_prefix: str = ""
 
 
+class Layout(NamedTuple):
+    engine: str
+    script_keys: tuple[str, ...]
+    model_formats: tuple[str, ...]
+    weapon_slots: int
+    weapon_gaps: int = 0
+    weapon_sections: bool = False
+    hints: tuple[str, ...] = ()
+    archives: tuple[str, ...] = ()
+    newest_file_wins: bool = False
+    runs_lua: bool = False
+    lua_script_gadget: str = ""
+    own_content: tuple[str, ...] = ()
+
+
 class Dialect(NamedTuple):
     name: str
     title: str

@@ -7,14 +7,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Opcode, Port, Rule
+from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Layout, Opcode, Port, Rule
 from codegen.checks import dispatch_mask, find_mistakes, item_names
 from codegen.load import Entry, SpecError, load_entries
 from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = ("sources", "engines", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules")
+_FILES = ("sources", "engines", "opcodes", "ports", "flags", "callins", "dialects", "scales", "games", "rules")
 
 
 class Source(NamedTuple):
@@ -57,6 +57,7 @@ class Spec:
     callins: list[Described[CallIn]]
     dialects: list[Dialect]
     scales: dict[str, tuple[float, ...]]
+    layouts: list[Layout]
     lint_rules: list[Rule]
     forms: list[Form]
     rules: list[tuple[str, ...]]
@@ -86,6 +87,7 @@ def load_spec(folder: Path) -> Spec:
         callins=[Described(_fact(CallIn, entry), *_extras(entry)) for entry in files["callins"]],
         dialects=_dialects(files["dialects"], forms),
         scales={e["bracket"]: tuple(float(Fraction(scale)) for scale in e["usual"]) for e in files["scales"]},
+        layouts=[_fact(Layout, entry) for entry in files["games"]],
         lint_rules=[_fact(Rule, entry) for entry in files["rules"]],
         forms=forms.forms,
         rules=forms.rules,

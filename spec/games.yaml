@@ -1,0 +1,27 @@
+# How each engine's games lay out their files. Names are in lower case, and match in any.
+- engine: ta
+  script_keys: [unitname, objectname]
+  model_formats: [.3do]
+  weapon_slots: 3
+  archives: [.gp3, .ccx, .ufo, .hpi]
+  source: [KBOT, NANO]
+
+- engine: tak
+  script_keys: [unitname, objectname]
+  model_formats: [.3do]
+  weapon_slots: 3
+  weapon_sections: true
+  hints: [unitscb, canbuild]
+  archives: [.hpi]
+  newest_file_wins: true
+  source: [KBOT, TAKE]
+
+- engine: spring
+  script_keys: [unitname]
+  model_formats: [.3do, .s3o, .gltf, .glb, .3ds, .dae, .lwo, .obj, .blend]
+  weapon_slots: 32
+  weapon_gaps: 4
+  runs_lua: true
+  lua_script_gadget: unit_script.lua
+  own_content: [spring content, spring bitmaps, spring cursors, cursors, springcontent, bitmaps, map helper, maphelper]
+  source: [REC]
