@@ -1,0 +1,1 @@
+"""What surrounds a script in a game: unit definitions and models."""

@@ -1,0 +1,221 @@
+"""A game's units, each tied to its script and its model."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+from cobkit.diagnostics import INFO, CobkitError, Diagnostic, Span
+from cobkit.files import ancestors
+from cobkit.game.definitions import UnitDefinition, Weapon, abilities, text, weapons_of, wrecks_of
+from cobkit.game.loading import UNKNOWN_RULE, Definitions
+from cobkit.game.models import Model, read_model
+from cobkit.game.tdf import Table, span_in, tdf_text
+from cobkit.game.tree import GameTree
+from cobkit.generated.layouts import LAYOUTS
+from cobkit.generated.profiles import ENGINES
+from cobkit.spec import Engine
+from cobkit.workspace import SCRIPTS_FOLDER, Workspace
+
+__all__ = ["Game", "UnitDefinition", "Weapon", "game_around"]
+
+_UNITS_FOLDER = "units"
+_MODELS_FOLDER = "objects3d"
+
+_GAMES: WeakKeyDictionary[Workspace, dict[str, Game]] = WeakKeyDictionary()
+
+
+class Game:
+    """Definitions are loaded on first use, and once."""
+
+    def __init__(self, root: str, engine: Engine, workspace: Workspace) -> None:
+        self.root = root
+        self.engine = engine
+        self._layout = LAYOUTS[engine.name]
+        self.tree = GameTree(root, self._layout, workspace.files)
+        # The games of a workspace go when it does, so they must not hold it.
+        self._workspace = Workspace(workspace.files)
+        self._models: dict[tuple[str, bool], Model | None] = {}
+        self._model_notes: dict[str, Diagnostic] = {}
+        self._texts: dict[str, str] = {}
+
+    @cached_property
+    def units(self) -> list[UnitDefinition]:
+        """By name. Those that could not be read are absent, and explained in `unknown`."""
+        return [self._unit(name, fields) for name, fields in sorted(self._definitions.units.items())]
+
+    @property
+    def unknown(self) -> list[Diagnostic]:
+        """Why definitions, and the models asked for so far, could not be read. None of these is a fault."""
+        return [*self._definitions.unknown, *self._model_notes.values()]
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """A file that seems to be missing may not be: the game builds on another, or was not read in full."""
+        needs = [
+            name for name in self._definitions.dependencies if not name.lower().startswith(self._layout.own_content)
+        ]
+        has_folders = self.tree.folders(SCRIPTS_FOLDER) and self.tree.folders(_MODELS_FOLDER)
+        return bool(needs) or not has_folders or not self._definitions.are_final
+
+    def units_of(self, path: str) -> list[UnitDefinition]:
+        """The units that run a .cob, or what a source or listing builds."""
+        binary = path if path.lower().endswith(".cob") else self._workspace.binary_of(path)
+        if binary:
+            return self._by_script.get(_identity(binary), [])
+        return self._by_stem.get(_stem(path), [])
+
+    def model_of(self, unit: UnitDefinition, geometry: bool = True) -> Model | None:
+        """None if it is missing or cannot be read. Piece names alone need no `geometry`, which is far faster."""
+        path = unit.model_path
+        if path and (path, geometry) not in self._models:
+            try:
+                self._models[path, geometry] = read_model(path, self.tree.files, geometry)
+            except CobkitError as error:
+                self._models[path, geometry] = None
+                self._model_notes[path] = error.diagnostics[0]._replace(severity=INFO, rule=UNKNOWN_RULE)
+        return self._models[path, geometry] if path else None
+
+    def span_of(self, unit: UnitDefinition, *keys: str) -> Span:
+        """Where the first of the fields that the unit's file shows is set; failing that, the unit's own place."""
+        spans = (self._find(unit.span.path, key, unit.span.line) for key in keys)
+        return next((span for span in spans if span.line), unit.span)
+
+    @cached_property
+    def _definitions(self) -> Definitions:
+        return Definitions(self.tree, self._layout)
+
+    @cached_property
+    def _by_script(self) -> dict[str, list[UnitDefinition]]:
+        found: dict[str, list[UnitDefinition]] = {}
+        for unit in self.units:
+            if unit.script_path:
+                found.setdefault(_identity(unit.script_path), []).append(unit)
+        return found
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[UnitDefinition]]:
+        found: dict[str, list[UnitDefinition]] = {}
+        for unit in self.units:
+            if not unit.uses_lua_script:
+                found.setdefault(_stem(unit.script), []).append(unit)
+        return found
+
+    @cached_property
+    def _lua_scripts(self) -> dict[str, str]:
+        """By file name, if the game lets them stand in for others."""
+        gadget = self._layout.lua_script_gadget
+        scripts = self.tree.below(SCRIPTS_FOLDER, ".lua") if gadget else {}
+        if scripts and (self.is_partial or self.tree.below("luarules", gadget)):
+            return {relative.rpartition("/")[2]: path for relative, path in scripts.items()}
+        return {}
+
+    def _unit(self, name: str, fields: Table) -> UnitDefinition:
+        script, script_path = self._script(name, fields)
+        model = text(fields, "objectname")
+        origin = self._definitions.origins.get(name) or self.tree.find("gamedata/unitdefs_post.lua") or self.root
+        span = self._find(origin, name if origin.lower().endswith(".lua") else "unitinfo")
+        return UnitDefinition(
+            name=name,
+            span=span if span.line else Span(origin, 1),
+            script=script,
+            script_path=script_path,
+            uses_lua_script=(script_path or script).lower().endswith(".lua"),
+            model=model,
+            model_path=self._model_path(model),
+            weapons=weapons_of(name, fields, self._definitions, self._layout),
+            corpse=text(fields, "corpse"),
+            wrecks=wrecks_of(name, fields, self._definitions),
+            fields=fields,
+            **abilities(fields),
+        )
+
+    def _script(self, unit: str, fields: Table) -> tuple[str, str | None]:
+        named = text(fields, "script") if self._layout.runs_lua else ""
+        stems = [unit if key == "unitname" else text(fields, key) for key in self._layout.script_keys]
+        candidates = [named] if named else [f"{stem}.cob" for stem in stems]
+        for script in candidates:
+            path = self.tree.find(f"{SCRIPTS_FOLDER}/{script}")
+            if not (path and script.lower().endswith(".lua")):
+                path = self._lua_scripts.get(_stem(script) + ".lua", path)
+            if path:
+                return script, path
+        return candidates[0], None
+
+    def _model_path(self, name: str) -> str | None:
+        has_suffix = self._layout.runs_lua and os.path.splitext(name)[1]
+        names = [name] if has_suffix else [name + suffix for suffix in self._layout.model_formats]
+        folders = ("", _MODELS_FOLDER) if self._layout.runs_lua else (_MODELS_FOLDER,)
+        found = (self.tree.find(f"{folder}/{name}") for folder in folders for name in names)
+        return next(filter(None, found), None) if name else None
+
+    def _find(self, path: str, key: str, line: int = 1) -> Span:
+        if path not in self._texts:
+            try:
+                self._texts[path] = tdf_text(self.tree.files.read(path), path)
+            except CobkitError:
+                self._texts[path] = ""
+        content = self._texts[path]
+        start = len(content) - len(content.split("\n", line - 1)[-1])
+        for match in _KEY.finditer(content, start):
+            if match[0].lower() == key:
+                return span_in(content, path, *match.span())
+        return Span(path)
+
+
+_KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
+
+
+def game_around(path: str, workspace: Workspace) -> Game | None:
+    """The game that a file or folder belongs to, or is."""
+    files = workspace.files
+    folder = path if files.is_folder(path) else os.path.dirname(path)
+    root, marked, _ = workspace.surroundings(folder)
+    if not marked:
+        inner = (SCRIPTS_FOLDER, _UNITS_FOLDER, _MODELS_FOLDER)
+        above = list(ancestors(folder))
+        parents = [parent for child, parent in pairwise(above) if os.path.basename(_identity(child)).lower() in inner]
+        roots = [candidate for candidate in (folder, *parents[:1]) if _holds_units(candidate, workspace)]
+        if not roots:
+            return None
+        root = roots[0]
+    games = _GAMES.setdefault(workspace, {})
+    if _identity(root) not in games:
+        games[_identity(root)] = Game(root, ENGINES[marked] if marked else _engine_of(root, workspace), workspace)
+    return games[_identity(root)]
+
+
+def _holds_units(folder: str, workspace: Workspace) -> bool:
+    trees = (GameTree(folder, layout, workspace.files) for layout in LAYOUTS.values() if not layout.runs_lua)
+    return any(tree.below(_UNITS_FOLDER, ".fbi") for tree in trees)
+
+
+def _engine_of(root: str, workspace: Workspace) -> Engine:
+    """For a game with no marker file: by its folders, its definitions or the version of a script."""
+    files = workspace.files
+    for layout in [layout for layout in LAYOUTS.values() if layout.hints]:
+        engine = ENGINES[layout.engine]
+        tree = GameTree(root, layout, files)
+        try:
+            scripts = [files.read(path) for path in list(tree.below(SCRIPTS_FOLDER, ".cob").values())[:1]]
+            units = [files.read(path).lower() for path in list(tree.below(_UNITS_FOLDER, ".fbi").values())[:8]]
+        except CobkitError:
+            scripts = units = []
+        if (
+            any(map(tree.folders, layout.hints))
+            or any(int.from_bytes(script[:4], "little") == engine.default_for_version for script in scripts)
+            or (layout.weapon_sections and any(b"[weapon1]" in unit for unit in units))
+        ):
+            return engine
+    return next(iter(ENGINES.values()))
+
+
+def _identity(path: str) -> str:
+    return os.path.normcase(os.path.abspath(path))
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(path.replace("\\", "/").rpartition("/")[2])[0].lower()

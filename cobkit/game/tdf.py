@@ -1,0 +1,72 @@
+"""TDF, the text of .fbi and .tdf files: `[SECTION] { key=value; }`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span
+from cobkit.files import decode_text, unify_line_ends
+
+SECTION_DEPTH = 32
+
+Table = dict[Any, Any]
+"""Keys are in lower case. Values are text or tables; from Lua, also numbers and booleans."""
+
+# Each match starts where the last one ended, and nothing is scanned twice but a key with no `=`.
+_TOKEN = re.compile(
+    r"""[\s;]*(?:
+        (?!/[/*])([^\s=;{}\[][^\n=;{}\[]*)=[ \t]*(?:"([^\n"]*)"[ \t]*;|([^\n;]*)(;?))
+      | \[([^\]\n]*)\]?
+      | //[^\n]* | /\*.*?(?:\*/|\Z)
+      | ([{}])
+      | ([^\n;{}\[]+)
+      | \Z
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def tdf_text(data: bytes, path: str) -> str:
+    return unify_line_ends(decode_text(data, path))
+
+
+def parse_tdf(text: str, path: str) -> Table:
+    """Stray text outside sections is passed over, and a value may end at the end of its line."""
+    table: Table = {}
+    outer: list[Table] = []
+    section = None
+    for number, (key, quoted, value, end, name, brace, stray) in enumerate(_TOKEN.findall(text)):
+        if key:
+            if not end and not quoted:
+                value = value.partition("//")[0]
+            table[key.rstrip().lower()] = quoted or value.rstrip()
+        elif name:
+            section = name.strip().lower()
+        elif brace == "{":
+            if section is None:
+                raise _mistake(text, path, number, "this '{' has no [SECTION] before it")
+            if len(outer) == SECTION_DEPTH:
+                raise _mistake(text, path, number, f"sections nest deeper than the limit of {SECTION_DEPTH}")
+            outer.append(table)
+            table = outer[-1][section] = {}
+            section = None
+        elif brace and outer:
+            table = outer.pop()
+        elif stray and outer and stray.isascii() and any(map(str.isalnum, stray)):
+            raise _mistake(text, path, number, "expected key=value;")
+    if outer:
+        raise CobkitError(Diagnostic(ERROR, "", "a section has no closing '}'", Span(path, text.count("\n") + 1)))
+    return table
+
+
+def span_in(text: str, path: str, start: int, end: int) -> Span:
+    first = text.rfind("\n", 0, start) + 1
+    last = text.find("\n", start)
+    line = text[first : last if last >= 0 else None]
+    return Span(path, text.count("\n", 0, first) + 1, start - first + 1, end - start, line)
+
+
+def _mistake(text: str, path: str, token: int, message: str) -> CobkitError:
+    match = next(match for number, match in enumerate(_TOKEN.finditer(text)) if number == token)
+    return CobkitError(Diagnostic(ERROR, "", message, span_in(text, path, *match.span(match.lastindex or 0))))
