@@ -23,6 +23,8 @@ class Settings(NamedTuple):
     """Each NAME or NAME=TEXT."""
     strict: bool = False
     """Warnings become errors."""
+    rounding: str | None = None
+    """Of `[x]` and `<x>`, in place of the dialect's. A source that states a scale is not affected."""
 
 
 def default_engine(version: int) -> Engine:

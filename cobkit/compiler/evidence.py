@@ -18,7 +18,7 @@ from cobkit.workspace import Workspace
 
 LINEAR = "["
 ANGULAR = "<"
-_AGREEING_CONSTANTS = 3
+AGREEING_CONSTANTS = 3
 """Needed to believe in a scale that is not a usual one."""
 
 
@@ -68,7 +68,7 @@ class ScaleEvidence:
         """The quick case: one usual scale explains every constant."""
         fitting = []
         for scale in USUAL_SCALES[bracket]:
-            if len(literals) >= _AGREEING_CONSTANTS:
+            if len(literals) >= AGREEING_CONSTANTS:
                 if all(_fits(literal, scale, self._word_set) for literal in literals):
                     fitting.append(scale)
             elif all(_fits(x, scale, self._old_words[self._code.index(x) :][:1]) for x in literals):
@@ -96,9 +96,9 @@ class ScaleEvidence:
 
         best, second, *_ = sorted(USUAL_SCALES[bracket], key=votes, reverse=True)
         if len(voters(best)) < len({abs(float(literal[1:-1])) for literal in literals}):
-            other = max(_candidates(pairs), key=votes, default=best)
+            other = max(candidate_scales(pairs), key=votes, default=best)
             # Constants that still fit a usual scale show that the others were edited.
-            if len(voters(other)) >= _AGREEING_CONSTANTS and voters(other) > voters(best):
+            if len(voters(other)) >= AGREEING_CONSTANTS and voters(other) > voters(best):
                 return other
         is_tied = votes(best)[0] == votes(second)[0] and abs(best / second - 1) > 0.01
         return best if voters(best) and not is_tied else None
@@ -125,7 +125,7 @@ def _sites(cob: Cob, words: Sequence[Any]) -> dict[tuple[object, ...], list[Any]
     return sites
 
 
-def _candidates(pairs: list[tuple[str, int]]) -> Iterator[float]:
+def candidate_scales(pairs: list[tuple[str, int]]) -> Iterator[float]:
     """For the largest constants, the roundest scale that gives the old value."""
     for literal, value in sorted(set(pairs), key=lambda pair: (-abs(pair[1]), pair))[:12]:
         middle = (value + (0.5 if value > 0 else -0.5)) / float(literal[1:-1])

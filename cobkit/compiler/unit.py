@@ -12,7 +12,7 @@ from cobkit.cob.instructions import wrap
 from cobkit.compiler.evidence import ANGULAR, LINEAR, ScaleEvidence, load_binary, neighbour_scales
 from cobkit.compiler.folding import folded_value
 from cobkit.compiler.translation import Translation
-from cobkit.diagnostics import ERROR, WARNING, raise_errors
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, raise_errors
 from cobkit.files import decode_text
 from cobkit.generated.availability import MISSING_WORDS
 from cobkit.settings import Settings, format_scale
@@ -25,23 +25,41 @@ class Compilation(Translation):
     """A compiled unit. Raises CobkitError if the source is wrong.
 
     `existing` is the unit's present binary, which tells the version and the scales. With `alone`,
-    the neighbouring units are not asked for a scale.
+    the neighbouring units are not asked for a scale. A `symbolic` one stops short of `finish`, errors or not.
     """
 
     def __init__(
-        self, source: Source, settings: Settings, workspace: Workspace, existing: Cob | None = None, alone: bool = False
+        self,
+        source: Source,
+        settings: Settings,
+        workspace: Workspace,
+        existing: Cob | None = None,
+        alone: bool = False,
+        symbolic: bool = False,
     ) -> None:
         super().__init__(source, settings, workspace, existing.version if existing else DEFAULT_VERSION)
         self._workspace = workspace
         self._existing = existing
         self._is_alone = alone
-        self._stop_at_errors()
+        self._data: dict[int, int] = {}
+        if not symbolic:
+            self.finish(settings)
+
+    def fixed(self, settings: Settings) -> tuple[dict[str, float | None], str | None]:
+        """The scales and the rounding that are not left to the evidence."""
         stated = self.stated
         own = self.dialect if self.dialect.decompiled else settings
         angular = _ANGLE_UNITS.get(stated.get("angle_units", ""), own.angular_scale)
-        self.scales = self._fill_constants(
-            {LINEAR: stated.get("linear_scale", own.linear_scale), ANGULAR: stated.get("angular_scale", angular)}
-        )
+        scales = {LINEAR: stated.get("linear_scale", own.linear_scale), ANGULAR: stated.get("angular_scale", angular)}
+        # Decompiled text has just enough digits for its dialect's rounding.
+        states_scale = "linear_scale" in stated or "angular_scale" in stated
+        return scales, self.dialect.rounding if states_scale else own.rounding
+
+    def finish(self, settings: Settings) -> None:
+        self._stop_at_errors()
+        given, rounding = self.fixed(settings)
+        self.rounding = rounding or self.dialect.rounding
+        self.scales = self._fill_constants(given)
         """By opening bracket."""
         self.cob = self.emitter.builder.finish(self.emitter.version)
         self._stop_at_errors()
@@ -49,8 +67,25 @@ class Compilation(Translation):
             self.emitter.builder.check(self.cob, self.engine)
         self.diagnostics = raise_errors(self.found(), settings.strict)
 
+    def stand_for(self, binary: Cob, data: dict[int, int]) -> None:
+        """Takes on the positions of a binary with the same code. `data` counts its extra words by where they start."""
+        self.cob = binary
+        self._data = data
+
+    def diagnose(self, position: int, problem: Problem) -> Diagnostic:
+        for start, size in self._data.items():
+            position = position if position < start else max(position - size, start - 1)
+        return super().diagnose(position, problem)
+
+    def errors(self) -> list[Diagnostic]:
+        return [d for d in (*self.program.diagnostics, *self.emitter.diagnostics) if d.severity == ERROR]
+
+    def evidence(self, literals: set[str], binary: Cob, rounding: str) -> ScaleEvidence:
+        """Only while the constants are still text."""
+        return ScaleEvidence(self.emitter.code, literals, self._draft, binary, rounding)
+
     def _stop_at_errors(self) -> None:
-        if any(d.severity == ERROR for d in (*self.program.diagnostics, *self.emitter.diagnostics)):
+        if self.errors():
             raise_errors(self.found())
 
     def _fill_constants(self, given: dict[str, float | None]) -> dict[str, float]:
@@ -59,14 +94,12 @@ class Compilation(Translation):
         literals = {word for word in constants if isinstance(word, str)}
         evidence = None
         if self._existing and literals and not all(given.values()):
-            evidence = ScaleEvidence(code, literals, self._draft, self._existing, self.dialect.rounding)
+            evidence = self.evidence(literals, self._existing, self.rounding)
         angular = given[ANGULAR] or (evidence and evidence.scale(ANGULAR)) or self.dialect.angular_scale
         linear = given[LINEAR] or (evidence and evidence.scale(LINEAR)) or self._unproven_linear_scale(literals)
         scales = {LINEAR: linear, ANGULAR: angular}
 
-        rounding = self.dialect.rounding
-        values: dict[Any, int] = {literal: scaled_value(literal, scales[literal[0]], rounding) for literal in literals}
-        values |= {word: round_as(folded_value(word, scales), rounding) for word in constants if word not in literals}
+        values = {word: constant_value(word, scales, self.rounding) for word in constants}
         odd = {x for x, value in values.items() if not -(1 << 31) <= value < 1 << 31 or (not value and _is_not_zero(x))}
         for position, word in enumerate(code) if odd else ():
             if word in odd:
@@ -122,6 +155,13 @@ def compile_path(
     if existing is None and output and workspace.files.is_file(output):
         existing = load_binary(output, workspace)
     return Compilation(source, workspace.settings_for(path, settings), workspace, existing)
+
+
+def constant_value(constant: Any, scales: dict[str, float], rounding: str) -> int:
+    """Of a scaled literal or a folded run of literals, before it is wrapped to 32 bits."""
+    if isinstance(constant, str):
+        return scaled_value(constant, scales[constant[0]], rounding)
+    return round_as(folded_value(constant, scales), rounding)
 
 
 def _is_not_zero(constant: Any) -> bool:

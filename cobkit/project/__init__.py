@@ -1,0 +1,1 @@
+"""Keeps the sources and binaries of a game in step."""
