@@ -128,6 +128,7 @@ class Layout(NamedTuple):
     weapon_sections: bool = False
     hints: tuple[str, ...] = ()
     archives: tuple[str, ...] = ()
+    hpi_version: int = 0
     newest_file_wins: bool = False
     runs_lua: bool = False
     lua_script_gadget: str = ""

@@ -4,7 +4,8 @@
   model_formats: [.3do]
   weapon_slots: 3
   archives: [.gp3, .ccx, .ufo, .hpi]
-  source: [KBOT, NANO]
+  hpi_version: 1
+  source: [KBOT]
 
 - engine: tak
   script_keys: [unitname, objectname]
@@ -12,7 +13,8 @@
   weapon_slots: 3
   weapon_sections: true
   hints: [unitscb, canbuild]
-  archives: [.hpi]
+  archives: [.hpi, .ufo]
+  hpi_version: 2
   newest_file_wins: true
   source: [KBOT, TAKE]
 

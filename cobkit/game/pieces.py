@@ -27,6 +27,7 @@ class ModelPiece(NamedTuple):
     """From the parent, at rest."""
     vertices: tuple[Point, ...] = ()
     triangles: tuple[Triangle, ...] = ()
+    """Anticlockwise, seen from outside."""
 
 
 class Model(NamedTuple):

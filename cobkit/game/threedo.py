@@ -25,8 +25,9 @@ def read_3do(data: bytes, geometry: bool) -> list[ModelPiece]:
         if geometry:
             vertices = tuple(_point(*row) for row in records.rows("<3i", vertices_at, vertex_count, "a vertex list"))
             primitives = records.rows(_PRIMITIVE, polygons_at, polygon_count, "a polygon list")
+            # Negating z mirrors a polygon, so its corners are taken in reverse.
             polygons = [
-                records.numbers("H", start, count, "a polygon")
+                records.numbers("H", start, count, "a polygon")[::-1]
                 for number, (count, start) in enumerate(primitives)
                 if count > 2 and (parent >= 0 or number != selection)
             ]

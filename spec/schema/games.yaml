@@ -12,6 +12,7 @@ items:
     weapon_sections: {description: "Weapons are sections of the unit's own file.", type: boolean}
     hints: {description: Folders that only its games have., $ref: "#/$defs/names"}
     archives: {description: "The archives that it reads from a game's folder; the first wins.", $ref: "#/$defs/names"}
+    hpi_version: {description: Of those archives., enum: [1, 2]}
     newest_file_wins: {description: "Among archives, a file's date decides instead.", type: boolean}
     runs_lua:
       description: Definitions may be Lua and may have a `script` field; an .fbi unit is named by its file.
