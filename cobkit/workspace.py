@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from cobkit.diagnostics import did_you_mean
@@ -13,8 +13,12 @@ from cobkit.settings import Settings
 
 if TYPE_CHECKING:
     from cobkit.bos.sources import Source
+    from cobkit.config import Config
 
 SCRIPTS_FOLDER = "scripts"
+CONFIG_NAME = "cobkit.toml"
+_GAME_FOLDERS = ("units", "objects3d")
+_DECOMPILED = "// Decompiled by cobkit"
 
 
 class Surroundings(NamedTuple):
@@ -31,32 +35,91 @@ class IncludeError(Exception):
 
 
 class Workspace:
-    def __init__(self, files: Files | None = None) -> None:
+    def __init__(self, files: Files | None = None, reads_config: bool = True) -> None:
         self.files = files or Files()
+        self._reads_config = reads_config
         self.neighbour_scales: dict[str, dict[float, str]] = {}
         """By folder: the linear scales that its sources and binaries show, each with a source that does."""
+        self.missing_headers: list[str] = []
+        """The name in each include that failed."""
+        self.config_path = cache(self._config_path)
+        self.config = cache(self._config)
+        self._read_config = cache(self._new_config)
         self.surroundings = cache(self._surroundings)
         self.header = cache(self.source)
         self.find_include = cache(self._find_include)
+
+    @cached_property
+    def unconfigured(self) -> Workspace:
+        """The same files, as if no cobkit.toml said anything."""
+        return Workspace(self.files, reads_config=False)
 
     def source(self, path: str) -> Source:
         from cobkit.bos.sources import Source
 
         return Source(path, decode_text(self.files.read(path), path))
 
-    def settings_for(self, path: str, chosen: Settings) -> Settings:
-        """With the engine of the game around the file, unless one was chosen."""
-        engine = chosen.engine or self.surroundings(os.path.dirname(path)).engine
-        return chosen._replace(engine=engine)
+    def settings_for(self, path: str, chosen: Settings, text: str = "") -> Settings:
+        """With what cobkit.toml and the game around the file say, wherever nothing was chosen.
+
+        Given the `text` of a source, it keeps from decompiled text whatever would change its bytes.
+        """
+        folder = os.path.dirname(path)
+        config = self.config(folder)
+        settings = config.settings_for(path, chosen) if config else chosen
+        if settings.dialect != chosen.dialect or settings.defines != chosen.defines:
+            if text.startswith(_DECOMPILED):
+                settings = settings._replace(dialect=chosen.dialect, defines=chosen.defines)
+            elif any(f"\n.{kind}_scale" in f"\n{text}" for kind in ("linear", "angular")):
+                settings = settings._replace(dialect=chosen.dialect)
+        return settings._replace(engine=settings.engine or self.surroundings(folder).engine)
+
+    def home(self, folder: str) -> str:
+        """The folder that whole-game commands take for the game. They write nothing outside it."""
+        if config := self.config_path(folder):
+            return os.path.dirname(config)
+        root, engine, script_folders = self.surroundings(folder)
+        if engine or (self._is_game(root) and not self._is_game(folder)):
+            return root
+        return script_folders[-1]
 
     def binary_of(self, source: str) -> str | None:
-        """The unit's .cob: beside the source, or in a parent folder up to `scripts`."""
+        """The unit's .cob: where cobkit.toml says, beside the source, in a parent folder up to `scripts`, or there."""
         folder, name = os.path.split(os.path.splitext(source)[0])
-        for parent in self.surroundings(folder).script_folders:
+        output = self.output_of(source)
+        for parent in self.surroundings(folder).script_folders if output is None else [output]:
             path = self.files.find(parent, name + ".cob")
             if path and self.files.is_file(path):
                 return path
+        path, other = (self.files.find(self.home(folder), f"{SCRIPTS_FOLDER}/{name}{s}") for s in (".cob", ".bos"))
+        return path if output is None and path and not other and self.files.is_file(path) else None
+
+    def output_of(self, source: str) -> str | None:
+        """The folder that cobkit.toml names for its binary."""
+        config = self.config(os.path.dirname(source))
+        return config.entry(source).get("output") if config else None
+
+    def _is_game(self, folder: str) -> bool:
+        find = self.files.find
+        return bool(find(folder, SCRIPTS_FOLDER)) and any(find(folder, name) for name in _GAME_FOLDERS)
+
+    def _config_path(self, folder: str) -> str | None:
+        """The nearest. A game inside another does not share the outer one's."""
+        root, engine, _ = self.surroundings(folder)
+        for parent in ancestors(folder):
+            path = self.files.find(parent, CONFIG_NAME)
+            if path or (engine and parent == root):
+                return path
         return None
+
+    def _config(self, folder: str) -> Config | None:
+        path = self.config_path(folder)
+        return self._read_config(path) if path and self._reads_config else None
+
+    def _new_config(self, path: str) -> Config:
+        from cobkit.config import Config
+
+        return Config(path, self.files)
 
     def _surroundings(self, folder: str) -> Surroundings:
         above = list(ancestors(folder))
@@ -80,6 +143,7 @@ class Workspace:
                 if not any(is_within(path, allowed) for allowed in (root, *include_dirs, OWN_HEADERS)):
                     raise IncludeError(f"'{name}' lies outside the game; to allow it, name its folder with -I")
                 return path
+        self.missing_headers.append(name)
         hint = did_you_mean(name, [entry for folder in folders for entry in self.files.names(folder)])
         sought = ", ".join(folder or "." for folder in folders if folder != OWN_HEADERS)
         raise IncludeError(f"cannot find '{name}' in {sought}{hint or '; name its folder with -I'}")

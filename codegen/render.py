@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from codegen.model import Spec
+from codegen.schemas import checks_of
 from codegen.tables import build_tables
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _GRAMMAR = "bos.lark.jinja"
+_CONFIG_SCHEMA = "cobkit.schema.json.jinja"
 
 
 def _python(value: Any, field: str = "") -> str:
@@ -61,5 +64,5 @@ def render(spec: Spec) -> dict[str, str]:
         notice = f"Generated from spec/ by codegen/templates/{name}. Do not edit."
         return jinja.get_template(name).render(spec=spec, notice=notice, **more)
 
-    tables = build_tables(fill(_GRAMMAR))
-    return {name.removesuffix(".jinja"): fill(name, tables=tables) for name in jinja.list_templates(["jinja"])}
+    derived = {"tables": build_tables(fill(_GRAMMAR)), "config_checks": checks_of(json.loads(fill(_CONFIG_SCHEMA)))}
+    return {name.removesuffix(".jinja"): fill(name, **derived) for name in jinja.list_templates(["jinja"])}

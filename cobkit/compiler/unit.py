@@ -40,7 +40,7 @@ class Compilation(Translation):
         super().__init__(source, settings, workspace, existing.version if existing else DEFAULT_VERSION)
         self._workspace = workspace
         self._existing = existing
-        self._is_alone = alone
+        self.is_alone = alone
         self._data: dict[int, int] = {}
         if not symbolic:
             self.finish(settings)
@@ -117,7 +117,7 @@ class Compilation(Translation):
         """A wrong guess would make every move 2.5 times too long or too short."""
         default = self.dialect.linear_scale
         distances = {literal for literal in literals if literal[0] == LINEAR and _is_not_zero(literal)}
-        if not distances or self._is_alone:
+        if not distances or self.is_alone:
             return default
         around = neighbour_scales(self.path, self._workspace)
         scale = next(iter(around), default)
@@ -154,7 +154,7 @@ def compile_path(
     existing = load_binary(workspace.binary_of(path), workspace)
     if existing is None and output and workspace.files.is_file(output):
         existing = load_binary(output, workspace)
-    return Compilation(source, workspace.settings_for(path, settings), workspace, existing)
+    return Compilation(source, workspace.settings_for(path, settings, source.text), workspace, existing)
 
 
 def constant_value(constant: Any, scales: dict[str, float], rounding: str) -> int:

@@ -14,14 +14,11 @@ from cobkit.diagnostics import ERROR, CobkitError, Diagnostic
 from cobkit.generated.profiles import DIALECTS
 from cobkit.project.alignment import Alignment, align, has_same_tables, outline
 from cobkit.project.scales import Scaling, solve
+from cobkit.project.statuses import FAULTY, MATCH, NO_BINARY, STALE
 from cobkit.settings import DEFAULT_DIALECT, Settings
 from cobkit.workspace import Workspace
 
-MATCH = "match"
-STALE = "stale"
-FAULTY = "error"
-NO_SOURCE = "no-source"
-NO_BINARY = "no-binary"
+__all__ = ["FAULTY", "MATCH", "NO_BINARY", "OTHER_DIALECTS", "STALE", "Match", "match_source"]
 
 _COMPILERS = [dialect for dialect in DIALECTS.values() if not dialect.decompiled]
 ROUNDINGS = tuple(dict.fromkeys(dialect.rounding for dialect in _COMPILERS))
@@ -33,11 +30,11 @@ OTHER_DIALECTS = tuple(name for name in dict.fromkeys(_FAMILY.values()) if name 
 
 def match_source(source_path: str, binary_path: str | None, settings: Settings, workspace: Workspace) -> Match:
     """Never raises for a fault in either file. What the settings and cobkit.toml leave open is solved for."""
-    return Match(source_path, binary_path, workspace.settings_for(source_path, settings), workspace)
+    return Match(source_path, binary_path, settings, workspace)
 
 
 class Match:
-    """`settings` are taken as they are. Only the `others` among the dialects are tried after the default one."""
+    """Only the `others` among the dialects are tried after the default one."""
 
     def __init__(
         self,
@@ -50,7 +47,7 @@ class Match:
         self.status = FAULTY
         """match, stale, error or no-binary."""
         self.settings = settings
-        """For a match, those that reproduce the binary. For a stale one, with the scales that it tells."""
+        """For a match, those that reproduce the binary. Else with the scales that the binary tells, if any."""
         self.scalings: list[Scaling] = []
         """For a match, all that fit."""
         self.errors: list[Diagnostic] = []
@@ -67,6 +64,7 @@ class Match:
             self.errors += error.diagnostics
         try:
             self._source = workspace.source(source)
+            self.settings = self._given = workspace.settings_for(source, settings, self._source.text)
             self._judge(others)
         except CobkitError as error:
             self.errors += [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
@@ -87,6 +85,19 @@ class Match:
         if self.status == MATCH and self.binary and self._alignment:
             unit.stand_for(self.binary, self._alignment.data)
         return unit
+
+    def compilation_at_any_scale(self) -> Compilation | None:
+        """For a comparison, which must not fail because nothing tells the scale."""
+        if self.unit:
+            self.unit.is_alone = True
+        return self.compilation
+
+    def told_linear_scale(self) -> float | None:
+        """What the binary shows, whatever the settings say. Ask before `compilation`."""
+        unit = self.unit
+        if unit is None or self.binary is None or unit.fixed(Settings())[0][LINEAR]:
+            return None
+        return unit.evidence(_literals(unit), self.binary, unit.dialect.rounding).scale(LINEAR)
 
     def plain_dialect(self) -> str | None:
         """For a match, a dialect that reproduces the binary with no rounding chosen apart, if there is one."""
@@ -125,8 +136,8 @@ class Match:
                 if self._accepts(self._translate(settings._replace(dialect=name))):
                     return
         self.errors += unit.errors()
-        if not self.errors:
-            self.status = STALE
+        self.status = FAULTY if self.errors else STALE
+        if unit.program.text.is_complete:
             self.settings = self._told(unit, binary)
 
     def _translate(self, settings: Settings) -> Compilation:
@@ -164,7 +175,7 @@ class Match:
 
     def _told(self, unit: Compilation, binary: Cob) -> Settings:
         """The settings, with what is open taken from a binary that no longer matches."""
-        literals = {word for word in set(unit.emitter.code) if isinstance(word, str)}
+        literals = _literals(unit)
         given, rounding = unit.fixed(self._given)
         evidence = unit.evidence(literals, binary, rounding or unit.dialect.rounding)
         scales = {bracket: scale or evidence.scale(bracket) for bracket, scale in given.items()}
@@ -181,3 +192,7 @@ class Match:
             angular_scale=scales[ANGULAR],
             rounding=rounding,
         )
+
+
+def _literals(unit: Compilation) -> set[str]:
+    return {word for word in set(unit.emitter.code) if isinstance(word, str)}

@@ -1,0 +1,16 @@
+"""How work on many units is handed out. The command line spreads it over processes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cobkit.workspace import Workspace
+
+Job = Callable[[Workspace, Any], Any]
+Runner = Callable[[Job, Sequence[Any]], list[Any]]
+"""Gives the results in order. Jobs, items and results can all be pickled."""
+
+
+def in_turn(workspace: Workspace) -> Runner:
+    return lambda job, items: [job(workspace, item) for item in items]
