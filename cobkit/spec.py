@@ -124,6 +124,7 @@ class Layout(NamedTuple):
     script_keys: tuple[str, ...]
     model_formats: tuple[str, ...]
     weapon_slots: int
+    packs: tuple[str, ...]
     weapon_gaps: int = 0
     weapon_sections: bool = False
     hints: tuple[str, ...] = ()

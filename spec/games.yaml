@@ -4,6 +4,7 @@
   model_formats: [.3do]
   weapon_slots: 3
   archives: [.gp3, .ccx, .ufo, .hpi]
+  packs: [.ufo, .ccx, .gp3]
   hpi_version: 1
   source: [KBOT]
 
@@ -14,6 +15,7 @@
   weapon_sections: true
   hints: [unitscb, canbuild]
   archives: [.hpi, .ufo]
+  packs: [.hpi]
   hpi_version: 2
   newest_file_wins: true
   source: [KBOT, TAKE]
@@ -23,6 +25,7 @@
   model_formats: [.3do, .s3o, .gltf, .glb, .3ds, .dae, .lwo, .obj, .blend]
   weapon_slots: 32
   weapon_gaps: 4
+  packs: [.sdz, .zip]
   runs_lua: true
   lua_script_gadget: unit_script.lua
   own_content: [spring content, spring bitmaps, spring cursors, cursors, springcontent, bitmaps, map helper, maphelper]

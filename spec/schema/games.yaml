@@ -2,7 +2,7 @@ type: array
 items:
   type: object
   additionalProperties: false
-  required: [engine, script_keys, model_formats, weapon_slots, source]
+  required: [engine, script_keys, model_formats, weapon_slots, packs, source]
   properties:
     engine: {$ref: "common#/$defs/lower_name"}
     script_keys: {description: "The fields that may name a unit's script, in order.", $ref: "#/$defs/names"}
@@ -12,6 +12,7 @@ items:
     weapon_sections: {description: "Weapons are sections of the unit's own file.", type: boolean}
     hints: {description: Folders that only its games have., $ref: "#/$defs/names"}
     archives: {description: "The archives that it reads from a game's folder; the first wins.", $ref: "#/$defs/names"}
+    packs: {description: The suffixes that `pack` writes for it unless told otherwise., $ref: "#/$defs/names"}
     hpi_version: {description: Of those archives., enum: [1, 2]}
     newest_file_wins: {description: "Among archives, a file's date decides instead.", type: boolean}
     runs_lua:

@@ -4,7 +4,7 @@
 from cobkit.spec import Layout
 
 LAYOUTS: dict[str, Layout] = {
-    "ta": Layout('ta', ('unitname', 'objectname'), ('.3do',), 3, archives=('.gp3', '.ccx', '.ufo', '.hpi'), hpi_version=1),
-    "tak": Layout('tak', ('unitname', 'objectname'), ('.3do',), 3, weapon_sections=True, hints=('unitscb', 'canbuild'), archives=('.hpi', '.ufo'), hpi_version=2, newest_file_wins=True),
-    "spring": Layout('spring', ('unitname',), ('.3do', '.s3o', '.gltf', '.glb', '.3ds', '.dae', '.lwo', '.obj', '.blend'), 32, weapon_gaps=4, runs_lua=True, lua_script_gadget='unit_script.lua', own_content=('spring content', 'spring bitmaps', 'spring cursors', 'cursors', 'springcontent', 'bitmaps', 'map helper', 'maphelper')),
+    "ta": Layout('ta', ('unitname', 'objectname'), ('.3do',), 3, ('.ufo', '.ccx', '.gp3'), archives=('.gp3', '.ccx', '.ufo', '.hpi'), hpi_version=1),
+    "tak": Layout('tak', ('unitname', 'objectname'), ('.3do',), 3, ('.hpi',), weapon_sections=True, hints=('unitscb', 'canbuild'), archives=('.hpi', '.ufo'), hpi_version=2, newest_file_wins=True),
+    "spring": Layout('spring', ('unitname',), ('.3do', '.s3o', '.gltf', '.glb', '.3ds', '.dae', '.lwo', '.obj', '.blend'), 32, ('.sdz', '.zip'), weapon_gaps=4, runs_lua=True, lua_script_gadget='unit_script.lua', own_content=('spring content', 'spring bitmaps', 'spring cursors', 'cursors', 'springcontent', 'bitmaps', 'map helper', 'maphelper')),
 }
