@@ -20,6 +20,8 @@ LINEAR = "["
 ANGULAR = "<"
 AGREEING_CONSTANTS = 3
 """Needed to believe in a scale that is not a usual one."""
+DISSENTING_CONSTANTS = 2
+"""Of those, how many must fit no usual one. Small constants fit many scales, so one edit could pass for a scale."""
 
 
 def load_binary(path: str | None, workspace: Workspace) -> Cob | None:
@@ -98,7 +100,8 @@ class ScaleEvidence:
         if len(voters(best)) < len({abs(float(literal[1:-1])) for literal in literals}):
             other = max(candidate_scales(pairs), key=votes, default=best)
             # Constants that still fit a usual scale show that the others were edited.
-            if len(voters(other)) >= AGREEING_CONSTANTS and voters(other) > voters(best):
+            is_better = voters(other) > voters(best) and len(voters(other) - voters(best)) >= DISSENTING_CONSTANTS
+            if len(voters(other)) >= AGREEING_CONSTANTS and is_better:
                 return other
         is_tied = votes(best)[0] == votes(second)[0] and abs(best / second - 1) > 0.01
         return best if voters(best) and not is_tied else None

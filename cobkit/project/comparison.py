@@ -59,7 +59,8 @@ def compare(
     for name in dict.fromkeys([*one, *other]):
         a, b = _renamed(one.get(name, []), old_names), _renamed(other.get(name, []), new_names)
         if a != b:
-            changes.append(Change(name, CHANGED if a and b else ADDED if b else REMOVED, list(_edits(a, b))))
+            lines = [line for line in _edits(a, b) if name != HEAD or line[0] in "+-"]
+            changes.append(Change(name, CHANGED if a and b else ADDED if b else REMOVED, lines))
     return changes
 
 

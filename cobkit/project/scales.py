@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from cobkit.cob.instructions import wrap
-from cobkit.compiler.evidence import AGREEING_CONSTANTS, ANGULAR, LINEAR, candidate_scales
+from cobkit.compiler.evidence import AGREEING_CONSTANTS, ANGULAR, DISSENTING_CONSTANTS, LINEAR, candidate_scales
 from cobkit.compiler.unit import constant_value
 from cobkit.generated.profiles import USUAL_SCALES
 
@@ -46,9 +46,8 @@ def _scales(pairs: Pairs, bracket: str, given: float | None, rounding: str, may_
     if found or given or not may_be_unusual:
         return found
     telling = [pair for pair in pairs if pair[1] and float(pair[0][1:-1])]
-    # Small constants fit many scales, so one edited number among them could pass for a scale of its own.
     misfits = min(_distinct([p for p in telling if not _fit([p], {bracket: scale}, rounding)]) for scale in usual)
-    if _distinct(telling) < AGREEING_CONSTANTS or misfits < 2:
+    if _distinct(telling) < AGREEING_CONSTANTS or misfits < DISSENTING_CONSTANTS:
         return []
     return [scale for scale in candidate_scales(telling) if _fit(pairs, {bracket: scale}, rounding)][:1]
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from cobkit.bos.sources import OWN_HEADERS
 from cobkit.diagnostics import Diagnostic, refusal
 from cobkit.generated.profiles import USUAL_SCALES
 from cobkit.project.jobs import Runner, in_turn
@@ -111,7 +110,7 @@ def _layout(home: str, workspace: Workspace) -> Layout:
 
 
 def _with_found_headers(source: str, binary: str | None, settings: Settings, home: str, workspace: Workspace) -> Match:
-    """Where a header is missing, or cobkit's own stood in for it, the game may keep one in another folder."""
+    """Where a header is missing, or one from outside the game was used, the game may keep its own in some folder."""
     attempts = [settings.include_dirs]
     best = None
     for folders in attempts:
@@ -122,9 +121,9 @@ def _with_found_headers(source: str, binary: str | None, settings: Settings, hom
         if match.status in (MATCH, NO_BINARY):
             break
         used = match.unit.dependencies if match.unit else []
-        names = workspace.missing_headers[:1] or [os.path.basename(p) for p in used if p.startswith(OWN_HEADERS)]
+        names = workspace.missing_headers[:1] or [os.path.basename(p) for p in used if not lies_in(p, home or ".")]
         for name in names:
-            longer = [(*folders, found) for found in _layout(home, workspace).folders_with(name, source)]
-            attempts += [new for new in longer if new[-1] not in folders][: _HEADER_ATTEMPTS - len(attempts)]
+            longer = [(found, *folders) for found in _layout(home, workspace).folders_with(name, source)]
+            attempts += [new for new in longer if new[0] not in folders][: _HEADER_ATTEMPTS - len(attempts)]
     assert best
     return best

@@ -16,7 +16,8 @@ def mistakes(value: Any) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_0(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [dict]):
+    fits = type(value) in [dict]
+    if not fits:
         yield keys, 'must be a table'
         return
     if 'format' not in value:
@@ -30,42 +31,50 @@ def _check_0(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_1(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [int] and value in [1]):
+    fits = type(value) in [int] and value in [1]
+    if not fits:
         yield keys, 'must be 1'
 
 
 def _check_2(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (value in ['ta', 'tak', 'spring']):
+    fits = value in ['ta', 'tak', 'spring']
+    if not fits:
         yield keys, 'must be "ta" or "tak" or "spring"'
 
 
 def _check_3(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (value in ['standard', 'scriptor', 'descriptor', 'bos2cob', 'bar']):
+    fits = value in ['standard', 'scriptor', 'descriptor', 'bos2cob', 'bar']
+    if not fits:
         yield keys, 'must be "standard" or "scriptor" or "descriptor" or "bos2cob" or "bar"'
 
 
 def _check_4(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [int] and (type(value) is str or value > -1) and (type(value) is str or value < 4294967296)):
+    fits = type(value) in [int] and (type(value) is str or value > -1) and (type(value) is str or value < 4294967296)
+    if not fits:
         yield keys, 'must be a whole number, such as 4 or 6'
 
 
 def _check_5(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [int, float, str] and (type(value) is not str or re.search('^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)):
+    fits = type(value) in [int, float, str] and (type(value) is not str or re.search('^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)
+    if not fits:
         yield keys, 'must be a positive number, or a fraction in quotes such as "65536/360"'
 
 
 def _check_6(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [int, float, str] and (type(value) is not str or re.search('^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)):
+    fits = type(value) in [int, float, str] and (type(value) is not str or re.search('^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)
+    if not fits:
         yield keys, 'must be a positive number, or a fraction in quotes such as "65536/360"'
 
 
 def _check_7(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (value in ['truncate', 'nearest', 'even']):
+    fits = value in ['truncate', 'nearest', 'even']
+    if not fits:
         yield keys, 'must be "truncate" or "nearest" or "even"'
 
 
 def _check_8(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [list]):
+    fits = type(value) in [list]
+    if not fits:
         yield keys, 'must be a list'
         return
     for index, item in enumerate(value):
@@ -73,12 +82,14 @@ def _check_8(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_9(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [str] and (type(value) is not str or re.search('^(?![/\\\\]|[A-Za-z]:)(?!(.*[/\\\\])?\\.\\.([/\\\\]|$))[^\\u0000\\r\\n]{1,1024}$', value))):
+    fits = type(value) in [str] and (type(value) is not str or re.search('^(?![/\\\\]|[A-Za-z]:)(?!(.*[/\\\\])?\\.\\.([/\\\\]|$))[^\\u0000\\r\\n]{1,1024}$', value))
+    if not fits:
         yield keys, 'must be a path inside the game, from the folder of this file'
 
 
 def _check_10(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [list]):
+    fits = type(value) in [list]
+    if not fits:
         yield keys, 'must be a list'
         return
     for index, item in enumerate(value):
@@ -86,12 +97,14 @@ def _check_10(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_11(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [str] and (type(value) is not str or re.search('^[A-Za-z_][A-Za-z0-9_-]*(=[^\\r\\n]*)?$', value))):
+    fits = type(value) in [str] and (type(value) is not str or re.search('^[A-Za-z_][A-Za-z0-9_-]*(=[^\\r\\n]*)?$', value))
+    if not fits:
         yield keys, 'must be NAME or NAME=TEXT'
 
 
 def _check_12(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [list]):
+    fits = type(value) in [list]
+    if not fits:
         yield keys, 'must be a list'
         return
     for index, item in enumerate(value):
@@ -99,7 +112,8 @@ def _check_12(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_13(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [dict]):
+    fits = type(value) in [dict]
+    if not fits:
         yield keys, 'must be a table'
         return
     if 'files' not in value:
@@ -113,7 +127,8 @@ def _check_13(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_14(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [list]):
+    fits = type(value) in [list]
+    if not fits:
         yield keys, 'must be a list'
         return
     for index, item in enumerate(value):
@@ -121,12 +136,14 @@ def _check_14(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_15(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [bool]):
+    fits = type(value) in [bool]
+    if not fits:
         yield keys, 'must be true or false'
 
 
 def _check_16(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [dict]):
+    fits = type(value) in [dict]
+    if not fits:
         yield keys, 'must be a table'
         return
     for key, item in value.items():
@@ -134,5 +151,6 @@ def _check_16(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_17(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    if not (type(value) in [str] and (type(value) is not str or re.search('^[0-9a-f]{8}$', value))):
+    fits = type(value) in [str] and (type(value) is not str or re.search('^[0-9a-f]{8}$', value))
+    if not fits:
         yield keys, 'must be a checksum of 8 hexadecimal digits'
