@@ -3,22 +3,51 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from json import detect_encoding
+from typing import TYPE_CHECKING
 
 from cobkit import limits
-from cobkit.diagnostics import refusal
+from cobkit.diagnostics import CobkitError, refusal
+
+if TYPE_CHECKING:
+    from cobkit.archives.archive import Archive
 
 StrPath = str | os.PathLike[str]
 
+ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".zip", ".7z")
+
+_ARCHIVE_END = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, ARCHIVE_SUFFIXES))})(?![^/\\])")
+
 
 class Files:
-    """A view of the disk. It remembers folder listings, so it serves one run."""
+    """A view of the disk, in which an archive is a folder: `game.ufo/scripts/tank.cob`.
+
+    It remembers listings, so it serves one run.
+    """
 
     def __init__(self) -> None:
         self._folders: dict[str, dict[str, list[str]]] = {}
+        self._archives: dict[str, Archive | CobkitError] = {}
+
+    def archive(self, path: str) -> Archive:
+        if path not in self._archives:
+            from cobkit.archives.formats import open_archive
+
+            try:
+                self._archives[path] = open_archive(path)
+            except CobkitError as error:
+                self._archives[path] = error
+        opened = self._archives[path]
+        if isinstance(opened, CobkitError):
+            raise CobkitError(*opened.diagnostics)
+        return opened
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+        outer, inner = split_archive(path)
+        if inner:
+            return self.archive(outer).read_file(inner, limit)
         try:
             with open(path, "rb") as file:
                 # Asking for the limit outright would allocate it.
@@ -31,15 +60,25 @@ class Files:
         return data
 
     def names(self, folder: str) -> list[str]:
+        """Only a damaged archive is an error."""
+        outer, inner = split_archive(folder)
+        if outer:
+            return self.archive(outer).names(inner)
         try:
             return os.listdir(folder or ".")
         except (OSError, ValueError):
             return []
 
     def is_folder(self, path: str) -> bool:
+        outer, inner = split_archive(path)
+        if outer:
+            return not inner or self._packed_kind(outer, inner) == "folder"
         return os.path.isdir(path)
 
     def is_file(self, path: str) -> bool:
+        outer, inner = split_archive(path)
+        if outer:
+            return bool(inner) and self._packed_kind(outer, inner) == "file"
         return os.path.isfile(path)
 
     def find(self, folder: str, relative: str) -> str | None:
@@ -56,7 +95,11 @@ class Files:
         return path
 
     def walk(self, folder: str, *suffixes: str) -> Iterator[str]:
-        """The files below a folder that end in one of the suffixes, in order. Links and dot folders are passed over."""
+        """The files below a folder that end in one of the suffixes, in order.
+
+        Links, dot folders and the archives in it are passed over.
+        """
+        is_folder = self.is_folder if split_archive(folder)[0] else os.path.isdir
         pending = [folder]
         while pending:
             current = pending.pop()
@@ -67,9 +110,15 @@ class Files:
                     # macOS leaves a `._NAME` beside each file on foreign disks.
                     if not name.startswith("._") and (not os.path.islink(path) or is_within(path, folder)):
                         yield path
-                elif not name.startswith(".") and self.is_folder(path) and not os.path.islink(path):
+                elif not name.startswith(".") and is_folder(path) and not os.path.islink(path):
                     inner.append(path)
             pending += reversed(inner)
+
+    def _packed_kind(self, outer: str, inner: str) -> str:
+        try:
+            return self.archive(outer).kind(inner)
+        except CobkitError:
+            return ""
 
     def _listing(self, folder: str) -> dict[str, list[str]]:
         listing = self._folders.get(folder)
@@ -80,17 +129,30 @@ class Files:
         return listing
 
 
+def split_archive(path: str) -> tuple[str, str]:
+    """The archive that a path is or leads into, and the rest of the path. Both are empty for a plain path."""
+    for suffix in _ARCHIVE_END.finditer(path):
+        if os.path.isfile(path[: suffix.end()]):
+            return path[: suffix.end()], path[suffix.end() :].strip("/\\")
+    return "", ""
+
+
 def parent_of(folder: str) -> str:
-    """Relative if the folder is, so that messages stay short."""
+    """Relative if the folder is, so that messages stay short. An archive is its own parent: nothing leads out."""
+    outer, inner = split_archive(folder)
+    if outer and not inner:
+        return outer
     parent = os.path.normpath(os.path.join(folder, ".."))
     return "" if parent == "." else parent
 
 
 def ancestors(folder: str) -> Iterator[str]:
-    """A folder and all above it."""
+    """A folder and all above it, or in an archive up to that."""
     for _ in os.path.abspath(folder).rstrip(os.sep).split(os.sep):
         yield folder
-        folder = parent_of(folder)
+        below, folder = folder, parent_of(folder)
+        if folder == below:
+            return
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -119,8 +181,20 @@ def unify_line_ends(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def store(path: str, data: bytes, may_replace: bool) -> None:
+    """Writes a file, unless it is already so. One that differs is kept, unless it may be replaced."""
+    if os.path.isfile(path):
+        if os.path.getsize(path) == len(data) and Files().read(path, len(data)) == data:
+            return
+        if not may_replace:
+            raise refusal(path, "it exists and differs; give --force to replace it")
+    write_atomically(path, data)
+
+
 def write_atomically(path: str, data: bytes) -> None:
     """The file ends up old or new, never partial. Missing folders are made."""
+    if split_archive(path)[1]:
+        raise refusal(path, "cannot write into an archive; unpack it first")
     target = os.path.realpath(path) if os.path.islink(path) else path
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp")

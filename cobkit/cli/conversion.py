@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import with_suffix, write_atomically
+from cobkit.files import split_archive, store, with_suffix
 from cobkit.settings import Settings
 
 
@@ -51,7 +51,7 @@ class _Outcome(NamedTuple):
 
 
 def add_conversion_options(parser: argparse.ArgumentParser, suffix: str) -> None:
-    options.add_paths(parser, f"{suffix} files, or folders to search for them")
+    options.add_paths(parser, f"{suffix} files, or folders or archives to search for them")
     add = parser.add_argument
     add("-o", "--output", "--target", metavar="OUT", help="a file or a folder; by default, standard output")
     add("--stream", action="store_true", help="read standard input")
@@ -110,7 +110,7 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
         found, empty = options.find_files([path], converter.reads)
         mistakes += empty
         for source in found:
-            relative = source[len(os.path.join(path, "")) :] if is_folder else os.path.basename(source)
+            relative = _below(path, source) if is_folder else os.path.basename(source)
             target = _target(output, relative, converter.writes)
             # Names that differ only in case get files of their own only where the disk keeps them apart too.
             first = claimed.setdefault(target.lower(), source)
@@ -120,6 +120,12 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
                 yield Input(source, os.path.join(output, with_suffix(relative, converter.writes)))
             else:
                 mistakes.append(Diagnostic(ERROR, "", f"{first} is also to be written to {target}", Span(source)))
+
+
+def _below(folder: str, path: str) -> str:
+    """The archives of a folder add no level to its tree."""
+    inner = "" if split_archive(folder)[0] else split_archive(path)[1]
+    return inner or path[len(os.path.join(folder, "")) :]
 
 
 def _target(folder: str, relative: str, suffix: str) -> str:
@@ -145,11 +151,7 @@ def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
 
 
 def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
-    if os.path.isfile(target):
-        if item.piped is None and os.path.exists(item.path) and os.path.samefile(item.path, target):
-            raise refusal(target, "the result would replace its own input")
-        if os.path.getsize(target) == len(data) and workers.workspace().files.read(target, len(data)) == data:
-            return
-        if not may_replace:
-            raise refusal(target, "it exists and differs; give --force to replace it")
-    write_atomically(target, data)
+    read = split_archive(item.path)[0] or item.path
+    if item.piped is None and os.path.isfile(target) and os.path.exists(read) and os.path.samefile(read, target):
+        raise refusal(target, "the result would replace its own input")
+    store(target, data, may_replace)

@@ -5,14 +5,18 @@ from __future__ import annotations
 import argparse
 import os
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from cobkit.cli import workers
+from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cob.directives import parse_count
-from cobkit.diagnostics import ERROR, Diagnostic, Span
+from cobkit.diagnostics import WARNING, CobkitError, Diagnostic, refusal
+from cobkit.files import ARCHIVE_SUFFIXES, Files, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.settings import Settings, parse_scale
+
+if TYPE_CHECKING:
+    from cobkit.game.tree import GameTree
 
 Value = TypeVar("Value")
 
@@ -73,27 +77,98 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
     )
 
 
+def default_path() -> str:
+    """For a command that was given none: the context in use, or else the working folder."""
+    from cobkit.cli.contexts import load_contexts
+
+    folders, active = load_contexts()
+    if not active:
+        return "."
+    if not workers.workspace().files.is_folder(folders[active]):
+        raise refusal(folders[active], f"the folder of the context '{active}' is gone; see cobkit ctx list")
+    console.say(f"Using {active}: {folders[active]}")
+    return folders[active]
+
+
+def locate(path: str) -> str:
+    """A relative path that is not there is sought in any letter case, then in the context in use."""
+    files = workers.workspace().files
+    if path in ("", "-") or os.path.lexists(split_archive(path)[0] or path):
+        return path
+    try:
+        return _seek(path, files) or path
+    except CobkitError as error:
+        console.report(diagnostic._replace(severity=WARNING) for diagnostic in error.diagnostics)
+        return path
+
+
+def _seek(path: str, files: Files) -> str | None:
+    if os.path.isabs(path):
+        top = os.path.splitdrive(path)[0] + os.sep
+        return files.find(top, path[len(top) :])
+    if found := files.find("", path):
+        return found
+    folder = _context_folder()
+    if folder is None:
+        return None
+    tree = _tree_of(folder)
+    return files.find(folder, path) or (next(iter(tree.folders(path)), tree.find(path)) if tree else None)
+
+
+def _context_folder() -> str | None:
+    from cobkit.cli.contexts import load_contexts
+
+    folders, active = load_contexts()
+    return folders[active] if active else None
+
+
+def _tree_of(folder: str) -> GameTree | None:
+    """For a folder that has archives, as an installed game does."""
+    files = workers.workspace().files
+    if not any(name.lower().endswith(ARCHIVE_SUFFIXES) for name in files.names(folder)):
+        return None
+    from cobkit.game.tree import packed_tree
+
+    return packed_tree(folder, files)
+
+
 def expand(paths: list[str]) -> list[str]:
-    """Windows shells leave wildcards to the program."""
+    """Each path, located. Windows shells leave wildcards to the program."""
     found = []
     for path in paths:
         if ("*" in path or "?" in path) and not os.path.exists(path):
-            from glob import glob
+            from glob import escape, glob
 
-            found += sorted(glob(path)) or [path]
+            matches = glob(path)
+            if not matches and (folder := _context_folder()):
+                matches = glob(os.path.join(escape(folder), path))
+            found += sorted(matches) or [path]
         else:
-            found.append(path)
+            found.append(locate(path))
     return found
 
 
 def find_files(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagnostic]]:
-    """The files that paths name or hold, and an error for each folder that holds none."""
+    """The files that paths name or hold, and an error for each folder that holds none or archive that is damaged."""
     files = workers.workspace().files
     found: list[str] = []
-    mistakes = []
-    for path in expand(paths):
-        inside = list(files.walk(path, *suffixes)) if files.is_folder(path) else [path]
-        if not inside:
-            mistakes.append(Diagnostic(ERROR, "", f"there is no {' or '.join(suffixes)} file here", Span(path)))
-        found += inside
+    mistakes: list[Diagnostic] = []
+    for path in expand(paths) or [default_path()]:
+        try:
+            inside = _files_in(path, suffixes, mistakes) if files.is_folder(path) else [path]
+            if not inside:
+                raise refusal(path, f"there is no {' or '.join(suffixes)} file here")
+            found += inside
+        except CobkitError as error:
+            mistakes += error.diagnostics
     return list(dict.fromkeys(found)), mistakes
+
+
+def _files_in(folder: str, suffixes: tuple[str, ...], mistakes: list[Diagnostic]) -> list[str]:
+    """Beside the loose files: the binaries that the engine would load from the folder's archives."""
+    loose = list(workers.workspace().files.walk(folder, *suffixes))
+    tree = _tree_of(folder) if ".cob" in suffixes else None
+    if tree is None:
+        return loose
+    mistakes += tree.damage
+    return list(dict.fromkeys([*loose, *tree.below("", ".cob").values()]))

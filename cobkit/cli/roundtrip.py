@@ -14,14 +14,14 @@ from cobkit.settings import Settings
 
 
 def configure_roundtrip(parser: argparse.ArgumentParser) -> None:
-    options.add_paths(parser, ".cob files, or folders to search for them; by default, the working folder")
+    options.add_paths(parser, ".cob files, folders or archives; by default, the context or the working folder")
     options.add_engine(parser)
     options.add_format(parser)
     parser.add_argument("-d", "--detailed", action="store_true", help="list every file, and the first difference")
 
 
 def run_roundtrip(arguments: argparse.Namespace) -> int:
-    paths, mistakes = options.find_files(arguments.paths or ["."], ".cob")
+    paths, mistakes = options.find_files(arguments.paths, ".cob")
     results = workers.run_all(partial(_check, options.settings_of(arguments)), paths, arguments.jobs)
     console.report(mistakes)
     if arguments.format == "json":

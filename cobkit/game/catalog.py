@@ -4,28 +4,25 @@ from __future__ import annotations
 
 import os
 import re
-from functools import cached_property
-from itertools import pairwise
+from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
 from cobkit.diagnostics import INFO, CobkitError, Diagnostic, Span
-from cobkit.files import ancestors
+from cobkit.files import split_archive
 from cobkit.game.definitions import UnitDefinition, Weapon, abilities, text, weapons_of, wrecks_of
 from cobkit.game.loading import UNKNOWN_RULE, Definitions
 from cobkit.game.models import Model, read_model
+from cobkit.game.roots import MODELS_FOLDER, is_installation, root_of
 from cobkit.game.tdf import Table, span_in, tdf_text
 from cobkit.game.tree import GameTree
 from cobkit.generated.layouts import LAYOUTS
-from cobkit.generated.profiles import ENGINES
 from cobkit.spec import Engine
 from cobkit.workspace import SCRIPTS_FOLDER, Workspace
 
 __all__ = ["Game", "UnitDefinition", "Weapon", "game_around"]
 
-_UNITS_FOLDER = "units"
-_MODELS_FOLDER = "objects3d"
 
-_GAMES: WeakKeyDictionary[Workspace, dict[str, Game]] = WeakKeyDictionary()
+_KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
 
 
 class Game:
@@ -58,8 +55,8 @@ class Game:
         needs = [
             name for name in self._definitions.dependencies if not name.lower().startswith(self._layout.own_content)
         ]
-        has_folders = self.tree.folders(SCRIPTS_FOLDER) and self.tree.folders(_MODELS_FOLDER)
-        return bool(needs) or not has_folders or not self._definitions.are_final
+        has_folders = self.tree.folders(SCRIPTS_FOLDER) and self.tree.folders(MODELS_FOLDER)
+        return bool(needs or self.tree.damage) or not has_folders or not self._definitions.are_final
 
     def units_of(self, path: str) -> list[UnitDefinition]:
         """The units that run a .cob, or what a source or listing builds."""
@@ -148,7 +145,7 @@ class Game:
     def _model_path(self, name: str) -> str | None:
         has_suffix = self._layout.runs_lua and os.path.splitext(name)[1]
         names = [name] if has_suffix else [name + suffix for suffix in self._layout.model_formats]
-        folders = ("", _MODELS_FOLDER) if self._layout.runs_lua else (_MODELS_FOLDER,)
+        folders = ("", MODELS_FOLDER) if self._layout.runs_lua else (MODELS_FOLDER,)
         found = (self.tree.find(f"{folder}/{name}") for folder in folders for name in names)
         return next(filter(None, found), None) if name else None
 
@@ -166,55 +163,44 @@ class Game:
         return Span(path)
 
 
-_KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
+class _Games:
+    """Those that one workspace has met."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[str, Game | None] = {}
+        self._by_root: dict[str, Game] = {}
+        self.is_installation = cache(is_installation)
+
+    def around(self, folder: str, workspace: Workspace) -> Game | None:
+        if folder not in self._by_folder:
+            found = root_of(folder, workspace)
+            if found and os.path.abspath(found[0]) not in self._by_root:
+                self._by_root[os.path.abspath(found[0])] = Game(*found, workspace)
+            self._by_folder[folder] = self._by_root[os.path.abspath(found[0])] if found else None
+        return self._by_folder[folder]
+
+
+_GAMES: WeakKeyDictionary[Workspace, _Games] = WeakKeyDictionary()
 
 
 def game_around(path: str, workspace: Workspace) -> Game | None:
-    """The game that a file or folder belongs to, or is."""
+    """The game that a file, folder or archive belongs to, or is."""
     files = workspace.files
-    folder = path if files.is_folder(path) else os.path.dirname(path)
-    root, marked, _ = workspace.surroundings(folder)
-    if not marked:
-        inner = (SCRIPTS_FOLDER, _UNITS_FOLDER, _MODELS_FOLDER)
-        above = list(ancestors(folder))
-        parents = [parent for child, parent in pairwise(above) if os.path.basename(_identity(child)).lower() in inner]
-        roots = [candidate for candidate in (folder, *parents[:1]) if _holds_units(candidate, workspace)]
-        if not roots:
-            return None
-        root = roots[0]
-    games = _GAMES.setdefault(workspace, {})
-    if _identity(root) not in games:
-        games[_identity(root)] = Game(root, ENGINES[marked] if marked else _engine_of(root, workspace), workspace)
-    return games[_identity(root)]
-
-
-def _holds_units(folder: str, workspace: Workspace) -> bool:
-    trees = (GameTree(folder, layout, workspace.files) for layout in LAYOUTS.values() if not layout.runs_lua)
-    return any(tree.below(_UNITS_FOLDER, ".fbi") for tree in trees)
-
-
-def _engine_of(root: str, workspace: Workspace) -> Engine:
-    """For a game with no marker file: by its folders, its definitions or the version of a script."""
-    files = workspace.files
-    for layout in [layout for layout in LAYOUTS.values() if layout.hints]:
-        engine = ENGINES[layout.engine]
-        tree = GameTree(root, layout, files)
-        try:
-            scripts = [files.read(path) for path in list(tree.below(SCRIPTS_FOLDER, ".cob").values())[:1]]
-            units = [files.read(path).lower() for path in list(tree.below(_UNITS_FOLDER, ".fbi").values())[:8]]
-        except CobkitError:
-            scripts = units = []
-        if (
-            any(map(tree.folders, layout.hints))
-            or any(int.from_bytes(script[:4], "little") == engine.default_for_version for script in scripts)
-            or (layout.weapon_sections and any(b"[weapon1]" in unit for unit in units))
-        ):
-            return engine
-    return next(iter(ENGINES.values()))
+    games = _GAMES.get(workspace) or _GAMES.setdefault(workspace, _Games())
+    own = games.around(path if files.is_folder(path) else os.path.dirname(path), workspace)
+    archive, inner = split_archive(path)
+    if inner and (own is None or games.is_installation(os.path.dirname(archive), files)):
+        # A file that an installed game loads from an archive is judged with the rest of that game.
+        outer = games.around(os.path.dirname(archive), workspace)
+        loaded = outer.tree.find(inner) if outer else None
+        if loaded and _identity(loaded) == _identity(path):
+            return outer
+    return own
 
 
 def _identity(path: str) -> str:
-    return os.path.normcase(os.path.abspath(path))
+    """Games tell no names apart by their case."""
+    return os.path.abspath(path).lower()
 
 
 def _stem(path: str) -> str:

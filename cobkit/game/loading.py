@@ -32,6 +32,8 @@ class Definitions:
         self.dependencies: list[str] = []
         self.are_final = True
         """False if a script that may rewrite every unit could not run to its end."""
+        for damage in tree.damage:
+            self._give_up(damage.span, damage.message)
         self._tables = {kind: self._read_tdf(kind) for kind in _KINDS}
         if layout.runs_lua:
             self._read_tdf_modinfo()
