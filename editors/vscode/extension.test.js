@@ -1,0 +1,112 @@
+// Runs the grammars on VS Code's own tokenizer, and the client against a stand-in for VS Code's API.
+
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const Module = require("node:module");
+const path = require("node:path");
+const { test } = require("node:test");
+const oniguruma = require("vscode-oniguruma");
+const textmate = require("vscode-textmate");
+const { contributes } = require("./package.json");
+
+const registry = new textmate.Registry({
+  onigLib: oniguruma.loadWASM(fs.readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm"))).then(() => oniguruma),
+  loadGrammar: async (scope) => require(path.join(__dirname, contributes.grammars.find((g) => g.scopeName === scope).path)),
+});
+
+async function assertScopes(scope, text, wanted) {
+  const grammar = await registry.loadGrammar(scope);
+  const found = {};
+  let state = textmate.INITIAL;
+  for (const line of text.split("\n")) {
+    const { tokens, ruleStack } = grammar.tokenizeLine(line, state);
+    state = ruleStack;
+    for (const token of tokens) {
+      found[line.slice(token.startIndex, token.endIndex).trim()] = token.scopes.at(-1);
+    }
+  }
+  assert.deepEqual(Object.fromEntries(Object.keys(wanted).map((word) => [word, found[word]])), wanted);
+}
+
+test("source is coloured", () =>
+  assertScopes(
+    "source.bos",
+    `#define SIG 2 // two
+     static-var turned;
+     AimWeapon2(h) { SET-SIGNAL-MASK SIG; turn a to y-axis <-9.5> speed get HEALTH;
+       __asm { top: PUSH_CONST 0x1F ; one } if (a != "b") call-script Walk(); }`,
+    {
+      "#define": "keyword.control.directive.bos",
+      "// two": "comment.line.double-slash.bos",
+      "static-var": "storage.type.bos",
+      "turned;": "source.bos",
+      AimWeapon2: "support.function.callin.bos",
+      "SET-SIGNAL-MASK": "keyword.other.command.bos",
+      speed: "keyword.other.bos",
+      "y-axis": "constant.language.axis.bos",
+      "<-9.5>": "constant.numeric.angle.bos",
+      HEALTH: "support.constant.bos",
+      PUSH_CONST: "keyword.other.mnemonic.coba",
+      "; one": "comment.line.semicolon.coba",
+      if: "keyword.control.bos",
+      "!=": "keyword.operator.bos",
+      '"b"': "string.quoted.double.bos",
+      Walk: "entity.name.function.bos",
+    },
+  ));
+
+test("listings are coloured", () =>
+  assertScopes("source.coba", ".script Create\nagain: TURN_NOW base, y-axis ; now", {
+    ".script": "keyword.control.directive.coba",
+    Create: "entity.name.function.coba",
+    "again:": "entity.name.label.coba",
+    TURN_NOW: "keyword.other.mnemonic.coba",
+    "; now": "comment.line.coba",
+  }));
+
+function load(isTrusted) {
+  const seen = { servers: [] };
+  const settings = { command: ["py", "-m", "cobkit"], includeFolders: ["C:\\Stock Headers"] };
+  const recorder = class {
+    constructor(...args) {
+      this.args = args;
+    }
+  };
+  const standIns = {
+    vscode: {
+      Task: recorder,
+      ProcessExecution: recorder,
+      TaskGroup: { Build: "build" },
+      tasks: { registerTaskProvider: (_, provider) => (seen.provider = provider) },
+      commands: { registerCommand() {} },
+      workspace: {
+        isTrusted,
+        workspaceFolders: ["game"],
+        getConfiguration: () => ({ get: (name) => settings[name] }),
+        onDidGrantWorkspaceTrust() {},
+        onDidChangeConfiguration() {},
+      },
+    },
+    "vscode-languageclient/node": {
+      LanguageClient: class extends recorder {
+        start() {
+          seen.servers.push(this.args[2]);
+        }
+      },
+    },
+  };
+  const module = { exports: {} };
+  const run = eval(Module.wrap(fs.readFileSync(path.join(__dirname, "extension.js"), "utf8")));
+  run(module.exports, (name) => standIns[name] ?? require(name), module);
+  return module.exports.activate({ subscriptions: [] }).then(() => seen);
+}
+
+test("the server and the build task use the configured command", async () => {
+  const { servers, provider } = await load(true);
+  assert.deepEqual([servers[0].command, ...servers[0].args], ["py", "-m", "cobkit", "lsp", "-I", "C:\\Stock Headers"]);
+  const build = provider.provideTasks().find((task) => task.group === "build");
+  assert.deepEqual(build.args[4].args, ["py", ["-m", "cobkit", "build", "-I", "C:\\Stock Headers"]]);
+  assert.equal(build.args[5], `$${contributes.problemMatchers[0].name}`);
+});
+
+test("nothing starts in an untrusted workspace", async () => assert.deepEqual((await load(false)).servers, []));
