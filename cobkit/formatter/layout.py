@@ -115,7 +115,7 @@ class _Page:
                 self._nesting = self._conditionals.pop().after or self._nesting
 
     def text(self) -> str:
-        parts = []
+        parts: list[str] = []
         previous = None
         for line in self._lines:
             if previous and _is_set_off(previous, line):
