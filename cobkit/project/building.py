@@ -24,7 +24,7 @@ class Request(NamedTuple):
     check: bool = False
     """Writes nothing, and trusts no cache."""
     is_repeat: bool = False
-    """Follows a build that has told its failures, so that not even a named source is tried again unchanged."""
+    """Follows another build, so that not even a named source is compiled again unchanged."""
 
 
 def build(paths: Sequence[str], request: Request, workspace: Workspace, run: Runner | None = None) -> list[Outcome]:
@@ -79,7 +79,7 @@ class _Build:
     def _still_holds(self, record: Record, order: Order, is_named: bool) -> bool:
         if tuple(record.order) != order or record.binary != self._state.checksum_of(order.binary):
             return False
-        return record.status == MATCH or self._request.is_repeat or not (is_named or self._request.force)
+        return self._request.is_repeat or (not is_named and (record.status == MATCH or not self._request.force))
 
     def _remember(self, record: Record) -> None:
         state = self._state

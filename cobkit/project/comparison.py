@@ -147,10 +147,11 @@ def _paired_statics(before: _Text, one: dict[str, Lines], after: _Text, other: d
             votes.update(zip(new, old))
     paired: dict[str, str] = {}
     taken = set()
+    used = set(_WORD.findall("\n".join([line for lines in other.values() for line in lines])))
     # Of equal votes, and where there is none, a static keeps its number.
     for new_name, old_name in [
         *sorted(votes, key=lambda pair: (-votes[pair], pair[0] != pair[1], pair)),
-        *zip(after.statics, before.statics),
+        *[pair for pair in zip(after.statics, before.statics) if pair[0] in used],
     ]:
         if new_name not in paired and old_name not in taken:
             paired[new_name] = old_name

@@ -9,7 +9,7 @@ class Order(NamedTuple):
     source: str
     binary: str
     settings: str
-    """A checksum of all that apply."""
+    """All that apply, as JSON. Include folders are named as the cache names them."""
     config: str = ""
     """The cobkit.toml that covers the source."""
     held: str = ""

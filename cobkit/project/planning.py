@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from cobkit.project.layout import Layout, distance
 from cobkit.project.orders import Order, Record
-from cobkit.project.state import State, checksum
+from cobkit.project.state import State
 from cobkit.project.statuses import MATCH
 from cobkit.settings import Settings
 from cobkit.workspace import CONFIG_NAME, Workspace
@@ -15,11 +16,11 @@ from cobkit.workspace import CONFIG_NAME, Workspace
 def order_for(source: str, binary: str, chosen: Settings, state: State, workspace: Workspace, rival: str = "") -> Order:
     config = workspace.config(os.path.dirname(source))
     settings = workspace.settings_for(source, chosen)
-    settings = settings._replace(include_dirs=tuple(map(os.path.abspath, settings.include_dirs)))
+    settings = settings._replace(include_dirs=tuple(map(state.name_of, settings.include_dirs)))
     return Order(
         state.name_of(source),
         state.name_of(binary),
-        checksum(ascii(settings).encode()),
+        json.dumps(settings),
         state.name_of(config.path) if config else "",
         config.held(source) if config else "",
         rival and state.name_of(rival),
@@ -38,7 +39,10 @@ def make_plan(chosen: Settings, state: State, workspace: Workspace) -> None:
                 watched[own] = state.checksum_of(own)
             if any(entry.lower().endswith((".bos", ".h")) for entry in names):
                 neighbours += [name + entry for entry in names if not entry.lower().endswith(".cob")]
-    _forget_shadowed(set(neighbours).difference(state.plan.get("neighbours", neighbours)), state)
+    _forget_shadowed(set(neighbours).difference(state.plan.get("neighbours", ())), state)
+    # Before the compiler reads them, so that an edit meanwhile shows next time.
+    for name in [name for name in neighbours if name.lower().endswith(".h")]:
+        state.checksum_of(name)
 
     layout = Layout(state.home, workspace)
     claims: dict[str, list[tuple[str, str]]] = {}

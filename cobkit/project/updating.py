@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from cobkit.project.matching import OTHER_DIALECTS, Match
 from cobkit.project.orders import Order, Outcome, Record
 from cobkit.project.state import back_up, checksum
 from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH, NO_BINARY, STALE
-from cobkit.settings import format_scale
+from cobkit.settings import Settings, format_scale
 from cobkit.workspace import CONFIG_NAME, Workspace
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class _Update:
         others = OTHER_DIALECTS
         if last and is_explained and last.order.settings == self._order.settings:
             others = tuple(name for name in others if name == last.dialect)
-        match = Match(self._source, self._binary if old else None, self._request.settings, self._workspace, others)
+        match = Match(self._source, self._binary if old else None, *self._settings(), others)
         inputs = dict.fromkeys(match.unit.dependencies if match.unit else (), "")
         if match.status == MATCH:
             self.record = Record(self._order, MATCH, inputs, now, now, match.settings.dialect or "")
@@ -104,6 +105,15 @@ class _Update:
         self.record = Record(self._order, MATCH, inputs, checksum(data), checksum(data), unit.dialect.name)
         notes = [self._about_binary(WARNING, f"every distance changes: {rescaling}")] * bool(rescaling)
         return self.outcome(BUILT, *warnings, *notes)._replace(backup=backup)
+
+    def _settings(self) -> tuple[Settings, Workspace]:
+        """The order's spare reading cobkit.toml again, unless it has some that depend on the source's text."""
+        chosen = self._request.settings
+        own = Settings(*json.loads(self._order.settings))
+        if (own.dialect, tuple(own.defines)) != (chosen.dialect, chosen.defines):
+            return chosen, self._workspace
+        folders = tuple([os.path.join(self._home, name) for name in own.include_dirs])
+        return own._replace(include_dirs=folders, defines=chosen.defines), self._workspace.unconfigured
 
     def _reason_to_hold(self, is_unexplained: bool, now: str, rescaling: str) -> str:
         order = self._order
