@@ -80,6 +80,11 @@ class Port(NamedTuple):
     arguments: Items = ()
     value: str = "number"
     stock: bool = False
+    initial: int = 0
+    is_flag: bool = False
+    switches: tuple[str, ...] = ()
+    per_thread: bool = False
+    forgets: tuple[str, ...] = ()
 
 
 class Flag(NamedTuple):
@@ -99,6 +104,16 @@ class CallIn(NamedTuple):
     role: str = ""
     parameters: Items = ()
     answer: str = ""
+    presets: dict[str, int] | None = None
+    replaces: str = ""
+
+    def answer_index(self) -> int | None:
+        return [name for name, _ in self.parameters].index(self.answer) if self.answer else None
+
+    def preset(self, index: int, engine: str) -> int:
+        """What a parameter of a query holds unless the engine has something to tell in it."""
+        name, kind = self.parameters[index]
+        return (self.presets or {}).get(engine, 0) if name == self.answer or kind == "piece" else 0
 
     def spellings(self) -> tuple[str, ...]:
         """Its script names, in the order of the weapons that they serve."""
@@ -134,6 +149,32 @@ class Layout(NamedTuple):
     runs_lua: bool = False
     lua_script_gadget: str = ""
     own_content: tuple[str, ...] = ()
+
+
+class Semantics(NamedTuple):
+    engine: str
+    scheduler: str
+    motion: str
+    random: str
+    tick_rate: int
+    aim_answer: str
+    clock_step: int = 0
+    callin_mask: int = 0
+    stale_locals: bool = False
+    start_reverses: bool = False
+    skips_empty_scripts: bool = False
+    checks: tuple[str, ...] = ()
+    show_in_fire_flashes: bool = False
+    explosion_draws: int = 0
+    logs_unknown_ports: bool = False
+    flag_bits: int = -1
+    xz_borrows: bool = False
+    unit_zero_is_self: bool = False
+    least_vertices: int = 0
+    binds_by_index: bool = False
+    signed_angles: bool = False
+    reaim_ticks: int = 0
+    top_speed: int = 0
 
 
 class Dialect(NamedTuple):

@@ -11,6 +11,7 @@ from codegen.load import Entry
 Files = dict[str, list[Entry]]
 
 _COMPUTE_HELPERS = {"quotient", "remainder", "abs", "min", "max"}
+_FORMULA_NAMES = {"a", "b", "world", "math", "RADIAN", "abs", "min", "max", "round"}
 
 
 def find_mistakes(files: Files) -> Iterator[str]:
@@ -19,6 +20,14 @@ def find_mistakes(files: Files) -> Iterator[str]:
     yield from _overlaps(files)
     for opcode in files["opcodes"]:
         yield from _operands(opcode)
+    for port in files["ports"]:
+        for formula in port_formulas(port).values():
+            yield from _expression(port, "formula", formula, _FORMULA_NAMES, "known in a formula")
+
+
+def port_formulas(port: Entry) -> dict[str, str]:
+    """By engine, with the usual one under the empty name."""
+    return {"": port["formula"], **port.get("formulas", {})} if "formula" in port else {}
 
 
 def item_names(entry: Entry, field: str) -> list[str]:
@@ -59,7 +68,11 @@ def _repeats(files: Files) -> Iterator[str]:
 
 _REFERENCES = {
     "engines": "engines",
+    "engine": "engines",
     "notes": "engines",
+    "formulas": "engines",
+    "forgets": "engines",
+    "presets": "engines",
     "foreign_rules": "engines",
     "source": "sources",
     "overlaps": "opcodes",
@@ -107,11 +120,16 @@ def _operands(opcode: Entry) -> Iterator[str]:
         yield opcode.mistake("pops", "a list must be the only stack item, and needs an inline count")
     for owner in (opcode, *opcode["engines"].values()):
         if isinstance(owner, dict) and "compute" in owner:
-            try:
-                tree = ast.parse(owner["compute"], mode="eval")
-            except SyntaxError:
-                yield opcode.mistake("compute", "this is not a Python expression")
-                continue
-            for node in ast.walk(tree):
-                if isinstance(node, ast.Name) and node.id not in (*pops, *_COMPUTE_HELPERS):
-                    yield opcode.mistake("compute", f"'{node.id}' is not one of its stack items")
+            known = {*pops, *_COMPUTE_HELPERS}
+            yield from _expression(opcode, "compute", owner["compute"], known, "one of its stack items")
+
+
+def _expression(entry: Entry, field: str, text: str, known: set[str], what: str) -> Iterator[str]:
+    try:
+        tree = ast.parse(text, mode="eval")
+    except SyntaxError:
+        yield entry.mistake(field, "this is not a Python expression")
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id not in known:
+            yield entry.mistake(field, f"'{node.id}' is not {what}")

@@ -7,14 +7,26 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Layout, Opcode, Port, Rule
-from codegen.checks import dispatch_mask, find_mistakes, item_names
+from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Layout, Opcode, Port, Rule, Semantics
+from codegen.checks import dispatch_mask, find_mistakes, item_names, port_formulas
 from codegen.load import Entry, SpecError, load_entries
 from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = ("sources", "engines", "opcodes", "ports", "flags", "callins", "dialects", "scales", "games", "rules")
+_FILES = (
+    "sources",
+    "engines",
+    "opcodes",
+    "ports",
+    "flags",
+    "callins",
+    "dialects",
+    "scales",
+    "games",
+    "semantics",
+    "rules",
+)
 
 
 class Source(NamedTuple):
@@ -58,6 +70,8 @@ class Spec:
     dialects: list[Dialect]
     scales: dict[str, tuple[float, ...]]
     layouts: list[Layout]
+    semantics: list[Semantics]
+    port_formulas: dict[str, dict[str, str]]
     lint_rules: list[Rule]
     forms: list[Form]
     rules: list[tuple[str, ...]]
@@ -87,6 +101,8 @@ def load_spec(folder: Path) -> Spec:
         callins=[Described(_fact(CallIn, entry), *_extras(entry)) for entry in files["callins"]],
         dialects=_dialects(files["dialects"], forms),
         scales={e["bracket"]: tuple(float(Fraction(scale)) for scale in e["usual"]) for e in files["scales"]},
+        semantics=[_fact(Semantics, entry) for entry in files["semantics"]],
+        port_formulas={entry["name"]: port_formulas(entry) for entry in files["ports"] if "formula" in entry},
         layouts=[_fact(Layout, entry) for entry in files["games"]],
         lint_rules=[_fact(Rule, entry) for entry in files["rules"]],
         forms=forms.forms,

@@ -15,11 +15,13 @@
   source: [NANO, TAKE, REC]
 
 - names: [Activate]
+  role: activate
   engines: {ta: deferred, tak: deferred, spring: immediate}
   doc: The unit was switched on.
   source: [NANO, TAKE, REC]
 
 - names: [Deactivate]
+  role: deactivate
   engines: {ta: deferred, tak: deferred, spring: immediate}
   doc: The unit was switched off.
   source: [NANO, TAKE, REC]
@@ -32,77 +34,91 @@
   source: [NANO, TAKE, REC]
 
 - names: [StopBuilding]
+  role: build_end
   engines: {ta: deferred, tak: deferred, spring: immediate}
   doc: Work has ended.
   source: [NANO, TAKE, REC]
 
 - names: [StartMoving]
+  role: move
   parameters: [{reversing: number}]
   engines: {ta: immediate, spring: immediate}
   doc: The unit begins to move. Only Spring passes the argument.
   source: [NANO, REC]
 
 - names: [StopMoving]
+  role: stop
   engines: {ta: immediate, spring: immediate}
   doc: The unit has stopped.
   source: [NANO, REC]
 
 - names: [MoveRate0]
+  role: speed_tier
   engines: {spring: immediate}
   doc: A hovering aircraft has slowed to its lowest speed tier.
   source: [REC]
 
 - names: [MoveRate1]
+  role: speed_tier
   engines: {ta: immediate, spring: immediate}
   doc: The unit has entered speed tier 1.
   source: [NANO, REC]
 
 - names: [MoveRate2]
+  role: speed_tier
   engines: {ta: immediate, spring: immediate}
   doc: The unit has entered speed tier 2.
   source: [NANO, REC]
 
 - names: [MoveRate3]
+  role: speed_tier
   engines: {ta: immediate, spring: never}
   doc: The unit has entered speed tier 3.
   source: [NANO, REC]
 
 - names: [MoveRate]
+  role: speed_tier
   parameters: [{tier: number}]
   engines: {tak: deferred}
   doc: The unit has entered a speed tier, 0 to 3.
   source: [TAKE]
 
 - names: [setSFXoccupy]
+  role: surroundings
   parameters: [{band: number}]
   engines: {ta: immediate, tak: deferred, spring: immediate}
   doc: The unit has moved between land, water and air.
   source: [NANO, TAKE, REC]
 
 - names: [SetDirection]
+  role: surroundings
   parameters: [{heading: angle}]
   engines: {ta: deferred, spring: immediate}
   doc: The wind has turned.
   source: [NANO, REC]
 
 - names: [SetSpeed]
+  role: surroundings
   parameters: [{rate: number}]
   engines: {ta: deferred, spring: immediate}
   doc: Tells the wind speed, or an extractor's yield.
   source: [NANO, REC]
 
 - names: [Go]
+  role: surroundings
   engines: {spring: immediate}
   doc: An active extractor has been told its yield.
   source: [REC]
 
 - names: [TurnDirection]
+  role: steer
   parameters: [{degrees: number}]
   engines: {tak: deferred}
   doc: The unit starts, stops or reverses a turn.
   source: [TAKE]
 
 - names: [WindChange]
+  role: surroundings
   parameters: [{rate: number}, {heading: angle}]
   engines: {tak: deferred}
   doc: The wind has changed.
@@ -134,6 +150,7 @@
   role: aim_from
   parameters: [{piecenum: piece}]
   answer: piecenum
+  presets: {ta: -1, spring: -1}
   engines: {ta: query, spring: query}
   doc: Names the piece that a weapon aims from.
   source: [NANO, REC]
@@ -143,6 +160,7 @@
   role: aim_from
   parameters: [{piecenum: piece}]
   answer: piecenum
+  presets: {spring: -1}
   engines: {spring: query}
   doc: Names the piece that a weapon aims from.
   source: [REC]
@@ -159,6 +177,7 @@
   role: muzzle
   parameters: [{piecenum: piece}]
   answer: piecenum
+  presets: {spring: -1}
   engines: {ta: query, spring: query}
   doc: Names the piece that a shot leaves from.
   source: [NANO, REC]
@@ -168,6 +187,7 @@
   role: muzzle
   parameters: [{piecenum: piece}]
   answer: piecenum
+  presets: {spring: -1}
   engines: {spring: query}
   doc: Names the piece that a shot leaves from.
   source: [REC]
@@ -217,6 +237,7 @@
 
 - names: ["BlockShot{n}"]
   weapons: 32
+  role: block_shot
   parameters: [{target: number}, {block: number}, {user_order: number}]
   answer: block
   engines: {spring: query}
@@ -225,13 +246,16 @@
 
 - names: ["TargetWeight{n}"]
   weapons: 32
+  role: target_weight
   parameters: [{target: number}, {weight: number}]
   answer: weight
+  presets: {spring: 65536}
   engines: {spring: query}
   doc: Rates a target; 65536 is neutral.
   source: [REC]
 
 - names: [TargetCleared]
+  role: target_lost
   parameters: [{slot: number}]
   engines: {ta: deferred, tak: deferred}
   doc: A weapon has lost its target.
@@ -261,6 +285,7 @@
 - names: [HitByWeaponId]
   role: hit
   parameters: [{anglex: number}, {anglez: number}, {weapon_id: number}, {damage: number}]
+  replaces: HitByWeapon
   engines: {spring: immediate}
   doc: Replaces HitByWeapon, and returns the percentage of the damage to apply.
   source: [REC]
@@ -317,22 +342,28 @@
   source: [TAKE]
 
 - names: [QueryNanoPiece]
+  role: build_piece
   parameters: [{piecenum: piece}]
   answer: piecenum
+  presets: {spring: -1}
   engines: {ta: query, tak: query, spring: query}
   doc: Names the piece that sprays while building.
   source: [NANO, TAKE, REC]
 
 - names: [QueryBuildInfo]
+  role: build_piece
   parameters: [{piecenum: piece}]
   answer: piecenum
+  presets: {ta: -1, spring: -1}
   engines: {ta: query, tak: query, spring: query}
   doc: Names the piece that a new unit stands on.
   source: [NANO, TAKE, REC]
 
 - names: [QueryTransport]
+  role: load
   parameters: [{piecenum: piece}, {height: number}]
   answer: piecenum
+  presets: {ta: -1}
   engines: {ta: query, spring: query}
   doc: Names the piece that cargo hangs from. Only Spring passes the height.
   source: [NANO, REC]
@@ -340,6 +371,7 @@
 - names: [QueryLandingPad]
   parameters: [{pad1: piece}, {pad2: piece}, {pad3: piece}, {pad4: piece}]
   answer: pad1
+  presets: {ta: -1}
   engines: {ta: query, tak: query, spring: never}
   doc: Names the pads that aircraft may land on.
   source: [NANO, TAKE, REC]
@@ -351,23 +383,27 @@
   source: [REC]
 
 - names: [BeginTransport]
+  role: load
   parameters: [{height: number}]
   engines: {ta: immediate, spring: immediate}
   doc: An aircraft has picked up cargo.
   source: [NANO, REC]
 
 - names: [EndTransport]
+  role: unload
   engines: {ta: immediate, tak: deferred, spring: immediate}
   doc: An aircraft has released its cargo.
   source: [NANO, TAKE, REC]
 
 - names: [TransportPickup]
+  role: load
   parameters: [{unitid: number}]
   engines: {ta: immediate, spring: immediate}
   doc: A ship or vehicle is to load a unit.
   source: [NANO, REC]
 
 - names: [TransportDrop]
+  role: unload
   parameters: [{unitid: number}, {position: number}]
   engines: {ta: immediate, spring: immediate}
   doc: A ship or vehicle is to unload a unit at a packed x and z.
@@ -404,11 +440,13 @@
   source: [TAKE]
 
 - names: [BeginFlight]
+  role: take_off
   engines: {tak: deferred}
   doc: A flyer takes off.
   source: [TAKE]
 
 - names: [BeginLanding]
+  role: land
   engines: {tak: deferred}
   doc: A flyer lands.
   source: [TAKE]

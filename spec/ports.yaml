@@ -5,6 +5,8 @@
   name: ACTIVATION
   stock: true
   engines: {ta: both, tak: both, spring: both}
+  is_flag: true
+  switches: [Deactivate, Activate]
   doc: Whether the unit is switched on; a change runs Activate or Deactivate.
   source: [IMP, TAKE, REC]
 
@@ -12,6 +14,7 @@
   name: STANDINGMOVEORDERS
   stock: true
   engines: {ta: get, tak: get, spring: both}
+  initial: 1
   doc: The movement stance, 0 to 2.
   source: [IMP, TAKE, REC]
 
@@ -19,6 +22,7 @@
   name: STANDINGFIREORDERS
   stock: true
   engines: {ta: get, tak: get, spring: both}
+  initial: 2
   doc: The firing stance, 0 to 2.
   source: [IMP, TAKE, REC]
 
@@ -28,6 +32,7 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: Takes an optional unit id.
+  initial: 100
   doc: Health in percent.
   source: [IMP, TAKE, REC]
 
@@ -37,6 +42,7 @@
   engines: {ta: both, tak: both, spring: both}
   notes:
     ta: A write keeps only the lowest bit.
+  is_flag: true
   doc: Whether the builder is ready to work.
   source: [IMP, TAKE, REC]
 
@@ -46,6 +52,7 @@
   engines: {ta: both, tak: both, spring: both}
   notes:
     ta: A write keeps only the lowest bit.
+  is_flag: true
   doc: Whether a transport is loading or unloading.
   source: [IMP, TAKE, REC]
 
@@ -54,6 +61,7 @@
   stock: true
   arguments: [{piece: piece}]
   engines: {ta: get, tak: get, spring: get}
+  formula: "world.pack(world.piece_position(a))"
   doc: The world x and z of a piece, packed into one value.
   source: [IMP, TAKE, REC]
 
@@ -62,6 +70,7 @@
   stock: true
   arguments: [{piece: piece}]
   engines: {ta: get, tak: get, spring: get}
+  formula: "world.piece_position(a)[1] * 65536"
   doc: The world height of a piece.
   source: [IMP, TAKE, REC]
 
@@ -72,6 +81,7 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: An id of 0 or less means this unit.
+  formula: "world.pack(world.unit_position(a))"
   doc: The world x and z of a unit, packed into one value.
   source: [IMP, TAKE, REC]
 
@@ -82,6 +92,7 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: An id of 0 or less means this unit.
+  formula: "world.unit_position(a)[1] * 65536"
   doc: The world height of a unit.
   source: [IMP, TAKE, REC]
 
@@ -92,6 +103,7 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: Gives the radius.
+  formula: "world.unit_height(a)"
   doc: The height of a unit's model.
   source: [IMP, TAKE, REC]
 
@@ -102,6 +114,8 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: Half a turn is added.
+  formula: "round(math.atan2(*world.unpack(a)) * RADIAN) % 65536"
+  formulas: {spring: "math.atan2(*world.unpack(a)) * RADIAN + 32768"}
   doc: The direction of a packed x and z, relative to this unit's heading.
   source: [IMP, TAKE, REC]
 
@@ -110,6 +124,7 @@
   stock: true
   arguments: [{xz: number}]
   engines: {ta: get, tak: get, spring: get}
+  formula: "math.hypot(*world.unpack(a)) * 65536"
   doc: The length of a packed x and z.
   source: [IMP, TAKE, REC]
 
@@ -120,6 +135,8 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: The result is signed.
+  formula: "round(math.atan2(a, b) * RADIAN) % 65536"
+  formulas: {spring: "math.atan2(a, b) * RADIAN"}
   doc: The angle whose tangent is a over b.
   source: [IMP, TAKE, REC]
 
@@ -128,6 +145,7 @@
   stock: true
   arguments: [{a: number}, {b: number}]
   engines: {ta: get, tak: get, spring: get}
+  formula: "math.hypot(a, b)"
   doc: The length of the vector (a, b).
   source: [IMP, TAKE, REC]
 
@@ -138,6 +156,7 @@
   engines: {ta: get, tak: get, spring: get}
   notes:
     spring: Never below 0.
+  formula: "world.ground * 65536"
   doc: The height of the ground at a packed x and z.
   source: [IMP, TAKE, REC]
 
@@ -154,6 +173,7 @@
   name: YARD_OPEN
   stock: true
   engines: {ta: both, tak: both, spring: both}
+  is_flag: true
   doc: Whether the yard is open. A write fails while a unit is in the way.
   source: [IMP, TAKE, REC]
 
@@ -163,6 +183,8 @@
   engines: {ta: both, tak: both, spring: both}
   notes:
     spring: Always reads 0.
+  is_flag: true
+  forgets: [spring]
   doc: Asks other units to leave the yard.
   source: [IMP, TAKE, REC]
 
@@ -170,6 +192,7 @@
   name: ARMORED
   stock: true
   engines: {ta: both, tak: both, spring: both}
+  is_flag: true
   doc: Whether the unit takes reduced damage.
   source: [IMP, TAKE, REC]
 
@@ -287,18 +310,21 @@
 - number: 69
   name: MIN_ID
   engines: {ta: patched}
+  initial: 1
   doc: The lowest unit id.
   source: [TADR]
 
 - number: 70
   name: MAX_ID
   engines: {ta: patched, spring: get}
+  initial: 100
   doc: The highest unit id.
   source: [TADR, REC]
 
 - number: 71
   name: MY_ID
   engines: {ta: patched, spring: get}
+  initial: 1
   doc: This unit's id.
   source: [TADR, REC]
 
@@ -322,6 +348,7 @@
   name: UNIT_ALLIED
   arguments: [{unit: number}]
   engines: {ta: patched, spring: get}
+  initial: 1
   doc: 1 if a unit is an ally, else 0.
   source: [TADR, REC]
 
@@ -329,24 +356,28 @@
   name: UNIT_IS_ON_THIS_COMP
   arguments: [{unit: number}]
   engines: {ta: patched}
+  initial: 1
   doc: 1 if this computer simulates a unit, else 0.
   source: [TADR]
 
 - number: 75
   name: MAX_SPEED
   engines: {spring: both}
+  initial: 131072
   doc: Top speed in 65536ths of a world unit per tick; a negative write is a temporary limit.
   source: [REC]
 
 - number: 76
   name: CLOAKED
   engines: {spring: both}
+  is_flag: true
   doc: Whether the unit is cloaked; a write acts on WANT_CLOAK.
   source: [REC]
 
 - number: 77
   name: WANT_CLOAK
   engines: {spring: both}
+  is_flag: true
   doc: Whether the unit tries to cloak.
   source: [REC]
 
@@ -354,12 +385,14 @@
   name: GROUND_WATER_HEIGHT
   arguments: [{xz: number}]
   engines: {spring: get}
+  formula: "world.ground * 65536"
   doc: The height of the ground at a packed x and z, negative under water.
   source: [REC]
 
 - number: 79
   name: UPRIGHT
   engines: {spring: both}
+  is_flag: true
   doc: Whether the unit stays vertical on slopes.
   source: [REC]
 
@@ -367,6 +400,7 @@
   name: POW
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
+  formula: "math.pow(a / 65536, b / 65536) * 65536"
   doc: a to the power of b, all three scaled by 65536.
   source: [REC]
 
@@ -389,6 +423,7 @@
   name: TARGET_ID
   arguments: [{weapon: number}]
   engines: {spring: get}
+  initial: -1
   doc: "The id of a weapon's target: -1 none, -2 ground, -3 a projectile, -4 no such weapon."
   source: [REC]
 
@@ -396,18 +431,21 @@
   name: LAST_ATTACKER_ID
   arguments: [{unit: number}]
   engines: {spring: get}
+  initial: -1
   doc: The id of the last attacker of a unit, or -1.
   source: [REC]
 
 - number: 85
   name: LOS_RADIUS
   engines: {spring: both}
+  initial: 500
   doc: The range of sight.
   source: [REC]
 
 - number: 86
   name: AIR_LOS_RADIUS
   engines: {spring: both}
+  initial: 750
   doc: The range of sight of aircraft.
   source: [REC]
 
@@ -451,6 +489,7 @@
 - number: 93
   name: CURRENT_FUEL
   engines: {spring: both}
+  forgets: [spring]
   doc: Obsolete; always 0.
   source: [REC]
 
@@ -458,24 +497,28 @@
   name: TRANSPORT_ID
   arguments: [{unit: number}]
   engines: {spring: get}
+  initial: -1
   doc: The id of the carrier of a unit, or -1.
   source: [REC]
 
 - number: 95
   name: SHIELD_POWER
   engines: {spring: both}
+  initial: -1
   doc: The shield's charge times 65536, or -1 without a shield.
   source: [REC]
 
 - number: 96
   name: STEALTH
   engines: {spring: both}
+  is_flag: true
   doc: Whether radar misses the unit.
   source: [REC]
 
 - number: 97
   name: CRASHING
   engines: {spring: both}
+  is_flag: true
   doc: Whether the aircraft is crashing.
   source: [REC]
 
@@ -495,6 +538,7 @@
   name: COB_ID
   arguments: [{unit: number}]
   engines: {spring: get}
+  initial: -1
   doc: The cobID of a unit's definition, or -1.
   source: [REC]
 
@@ -509,6 +553,7 @@
   name: KILL_UNIT
   arguments: [{unit: number}, {self_destruct: number}, {reclaimed: number}]
   engines: {spring: get}
+  initial: 1
   doc: Kills a unit, by default this one; gives 1 if it exists.
   source: [REC]
 
@@ -516,6 +561,7 @@
   name: SET_WEAPON_UNIT_TARGET
   arguments: [{weapon: number}, {unit: number}, {user: number}]
   engines: {spring: get}
+  initial: 1
   doc: Points a weapon at a unit; gives 1 on success.
   source: [REC]
 
@@ -523,12 +569,14 @@
   name: SET_WEAPON_GROUND_TARGET
   arguments: [{weapon: number}, {xz: number}, {y: number}, {user: number}]
   engines: {spring: get}
+  initial: 1
   doc: Points a weapon at a place; gives 1 on success.
   source: [REC]
 
 - number: 108
   name: SONAR_STEALTH
   engines: {spring: both}
+  is_flag: true
   doc: Whether sonar misses the unit.
   source: [REC]
 
@@ -541,60 +589,70 @@
 - number: 110
   name: LUA0
   engines: {spring: both}
+  per_thread: true
   doc: Whether this thread's last Lua call succeeded.
   source: [REC]
 
 - number: 111
   name: LUA1
   engines: {spring: both}
+  per_thread: true
   doc: Result 1 of this thread's last Lua call.
   source: [REC]
 
 - number: 112
   name: LUA2
   engines: {spring: both}
+  per_thread: true
   doc: Result 2 of this thread's last Lua call.
   source: [REC]
 
 - number: 113
   name: LUA3
   engines: {spring: both}
+  per_thread: true
   doc: Result 3 of this thread's last Lua call.
   source: [REC]
 
 - number: 114
   name: LUA4
   engines: {spring: both}
+  per_thread: true
   doc: Result 4 of this thread's last Lua call.
   source: [REC]
 
 - number: 115
   name: LUA5
   engines: {spring: both}
+  per_thread: true
   doc: Result 5 of this thread's last Lua call.
   source: [REC]
 
 - number: 116
   name: LUA6
   engines: {spring: both}
+  per_thread: true
   doc: Result 6 of this thread's last Lua call.
   source: [REC]
 
 - number: 117
   name: LUA7
   engines: {spring: both}
+  per_thread: true
   doc: Result 7 of this thread's last Lua call.
   source: [REC]
 
 - number: 118
   name: LUA8
   engines: {spring: both}
+  per_thread: true
   doc: Result 8 of this thread's last Lua call.
   source: [REC]
 
 - number: 119
   name: LUA9
   engines: {spring: both}
+  per_thread: true
   doc: Result 9 of this thread's last Lua call.
   source: [REC]
 
@@ -640,6 +698,7 @@
   name: WEAPON_RELOADTIME
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  initial: 45
   doc: A weapon's reload time in ticks. A negative weapon number writes the value.
   source: [REC]
 
@@ -661,6 +720,7 @@
   name: WEAPON_RANGE
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  initial: 26214400
   doc: A weapon's range times 65536. A negative weapon number writes the value.
   source: [REC]
 
@@ -668,6 +728,7 @@
   name: WEAPON_PROJECTILE_SPEED
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  initial: 655360
   doc: A weapon's projectile speed times 65536. A negative weapon number writes the value.
   source: [REC]
 
@@ -676,6 +737,7 @@
   aliases: [COB_MIN]
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
+  formula: "min(a, b)"
   doc: The smaller of two values.
   source: [REC]
 
@@ -684,6 +746,7 @@
   aliases: [COB_MAX]
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
+  formula: "max(a, b)"
   doc: The larger of two values.
   source: [REC]
 
@@ -691,12 +754,14 @@
   name: ABS
   arguments: [{a: number}]
   engines: {spring: get}
+  formula: "abs(a)"
   doc: A value without its sign.
   source: [REC]
 
 - number: 134
   name: GAME_FRAME
   engines: {spring: get}
+  formula: "world.tick"
   doc: Ticks since the game began.
   source: [REC]
 
@@ -704,6 +769,7 @@
   name: KSIN
   arguments: [{angle: angle}]
   engines: {spring: get}
+  formula: "1024 * math.sin(a / RADIAN)"
   doc: The sine of an angle, times 1024.
   source: [REC]
 
@@ -711,6 +777,7 @@
   name: KCOS
   arguments: [{angle: angle}]
   engines: {spring: get}
+  formula: "1024 * math.cos(a / RADIAN)"
   doc: The cosine of an angle, times 1024.
   source: [REC]
 
@@ -718,6 +785,7 @@
   name: KTAN
   arguments: [{angle: angle}]
   engines: {spring: get}
+  formula: "1024 * math.tan(a / RADIAN)"
   doc: The tangent of an angle, times 1024.
   source: [REC]
 
@@ -725,6 +793,7 @@
   name: SQRT
   arguments: [{a: number}]
   engines: {spring: get}
+  formula: "math.sqrt(a)"
   doc: The square root, rounded down.
   source: [REC]
 

@@ -7,9 +7,17 @@ items:
     names: {type: array, minItems: 1, items: {type: string, pattern: "^\\w+(\\{n\\})?$"}}
     weapons: {$ref: "common#/$defs/count"}
     role:
-      enum: [create, setup, build, aim, aim_by_port, aim_from, muzzle, fire, shot, burst_end, rock, hit, killed, dying, mission]
+      description: When the engine calls it. The simulator calls one without a role once, late in the unit's life.
+      enum: [create, setup, surroundings, activate, deactivate, move, speed_tier, steer, stop, take_off, land,
+             aim, aim_by_port, aim_from, muzzle, target_weight, block_shot, fire, shot, burst_end, rock, target_lost,
+             build, build_piece, build_end, load, unload, hit, killed, dying, mission]
     parameters: {$ref: "common#/$defs/items"}
     answer: {type: string}
+    presets:
+      description: By engine, what the answer holds beforehand, if not 0.
+      type: object
+      additionalProperties: {type: integer}
+    replaces: {description: The call-in that is not run if the script has this one., type: string}
     engines:
       description: >-
         A query runs at once and is read at once; an immediate call-in runs at once up to its first pause;

@@ -3,6 +3,7 @@ items:
   type: object
   additionalProperties: false
   required: [number, engines, doc, source]
+  dependentRequired: {formulas: [formula], formula: [name], switches: [is_flag]}
   properties:
     number: {type: integer, minimum: 1, maximum: 0x7FFFFFFF}
     name: {$ref: "common#/$defs/upper_name"}
@@ -15,6 +16,17 @@ items:
       type: object
       minProperties: 1
       additionalProperties: {enum: [get, set, both, patched]}
+    initial: {description: What it reads in the simulator until something sets it; 0 if absent., type: integer}
+    formula:
+      description: >-
+        What it reads in the simulator, as a Python expression over the arguments `a` and `b`, `math`, `RADIAN`
+        (in angle units) and `world` (see cobkit/vm/ports.py). The result is truncated.
+      type: string
+    formulas: {description: For the engines that differ., type: object, additionalProperties: {type: string}}
+    is_flag: {description: It holds only 0 or 1., type: boolean}
+    switches: {description: The call-ins that a change to 0 and to 1 runs., type: array, minItems: 2, maxItems: 2}
+    per_thread: {description: Each thread has its own., type: boolean}
+    forgets: {description: The engines on which a write does not change what it reads., type: array}
     notes: {type: object, additionalProperties: {$ref: "common#/$defs/text"}}
     doc: {$ref: "common#/$defs/text"}
     source: {$ref: "common#/$defs/source"}

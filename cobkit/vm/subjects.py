@@ -1,0 +1,58 @@
+"""What is to be run: a script, with the definition and the model that the game around it gives."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+from cobkit.diagnostics import did_you_mean, refusal
+from cobkit.game.catalog import game_around
+from cobkit.generated.semantics import SEMANTICS
+from cobkit.settings import Settings, default_engine
+from cobkit.units import SourceUnit, Unit, open_unit
+from cobkit.vm.machine import Machine
+from cobkit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cobkit.game.definitions import UnitDefinition
+    from cobkit.game.models import Model
+
+
+class Subject(NamedTuple):
+    unit: Unit
+    definition: UnitDefinition | None = None
+    model: Model | None = None
+
+    def machine(self, seed: int = 0, record: bool = False) -> Machine:
+        return Machine(self.unit.cob, self.unit.engine, self.model, seed, record)
+
+
+def open_subject(
+    path: str, settings: Settings, workspace: Workspace, name: str | None = None, geometry: bool = False
+) -> Subject:
+    """`name` chooses among the units that share the script; by default it is the first."""
+    game = game_around(path, workspace)
+    # The default engine is only the game's last guess, and the script's version may tell better.
+    told = game.engine.name if game and game.engine != default_engine(0) else None
+    unit = open_unit(path, settings._replace(strict=False, engine=settings.engine or told), workspace)
+    definitions = {definition.name: definition for definition in game.units_of(path)} if game else {}
+    if name is not None and name.lower() not in definitions:
+        raise refusal(path, f"no unit '{name}' runs this script{did_you_mean(name, definitions)}")
+    definition = definitions[name.lower()] if name else next(iter(definitions.values()), None)
+    if game is None or definition is None:
+        return Subject(unit)
+    geometry = geometry or SEMANTICS[unit.engine.name].least_vertices > 0
+    return Subject(unit, definition, game.model_of(definition, geometry))
+
+
+def with_source(unit: Unit, settings: Settings, workspace: Workspace) -> Unit:
+    """A binary's places become lines of the source beside it, if that source gives the same code."""
+    from cobkit.project.matching import MATCH, match_source
+
+    folder, name = os.path.split(unit.path)
+    source = workspace.files.find(folder, os.path.splitext(name)[0] + ".bos")
+    if type(unit) is Unit and source:
+        match = match_source(source, unit.path, settings._replace(engine=unit.engine.name, strict=False), workspace)
+        if match.status == MATCH and match.compilation:
+            return SourceUnit(match.compilation)
+    return unit

@@ -1,0 +1,41 @@
+type: array
+items:
+  type: object
+  additionalProperties: false
+  required: [engine, scheduler, motion, random, tick_rate, aim_answer, source]
+  properties:
+    engine: {$ref: "common#/$defs/lower_name"}
+    scheduler:
+      description: >-
+        `slots` visits the engine's fixed threads in order, and each call takes one.
+        `queues` has a ready list and a queue of sleepers, and calls within a thread.
+      enum: [slots, queues]
+    motion:
+      description: >-
+        `stepped` animates in whole steps, and `now` cancels an animation.
+        `smooth` animates in fractions, and an animation outlasts `now`.
+      enum: [stepped, smooth]
+    random: {enum: [park_miller, uniform]}
+    tick_rate: {description: Ticks per second., type: integer, minimum: 1}
+    clock_step: {description: The milliseconds that a tick adds to the clock of `queues`., $ref: "common#/$defs/count"}
+    callin_mask: {description: The signal mask that a call-in starts with., $ref: "common#/$defs/count"}
+    stale_locals: {description: A new local keeps what its slot last held., type: boolean}
+    start_reverses: {description: A started script gets its arguments last first., type: boolean}
+    skips_empty_scripts: {description: Calling or starting a script with no code does nothing., type: boolean}
+    checks:
+      description: The operands whose range it checks, skipping the instruction.
+      type: array
+      items: {enum: [piece, axis, local, static, script]}
+    show_in_fire_flashes: {description: "`show` directly in a Fire call-in draws a flash instead.", type: boolean}
+    explosion_draws: {description: The random numbers that flying debris uses up., $ref: "common#/$defs/count"}
+    logs_unknown_ports: {type: boolean}
+    flag_bits: {description: The bits that count when a flag port is set; all if absent., type: integer}
+    xz_borrows: {description: A negative z borrows 1 from x when the two are packed., type: boolean}
+    unit_zero_is_self: {description: Ports take a unit id of 0 or less for the unit itself., type: boolean}
+    least_vertices: {description: Pieces with fewer start hidden., $ref: "common#/$defs/count"}
+    binds_by_index: {description: A name that the model lacks drives the piece of the same number., type: boolean}
+    signed_angles: {description: Call-ins get angles from -32768 and not from 0., type: boolean}
+    aim_answer: {description: What permits a shot., enum: [nonzero, one, port]}
+    reaim_ticks: {description: How often it aims at one target; after each shot if absent., $ref: "common#/$defs/count"}
+    top_speed: {description: What CURRENT_SPEED reads for a typical unit at full speed., $ref: "common#/$defs/count"}
+    source: {$ref: "common#/$defs/source"}
