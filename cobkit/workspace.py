@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cobkit.config import Config
 
 SCRIPTS_FOLDER = "scripts"
+SOURCE_FOLDERS = ("bos", "src", "source", "sources")
 CONFIG_NAME = "cobkit.toml"
 _GAME_FOLDERS = ("units", "objects3d")
 _DECOMPILED = "// Decompiled by cobkit"
@@ -46,6 +47,7 @@ class Workspace:
         self.config = cache(self._config)
         self._read_config = cache(self._new_config)
         self.surroundings = cache(self._surroundings)
+        self.above_sources = cache(self._above_sources)
         self.header = cache(self.source)
         self.find_include = cache(self._find_include)
 
@@ -86,13 +88,26 @@ class Workspace:
     def binary_of(self, source: str) -> str | None:
         """The unit's .cob: where cobkit.toml says, beside the source, in a parent folder up to `scripts`, or there."""
         folder, name = os.path.split(os.path.splitext(source)[0])
-        output = self.output_of(source)
-        for parent in self.surroundings(folder).script_folders if output is None else [output]:
-            path = self.files.find(parent, name + ".cob")
-            if path and self.files.is_file(path):
+        if (output := self.output_of(source)) is not None:
+            return self._file_in(output, name + ".cob")
+        # One that was left in a folder of sources is not the one that the engine loads.
+        above = self.above_sources(folder)
+        free = [parent for parent in above if not self.files.find(parent, name + ".bos")]
+        for parent in (*free, *self.surroundings(folder).script_folders):
+            if path := self._file_in(parent, name + ".cob"):
                 return path
-        path, other = (self.files.find(self.home(folder), f"{SCRIPTS_FOLDER}/{name}{s}") for s in (".cob", ".bos"))
-        return path if output is None and path and not other and self.files.is_file(path) else None
+        home, stem = self.home(folder), f"{SCRIPTS_FOLDER}/{name}"
+        return None if self.files.find(home, stem + ".bos") else self._file_in(home, stem + ".cob")
+
+    def _above_sources(self, folder: str) -> tuple[str, ...]:
+        """If the folder is or lies in one such as `scripts/bos`, the script folders above that."""
+        folders = self.surroundings(folder).script_folders
+        names = [os.path.basename(os.path.abspath(parent)).lower() for parent in folders]
+        return next((folders[at + 1 :] for at in reversed(range(len(names))) if names[at] in SOURCE_FOLDERS), ())
+
+    def _file_in(self, folder: str, name: str) -> str | None:
+        path = self.files.find(folder, name)
+        return path if path and self.files.is_file(path) else None
 
     def output_of(self, source: str) -> str | None:
         """The folder that cobkit.toml names for its binary."""

@@ -5,10 +5,11 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import EXAMPLE, ROOT
 from project_games import PATCHED, TANK, binaries, compiled, edit, holds_word, pair, records, with_banner
 
 EDITED = TANK.replace("sleep 100", "sleep 777")
@@ -204,6 +205,30 @@ def test_a_new_binary_goes_where_the_engine_loads_it(cli, write):
     assert set(binaries()) == {f"scripts/{name}.cob" for name in ("a", "air/b", "sea/boat", "new", "OLD")}
 
 
+def test_a_copy_left_among_the_sources_is_not_the_one_that_is_built(cli, write):
+    write("scripts/bos/old/a.bos", EDITED)
+    write("scripts/bos/old/a.cob", compiled(TANK))
+    write("scripts/a.cob", compiled(TANK))
+    cli("build", "scripts/bos/old/a.bos")
+    assert binaries() == {"scripts/a.cob": compiled(EDITED), "scripts/bos/old/a.cob": compiled(TANK)}
+
+
+def test_an_archive_is_verified_and_compared_but_not_built(game, cli, write):
+    cli("init")
+    assert cli("pack", ".", "-o", "../game.sdz").status == 0
+    with zipfile.ZipFile("../whole.sdz", "w") as archive:
+        for path in Path().rglob("*"):
+            archive.write(path)
+    assert [record["status"] for record in records(cli("verify", "../whole.sdz", "--format", "json")).values()] == [
+        "match"
+    ] * 5
+    write("scripts/plain.cob", compiled(PATCHED))
+    assert "+\tcorpsetype = 3;" in cli("diff", "../game.sdz", ".").out
+    for command in ("build", "init"):
+        assert "unpack" in cli(command, "../whole.sdz").err
+    assert cli("build", "../whole.sdz/scripts/plain.bos", "-D", "base=other").status == 1
+
+
 def test_two_sources_of_one_binary_are_not_left_to_chance(cli, write, build):
     write("cobkit.toml", "format = 1")
     write("scripts/one/a.bos", EDITED)
@@ -314,3 +339,10 @@ def test_watch_builds_after_each_edit(game, cli, monkeypatch):
         cli("build", "--watch")
     assert binaries()["scripts/plain.cob"] == compiled(EDITED)
     assert cli("--version").err.count("plain.bos:17") == 1
+
+
+def test_the_example_is_in_step_and_has_the_file_that_init_writes(cli):
+    shutil.copytree(EXAMPLE, "outpost")
+    assert cli("build", "outpost", "--check").status == 0
+    cli("init", "outpost", "--force")
+    assert Path("outpost/cobkit.toml").read_text() == (EXAMPLE / "cobkit.toml").read_text()

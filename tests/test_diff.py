@@ -38,7 +38,7 @@ def test_layout_and_numbering_are_ignored(cli, write, other):
 def test_a_swapped_static_is_no_renumbering(cli, write):
     write("b.bos", REORDERED.replace("while (!aimed)", "while (!shots)"))
     result = cli("diff", write("a.cob", compiled(TANK)), "b.bos")
-    assert edits(result) == ["@@ FirePrimary @@", "-\twhile (!static_0)", "+\twhile (!shots)"]
+    assert edits(result) == ["@@ FirePrimary @@", "-\twhile (!global_0)", "+\twhile (!shots)"]
 
 
 def test_order_counts_where_a_script_runs_on(cli, write):

@@ -28,7 +28,9 @@ def run_diff(arguments: argparse.Namespace) -> int:
         return 0
     if len(paths) != 2:
         raise console.WrongCall("name two things to compare: the old and the new")
-    differences = diff(paths[0], paths[1], settings, workers.workspace(), games.runner(arguments))
+    differences = diff(
+        options.locate(paths[0]), options.locate(paths[1]), settings, workers.workspace(), games.runner(arguments)
+    )
     if arguments.format == "json":
         console.out_json([_record(difference) for difference in differences])
     else:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from cobkit.cli import workers
+from cobkit.cli import options, workers
 from cobkit.project.jobs import Job, Runner
 
 
@@ -18,6 +18,13 @@ def runner(arguments: argparse.Namespace) -> Runner:
 
 def _in_this_process(job: Job, item: Any) -> Any:
     return job(workers.workspace(), item)
+
+
+def default_game() -> str:
+    """For a command that only reads: the game that the working folder lies in, or else the context in use."""
+    workspace = workers.workspace()
+    is_in_game = workspace.config_path("") or workspace.surroundings("").engine
+    return "." if is_in_game else options.default_path()
 
 
 def tally(statuses: Iterable[str]) -> str:

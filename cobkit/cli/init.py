@@ -17,7 +17,7 @@ def configure_init(parser: argparse.ArgumentParser) -> None:
 def run_init(arguments: argparse.Namespace) -> int:
     if len(arguments.paths) > 1:
         raise console.WrongCall("name one game")
-    game = [*arguments.paths, "."][0]
+    game = options.locate([*arguments.paths, "."][0])
     found = adopt(game, options.settings_of(arguments), workers.workspace(), games.runner(arguments), arguments.force)
     for verdict in found.held:
         console.say(f"{verdict.binary}: held: {verdict.reason}")

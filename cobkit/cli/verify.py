@@ -19,7 +19,7 @@ def configure_verify(parser: argparse.ArgumentParser) -> None:
 
 
 def run_verify(arguments: argparse.Namespace) -> int:
-    paths = options.expand(arguments.paths) or ["."]
+    paths = options.expand(arguments.paths) or [games.default_game()]
     verdicts = verify(paths, options.settings_of(arguments), workers.workspace(), games.runner(arguments))
     if arguments.format == "json":
         console.out_json([_record(verdict) for verdict in verdicts])

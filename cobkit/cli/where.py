@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from cobkit.cli import console, options, workers
+from cobkit.cli import console, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, NOTE, Diagnostic, Note, Span, refusal
 from cobkit.files import decode_text
@@ -37,7 +37,8 @@ def run_where(arguments: argparse.Namespace) -> int:
     if words and not any(mentions(words)):
         raise WrongCall(f"'{words}' is no file, and names no place such as '{_EXAMPLE}'")
     texts = [words, *[decode_text(files.read(log, LOG_BYTES), log) for log in logs]] if words or logs else [_piped()]
-    home = workspace.home(folder_of([*filter(None, [arguments.game]), *folders, "."][0], workspace))
+    game = options.locate(arguments.game) if arguments.game else folders[0] if folders else games.default_game()
+    home = workspace.home(folder_of(game, workspace))
     places = locate("\n".join(texts), home, options.settings_of(arguments), workspace)
     if arguments.format == "json":
         console.out_json([_record(place) for place in places])

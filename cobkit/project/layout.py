@@ -11,9 +11,7 @@ from typing import NamedTuple
 
 from cobkit.diagnostics import CobkitError, refusal
 from cobkit.files import decode_text, with_suffix
-from cobkit.workspace import SCRIPTS_FOLDER, Workspace
-
-_SOURCE_FOLDERS = ("bos", "src", "source", "sources")
+from cobkit.workspace import SCRIPTS_FOLDER, SOURCE_FOLDERS, Workspace
 
 
 class Pair(NamedTuple):
@@ -106,7 +104,7 @@ class Layout:
         return not own.engine and not other.engine and (not in_scripts[0] or self._is_in_source_folder(source))
 
     def _is_in_source_folder(self, source: str) -> bool:
-        return any(part.lower() in _SOURCE_FOLDERS for part in source[len(self.home) :].split(os.sep))
+        return any(part.lower() in SOURCE_FOLDERS for part in source[len(self.home) :].split(os.sep))
 
     @cached_property
     def _included(self) -> set[str]:
@@ -135,10 +133,9 @@ class Layout:
         binaries = filter(None, (self._workspace.binary_of(os.path.join(folder, name)) for name in sources))
         for output, _ in Counter(map(os.path.dirname, binaries)).most_common(1):
             return output
-        script_folders = self._workspace.surroundings(folder).script_folders
-        if any(stem_of(os.path.abspath(parent)) in _SOURCE_FOLDERS for parent in script_folders):
-            return script_folders[-1] if len(script_folders) > 1 else scripts or folder
-        return folder
+        if above := self._workspace.above_sources(folder):
+            return above[0]
+        return scripts if scripts and stem_of(os.path.abspath(folder)) in SOURCE_FOLDERS else folder
 
 
 def stem_of(path: str) -> str:
