@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
@@ -12,8 +11,9 @@ from cobkit.files import split_archive
 from cobkit.game.definitions import UnitDefinition, Weapon, abilities, text, weapons_of, wrecks_of
 from cobkit.game.loading import UNKNOWN_RULE, Definitions
 from cobkit.game.models import Model, read_model
+from cobkit.game.places import Places
 from cobkit.game.roots import MODELS_FOLDER, is_installation, root_of
-from cobkit.game.tdf import Table, span_in, tdf_text
+from cobkit.game.tdf import Table
 from cobkit.game.tree import GameTree
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.spec import Engine
@@ -22,22 +22,20 @@ from cobkit.workspace import SCRIPTS_FOLDER, Workspace
 __all__ = ["Game", "UnitDefinition", "Weapon", "game_around"]
 
 
-_KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
-
-
 class Game:
     """Definitions are loaded on first use, and once."""
 
     def __init__(self, root: str, engine: Engine, workspace: Workspace) -> None:
+        files = workspace.files
         self.root = root
         self.engine = engine
         self._layout = LAYOUTS[engine.name]
-        self.tree = GameTree(root, self._layout, workspace.files)
+        self.tree = GameTree(root, self._layout, files)
         # The games of a workspace go when it does, so they must not hold it.
-        self._workspace = Workspace(workspace.files)
+        self._workspace = Workspace(files)
         self._models: dict[tuple[str, bool], Model | None] = {}
         self._model_notes: dict[str, Diagnostic] = {}
-        self._texts: dict[str, str] = {}
+        self._places = cache(lambda path: Places(path, files))
 
     @cached_property
     def units(self) -> list[UnitDefinition]:
@@ -78,8 +76,8 @@ class Game:
 
     def span_of(self, unit: UnitDefinition, *keys: str) -> Span:
         """Where the first of the fields that the unit's file shows is set; failing that, the unit's own place."""
-        spans = (self._find(unit.span.path, key, unit.span.line) for key in keys)
-        return next((span for span in spans if span.line), unit.span)
+        spans = (self._places(unit.span.path).find(key, unit.span.line) for key in keys)
+        return next(filter(None, spans), unit.span)
 
     @cached_property
     def _definitions(self) -> Definitions:
@@ -114,10 +112,10 @@ class Game:
         script, script_path = self._script(name, fields)
         model = text(fields, "objectname")
         origin = self._definitions.origins.get(name) or self.tree.find("gamedata/unitdefs_post.lua") or self.root
-        span = self._find(origin, name if origin.lower().endswith(".lua") else "unitinfo")
+        span = self._places(origin).find(name if origin.lower().endswith(".lua") else "unitinfo")
         return UnitDefinition(
             name=name,
-            span=span if span.line else Span(origin, 1),
+            span=span or Span(origin, 1),
             script=script,
             script_path=script_path,
             uses_lua_script=(script_path or script).lower().endswith(".lua"),
@@ -149,19 +147,6 @@ class Game:
         found = (self.tree.find(f"{folder}/{name}") for folder in folders for name in names)
         return next(filter(None, found), None) if name else None
 
-    def _find(self, path: str, key: str, line: int = 1) -> Span:
-        if path not in self._texts:
-            try:
-                self._texts[path] = tdf_text(self.tree.files.read(path), path)
-            except CobkitError:
-                self._texts[path] = ""
-        content = self._texts[path]
-        start = len(content) - len(content.split("\n", line - 1)[-1])
-        for match in _KEY.finditer(content, start):
-            if match[0].lower() == key:
-                return span_in(content, path, *match.span())
-        return Span(path)
-
 
 class _Games:
     """Those that one workspace has met."""
@@ -189,7 +174,7 @@ def game_around(path: str, workspace: Workspace) -> Game | None:
     games = _GAMES.get(workspace) or _GAMES.setdefault(workspace, _Games())
     own = games.around(path if files.is_folder(path) else os.path.dirname(path), workspace)
     archive, inner = split_archive(path)
-    if inner and (own is None or games.is_installation(os.path.dirname(archive), files)):
+    if inner and (own is None or (not own.engine.markers and games.is_installation(os.path.dirname(archive), files))):
         # A file that an installed game loads from an archive is judged with the rest of that game.
         outer = games.around(os.path.dirname(archive), workspace)
         loaded = outer.tree.find(inner) if outer else None

@@ -62,11 +62,11 @@ def text(fields: Table, key: Any) -> str:
     return str(value).strip() if type(value) in (str, int, float) else ""
 
 
-def number(fields: Table, key: str, default: float = 0) -> float:
+def number(fields: Table, key: str) -> float:
     try:
         return float(fields[key])
     except (KeyError, TypeError, ValueError):
-        return default
+        return 0
 
 
 def flag(fields: Table, key: str) -> bool:
@@ -84,9 +84,7 @@ def abilities(fields: Table) -> dict[str, bool]:
     # Factories set `canmove`, so that they can be given a rally point.
     is_building = "bmcode" in fields and not flag(fields, "bmcode") and not text(fields, "movementclass")
     can_move = can_fly or (not is_building and (number(fields, "speed") > 0 or number(fields, "maxvelocity") > 0))
-    is_builder = (
-        flag(fields, "builder") and number(fields, "workertime") > 0 and number(fields, "builddistance", 1) >= 0
-    )
+    is_builder = flag(fields, "builder") and number(fields, "workertime") > 0
     is_factory = is_builder and not can_move and bool(text(fields, "yardmap"))
     return {"is_builder": is_builder, "is_factory": is_factory, "can_move": can_move, "can_fly": can_fly}
 

@@ -89,11 +89,12 @@ class Definitions:
             self.dependencies += [str(name) for key, name in mod.items() if re.fullmatch(r"depend\d+", key)]
 
     def _run_lua(self) -> None:
-        from cobkit.game.lua import run_steps
+        from cobkit.game.lua import LuaError, run_steps
 
         plan = [
             *self._file_step("evaluate", "modinfo.lua"),
             *self._file_step("options", "modoptions.lua"),
+            *self._file_step("prepare", "gamedata/defs.lua"),
             *self._file_step("system", "gamedata/system.lua"),
         ]
         for kind, (folder, _) in _KINDS.items():
@@ -102,8 +103,14 @@ class Definitions:
             for relative, path in self._tree.below(folder, ".lua").items():
                 plan += self._file_step("define", relative, path)
             plan += self._file_step("process", f"gamedata/{kind.lower()}_post.lua")
+        plan += self._file_step("process", "gamedata/defs_post.lua")
         plan += [("", ("export", kind)) for kind in _KINDS]
-        for (path, step), outcome in zip(plan, run_steps([step for _, step in plan], self._tree)):
+        try:
+            outcomes = run_steps([step for _, step in plan], self._tree)
+        except LuaError as error:
+            outcomes, self.are_final = [], False
+            self._give_up(Span(self._tree.root or "."), str(error))
+        for (path, step), outcome in zip(plan, outcomes):
             self._take(path, step, outcome)
 
     def _file_step(self, action: str, relative: str, path: str | None = None) -> list[tuple[str, Step]]:
@@ -120,9 +127,9 @@ class Definitions:
     def _take(self, path: str, step: Step, outcome: Outcome) -> None:
         action, subject = step[:2]
         if not outcome.is_done:
-            if action in ("define", "process", "export"):
+            if action in ("define", "process", "prepare", "export"):
                 self._give_up(*self._placed(path or self._tree.root or ".", subject, outcome.value))
-            if action == "export" or (action == "process" and "unitdefs" in subject):
+            if action == "export" or (action == "process" and "unitdefs" in subject) or action == "evaluate":
                 self.are_final = False
         elif action == "export":
             self._tables[subject] = outcome.value

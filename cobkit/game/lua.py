@@ -23,6 +23,8 @@ LUA_FILE_SECONDS = 3.0
 LUA_GAME_SECONDS = 20.0
 
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
+_HOST = os.path.join(os.path.dirname(__file__), "host.py")
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _LONGEST_PATTERN = 256
 
 Step = tuple[Any, ...]
@@ -35,6 +37,10 @@ class Outcome(NamedTuple):
     """The result, or else the reason."""
 
 
+class LuaError(Exception):
+    """No step could be done."""
+
+
 def lua_text(data: bytes, path: str) -> bytes:
     """Lua reads bytes, and knows no byte order mark."""
     return encode_text(decode_text(data, path)) if b"\0" in data[:4] else data.removeprefix(BOM_UTF8)
@@ -44,32 +50,27 @@ def run_steps(steps: list[Step], tree: GameTree) -> list[Outcome]:
     """A step that hangs or crashes the host fails, and the others run again without it."""
     deadline = time.monotonic() + LUA_GAME_SECONDS
     fatal: dict[int, Outcome] = {}
-    try:
-        while True:
-            numbers = [number for number in range(len(steps)) if number not in fatal]
-            outcomes = dict(zip(numbers, _attempt([steps[number] for number in numbers], tree, deadline)))
-            if len(outcomes) == len(numbers):
-                return [fatal.get(number) or outcomes[number] for number in range(len(steps))]
-            reason = f"it takes longer than the limit of {LUA_FILE_SECONDS:g} s, or crashes Lua"
-            fatal[numbers[len(outcomes)]] = Outcome(False, reason)
-    except _Unable as error:
-        return [Outcome(False, str(error))] * len(steps)
-
-
-class _Unable(Exception):
-    pass
+    while True:
+        numbers = [number for number in range(len(steps)) if number not in fatal]
+        outcomes = dict(zip(numbers, _attempt([steps[number] for number in numbers], tree, deadline)))
+        if len(outcomes) == len(numbers):
+            return [fatal.get(number) or outcomes[number] for number in range(len(steps))]
+        reason = f"it takes longer than the limit of {LUA_FILE_SECONDS:g} s, or crashes Lua"
+        fatal[numbers[len(outcomes)]] = Outcome(False, reason)
 
 
 def _attempt(steps: list[Step], tree: GameTree, deadline: float) -> list[Outcome]:
     outcomes: list[Outcome] = []
     # -I keeps the working folder, which may be the game's, off the path that the host starts with.
-    command = [sys.executable, "-I", "-S", host.__file__]
+    command = [sys.executable, "-I", "-S", _HOST]
     try:
         with open(_SANDBOX, "rb") as file:
             sandbox = file.read()
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, creationflags=_NO_WINDOW
+        )
     except OSError as error:
-        raise _Unable(f"cannot start Lua: {error.strerror}") from None
+        raise LuaError(f"cannot start Lua: {error.strerror}") from None
     assert process.stdin and process.stdout
     is_ready = False
     with suppress(EOFError, OSError), process:
@@ -79,7 +80,7 @@ def _attempt(steps: list[Step], tree: GameTree, deadline: float) -> list[Outcome
             while len(outcomes) < len(steps):
                 kind, *parts = host.receive(process.stdout)
                 if time.monotonic() > deadline:
-                    raise _Unable(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
+                    raise LuaError(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
                 if kind == "ready":
                     is_ready = True
                     host.send(process.stdin, *steps)
@@ -88,11 +89,11 @@ def _attempt(steps: list[Step], tree: GameTree, deadline: float) -> list[Outcome
                 elif kind == "done":
                     outcomes.append(Outcome(*parts))
                 else:
-                    raise _Unable(parts[0])
+                    raise LuaError(parts[0])
         finally:
             process.kill()
     if not is_ready:
-        raise _Unable("cannot start Lua")
+        raise LuaError("cannot start Lua")
     return outcomes
 
 

@@ -64,5 +64,5 @@ def _shows_signs(tree: GameTree, layout: Layout) -> bool:
     return (
         any(map(tree.folders, layout.hints))
         or any(int.from_bytes(script[:4], "little") == ENGINES[layout.engine].default_for_version for script in scripts)
-        or (layout.weapon_sections and any(b"[weapon1]" in unit for unit in units))
+        or (layout.weapon_sections and any(b"[weapon" in unit for unit in units))
     )

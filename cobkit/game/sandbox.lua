@@ -1,6 +1,6 @@
 -- The world that a game's definitions run in: Spring's API for them, with no way to files, processes or Python.
--- `ask` reaches the game's own files. It is the only foreign object here, and game code never sees it.
-local ask, step_limit = ...
+-- `host` reaches the game's own files. It is the only foreign object here, and game code never sees it.
+local host, step_limit = ...
 
 local sethook, real_metatable = debug.sethook, debug.getmetatable
 local error, getfenv, loadstring, next, pcall = error, getfenv, loadstring, next, pcall
@@ -15,6 +15,13 @@ for _, name in ipairs({
   G[name] = nil
 end
 string.dump = nil
+
+-- An exception of Python's would be a foreign object too.
+local function ask(...)
+  local ok, answer = pcall(host, ...)
+  if not ok then error("not enough memory", 0) end
+  return answer
+end
 
 local function nothing() end
 local function empty() return {} end
@@ -102,7 +109,13 @@ function G.RecursiveFileSearch(folder, pattern) return lister("files")(folder, p
 G.DontMessWithMyCase = nothing
 G.DEFS = {}
 G.LOG = { DEBUG = 20, INFO = 30, NOTICE = 35, DEPRECATED = 37, WARNING = 40, ERROR = 50, FATAL = 60 }
-G.Game = { gameSpeed = 30, squareSize = 8, footprintScale = 2, gravity = 120, mapSizeX = 8192, mapSizeZ = 8192 }
+G.Game = {
+  gameSpeed = 30, squareSize = 8, footprintScale = 2, buildSquareSize = 16, metalMapSquareSize = 16, maxUnits = 32000,
+  -- A map like any other.
+  mapName = "", mapHumanName = "",
+  mapX = 16, mapY = 16, mapSizeX = 8192, mapSizeZ = 8192, gravity = 120, mapHardness = 100,
+  windMin = 5, windMax = 25, tidal = 20, waterDamage = 0, extractorRadius = 100,
+}
 G.Engine = { version = "2025.01", versionFull = "2025.01", FeatureSupport = {} }
 G.Script = { IsEngineMinVersion = function() return true end }
 G.TDFparser = { Parse = parse_tdf, ParseFile = parse_tdf }
@@ -131,8 +144,16 @@ local ENGINE_FILES = {
   ["gamedata/system.lua"] = G, ["gamedata/vfsutils.lua"] = true, ["gamedata/parse_tdf.lua"] = TDFparser,
 }
 
+-- A game's own defs.lua runs for what it prepares. The loading that it would go on to start is done here instead.
+local LOADERS = {}
+for _, name in ipairs({ "unitdefs", "featuredefs", "weapondefs", "armordefs", "movedefs", "defs_post" }) do
+  LOADERS["gamedata/" .. name .. ".lua"] = true
+end
+local is_preparing = false
+
 local function include(name, environment)
   name = tostring(name)
+  if is_preparing and LOADERS[lower(name)] then return {} end
   local text = ask("read", name)
   if not text then return ENGINE_FILES[lower(name)] or error("it includes " .. name .. ", which is missing", 0) end
   return run(name, text, environment)
@@ -171,16 +192,23 @@ local steps_by_name = {}
 local function private(name)
   local environment = { Shared = shared, GetFilename = function() return name end }
   environment._G = environment
-  current = setmetatable(environment, { __index = system })
+  -- Games replace the global setmetatable to slip their base classes into this environment.
+  current = G.setmetatable(environment, { __index = system })
   return current
 end
 
 function steps_by_name.options(name, text) take_defaults(run(name, text, private(name))) end
-function steps_by_name.system(name, text) system = setmetatable({}, { __index = run(name, text, G) }) end
+function steps_by_name.system(name, text) system = run(name, text, G) or G end
+
+function steps_by_name.prepare(name, text)
+  is_preparing = true
+  run(name, text, G)
+end
 
 function steps_by_name.begin(kind)
   shared, definitions = {}, {}
-  rawget(G, "DEFS")[lower(sub(kind, 1, 1)) .. sub(kind, 2)] = definitions
+  if type(G.DEFS) ~= "table" then G.DEFS = {} end
+  G.DEFS[lower(sub(kind, 1, 1)) .. sub(kind, 2)] = definitions
   G[kind], G.Shared = definitions, shared
   return definitions
 end
@@ -214,7 +242,7 @@ local function finish(ok, result)
 end
 
 local function step(name, ...)
-  steps, current = 0, G
+  steps, current, is_preparing = 0, G, false
   sethook(count, "", STEP)
   return finish(pcall(steps_by_name[name], ...))
 end

@@ -22,12 +22,16 @@ def read_gltf(data: bytes, geometry: bool) -> list[ModelPiece]:
     def describe(number: int) -> _Node:
         node = document["nodes"][number]
         offset = node["matrix"][12:15] if "matrix" in node else node.get("translation", _ORIGIN)
-        return node.get("name", ""), offset, node.get("children", [])
+        return node.get("name", ""), offset, unskinned(node.get("children", []))
+
+    def unskinned(numbers: list[int]) -> list[int]:
+        """A skinned mesh is shared out among its bones, and is no piece."""
+        return [number for number in numbers if "skin" not in document["nodes"][number]]
 
     try:
         document = json.loads(data)
         scene = document["scenes"][document.get("scene", 0)]
-        return _tree(scene.get("name", ""), scene["nodes"], describe)
+        return _tree(scene.get("name", ""), unskinned(scene["nodes"]), describe)
     except json.JSONDecodeError as error:
         raise ModelError(f"line {error.lineno}: {error.msg}") from None
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
@@ -41,7 +45,7 @@ def read_dae(data: bytes, geometry: bool) -> list[ModelPiece]:
         node = nodes[number]
         matrix = node.findtext("{*}matrix", "").split()
         offset = matrix[3:12:4] or node.findtext("{*}translate", "").split() or _ORIGIN
-        return node.get("name") or node.get("id") or node.get("sid", ""), offset, children(node)
+        return _dae_name(node), offset, children(node)
 
     def children(node: Any) -> range:
         start = len(nodes)
@@ -56,11 +60,16 @@ def read_dae(data: bytes, geometry: bool) -> list[ModelPiece]:
         scenes = document.findall("{*}library_visual_scenes/{*}visual_scene")
         shown = [link.get("url", "")[1:] for link in document.findall("{*}scene/{*}instance_visual_scene")][:1]
         scene = next((scene for scene in scenes if scene.get("id") in shown), scenes[0])
-        return _tree(scene.get("name") or scene.get("id", ""), children(scene), describe)
+        return _tree(_dae_name(scene), children(scene), describe)
     except ParseError as error:
         raise ModelError(str(error)) from None
     except (LookupError, ValueError):
         raise ModelError("it has no well-formed scene") from None
+
+
+def _dae_name(node: Any) -> str:
+    """The engine's importer goes by the id, which is unique, and not by the name."""
+    return str(node.get("id") or node.get("sid") or node.get("name", ""))
 
 
 def _tree(scene: str, tops: Sequence[int], describe: Callable[[int], _Node]) -> list[ModelPiece]:

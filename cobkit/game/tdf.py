@@ -28,19 +28,22 @@ _TOKEN = re.compile(
 
 
 def tdf_text(data: bytes, path: str) -> str:
-    return unify_line_ends(decode_text(data, path))
+    # Byte A0 is a non-breaking space in the Western code pages.
+    return unify_line_ends(decode_text(data, path)).replace("\udca0", " ")
 
 
 def parse_tdf(text: str, path: str) -> Table:
-    """Stray text outside sections is passed over, and a value may end at the end of its line."""
+    """Stray text outside sections is passed over, and so is a missing `;` at the end of a line."""
     table: Table = {}
     outer: list[Table] = []
     section = None
+    is_open = False
     for number, (key, quoted, value, end, name, brace, stray) in enumerate(_TOKEN.findall(text)):
         if key:
             if not end and not quoted:
                 value = value.partition("//")[0]
             table[key.rstrip().lower()] = quoted or value.rstrip()
+            is_open = not end and not quoted
         elif name:
             section = name.strip().lower()
         elif brace == "{":
@@ -53,14 +56,15 @@ def parse_tdf(text: str, path: str) -> Table:
             section = None
         elif brace and outer:
             table = outer.pop()
-        elif stray and outer and stray.isascii() and any(map(str.isalnum, stray)):
+        # TA lets a value, such as a yard map, run on over lines. Its first line is enough here.
+        elif stray and outer and not is_open and stray.isascii() and any(map(str.isalnum, stray)):
             raise _mistake(text, path, number, "expected key=value;")
     if outer:
         raise CobkitError(Diagnostic(ERROR, "", "a section has no closing '}'", Span(path, text.count("\n") + 1)))
     return table
 
 
-def span_in(text: str, path: str, start: int, end: int) -> Span:
+def _span_in(text: str, path: str, start: int, end: int) -> Span:
     first = text.rfind("\n", 0, start) + 1
     last = text.find("\n", start)
     line = text[first : last if last >= 0 else None]
@@ -69,4 +73,4 @@ def span_in(text: str, path: str, start: int, end: int) -> Span:
 
 def _mistake(text: str, path: str, token: int, message: str) -> CobkitError:
     match = next(match for number, match in enumerate(_TOKEN.finditer(text)) if number == token)
-    return CobkitError(Diagnostic(ERROR, "", message, span_in(text, path, *match.span(match.lastindex or 0))))
+    return CobkitError(Diagnostic(ERROR, "", message, _span_in(text, path, *match.span(match.lastindex or 0))))
