@@ -122,6 +122,19 @@ def test_a_scrambled_chunk(data):
     assert chunks.unpack_chunks(chunk(chunks.STORED, data, len(data), True), len(data)) == data
 
 
+def test_large_data_is_enciphered_as_small_data_is(monkeypatch):
+    data = CONTENT["sounds/noise.wav"][:3000]
+    whole = chunks.encipher(data, 5, 9), chunks.pack_chunk(data, True)
+    monkeypatch.setattr(chunks, "_BLOCK", 512)
+    assert (chunks.encipher(data, 5, 9), chunks.pack_chunk(data, True)) == whole
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_the_limit_of_a_directory(cli, make, monkeypatch, suffix):
+    monkeypatch.setattr(archive, "DIRECTORY_BYTES", 100)
+    assert "its directory" in cli("unpack", make("a" + suffix, CONTENT)).err
+
+
 def test_lz77_copies_from_its_ring():
     # Two letters, a copy that overlaps itself, a copy from the unwritten ring, and the end.
     body = b"\x1cab" + reference(1, 5) + reference(100, 2) + reference(0, 2)

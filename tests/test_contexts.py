@@ -46,6 +46,10 @@ def test_a_missing_path_is_sought_in_the_context(cli, kingdoms, path):
     assert "sleep 7;" in cli("decompile", path).out
 
 
+def test_a_folder_that_several_archives_share_is_not_read_in_part_silently(cli, kingdoms):
+    assert "only this 'scripts' is read, of the game's 2" in cli("roundtrip", "scripts").err
+
+
 def test_the_working_folder_comes_first_in_any_case(cli, write, kingdoms):
     write("scripts/A.COB", build("Create() { sleep 8; }").data)
     assert "sleep 8;" in cli("decompile", "scripts/a.cob").out

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cobkit.diagnostics import WARNING, Diagnostic, Span, refusal
 
 ARCHIVE_ENTRIES = 200_000
+DIRECTORY_BYTES = 16 << 20
 MEMBER_BYTES = 256 << 20
 PATH_LENGTH = 512
 PATH_DEPTH = 32
@@ -131,6 +132,11 @@ class Archive:
         else:
             message = f"'{member.name}' is left out: '{first.name}' has the same name and comes first"
             self.left_out.append(Diagnostic(WARNING, "", message, Span(self.path)))
+
+
+def check_directory(size: int) -> None:
+    if size > DIRECTORY_BYTES:
+        raise ArchiveError(f"its directory is damaged, or larger than the limit of {DIRECTORY_BYTES >> 20} MB")
 
 
 def unfit_reason(name: str) -> str:

@@ -6,6 +6,7 @@ A loop over bytes is slow in Python, so the ciphers treat a whole block as one l
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
 from functools import reduce
 from operator import xor
 from struct import Struct
@@ -18,6 +19,8 @@ STORED, LZ77, ZLIB = range(3)
 
 _COUNTING = bytes(range(256))
 _RING = 4096
+_BLOCK = 1 << 20
+"""The most that is made one number; a multiple of 256, so that each block counts alike."""
 
 
 def unpack_chunks(data: bytes, size: int) -> bytes:
@@ -50,6 +53,8 @@ def pack_chunk(data: bytes, is_scrambled: bool) -> bytes:
 
 def encipher(data: bytes, offset: int, key: int) -> bytes:
     """XORs each byte with the key and with its own place in the file. Doing so again undoes it."""
+    if len(data) > _BLOCK:
+        return b"".join(encipher(block, offset, key) for block in _blocks(data, _BLOCK))
     pad = _repeated(bytes([(offset + n) & 0xFF ^ key for n in range(min(len(data), 256))]), len(data))
     return (int.from_bytes(data, "little") ^ pad).to_bytes(len(data), "little")
 
@@ -60,8 +65,12 @@ def file_checksum(data: bytes) -> int:
     return int.from_bytes(bytes(part & 0xFF for part in parts), "little")
 
 
+def _blocks(data: bytes, size: int) -> Iterator[bytes]:
+    return (data[at : at + size] for at in range(0, len(data), size))
+
+
 def _xor_all(data: bytes) -> int:
-    folded = reduce(xor, (int.from_bytes(data[at : at + _RING], "little") for at in range(0, len(data), _RING)), 0)
+    folded = reduce(xor, (int.from_bytes(block, "little") for block in _blocks(data, _RING)), 0)
     return reduce(xor, folded.to_bytes(_RING, "little"))
 
 
@@ -71,6 +80,8 @@ def _repeated(pattern: bytes, length: int) -> int:
 
 def _add_positions(data: bytes, addends: bytes = _COUNTING) -> bytes:
     """Modulo 256. The top bits are added apart, so that no carry crosses into the next byte."""
+    if len(data) > _BLOCK:
+        return b"".join(_add_positions(block, addends) for block in _blocks(data, _BLOCK))
     a, b, tops = int.from_bytes(data, "little"), _repeated(addends, len(data)), _repeated(b"\x80", len(data))
     return ((a & ~tops) + (b & ~tops) ^ (a ^ b) & tops).to_bytes(len(data), "little")
 

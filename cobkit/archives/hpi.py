@@ -7,9 +7,7 @@ from struct import Struct
 from typing import Any
 
 from cobkit.archives import chunks
-from cobkit.archives.archive import PATH_LENGTH, Archive, ArchiveError, Member
-
-DIRECTORY_BYTES = 32 << 20
+from cobkit.archives.archive import PATH_LENGTH, Archive, ArchiveError, Member, check_directory
 
 NAME_ENCODING = "cp1252"
 CHUNK_BYTES = 65536
@@ -52,7 +50,7 @@ class HpiArchive(Archive):
         return chunks.encipher(data, offset, self._key) if self._key else data
 
     def _directory(self, offset: int, size: int) -> bytes:
-        _check_directory(size)
+        check_directory(size)
         return self._bytes(offset, size)
 
     def _chunks(self, offset: int, packed: int, size: int) -> bytes:
@@ -111,7 +109,7 @@ class Hpi2Archive(HpiArchive):
         if not block.startswith(chunks.MAGIC) or size < chunks.HEADER.size:
             return block
         unpacked = chunks.HEADER.unpack_from(block)[5]
-        _check_directory(unpacked)
+        check_directory(unpacked)
         return chunks.unpack_chunks(block, unpacked)
 
     def _unpack(self, member: Member) -> bytes:
@@ -147,8 +145,3 @@ class _Tree:
         if end < 0 or len(folder) > PATH_LENGTH:
             raise ArchiveError(f"its directory is damaged, or a path is longer than the limit of {PATH_LENGTH}")
         return folder + self._names[name_at:end].decode(NAME_ENCODING, "surrogateescape")
-
-
-def _check_directory(size: int) -> None:
-    if size > DIRECTORY_BYTES:
-        raise ArchiveError(f"its directory is damaged, or larger than the limit of {DIRECTORY_BYTES >> 20} MB")

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from struct import error as StructError
 
-from cobkit.archives.archive import Archive, ArchiveError, Member
+from cobkit.archives.archive import Archive, ArchiveError, Member, check_directory
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, StructError, ValueError)
 _ENCRYPTED = 1
@@ -18,8 +18,10 @@ _UNIX = 3
 
 class ZipArchive(Archive):
     def _list(self) -> Iterator[Member]:
+        file = _Reopening(self.path, self.size)
         try:
-            self._zip = zipfile.ZipFile(_Reopening(self.path, self.size))
+            self._zip = zipfile.ZipFile(file)
+            file.is_listed = True
         except _DAMAGE as error:
             raise ArchiveError(f"it is a damaged zip file ({error})") from None
         for entry in self._zip.infolist():
@@ -50,6 +52,7 @@ class _Reopening(io.RawIOBase):
         self._path = path
         self._size = size
         self._at = 0
+        self.is_listed = False
 
     def seekable(self) -> bool:
         return True
@@ -62,6 +65,8 @@ class _Reopening(io.RawIOBase):
         return at
 
     def read(self, size: int = -1, /) -> bytes:
+        if not self.is_listed:
+            check_directory(size)
         with open(self._path, "rb") as file:
             file.seek(min(self._at, self._size))
             data = file.read(min(size, self._size))

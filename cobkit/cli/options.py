@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cob.directives import parse_count
-from cobkit.diagnostics import WARNING, CobkitError, Diagnostic, refusal
+from cobkit.diagnostics import WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.files import ARCHIVE_SUFFIXES, Files, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.settings import Settings, parse_scale
@@ -112,7 +112,11 @@ def _seek(path: str, files: Files) -> str | None:
     if folder is None:
         return None
     tree = _tree_of(folder)
-    return files.find(folder, path) or (next(iter(tree.folders(path)), tree.find(path)) if tree else None)
+    namesakes = tree.folders(path) if tree else []
+    if len(namesakes) > 1:
+        message = f"only this '{path}' is read, of the game's {len(namesakes)}; to read them all, name {folder}"
+        console.report([Diagnostic(WARNING, "", message, Span(namesakes[0]))])
+    return files.find(folder, path) or next(iter(namesakes), tree.find(path) if tree else None)
 
 
 def _context_folder() -> str | None:

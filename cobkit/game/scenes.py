@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from cobkit.game.pieces import MODEL_PIECES, ModelError, ModelPiece, point, visit
+from cobkit.game.pieces import MODEL_ITEMS, MODEL_PIECES, ModelError, ModelPiece, point, visit
 
 _GLB_TEXT_AT = 20
 _ORIGIN = (0.0, 0.0, 0.0)
@@ -18,6 +18,8 @@ _Node = tuple[str, Sequence[Any], Sequence[Any]]
 def read_gltf(data: bytes, geometry: bool) -> list[ModelPiece]:
     if data.startswith(b"glTF"):
         data = data[_GLB_TEXT_AT : _GLB_TEXT_AT + int.from_bytes(data[12:16], "little")]
+
+    _check_size(data, b"{[,")
 
     def describe(number: int) -> _Node:
         node = document["nodes"][number]
@@ -54,6 +56,7 @@ def read_dae(data: bytes, geometry: bool) -> list[ModelPiece]:
 
     if b"<!ENTITY" in data.replace(b"\0", b""):
         raise ModelError("it declares XML entities")
+    _check_size(data, b"<=")
     nodes: list[Any] = []
     try:
         document = fromstring(data)
@@ -65,6 +68,12 @@ def read_dae(data: bytes, geometry: bool) -> list[ModelPiece]:
         raise ModelError(str(error)) from None
     except (LookupError, ValueError):
         raise ModelError("it has no well-formed scene") from None
+
+
+def _check_size(data: bytes, marks: bytes) -> None:
+    """Before parsing, since each mark becomes an object."""
+    if sum(map(data.count, marks)) > MODEL_ITEMS:
+        raise ModelError(f"it has more than the limit of {MODEL_ITEMS:,} elements")
 
 
 def _dae_name(node: Any) -> str:

@@ -38,7 +38,8 @@ def parse_tdf(text: str, path: str) -> Table:
     outer: list[Table] = []
     section = None
     is_open = False
-    for number, (key, quoted, value, end, name, brace, stray) in enumerate(_TOKEN.findall(text)):
+    for token in _TOKEN.finditer(text):
+        key, quoted, value, end, name, brace, stray = token.groups()
         if key:
             if not end and not quoted:
                 value = value.partition("//")[0]
@@ -48,9 +49,9 @@ def parse_tdf(text: str, path: str) -> Table:
             section = name.strip().lower()
         elif brace == "{":
             if section is None:
-                raise _mistake(text, path, number, "this '{' has no [SECTION] before it")
+                raise _mistake(token, path, "this '{' has no [SECTION] before it")
             if len(outer) == SECTION_DEPTH:
-                raise _mistake(text, path, number, f"sections nest deeper than the limit of {SECTION_DEPTH}")
+                raise _mistake(token, path, f"sections nest deeper than the limit of {SECTION_DEPTH}")
             outer.append(table)
             table = outer[-1][section] = {}
             section = None
@@ -58,19 +59,14 @@ def parse_tdf(text: str, path: str) -> Table:
             table = outer.pop()
         # TA lets a value, such as a yard map, run on over lines. Its first line is enough here.
         elif stray and outer and not is_open and stray.isascii() and any(map(str.isalnum, stray)):
-            raise _mistake(text, path, number, "expected key=value;")
+            raise _mistake(token, path, "expected key=value;")
     if outer:
         raise CobkitError(Diagnostic(ERROR, "", "a section has no closing '}'", Span(path, text.count("\n") + 1)))
     return table
 
 
-def _span_in(text: str, path: str, start: int, end: int) -> Span:
+def _mistake(token: re.Match[str], path: str, message: str) -> CobkitError:
+    text, (start, end) = token.string, token.span(token.lastindex or 0)
     first = text.rfind("\n", 0, start) + 1
-    last = text.find("\n", start)
-    line = text[first : last if last >= 0 else None]
-    return Span(path, text.count("\n", 0, first) + 1, start - first + 1, end - start, line)
-
-
-def _mistake(text: str, path: str, token: int, message: str) -> CobkitError:
-    match = next(match for number, match in enumerate(_TOKEN.finditer(text)) if number == token)
-    return CobkitError(Diagnostic(ERROR, "", message, _span_in(text, path, *match.span(match.lastindex or 0))))
+    span = Span(path, text.count("\n", 0, first) + 1, start - first + 1, end - start, text[first:].partition("\n")[0])
+    return CobkitError(Diagnostic(ERROR, "", message, span))
