@@ -70,7 +70,7 @@ function solid(frames) {
     }
     for (const vertex of joint.vertices) points.push(place(frames[number], vertex));
   });
-  const lighting = { ambient: 0.55, diffuse: 0.7, specular: 0.05, facenormalsepsilon: 0 };
+  const lighting = { ambient: 0.7, diffuse: 0.55, specular: 0.05, facenormalsepsilon: 0 };
   return { type: "mesh3d", ...coordinates(points), i, j, k, facecolor, flatshading: true, lighting, hoverinfo: "skip", visible: i.length > 0 };
 }
 
@@ -136,7 +136,7 @@ function stageMarks() {
   const shapes = run.stages.map(([at]) => (
     { type: "line", x0: seconds(at), x1: seconds(at), yref: "paper", y0: 0, y1: 1, layer: "below", line: { color: "#dde2e7", width: 1 } }
   ));
-  const isRoomy = ([at], n) => ((run.stages[n + 1] || [run.ticks])[0] - at) / run.ticks > 0.05;
+  const isRoomy = ([at], n) => ((run.stages[n + 1] || [run.ticks])[0] - at) / run.ticks > 0.07;
   const annotations = run.stages.filter(isRoomy).map(([at, name]) => (
     { x: seconds(at), xanchor: "left", yref: "paper", y: 1, yanchor: "bottom", text: plain(name), showarrow: false, font: { size: 10, color: "#66747f" } }
   ));
@@ -181,7 +181,7 @@ function drawThreads() {
   };
   const yaxis = { range: [labels.length - 0.5, -0.5], tickvals: labels.map((_, row) => row), ticktext: labels, fixedrange: true, zeroline: false, showgrid: false };
   const height = Math.max(160, 50 + 19 * labels.length);
-  return Plotly.newPlot("threads", [bars, signals, victims], { height, margin: MARGIN, showlegend: false, barmode: "overlay", xaxis: timeAxis(), yaxis, ...stageMarks() }, CONFIG);
+  return Plotly.newPlot("threads", [bars, signals, victims], { height, margin: { ...MARGIN, autoexpand: false }, showlegend: false, barmode: "overlay", xaxis: timeAxis(), yaxis, ...stageMarks() }, CONFIG);
 }
 
 function drawCurves() {
@@ -190,7 +190,7 @@ function drawCurves() {
     x: curve.points.map(([at]) => seconds(at)), y: curve.points.map(([, value]) => value),
   }));
   return Plotly.react("curves", traces, {
-    height: 220, margin: MARGIN, showlegend: true, legend: { x: 0, xref: "container", y: 1 }, shapes: stageMarks().shapes,
+    height: 220, margin: { ...MARGIN, autoexpand: false }, showlegend: true, legend: { x: -0.08, xanchor: "right", y: 1 }, shapes: stageMarks().shapes,
     xaxis: { ...timeAxis(), range: [...element("threads").layout.xaxis.range] },
     yaxis: { ticksuffix: "°", fixedrange: true, zerolinecolor: "#dde2e7" },
     yaxis2: { overlaying: "y", side: "right", fixedrange: true, showgrid: false, zeroline: false },
