@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from cobkit.cob.directives import parse_count
 from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, printable
 from cobkit.files import write_atomically
 from cobkit.game.catalog import game_around
+from cobkit.project.layout import Layout, lies_in
 from cobkit.settings import Settings
 from cobkit.units import SUFFIXES
 from cobkit.vm import limits
@@ -19,7 +19,7 @@ from cobkit.vm.life import Life
 from cobkit.vm.machine import Machine
 from cobkit.vm.report import Places, coverage_of, findings_of, trace_of
 from cobkit.vm.session import Mistake, Simulation
-from cobkit.vm.subjects import Subject, open_subject, with_source
+from cobkit.vm.subjects import Subject, edit_notes, open_subject, with_source
 from cobkit.vm.threads import PENDING
 
 _RANKED = 10
@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
 
 
 def configure_simulate(parser: argparse.ArgumentParser) -> None:
-    options.add_paths(parser, "scripts (.bos, .cob, .coba), folders or games; by default, the working folder")
+    options.add_paths(parser, "scripts (.bos, .cob, .coba), folders or games; by default, the game in use")
     options.add_source_settings(parser)
     options.add_format(parser)
     options.add_strict(parser)
@@ -57,7 +57,7 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     settings = options.settings_of(arguments)
     check_output(arguments.html)
     check_output(arguments.gltf)
-    jobs, mistakes = _find_jobs(arguments.paths or ["."], arguments.unit)
+    jobs, mistakes = _find_jobs(arguments.paths, arguments.unit)
     for option in ("html", "gltf", "trace"):
         if getattr(arguments, option) and len(jobs) > 1:
             raise console.WrongCall(f"--{option} takes one unit, and there are {len(jobs)}; name a script, or --unit")
@@ -79,35 +79,41 @@ def check_output(path: str | None) -> None:
 
 
 def _find_jobs(paths: list[str], name: str | None) -> tuple[list[Job], list[Diagnostic]]:
-    """A game gives its units. Any other folder gives its binaries, and the sources that have none."""
-    workspace = workers.workspace()
     jobs: list[Job] = []
-    mistakes = []
-    for path in options.expand(paths):
-        if not workspace.files.is_folder(path):
+    mistakes: list[Diagnostic] = []
+    for path in options.expand(paths) or [options.default_path()]:
+        if not workers.workspace().files.is_folder(path):
             jobs.append(Job(path, name))
             continue
-        game = game_around(path, workspace)
-        units = [unit for unit in game.units if not unit.uses_lua_script] if game else []
-        found = [Job(unit.script_path, unit.name) for unit in units if unit.script_path]
-        is_game = bool(game and found and os.path.samefile(game.root or ".", path))
-        if not is_game or len(found) < len(units):
-            scripts, none = options.find_files([path], ".cob", ".bos")
-            scripts = [script for script in scripts if not (_is_source(script) and workspace.binary_of(script))]
-            users = {script: [unit.name for unit in game.units_of(script)] if game else [] for script in scripts}
-            if is_game:
-                found += [Job(script, user) for script in filter(_is_source, scripts) for user in users[script]]
-            else:
-                found = [Job(script, user or None) for script in scripts for user in users[script] or [""]]
-                mistakes += none
-        jobs += [job for job in found if name is None or job.unit == name.lower()]
-    if name and not jobs:
+        try:
+            jobs += [job for job in _jobs_in(path, mistakes) if name is None or job.unit == name.lower()]
+        except CobkitError as error:
+            mistakes += error.diagnostics
+    if name and not jobs and not mistakes:
         raise console.WrongCall(f"there is no unit '{name}' with a COB script here")
     return list(dict.fromkeys(jobs)), mistakes
 
 
-def _is_source(path: str) -> bool:
-    return path.lower().endswith(".bos")
+def _jobs_in(folder: str, mistakes: list[Diagnostic]) -> list[Job]:
+    """A game gives its units. Any other folder gives its binaries, and the sources that have none."""
+    workspace = workers.workspace()
+    game = game_around(folder, workspace)
+    units = [unit for unit in game.units if not unit.uses_lua_script] if game else []
+    built = [Job(unit.script_path, unit.name) for unit in units if unit.script_path]
+    is_game = bool(game and built and lies_in(game.root or ".", folder) and lies_in(folder, game.root))
+    if is_game and len(built) == len(units):
+        return built
+    scripts = [pair.source for pair in Layout(folder, workspace).pairs if pair.source and not pair.binary]
+    scripts = [source for source in scripts if not workspace.binary_of(source)]
+    if not is_game:
+        found, refusals = options.find_files([folder], ".cob", ".bos")
+        scripts = [path for path in found if path.lower().endswith(".cob")] + scripts
+        mistakes += refusals
+    jobs = built if is_game else []
+    for script in scripts:
+        users = game.units_of(script) if game else []
+        jobs += [Job(script, unit.name) for unit in users] or [Job(script)] * (not is_game)
+    return jobs
 
 
 def _simulate(arguments: argparse.Namespace, settings: Settings, is_alone: bool, job: Job) -> Outcome:
@@ -125,6 +131,7 @@ def _simulate(arguments: argparse.Namespace, settings: Settings, is_alone: bool,
     needs_lines = machine.faults or arguments.coverage
     places = Places(with_source(subject.unit, settings, workspace) if needs_lines and not is_alone else subject.unit)
     findings = findings_of(machine, places)
+    findings += edit_notes(places.unit, settings, workspace)
     if settings.strict:
         findings = [found._replace(severity=ERROR) if found.severity == WARNING else found for found in findings]
     coverage = coverage_of(machine, places)

@@ -15,7 +15,7 @@ from cobkit.vm.scenarios import SUFFIXES, Result, is_scenario_file, run_file
 
 
 def configure_test(parser: argparse.ArgumentParser) -> None:
-    options.add_paths(parser, "scenario files, or folders to search for them; by default, the working folder")
+    options.add_paths(parser, "scenario files, or folders to search for them; by default, the game in use")
     options.add_source_settings(parser)
     options.add_format(parser)
     parser.add_argument("-k", "--only", default="", metavar="TEXT", help="run the scenarios whose name contains this")
@@ -24,7 +24,7 @@ def configure_test(parser: argparse.ArgumentParser) -> None:
 
 def run_test(arguments: argparse.Namespace) -> int:
     check_output(arguments.junit)
-    paths, mistakes = _find(arguments.paths or ["."])
+    paths, mistakes = _find(arguments.paths)
     job = partial(_run, options.settings_of(arguments), arguments.only)
     files = dict(zip(paths, workers.run_all(job, paths, arguments.jobs)))
     results = [result for found in files.values() for result in found]
@@ -44,7 +44,7 @@ def _find(paths: list[str]) -> tuple[list[str], list[Diagnostic]]:
     workspace = workers.workspace()
     found: list[str] = []
     mistakes = []
-    for path in options.expand(paths):
+    for path in options.expand(paths) or [options.default_path()]:
         inside = [path]
         if workspace.files.is_folder(path):
             inside = [file for file in workspace.files.walk(path, *SUFFIXES) if is_scenario_file(file, workspace)]

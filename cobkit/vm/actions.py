@@ -14,6 +14,7 @@ from cobkit.diagnostics import ERROR, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
 from cobkit.spec import Opcode
+from cobkit.vm import limits
 from cobkit.vm.motion import MOVE, SCALE, TURN, VISIBLE, channel_of
 from cobkit.vm.threads import FAILED, RETURNED, Thread
 
@@ -121,18 +122,18 @@ def _end(machine: Machine, thread: Thread) -> None:
 
 def _start(machine: Machine, script: int, count: int, thread: Thread) -> None:
     if not machine.skips(script):
-        machine.charge(count)
+        machine.charge(limits.HEAVY_WORK + count)
         machine.scheduler.start(thread, script, count)
 
 
 def _call(machine: Machine, script: int, count: int, thread: Thread) -> None:
     if not machine.skips(script):
-        machine.charge(count)
+        machine.charge(limits.HEAVY_WORK + count)
         machine.scheduler.call(thread, script, count)
 
 
 def _call_lua_script(machine: Machine, script: int, count: int, thread: Thread) -> None:
-    machine.charge(count)
+    machine.charge(limits.HEAVY_WORK + count)
     _call_lua(machine, script, count, thread, *thread.pop(count))
 
 

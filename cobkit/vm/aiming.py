@@ -20,7 +20,8 @@ _ASTRAY = degrees(20)
 """Spring's own tolerance for a shot."""
 _FAR_ASTRAY = degrees(46)
 """Many scripts skip the wait on purpose for turns of up to 45 degrees."""
-_EXACT = degrees(1.5)
+_EXACT = degrees(5)
+"""A turret that is stepped by hand may stop this far short, or overshoot by as much."""
 _QUARTER = ONE // 4
 
 
@@ -80,7 +81,8 @@ class AimWatch:
         """The weapon is ready, and about to be aimed again."""
         self._holdings.append(self._moment(target, aim))
 
-    def note_settled(self, target: Target) -> None:
+    def note_settled(self, target: Target) -> bool:
+        """Whether something has taken the target's heading."""
         motion, seen = self._machine.motion, self._seen.setdefault(target, set())
         for channel in self._turned():
             goal = motion.goal(channel)
@@ -89,6 +91,8 @@ class AimWatch:
                 offset = round(difference / _QUARTER) * _QUARTER
                 if abs(difference - offset) <= _EXACT:
                     seen.add(Follower(channel, angle, sign, offset % ONE))
+        first = next(iter(self._seen.values()))
+        return any(follower.angle == 0 for follower in seen & first)
 
     def judge(self) -> None:
         followers = sorted(set(self._followers()))

@@ -26,6 +26,8 @@ _FLURRY = [Target(degrees(heading), degrees(12)) for heading in (20, -15, 35, -6
 # In seconds.
 _PATIENCE, _BRIEF_PATIENCE = 40, 10
 _HOLD, _LONGEST_HOLD = 4, 40
+_SETTLING = 20
+
 _SHOTS = 3
 
 
@@ -67,8 +69,8 @@ class Gunner:
         if self._engage(_FIRST, _PATIENCE) or self._try_other_ways():
             self._hold()
             self._engage(_SECOND, _PATIENCE)
-            self._keep_on(2 * self._rate)
-            self._watch.note_settled(_SECOND)
+            self._keep_on(self._rate)
+            self._settle()
             for target in _FLURRY:
                 self._retarget(target)
                 self._keep_on(2 * _STRIDE)
@@ -116,9 +118,16 @@ class Gunner:
             if not lingers and (self._shots >= shots or self._reload * _SHOTS > _LONGEST_HOLD * self._rate):
                 break
             self._keep_on(self._rate)
-        self._keep_on(self._rate)
-        if self._target:
-            self._watch.note_settled(self._target)
+        self._settle()
+
+    def _settle(self) -> None:
+        """A script may step its turret from a thread of its own, long after it has reported ready."""
+        values = self._machine.motion.values
+        for _ in range(_SETTLING):
+            before = values[:]
+            self._keep_on(self._rate)
+            if self._target is None or self._watch.note_settled(self._target) or values == before:
+                break
 
     def _retarget(self, target: Target) -> None:
         if self._is_backed_up():

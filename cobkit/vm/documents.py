@@ -16,9 +16,10 @@ from referencing import Registry
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, did_you_mean
 from cobkit.files import unify_line_ends
 
-NODES = 100_000
+NODES = 50_000
 """In one file, counting what an alias stands for each time."""
 DEPTH = 50
+_TOO_BIG = f"the file stands for more than {NODES:,} values, or they nest more than {DEPTH} deep"
 _MESSAGE_WIDTH = 200
 
 Path = Iterable[str | int]
@@ -35,12 +36,13 @@ class StrictLoader(yaml.SafeLoader):
         for tag, constructor in yaml.SafeLoader.yaml_constructors.items()
         if tag is None or tag.endswith((":bool", ":int", ":float", ":str", ":seq", ":map"))
     }
-    _depth = 0
+    _depth = _nodes = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self._depth += 1
-        if self._depth > DEPTH:
-            raise yaml.MarkedYAMLError(problem=f"values nest more than {DEPTH} deep", problem_mark=self.get_mark())
+        self._nodes += 1
+        if self._depth > DEPTH or self._nodes > NODES:
+            raise yaml.MarkedYAMLError(problem=_TOO_BIG, problem_mark=parent.start_mark)
         node = super().compose_node(parent, index)
         self._depth -= 1
         return node
@@ -136,5 +138,4 @@ def _check_size(root: yaml.Node) -> None:
             pending += [(item, depth + 1) for item in items]
             count += len(items)
         if count > NODES or depth > DEPTH:
-            problem = f"the file stands for more than {NODES:,} values, or nests more than {DEPTH} deep"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+            raise yaml.MarkedYAMLError(problem=_TOO_BIG, problem_mark=node.start_mark)

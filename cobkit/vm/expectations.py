@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from cobkit.diagnostics import CobkitError, did_you_mean
+from cobkit.diagnostics import CobkitError
 from cobkit.vm.documents import Document
 from cobkit.vm.motion import MOVE, ONE, SCALE, TURN, VISIBLE, channel_of
 from cobkit.vm.session import Mistake, Simulation, Value
@@ -192,7 +192,7 @@ class Expectations:
     def _effects(self, _: Value, wanted: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
         simulation = self._simulation
         if wanted["kind"] not in EFFECTS:
-            raise Mistake(f"there is no effect '{wanted['kind']}'{did_you_mean(wanted['kind'], EFFECTS)}")
+            raise Mistake(f"there is no effect '{wanted['kind']}'; the kinds are {', '.join(EFFECTS)}")
         piece = self._machine.cob.piece_names[simulation.piece_number(wanted["piece"])] if "piece" in wanted else None
         values = (simulation.value(value_of(wanted["value"])),) if "value" in wanted else ()
         count = wanted.get("count", {"at_least": 1})

@@ -2,8 +2,10 @@
 
 TICK_INSTRUCTIONS = 1_000_000
 """More in one tick is a freeze."""
-RUN_WORK = 10_000_000
+RUN_WORK = 5_000_000
 """Instructions, animation steps and thread visits in one run."""
+HEAVY_WORK = 10
+"""What counts toward that for an instruction that takes cobkit far longer than the others."""
 THREADS = 1000
 CALL_DEPTH = 1000
 NESTED_CALLINS = 50
@@ -12,7 +14,7 @@ FAULTS = 50
 """Not a stop: later ones are left out."""
 EVENTS = 200_000
 """Not a stop: the recording ends there."""
-POSE_SAMPLES = 1_000_000
+POSE_SAMPLES = 200_000
 """Not a stop: the recording ends there."""
 RUN_SECONDS = 3600
 """Of game time."""

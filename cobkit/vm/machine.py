@@ -80,6 +80,8 @@ class Machine:
         """`cause` is a thread whose instruction makes the engine call."""
         if cause and self._nesting >= limits.NESTED_CALLINS:
             self.crash(cause, "stack-overflow", f"this runs {call.name} again and again, until the game crashes")
+        if cause:
+            self.charge(limits.HEAVY_WORK)
         callin = self.callins.get(call.name)
         mode = callin.engines[self.engine.name] if callin else "immediate"
         script = self.scripts.get(call.name)
@@ -128,7 +130,7 @@ class Machine:
         self._work += work
         if self._work > limits.RUN_WORK:
             busiest = next((thread.at for thread in self.scheduler.threads.values()), 0)
-            message = f"the run stops here, past cobkit's limit of {limits.RUN_WORK:,} instructions and animation steps"
+            message = f"the run stops here: the script has used up cobkit's limit of {limits.RUN_WORK:,} steps"
             self.report_at(WARNING, "run-limit", message, busiest)
             self._halt()
 
@@ -138,6 +140,7 @@ class Machine:
             self.charge(work)
 
     def report(self, severity: str, rule: str, message: str, thread: Thread) -> None:
+        self._work += limits.HEAVY_WORK
         if (rule, thread.at) not in self.faults and (len(self.faults) < limits.FAULTS or self.is_halted):
             self.report_at(severity, rule, message, thread.at, self.trail(thread))
 

@@ -15,7 +15,7 @@ from cobkit.vm.clips import clips_of
 from cobkit.vm.machine import Machine
 from cobkit.vm.motion import CHANNELS, ONE, SCALE, VISIBLE, is_turn, signed_angle
 from cobkit.vm.recording import Lifespan
-from cobkit.vm.report import Places, diagnose
+from cobkit.vm.report import Places, diagnose, excerpt
 
 _MOST_THREADS = 5000
 """In the timeline."""
@@ -72,8 +72,7 @@ def _thread(number: int, life: Lifespan, machine: Machine, places: Places) -> di
         "end": machine.tick if life.end is None else life.end,
         "status": life.status,
         "killer": life.killer,
-        "signal": printable(f"{span.text.strip()[:80]} ({os.path.basename(span.path)}:{span.line})")
-        * bool(life.killer),
+        "signal": printable(f"{excerpt(span)} ({os.path.basename(span.path)}:{span.line})") * bool(life.killer),
     }
 
 

@@ -10,6 +10,7 @@ from cobkit.diagnostics import WARNING
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.semantics import PORT_FORMULAS
 from cobkit.spec import Port
+from cobkit.vm import limits
 from cobkit.vm.motion import ONE
 from cobkit.vm.threads import Call, Thread
 
@@ -47,6 +48,7 @@ class Ports:
     def get(self, thread: Thread, number: int, a: int = 0, b: int = 0, *_: int) -> int:
         if number in self.values:
             return self.values[number]
+        self._machine.charge(1)
         if number not in self.known:
             self._report_unknown(thread, number)
         return thread.cells[number] if number in thread.cells else self.value(number, a, b)
@@ -118,7 +120,7 @@ class Ports:
         machine, (x, y, z) = self._machine, POSITIONS[OWN_ID]
         if not 0 <= piece < len(machine.cob.piece_names) or piece in machine.rig.unbound:
             return (0, 0, 0) if "piece" in machine.rules.checks else (x, y, z)
-        machine.charge(machine.rig.depth)
+        machine.charge(limits.HEAVY_WORK * machine.rig.depth)
         across, up, ahead = machine.rig.position(piece, machine.motion.values)
         return x + across, y + up, z + ahead
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from cobkit.cob.flow import bodies_of
 from cobkit.diagnostics import Diagnostic, Note, Span
-from cobkit.units import Unit
+from cobkit.units import SourceUnit, Unit
 from cobkit.vm.machine import Machine
 from cobkit.vm.recording import Event, Recording
 from cobkit.vm.threads import KILLED, RETURNED, Fault
+
+_EXCERPT = 120
 
 
 class Coverage(NamedTuple):
@@ -27,12 +29,20 @@ class Places(dict[int, Span]):
     """By position in the code."""
 
     def __init__(self, unit: Unit) -> None:
-        self._unit = unit
+        self.unit = unit
         self._words = len(unit.cob.code) // 4
 
     def __missing__(self, position: int) -> Span:
-        span = self[position] = self._unit.span_at(position) if 0 <= position < self._words else Span(self._unit.path)
+        span = self[position] = self.unit.span_at(position) if 0 <= position < self._words else Span(self.unit.path)
         return span
+
+    def line(self, position: int) -> tuple[str, int]:
+        """The path and the line alone. Finding the column too would keep every token of a source in memory."""
+        # A binary may hold words that its source lacks, such as a compiler's banner.
+        if not isinstance(self.unit, SourceUnit) or len(self.unit.compilation.emitter.code) != self._words:
+            return self.unit.span_at(position)[:2]
+        program, emitter = self.unit.compilation.program, self.unit.compilation.emitter
+        return program.locator.span(program.text.places[program.line_of(emitter.clause_at(position))])[:2]
 
 
 def diagnose(fault: Fault, machine: Machine, places: Places) -> Diagnostic:
@@ -51,8 +61,8 @@ def coverage_of(machine: Machine, places: Places) -> Coverage:
     for body in bodies_of(machine.cob, machine.engine.name):
         for index in sorted(body.stack_depths()[0]) if body.scripts else ():
             position = body.positions[index]
-            span = places[position]
-            reached[span.path, span.line] = reached.get((span.path, span.line)) or position in machine.steps
+            line = places.line(position)
+            reached[line] = reached.get(line) or position in machine.steps
     return Coverage(len(reached), tuple(line for line, is_reached in reached.items() if not is_reached))
 
 
@@ -68,6 +78,13 @@ def trace_of(machine: Machine, places: Places) -> Iterator[str]:
         yield f"{recording.cut_at:6}  the recording is full"
 
 
+def excerpt(span: Span) -> str:
+    """The line, or of a long one the part at the span."""
+    return (
+        span.text.strip() if len(span.text) <= _EXCERPT else span.text[span.column - 1 :][: min(span.width, _EXCERPT)]
+    )
+
+
 def _describe(event: Event, span: Span, recording: Recording) -> str:
     values = ", ".join(map(str, event.values))
     life = recording.threads[event.thread]
@@ -80,4 +97,4 @@ def _describe(event: Event, span: Span, recording: Recording) -> str:
     if event.kind.islower():
         return event.kind
     result = "" if event.result is None else f" -> {event.result}"
-    return span.text.strip() + f"  [{values}{result}]" * bool(values or result)
+    return excerpt(span) + f"  [{values}{result}]" * bool(values or result)

@@ -26,7 +26,7 @@ VERSION = 1
 SUFFIXES = (".yaml", ".yml")
 FILE_BYTES = 1 << 20
 
-_OWN_KEY = re.compile(r"""(^|[{,])[ ]*["']?(scenarios|script)["']?[ ]*:""", re.MULTILINE)
+_OWN_KEY = re.compile(r"""(^|[\r{,])[ ]*["']?(scenarios|script)["']?[ ]*:""", re.MULTILINE)
 
 
 class Result(NamedTuple):

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from cobkit.diagnostics import did_you_mean, refusal
+from cobkit.diagnostics import INFO, Diagnostic, Span, did_you_mean, refusal
+from cobkit.files import with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.generated.semantics import SEMANTICS
+from cobkit.project.layout import Layout
+from cobkit.project.matching import MATCH, match_source
 from cobkit.settings import Settings, default_engine
 from cobkit.units import SourceUnit, Unit, open_unit
 from cobkit.vm.machine import Machine
@@ -16,6 +21,9 @@ from cobkit.workspace import Workspace
 if TYPE_CHECKING:
     from cobkit.game.definitions import UnitDefinition
     from cobkit.game.models import Model
+
+_CHECKOUT_SECONDS = 2
+"""Files that were written together may differ in age by this much."""
 
 
 class Subject(NamedTuple):
@@ -46,13 +54,35 @@ def open_subject(
 
 
 def with_source(unit: Unit, settings: Settings, workspace: Workspace) -> Unit:
-    """A binary's places become lines of the source beside it, if that source gives the same code."""
-    from cobkit.project.matching import MATCH, match_source
-
-    folder, name = os.path.split(unit.path)
-    source = workspace.files.find(folder, os.path.splitext(name)[0] + ".bos")
-    if type(unit) is Unit and source:
+    """A binary's places become lines of its source, if that gives the same code."""
+    source = _source_of(unit.path, workspace) if type(unit) is Unit else None
+    if source:
         match = match_source(source, unit.path, settings._replace(engine=unit.engine.name, strict=False), workspace)
         if match.status == MATCH and match.compilation:
             return SourceUnit(match.compilation)
     return unit
+
+
+def edit_notes(unit: Unit, settings: Settings, workspace: Workspace) -> list[Diagnostic]:
+    """Whoever has just edited a source must not take a run of the old binary for a run of the edit."""
+    source = _beside(unit.path, workspace) if type(unit) is Unit else None
+    with suppress(OSError):
+        is_newer = source and os.path.getmtime(source) > os.path.getmtime(unit.path) + _CHECKOUT_SECONDS
+        if is_newer and with_source(unit, settings, workspace) is unit:
+            message = f"this binary was run, and its source has changed since; build it, or name {source}"
+            return [Diagnostic(INFO, "stale-cob", message, Span(unit.path))]
+    return []
+
+
+def _beside(binary: str, workspace: Workspace) -> str | None:
+    folder, name = os.path.split(binary)
+    return workspace.files.find(folder, with_suffix(name, ".bos"))
+
+
+def _source_of(binary: str, workspace: Workspace) -> str | None:
+    """Only a game is searched: any other folder may be vast."""
+    game = game_around(binary, workspace)
+    return _layout(game.root, workspace).source_of(binary) if game else _beside(binary, workspace)
+
+
+_layout = lru_cache(1)(Layout)

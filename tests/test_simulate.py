@@ -1,0 +1,170 @@
+"""The `simulate` command, its page and its glTF."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import struct
+import subprocess
+
+import pytest
+from helpers import EXAMPLE
+
+TANK = EXAMPLE / "scripts" / "tank.bos"
+DIVIDES = "static-var a;\nHalve(x) {\n a = 10 / x;\n}\nCreate() {\n call-script Halve(0);\n}\n"
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def records(cli, *arguments):
+    return json.loads(cli("simulate", *arguments, "--format", "json").out)
+
+
+def test_a_fault_has_its_line_and_call_stack(cli, write):
+    outcome = cli("simulate", write("a.bos", DIVIDES))
+    assert outcome.status == 1
+    assert "a.bos:3:2: error: at 0.00 s, division by zero, which crashes the game [division-by-zero]" in outcome.err
+    assert "a.bos:6:2: note: called from Create" in outcome.err
+    assert outcome.out.endswith("1 unit: 1 fault, 0 warnings\n")
+
+
+def test_a_binary_is_reported_on_the_lines_of_a_source_that_matches(cli, write):
+    cli("compile", write("a.bos", "\n\n" + DIVIDES), "-o", "a.cob")
+    assert [(f["path"], f["line"]) for f in records(cli, "a.cob")[0]["findings"]] == [("a.bos", 5)]
+    os.utime(write("a.bos", "Create() { }"), (0, os.path.getmtime("a.cob") + 60))
+    findings = records(cli, ".")[0]["findings"]
+    assert [(f["path"][-5:], f["rule"]) for f in findings] == [("a.cob", "division-by-zero"), ("a.cob", "stale-cob")]
+
+
+def test_one_bad_file_does_not_stop_the_others(cli, write):
+    write("bad.cob", b"\4\0\0\0junk")
+    write("broken.bos", "Create() { nonsense }")
+    write("good.bos", "Create() { sleep 1; }")
+    found = records(cli, ".")
+    assert [(bool(record["findings"]), record["ticks"] > 0) for record in found] == [(True, False)] * 2 + [
+        (False, True)
+    ]
+    assert cli("simulate", ".").status == cli("simulate", "missing.bos").status == 1
+
+
+def test_a_game_ranks_its_scripts(cli):
+    lines = cli("simulate", EXAMPLE).out.splitlines()
+    assert "walker.cob" in lines[1]
+    assert lines[-1] == "4 units: 0 faults, 0 warnings"
+    assert [record["unit"] for record in records(cli, EXAMPLE, "--unit", "Tank")] == ["tank"]
+
+
+def test_a_packed_game_runs(cli):
+    assert cli("pack", EXAMPLE, "-o", "outpost.sdz").status == 0
+    assert [(r["engine"], r["findings"]) for r in records(cli, "outpost.sdz")] == [("spring", [])] * 4
+
+
+def test_a_seed_decides_the_run(cli, write):
+    write("a.bos", "Create() { while (1) { sleep rand(1, 900); } }")
+    first, same, other = (cli("simulate", "a.bos", "--trace", "--seed", seed).out for seed in (1, 1, 2))
+    assert first == same != other
+
+
+def test_trace_and_call(cli):
+    out = cli("simulate", TANK, "--call", "AimWeapon1(<45>, 0)", "--trace").out
+    assert re.search(
+        r" 0 +AimWeapon1#4 .*tank.bos:\d+: turn turret to y-axis heading speed <90>;  \[16380, 8190\]", out
+    )
+    assert "AimWeapon1 returned 1\n  turret: turn y 44.989\n  flare: hidden\n" in out
+
+
+def test_coverage_lists_lines_that_never_ran(cli, write):
+    write("a.bos", "static-var a;\nCreate() {\n if (a) {\n  a = 2;\n }\n}\n")
+    assert cli("simulate", "a.bos", "--coverage").out.startswith("a.bos:4: never ran\na.bos: ")
+
+
+def test_strict_fails_on_a_warning(cli, write):
+    write("a.bos", "AimPrimary(h, p) { return 0; }")
+    assert (cli("simulate", "a.bos").status, cli("simulate", "a.bos", "--strict").status) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([TANK, "--call", "Aimweapon1"], "did you mean 'AimWeapon1'"),
+        ([TANK, "--call", "Killed(1.5)"], "no whole number"),
+        ([TANK, "--ticks", "5"], "goes with --call"),
+        (["--html", TANK], "is the name of an input"),
+        ([EXAMPLE, "--html", "a.html"], "takes one unit"),
+        ([EXAMPLE, "--unit", "nobody"], "no unit 'nobody'"),
+    ],
+)
+def test_wrong_calls(cli, arguments, message):
+    outcome = cli("simulate", *arguments)
+    assert (outcome.status, message in outcome.err) == (2, True)
+
+
+def floats(document, data, accessor):
+    view = document["bufferViews"][document["accessors"][accessor]["bufferView"]]
+    return struct.unpack_from(f"<{view['byteLength'] // 4}f", data, view["byteOffset"])
+
+
+def test_gltf_holds_the_tree_and_the_run(cli, write):
+    for name in ("run.gltf", "run.glb"):
+        cli("simulate", TANK, "--call", "AimWeapon1(<90>, 0)", "--gltf", name)
+    with open("run.gltf") as text, open("run.glb", "rb") as binary:
+        document, packed = json.load(text), binary.read()
+    data = base64.b64decode(document["buffers"][0]["uri"].partition(",")[2])
+    assert (packed[:4], struct.unpack_from("<I", packed, 8)[0], packed.endswith(data)) == (b"glTF", len(packed), True)
+    names = [node["name"] for node in document["nodes"]]
+    assert names.index("turret") in document["nodes"][names.index("base")]["children"]
+    animation = document["animations"][0]
+    target = {"node": names.index("turret"), "path": "rotation"}
+    sampler = animation["samplers"][next(c["sampler"] for c in animation["channels"] if c["target"] == target)]
+    assert floats(document, data, sampler["input"])[-1] == pytest.approx(1)
+    assert floats(document, data, sampler["output"])[-4:] == pytest.approx((0, 0.7071, 0, 0.7071), abs=0.001)
+
+
+def page(cli, *arguments):
+    cli("simulate", *arguments, "--html", "run.html")
+    with open("run.html", encoding="utf-8") as file:
+        text = file.read()
+    return text, json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])
+
+
+def test_the_page_holds_the_run_and_loads_nothing(cli):
+    text, run = page(cli, TANK)
+    assert not re.search(r"<(script|link|img)[^>]* (src|href)=", text[: text.index("plotly.js")])
+    names = {thread["number"]: thread["script"] for thread in run["threads"]}
+    kills = {(names[t["killer"]], t["script"], t["signal"].partition(" (")[0]) for t in run["threads"] if t["killer"]}
+    assert ("AimWeapon1", "RestoreAfterDelay", "signal SIG_AIM;") in kills
+    assert ("turret", "turn y") in [(curve["piece"], curve["kind"]) for curve in run["curves"]]
+    assert any(joint["triangles"] for joint in run["joints"])
+
+
+HOSTILE = "</script><img src=x onerror=document.title=1>@PLAYER@"
+
+
+def browse(tmp_path):
+    flags = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path / 'profile'}", "--enable-unsafe-swiftshader"]
+    address = (tmp_path / "work" / "here" / "run.html").as_uri() + "#t=2"
+    command = [CHROMIUM, *flags, "--virtual-time-budget=5000", "--dump-dom", address]
+    dom = subprocess.run(command, capture_output=True, timeout=120).stdout.decode()
+    return re.sub(r"<script.*?</script>", "", dom, flags=re.DOTALL)
+
+
+def hostile(write):
+    code = "PUSH_CONST 900\nPUSH_CONST 900\nTURN 0, 1\nSTART_SCRIPT 1, 0\nPUSH_CONST 0\nRETURN"
+    return write("a.coba", f'.piece "{HOSTILE}"\n.script Create\n{code}\n.script "{HOSTILE}"\nPUSH_CONST 0\nRETURN\n')
+
+
+def test_names_stay_text_in_the_page(cli, write):
+    text, run = page(cli, hostile(write))
+    assert run["joints"][0]["name"] == run["threads"][1]["script"] == HOSTILE
+    assert HOSTILE not in text
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@pytest.mark.parametrize("has_model", [True, False])
+def test_the_page_plays_in_a_browser(cli, write, tmp_path, has_model):
+    page(cli, TANK if has_model else hostile(write))
+    dom = browse(tmp_path)
+    assert 'data-ready="true"' in dom
+    assert "2.00 s · tick 60 · create" in dom
+    assert (">RestoreAfterDelay</text>" if has_model else "&lt;/script&gt;&lt;img src=x") in dom
+    assert not re.search(r"<img src=.?x", re.sub(r'="[^"]*"', "", dom))
