@@ -43,7 +43,7 @@ def round_as(value: float, rounding: str) -> int:
 
 
 @lru_cache(64)
-def _as_float32(scale: float) -> float:
+def as_float32(scale: float) -> float:
     value: float = struct.unpack("f", struct.pack("f", scale))[0]
     return value
 
@@ -56,4 +56,4 @@ def scaled_value(literal: str, scale: float, rounding: str) -> int:
 
         return int(Fraction(literal[1:-1][:_LONGEST]) * Fraction(scale).limit_denominator(1_000_000))
     # Scriptor keeps its scales as float32 and multiplies in double; shipped bytes depend on both.
-    return round_as(float(literal[1:-1]) * _as_float32(scale), rounding)
+    return round_as(float(literal[1:-1]) * as_float32(scale), rounding)

@@ -41,7 +41,7 @@ class Body:
         jumps = (statement.target for statement in self.distinct if not statement.strange)
         furthest = max((at for at in jumps if at is not None and at < self.end), default=self.start)
         for before, position, statement in zip(self.statements, self.positions[1:], self.statements[1:], strict=False):
-            if before.flow in ("return", "jump") and furthest <= position and statement.words[0] not in BY_WORD:
+            if before.flow in ("return", "jump") and furthest < position and statement.words[0] not in BY_WORD:
                 return position
         return self.end
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from cobkit import limits
-from cobkit.bos.numbers import scaled_value
+from cobkit.bos.numbers import as_float32, scaled_value
 from cobkit.generated.profiles import USUAL_SCALES
 from cobkit.settings import DEFAULT_DIALECT
 
@@ -21,15 +21,17 @@ def shortest_literal(value: int, kind: str, scale: float) -> str:
     opener, closer = BRACKETS[kind]
     sign = "-" if value < 0 else ""
     size = abs(value)
+    # Truncation makes the value the low end of its range; a rounding error may put the answer one step higher.
+    low, high = size / as_float32(scale), (size + 1) / as_float32(scale)
     for digits in range(9):
         power = 10**digits
-        # Truncation makes the value the low end of its range. The margin allows for Scriptor's float32 scale.
-        units = math.ceil(size * power / scale * (1 - 3e-8))
-        while units * scale < (size + 1) * power * (1 + 3e-8):
+        first = math.ceil(low * power - 1e-6)
+        for units in (first, first + 1):
+            if units > high * power:
+                break
             literal = f"{opener}{sign}{units / power:.{digits}f}{closer}"
             if scaled_value(literal, scale, DEFAULT_DIALECT.rounding) == value:
                 return literal
-            units += 1
     return str(value)
 
 

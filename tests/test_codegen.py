@@ -1,0 +1,42 @@
+import shutil
+
+import pytest
+from helpers import ROOT
+
+from codegen.load import SpecError
+from codegen.model import load_spec
+from codegen.render import render
+
+ENTRY = ["- name: NEW", "  word: 0x100B0000", "  engines: {ta: runs}", "  doc: Something new.", "  source: [IMP]"]
+
+
+def test_generated_files_are_current():
+    for name, text in render(load_spec(ROOT / "spec")).items():
+        assert (ROOT / "generated" / name).read_text(encoding="utf-8") == text, name
+
+
+@pytest.mark.parametrize(
+    ("index", "line", "message"),
+    [
+        (0, "- name: TURN", "already taken at spec/opcodes.yaml:"),
+        (1, "  word: 0x10002000", "already taken"),
+        (1, "  word: 0x10002001", "overlaps TURN"),
+        (1, "  word: 010", "is not of type 'integer'"),
+        (2, "  engines: {quake: runs}", "'quake' is not in engines.yaml"),
+        (2, "  engines: {ta: flies}", "'flies' is not one of"),
+        (4, "  source: [RUMOUR]", "'RUMOUR' is not in sources.yaml"),
+        (5, "  word: 1", "stands twice"),
+        (5, "  colour: red", "'colour' was unexpected"),
+        (5, '  bos: ["frob {thing}"]', "'thing' is not an operand"),
+        (5, '  compute: "x + 1"', "'x' is not one of its stack items"),
+        (5, "  bos: a: b", "mapping values are not allowed"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line(tmp_path, index, line, message):
+    path = shutil.copytree(ROOT / "spec", tmp_path / "spec") / "opcodes.yaml"
+    lines = path.read_text(encoding="utf-8").splitlines()
+    path.write_text("\n".join([*lines, *ENTRY[:index], line, *ENTRY[index + 1 :]]), encoding="utf-8")
+    with pytest.raises(SpecError) as caught:
+        load_spec(path.parent)
+    place = f"spec/opcodes.yaml:{len(lines) + index + 1}: "
+    assert any(mistake.startswith(place) and message in mistake for mistake in str(caught.value).splitlines())

@@ -1,0 +1,63 @@
+import pytest
+from helpers import build
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import EXPRESSIONS, PROGRAMS, streams
+
+import cobkit
+from cobkit.decompiler.scaled import shortest_literal
+from cobkit.generated.profiles import DIALECTS, ENGINES, USUAL_SCALES
+
+EXAMPLES = settings().max_examples
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("engine", ENGINES)
+@settings(max_examples=EXAMPLES // 6)
+@given(source=PROGRAMS, version=st.sampled_from([4, 6]))
+def test_programs_survive_decompiling(engine, dialect, source, version):
+    cob = build(source.replace("S0(p, q)", ".unchecked\nS0(p, q)"), engine=engine, dialect=dialect, cob_version=version).cob
+    text = cobkit.decompile(cob, engine, verify=False)
+    assert build(text).cob.to_bytes() == cob.to_bytes()
+    assert "goto" not in text
+    assert "__asm" not in text
+
+
+@settings(max_examples=EXAMPLES * 4)
+@given(cob=streams(), engine=st.sampled_from([None, *ENGINES]))
+def test_instruction_streams_survive_both_trips(cob, engine):
+    assert cobkit.load(cob.to_bytes()) == cob
+    assert cobkit.roundtrip(cob, engine)[:2] == ("", "")
+    assert cobkit.assemble(cobkit.disassemble(cob, engine, arrows=True)).cob == cob
+
+
+@settings(max_examples=EXAMPLES * 2)
+@given(EXPRESSIONS)
+def test_scriptor_reads_decompiled_expressions_rightly(expression):
+    cob = build(f"piece base, gun; static-var a, b; F(p, q) {{ return {expression}; }}").cob
+    assert [w.message for w in build(cobkit.decompile(cob)).warnings if "Scriptor" in w.message.split()] == []
+
+
+@given(st.integers(-(2**31), 2**31 - 1), st.sampled_from([("[", "distance", "linear"), ("<", "angle", "angular")]))
+def test_every_value_has_a_literal(value, unit):
+    bracket, kind, setting = unit
+    for scale in USUAL_SCALES[bracket]:
+        literal = shortest_literal(value, kind, scale)
+        assert literal[0] == bracket
+        assert build(f"F() {{ return {literal}; }}", **{f"{setting}_scale": scale}).cob.words[1] == value
+
+
+_PIECES_OF_TEXT = """piece var a b F ( ) { } ; , if else while for return get turn to x-axis now speed 1 <2> [3] - + = ! "s" < >
+    # define include ifdef endif __asm .version .data .unchecked goto : ## \\ /* */ // a-b HIDE break""".split()
+
+
+@settings(max_examples=EXAMPLES * 5)
+@given(st.lists(st.sampled_from([*_PIECES_OF_TEXT, "\n", "\n", "\n#define ", "F() {"]), max_size=25), st.sampled_from(["", " "]))
+def test_any_text_compiles_or_gets_a_placed_error(parts, space):
+    for convert in (cobkit.compile_text, cobkit.assemble):
+        try:
+            built = convert(space.join(parts))
+        except cobkit.CobkitError as error:
+            assert "<text>" in str(error)
+        else:
+            assert cobkit.load(built.data).code == built.cob.code
