@@ -49,6 +49,10 @@ class Diagnostic(NamedTuple):
     span: Span = Span()
     notes: tuple[Note, ...] = ()
     fix: Fix | None = None
+    script: str = ""
+    """The one that it is in or about."""
+    subject: str = ""
+    """The name that it is about."""
 
     def __str__(self) -> str:
         """As compilers print it: the place, the message, the line with a caret, and notes."""

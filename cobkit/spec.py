@@ -214,5 +214,6 @@ class Rule(NamedTuple):
     """Empty for all."""
     sets: tuple[str, ...] = ()
     fix: str = ""
-    file: str = "unit.bos"
-    game: Items = ()
+    file: str = "scripts/tank.bos"
+    options: str = ""
+    given: Items = ()

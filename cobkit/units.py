@@ -10,7 +10,8 @@ from cobkit.cob.container import Cob
 from cobkit.cob.reader import read_cob
 from cobkit.diagnostics import Diagnostic, Span
 from cobkit.files import decode_text
-from cobkit.settings import Settings
+from cobkit.generated.profiles import ENGINES
+from cobkit.settings import Settings, default_engine
 from cobkit.spec import Engine
 from cobkit.workspace import Workspace
 
@@ -44,6 +45,18 @@ class Unit:
         name, span = self._decompiled.declaration(kind, number, script, self.path)
         return name, Diagnostic("", "", "", span)
 
+    def parameter_count(self, script: int) -> int | None:
+        """None unless a source tells: code does not tell parameters from variables."""
+        return None
+
+    def pieces_named(self) -> set[int] | None:
+        """Those that stand as values. None unless a source tells: code has only their numbers."""
+        return None
+
+    def texts(self) -> dict[str, str]:
+        """What it was built from, by path."""
+        return {}
+
     @cached_property
     def _decompiled(self) -> Decompilation:
         from cobkit.decompiler.unit import Decompilation
@@ -64,6 +77,9 @@ class ListingUnit(Unit):
         directive, ordinal = {"static": ("statics", 0), "local": ("script", script)}.get(kind, (kind, number))
         return name, Diagnostic("", "", "", self.assembly.directive_span(directive, ordinal))
 
+    def texts(self) -> dict[str, str]:
+        return {self.path: "\n".join(self.assembly.texts)}
+
 
 class SourceUnit(Unit):
     def __init__(self, compilation: Compilation) -> None:
@@ -75,15 +91,28 @@ class SourceUnit(Unit):
 
     def declaration(self, kind: str, number: int, script: int = 0) -> tuple[str, Diagnostic]:
         emitter = self.compilation.emitter
-        order = emitter.builder.table_order()
         if kind == "script":
-            symbol = emitter.scripts[order.index(number)]
+            symbol = emitter.scripts[self._in_text[number]]
         else:
-            symbols = emitter.locals[order.index(script)] if kind == "local" else emitter.scope.declared[kind]
+            symbols = emitter.locals[self._in_text[script]] if kind == "local" else emitter.scope.declared[kind]
             if number >= len(symbols):
                 return f"{kind}_{number}", Diagnostic("", "", "", Span(self.path))
             symbol = symbols[number]
         return symbol.name, self.compilation.program.diagnose(symbol.clause, Problem("", "", "", symbol.name))
+
+    def parameter_count(self, script: int) -> int | None:
+        header = self.compilation.program.clauses[self.compilation.emitter.scripts[self._in_text[script]].clause]
+        return len(getattr(header, "parameters", ()))
+
+    def pieces_named(self) -> set[int] | None:
+        return self.compilation.emitter.scope.piece_values
+
+    def texts(self) -> dict[str, str]:
+        return {source.path: source.text for _, source, _ in self.compilation.program.text.inclusions}
+
+    @cached_property
+    def _in_text(self) -> dict[int, int]:
+        return {number: place for place, number in enumerate(self.compilation.emitter.builder.table_order())}
 
 
 def open_unit(path: str, settings: Settings, workspace: Workspace, data: bytes | None = None) -> Unit:
@@ -100,10 +129,8 @@ def open_unit(path: str, settings: Settings, workspace: Workspace, data: bytes |
         from cobkit.asm.assembler import Assembly
 
         return ListingUnit(Assembly(decode_text(data, path), path, settings))
-    from cobkit.api import engine_of
-
     cob = read_cob(data, path)
-    return Unit(path, cob, engine_of(cob, settings.engine))
+    return Unit(path, cob, ENGINES[settings.engine] if settings.engine else default_engine(cob.version))
 
 
 def _form_of(data: bytes) -> str:

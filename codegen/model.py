@@ -104,7 +104,7 @@ def load_spec(folder: Path) -> Spec:
         semantics=[_fact(Semantics, entry) for entry in files["semantics"]],
         port_formulas={entry["name"]: port_formulas(entry) for entry in files["ports"] if "formula" in entry},
         layouts=[_fact(Layout, entry) for entry in files["games"]],
-        lint_rules=[_fact(Rule, entry) for entry in files["rules"]],
+        lint_rules=[rule for entry in files["rules"] for rule in _lint_rules(entry, files["engines"])],
         forms=forms.forms,
         rules=forms.rules,
     )
@@ -173,3 +173,14 @@ def _dialects(entries: list[Entry], forms: Forms) -> list[Dialect]:
                 raise SpecError(entry.mistake(where, f"'{token}' is not an operator"))
         complete[entry["name"]] = fields
     return [_fact(Dialect, fields) for fields in complete.values()]
+
+
+def _lint_rules(entry: Entry, engines: list[Entry]) -> list[Rule]:
+    rule = _fact(Rule, entry)
+    if "{engine}" not in rule.name:
+        return [rule]
+    names = rule.engines or [engine["name"] for engine in engines]
+    return [
+        rule._replace(name=rule.name.format(engine=name), engines=(name,), sets=rule.sets if name == names[0] else ())
+        for name in names
+    ]

@@ -9,7 +9,7 @@ from cobkit import OPCODES, Cob, Script
 _VARIABLES = st.sampled_from(["a", "b", "p", "q"])
 _PIECES = st.sampled_from(["base", "gun"])
 _AXES = st.sampled_from(["x-axis", "y-axis", "z-axis"])
-_OPERATORS = st.sampled_from("+ - * / < <= > >= == != && || & | AND OR".split())
+_OPERATORS = st.sampled_from(["+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=", "&&", "||", "&", "|", "AND", "OR"])
 _DECIMALS = st.integers(-99999, 99999).map(lambda n: str(n / 100))
 
 
@@ -51,7 +51,9 @@ def _block(draw, depth, in_loop):
         else:
             test, inner = draw(EXPRESSIONS), draw(_block(depth - 1, in_loop or kind in ("while", "for")))
             head = {"while": f"while ({test})", "for": f"for (p = 0; {test}; ++p)"}.get(kind, f"if ({test})")
-            statements.append(f"{head} {inner}" + (f" else {draw(_block(depth - 1, in_loop))}" if kind == "else" else ""))
+            statements.append(
+                f"{head} {inner}" + (f" else {draw(_block(depth - 1, in_loop))}" if kind == "else" else "")
+            )
     return "{\n" + "\n".join(statements) + "\n}"
 
 

@@ -76,12 +76,16 @@ def test_version_6_is_not_always_kingdoms(script, engine):
 
 def test_scripts_without_a_return_or_without_code_are_marked():
     cob = build(HEAD + "A() { if (global_0) { return 1; } } B() { } C() { return 2; }", dialect="scriptor").cob
-    assert source_of(cob).endswith("A() { if (global_0) { return 1; } __fallthrough; } B() { __fallthrough; } C() { return 2; }")
+    assert source_of(cob).endswith(
+        "A() { if (global_0) { return 1; } __fallthrough; } B() { __fallthrough; } C() { return 2; }"
+    )
 
 
 def test_odd_names_stay_text():
     names = ["left arm", "turn", "base", "BASE", 'x"; } \\\n#include "/*', "", "SMOKE", "global_0", "é"]
-    cob = build("piece " + ",".join(f"p{n}" for n in range(9)) + "; static-var s; F() { s = 1; explode p4 type 8; } G() { }").cob
+    cob = build(
+        "piece " + ",".join(f"p{n}" for n in range(9)) + "; static-var s; F() { s = 1; explode p4 type 8; } G() { }"
+    ).cob
     cob = cob._replace(piece_names=tuple(names), scripts=tuple(script._replace(name="if") for script in cob.scripts))
     text = source_of(cob)
     assert '.piece_name left_arm "left arm"' in text

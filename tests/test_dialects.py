@@ -13,6 +13,7 @@ DECLARATIONS = "piece base; static-var a, b, c, d;\n"
         ("scriptor", "a = a || b && c;", "a b c LOGICAL_AND LOGICAL_OR =a", "a b LOGICAL_OR c LOGICAL_AND =a"),
         ("scriptor", "a = get 4 < 50;", "4 GET_UNIT_VALUE 50 LESS_THAN =a", "4 50 LESS_THAN GET_UNIT_VALUE =a"),
         ("scriptor", "a = !(a) && b == 1;", "a LOGICAL_NOT b 1 EQUAL LOGICAL_AND =a", "a LOGICAL_NOT b LOGICAL_AND 1 EQUAL =a"),
+        ("scriptor", "if (get 4 < 5) {}", "4 GET_UNIT_VALUE 5 LESS_THAN JUMP_IF_FALSE:8", "4 5 LESS_THAN GET_UNIT_VALUE JUMP_IF_FALSE:8"),
         ("scriptor", "a = !!b;", "b LOGICAL_NOT LOGICAL_NOT =a", "b LOGICAL_NOT =a"),
         ("scriptor", "a = 090;", "90 =a", "0 =a"),
         ("scriptor", "for (; a; a = 2) continue;", "a JUMP_IF_FALSE:12 JUMP:6 2 =a JUMP:0", "a JUMP_IF_FALSE:12 JUMP:0 2 =a JUMP:0"),

@@ -9,7 +9,7 @@ from helpers import ROOT
 # Each may import those on its own line and above.
 LAYERS = [
     ["limits", "spec", "generated"],
-    ["diagnostics", "files", "settings", "workspace", "archives", "config"],
+    ["diagnostics", "files", "settings", "workspace", "archives", "config", "rewriting"],
     ["cob"],
     ["asm", "bos"],
     ["compiler", "formatter"],

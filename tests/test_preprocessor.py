@@ -109,7 +109,10 @@ def test_includes_are_not_sought_above_scripts(write):
 
 
 def test_own_headers_come_last_and_give_way(write):
-    unit = write("unit.bos", '#define FALL 77\n#include "EXPtype.h"\n#include "sfxtype.h"\nF() { return FALL + SFXTYPE_WHITESMOKE; }')
+    unit = write(
+        "unit.bos",
+        '#define FALL 77\n#include "EXPtype.h"\n#include "sfxtype.h"\nF() { return FALL + SFXTYPE_WHITESMOKE; }',
+    )
     built = cobkit.compile_file(unit)
     assert (built.cob.words[1:6:2], built.warnings) == ((77, 256, 1), ())
     write("more/sfxtype.h", "#define SFXTYPE_WHITESMOKE 5")

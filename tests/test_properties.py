@@ -1,4 +1,5 @@
 import pytest
+from cobkit.generated.profiles import DIALECTS, ENGINES, USUAL_SCALES
 from helpers import build
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +7,6 @@ from strategies import EXPRESSIONS, PROGRAMS, streams
 
 import cobkit
 from cobkit.decompiler.scaled import shortest_literal
-from cobkit.generated.profiles import DIALECTS, ENGINES, USUAL_SCALES
 
 EXAMPLES = settings().max_examples
 
@@ -16,7 +16,9 @@ EXAMPLES = settings().max_examples
 @settings(max_examples=EXAMPLES // 6)
 @given(source=PROGRAMS, version=st.sampled_from([4, 6]))
 def test_programs_survive_decompiling(engine, dialect, source, version):
-    cob = build(source.replace("S0(p, q)", ".unchecked\nS0(p, q)"), engine=engine, dialect=dialect, cob_version=version).cob
+    cob = build(
+        source.replace("S0(p, q)", ".unchecked\nS0(p, q)"), engine=engine, dialect=dialect, cob_version=version
+    ).cob
     text = cobkit.decompile(cob, engine, verify=False)
     assert build(text).cob.to_bytes() == cob.to_bytes()
     assert "goto" not in text
@@ -47,12 +49,66 @@ def test_every_value_has_a_literal(value, unit):
         assert build(f"F() {{ return {literal}; }}", **{f"{setting}_scale": scale}).cob.words[1] == value
 
 
-_PIECES_OF_TEXT = """piece var a b F ( ) { } ; , if else while for return get turn to x-axis now speed 1 <2> [3] - + = ! "s" < >
-    # define include ifdef endif __asm .version .data .unchecked goto : ## \\ /* */ // a-b HIDE break""".split()
+_PIECES_OF_TEXT = [
+    "piece",
+    "var",
+    "a",
+    "b",
+    "F",
+    "(",
+    ")",
+    "{",
+    "}",
+    ";",
+    ",",
+    "if",
+    "else",
+    "while",
+    "for",
+    "return",
+    "get",
+    "turn",
+    "to",
+    "x-axis",
+    "now",
+    "speed",
+    "1",
+    "<2>",
+    "[3]",
+    "-",
+    "+",
+    "=",
+    "!",
+    '"s"',
+    "<",
+    ">",
+    "#",
+    "define",
+    "include",
+    "ifdef",
+    "endif",
+    "__asm",
+    ".version",
+    ".data",
+    ".unchecked",
+    "goto",
+    ":",
+    "##",
+    "\\",
+    "/*",
+    "*/",
+    "//",
+    "a-b",
+    "HIDE",
+    "break",
+]
 
 
 @settings(max_examples=EXAMPLES * 5)
-@given(st.lists(st.sampled_from([*_PIECES_OF_TEXT, "\n", "\n", "\n#define ", "F() {"]), max_size=25), st.sampled_from(["", " "]))
+@given(
+    st.lists(st.sampled_from([*_PIECES_OF_TEXT, "\n", "\n", "\n#define ", "F() {"]), max_size=25),
+    st.sampled_from(["", " "]),
+)
 def test_any_text_compiles_or_gets_a_placed_error(parts, space):
     for convert in (cobkit.compile_text, cobkit.assemble):
         try:

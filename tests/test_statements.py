@@ -31,7 +31,10 @@ from helpers import body, build, code, errors
         ("var u, v; v = u;", "STACK_ALLOC STACK_ALLOC PUSH_LOCAL:0 POP_LOCAL:1"),
         ("a = 0x1F + 010 + 2.9 + -2.9;", "31 8 ADD 2 ADD -2 ADD =a"),
         ("a = 0xFFFFFFFF; a = -b; a=-1;", "-1 =a 0 b SUB =a -1 =a"),
-        ("a = b <3; a = b<-3; a = <5>-b; a = <1>==b;", "b 3 LESS_THAN =a b -3 LESS_THAN =a 910 b SUB =a 182 b EQUAL =a"),
+        (
+            "a = b <3; a = b<-3; a = <5>-b; a = <1>==b;",
+            "b 3 LESS_THAN =a b -3 LESS_THAN =a 910 b SUB =a 182 b EQUAL =a",
+        ),
         ("a = b-1; a = b-c*d;", "b 1 SUB =a b c d MUL SUB =a"),
         ("a = b - c * d + 1;", "b c d MUL SUB 1 ADD =a"),
         ("a = b || c && !d;", "b c d LOGICAL_NOT LOGICAL_AND LOGICAL_OR =a"),
@@ -74,7 +77,9 @@ def test_kingdoms_constructs():
 def test_spring_gets_nothing_that_would_break_its_threads():
     spring = {"engine": "spring", "cob_version": 6}
     assert body('play-sound("x", 4); dont-shadow gun;', **spring) == "4 PLAY_SOUND:0 DONT_SHADE:1"
-    assert body("scale gun to x-axis 2 speed 3; wait-for-scale gun along x-axis;", **spring) == "3 2 SCALE:1 WAIT_SCALE:1"
+    assert (
+        body("scale gun to x-axis 2 speed 3; wait-for-scale gun along x-axis;", **spring) == "3 2 SCALE:1 WAIT_SCALE:1"
+    )
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ class Statement:
         "needs",
         "net",
         "nodes",
+        "opcode_name",
         "peak",
         "references",
         "root",
@@ -72,7 +73,9 @@ class Statement:
         self.target: int | None = None
         self.has_variables = False
         self._lift(engine)
-        self.allocates = bool(self.nodes) and self.nodes[-1].opcode is STACK_ALLOC
+        self.opcode_name = self.nodes[-1].opcode.name if self.nodes and self.flow != KILL else ""
+        """Of its last instruction, if the engine gets that far."""
+        self.allocates = self.opcode_name == STACK_ALLOC.name
 
     def _lift(self, engine: str) -> None:
         words, nodes = self.words, self.nodes

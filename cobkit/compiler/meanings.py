@@ -46,7 +46,7 @@ def differences(clause: Clause, template: Template, target: Target) -> Iterator[
 def _cannot_read(dialect: Dialect, template: Template) -> bool:
     """It has no spelling at all for one of the operators."""
     for opcode in (BY_WORD.get(word) for word in template.words if isinstance(word, int)):
-        forms = [FORMS[number] for number in SPELLINGS.get(opcode.name, ())] if opcode else []
+        forms = [FORMS[number] for number in SPELLINGS.get(opcode.name, ())] if opcode and opcode.pushes else []
         if forms and all(form.keyword in dialect.lacks or form.keyword.startswith("__") for form in forms):
             return True
     return False

@@ -44,6 +44,8 @@ class Scope:
         self.is_lenient = False
         """Undeclared names such as piece_7 stand for their number, and a name may be declared twice."""
         self.has_unchecked_numbers = False
+        self.piece_values: set[int] = set()
+        """The pieces that stand as values."""
         self._missed: set[str] = set()
 
     def begin_script(self) -> list[Symbol]:
@@ -98,6 +100,8 @@ class Scope:
         if symbol is None:
             self._unknown(name, "local", "static", "piece")
             return opcodes.PUSH_CONST.word, 0
+        if symbol.kind == "piece":
+            self.piece_values.add(symbol.number)
         if symbol.clause >= 0:
             self.loads[name] = LOADS[symbol.kind], symbol.number
         return LOADS[symbol.kind], symbol.number

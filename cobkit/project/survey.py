@@ -82,7 +82,7 @@ def _judge(home: str, reads_config: bool, workspace: Workspace, unit: tuple[Pair
     (source, binary), settings = unit
     assert source
     workspace = workspace if reads_config else workspace.unconfigured
-    match = _with_found_headers(source, binary, settings, home, workspace)
+    match = match_in_game(source, binary, settings, home, workspace)
     if match.status == MATCH:
         named = match.settings._replace(dialect=match.plain_dialect() or match.settings.dialect)
         return Verdict(source, binary, MATCH, "", named, tuple(match.scalings))
@@ -109,7 +109,7 @@ def _layout(home: str, workspace: Workspace) -> Layout:
     return Layout(home, workspace)
 
 
-def _with_found_headers(source: str, binary: str | None, settings: Settings, home: str, workspace: Workspace) -> Match:
+def match_in_game(source: str, binary: str | None, settings: Settings, home: str, workspace: Workspace) -> Match:
     """Where a header is missing, or one from outside the game was used, the game may keep its own in some folder."""
     attempts = [settings.include_dirs]
     best = None

@@ -1,0 +1,55 @@
+"""`lint --fix` and `lint --diff`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+
+from cobkit.cli import console, workers
+from cobkit.diagnostics import CobkitError, Diagnostic, printable
+from cobkit.files import decode_text, encode_text, unify_line_ends, write_atomically
+from cobkit.formatter.changes import unified_diff
+from cobkit.lint.engine import COMPILE_ERROR
+from cobkit.lint.mending import apply_fixes
+from cobkit.lint.survey import lint_file
+from cobkit.rewriting import rewrite_text
+from cobkit.settings import Settings
+
+_MOST_PASSES = 20
+
+
+def fix_files(findings: list[Diagnostic], settings: Settings, selected: Collection[str], is_preview: bool) -> bool:
+    """True if a file could not be written."""
+    has_failed = False
+    changed = 0
+    for path in dict.fromkeys(finding.span.path for finding in findings if finding.fix):
+        if not path.lower().endswith(".bos"):
+            continue
+        try:
+            before = workers.workspace().files.read(path)
+            after = rewrite_text(before, path, partial(_fixed, path, settings, selected))
+            changed += after != before
+            if after != before and is_preview:
+                old, new = (unify_line_ends(decode_text(data, path)) for data in (before, after))
+                console.out("".join(printable(line) + "\n" for line in unified_diff(old, new, path)))
+            elif after != before:
+                write_atomically(path, after)
+        except CobkitError as error:
+            console.report(error.diagnostics)
+            has_failed = True
+    console.say(f"{'Would fix' if is_preview else 'Fixed'} {console.count(changed, 'file')}")
+    return has_failed
+
+
+def _fixed(path: str, settings: Settings, selected: Collection[str], text: str) -> str:
+    """Each pass lints the text anew, and one that no longer compiles is dropped."""
+    sound = text
+    for _ in range(_MOST_PASSES):
+        findings = lint_file(path, settings, workers.workspace(), selected, encode_text(text))
+        if any(finding.rule == COMPILE_ERROR for finding in findings):
+            break
+        sound = text
+        text, count = apply_fixes(text, [finding.fix for finding in findings if finding.fix])
+        if not count:
+            break
+    return sound

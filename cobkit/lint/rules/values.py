@@ -1,0 +1,74 @@
+"""Divisions and ports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from cobkit import limits
+from cobkit.cob.instructions import compute
+from cobkit.cob.statements import Statement
+from cobkit.diagnostics import INFO, WARNING
+from cobkit.generated import opcodes
+from cobkit.generated.arithmetic import ARITHMETIC
+from cobkit.generated.constants import ENGINE_PORTS, PORTS
+from cobkit.generated.profiles import ENGINES
+from cobkit.lint.finding import Finding
+from cobkit.lint.graph import Graph, accesses, constants, evaluate
+
+_DIVISIONS = {
+    opcode.word
+    for opcode in map(opcodes.OPCODES.__getitem__, ARITHMETIC)
+    if len(opcode.pops) == 2 and compute(opcode, "", 1, 0) is None
+}
+_ACCESSES = {opcode.word for opcode in opcodes.OPCODES.values() if opcode.access}
+_OF_INTEREST = _DIVISIONS | _ACCESSES
+
+
+def check(graph: Graph) -> Iterator[Finding]:
+    engine = graph.engine.name
+    candidates = [statement for statement in graph.distinct if not _OF_INTEREST.isdisjoint(statement.words)]
+    written = {accesses(statement)[1] for statement in graph.distinct if statement.has_variables}
+    zeros = {variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in written}
+    # Mission scripts give the same numbers other meanings.
+    is_mission = bool(graph.playing("mission")) and not graph.cob.piece_names
+    faults = {s: [*_divisions(s, engine, zeros), *([] if is_mission else _ports(s, engine))] for s in candidates}
+    for routine in graph.routines:
+        if any([faults.get(statement) for statement in routine.body.distinct]):
+            for index in sorted(routine.reached & set(range(routine.end))):
+                for rule, message, severity in faults.get(routine.statements[index], ()):
+                    yield Finding(rule, routine.position(index), message, severity)
+
+
+def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -> Iterator[tuple[str, str, str]]:
+    for node in statement.nodes:
+        if node.opcode.word in _DIVISIONS and len(node.arguments) == 2:
+            on_engine = node.opcode.engines.get(engine)
+            result = on_engine.by_zero if on_engine else None
+            outcome = "crashes the game" if result is None else f"logs an error and gives {result}"
+            if constants(statement, engine).get(node.arguments[1]) == 0:
+                yield "div-zero", f"this divides by zero, which {outcome}", ""
+            elif zeros and evaluate(statement, engine, zeros).get(node.arguments[1]) == 0:
+                yield "div-zero", f"this divides by a static that is never set, which {outcome}", WARNING
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def _ports(statement: Statement, engine: str) -> list[tuple[str, str, str]]:
+    found = []
+    title = ENGINES[engine].title
+    for node in statement.nodes:
+        access = node.opcode.access
+        number = constants(statement, engine).get(node.arguments[0]) if access and node.arguments else None
+        if number is None:
+            continue
+        port = ENGINE_PORTS[engine].get(number)
+        outcome = "it reads 0" if access == "get" else "the write is ignored"
+        if port is None:
+            elsewhere = next((f" ({port.name})" for port in PORTS if port.number == number and port.name), "")
+            found.append(("unknown-port", f"{title} has no port {number}{elsewhere}, so {outcome}", ""))
+        elif port.engines[engine] == "patched" and access == "get":
+            found.append(("unknown-port", f"{title} has {port.name} only with the community's patch", INFO))
+        elif port.engines[engine] not in (access, "both"):
+            verb = "read" if access == "get" else "write"
+            found.append(("port-access", f"a script cannot {verb} {port.name or number} on {title}, so {outcome}", ""))
+    return found

@@ -1,0 +1,131 @@
+"""Pieces, variables and arguments: unused, unset, or passed wrongly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from cobkit.cob.usage import Variable
+from cobkit.decompiler.names import parameters_of, variable_kinds
+from cobkit.decompiler.structure import is_bare_return
+from cobkit.diagnostics import INFO
+from cobkit.generated import opcodes
+from cobkit.lint.finding import NAME, Finding
+from cobkit.lint.graph import Graph, Routine, accesses
+from cobkit.units import Unit
+
+
+def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
+    used = {reference for statement in graph.distinct for reference in statement.references}
+    written = {
+        variable for statement in graph.distinct if statement.has_variables for variable in [accesses(statement)[1]]
+    }
+    unused = [n for n in range(len(graph.cob.piece_names)) if ("piece", n) not in used]
+    as_values = _pieces_as_values(graph, unit) if unused else set()
+    for number in unused:
+        if number not in as_values:
+            yield Finding("unused-piece", ("piece", number, 0), f"the piece '{NAME}' is never used")
+    for number in range(graph.cob.static_count):
+        if ("static", number) not in used:
+            yield Finding("unused-static", ("static", number, 0), f"the static '{NAME}' is never used")
+        elif ("static", number) not in written:
+            yield Finding(
+                "static-never-set",
+                ("static", number, 0),
+                f"the static '{NAME}' is read but never set, so it is always 0",
+            )
+    for routine in graph.routines:
+        if routine.where(opcodes.STACK_ALLOC) and not routine.is_lua:
+            yield from _locals(graph, unit, routine)
+    yield from _arguments(graph, unit)
+
+
+def _pieces_as_values(graph: Graph, unit: Unit) -> set[int]:
+    """In a source these are named. In a binary, any number that can end up as a piece counts."""
+    named = unit.pieces_named()
+    kinds = variable_kinds(
+        graph.bodies,
+        parameters_of(graph.cob, graph.bodies, graph.engine.name),
+        graph.engine.name,
+        len(graph.cob.piece_names),
+    )
+    numbers: set[int] = set()
+    for routine in graph.routines:
+        for statement in routine.body.distinct:
+            last = statement.nodes[-1].opcode if statement.nodes else None
+            stored = accesses(statement)[1]
+            is_answer = stored and kinds.get((routine.body.start, stored)) == "piece"
+            may_carry = stored or (
+                last and ("count" in last.inline or last is opcodes.ATTACH_UNIT or last.flow == "return")
+            )
+            if is_answer or (named is None and (may_carry or any(n.opcode is opcodes.GET for n in statement.nodes))):
+                literals = [node.literal for node in statement.nodes if node.literal is not None]
+                numbers.update(literals)
+                if is_answer and literals and accesses(statement)[0]:
+                    # `piecenum = flare1 + barrel` reaches the pieces that follow.
+                    numbers.update(range(max(min(literals), 0), len(graph.cob.piece_names)))
+    return numbers | (named or set())
+
+
+def _slots(routine: Routine) -> int:
+    return sum(not is_bare_return(routine.body, index, set()) for index in routine.where(opcodes.STACK_ALLOC))
+
+
+def _given(unit: Unit, routine: Routine) -> int:
+    """How many of its first locals arrive with a value, or are meant to."""
+    passed = [call.arguments for call in routine.callers]
+    declared = unit.parameter_count(routine.number)
+    if declared is None and not routine.callin and not routine.callers:
+        declared = _slots(routine)
+    return max(declared or 0, len(routine.callin.parameters) if routine.callin else 0, *passed, 0)
+
+
+def _locals(graph: Graph, unit: Unit, routine: Routine) -> Iterator[Finding]:
+    used = {reference for statement in routine.body.distinct for reference in statement.references}
+    # The engine fills the first few locals of a call-in that has any arguments.
+    padded = 4 if routine.callin and routine.callin.parameters else 0
+    for slot in range(_given(unit, routine), min(_slots(routine), 256)):
+        if ("local", slot) not in used:
+            yield Finding("unused-local", ("local", slot, routine.number), f"the variable '{NAME}' is never used")
+        elif graph.semantics.stale_locals and slot >= padded and (reads := _early_reads(routine, ("local", slot))):
+            name = unit.declaration("local", slot, routine.number)[0]
+            is_certain = all(index >= reads[0] for index in routine.stores.get(("local", slot), ()))
+            when = "is read before it is set" if is_certain else "is read here, and some path has not set it"
+            message = f"'{name}' {when}; on {graph.engine.title} it holds what an earlier thread left"
+            yield Finding("uninitialized-local", routine.position(reads[0]), message, "" if is_certain else INFO)
+
+
+def _early_reads(routine: Routine, variable: Variable) -> list[int]:
+    unset = routine.reach([0], set(routine.stores.get(variable, ())))
+    return sorted(i for i in unset if 0 <= i < routine.end and variable in accesses(routine.statements[i])[0])
+
+
+def _arguments(graph: Graph, unit: Unit) -> Iterator[Finding]:
+    @cache
+    def needed(routine: Routine) -> int:
+        declared = unit.parameter_count(routine.number)
+        count = max(call.arguments for call in routine.callers) if declared is None else declared
+        slots = range(min(count, _slots(routine), 64))
+        return max([slot + 1 for slot in slots if _early_reads(routine, ("local", slot))], default=0)
+
+    for call in (call for routine in graph.routines for call in routine.calls):
+        callee, place = call.callee, call.caller.position(call.at)
+        declared = unit.parameter_count(callee.number)
+        room = _slots(callee) if declared is None else declared
+        if call.arguments > room:
+            # Without a slot to land in, a surplus value does no harm.
+            is_harmless = _slots(callee) <= room or not _early_reads(callee, ("local", room))
+            message = (
+                f"'{callee.name}' takes {room} of these {call.arguments} arguments; the rest land in its variables"
+            )
+            yield Finding("arg-count", place, message, INFO if is_harmless else "")
+        elif call.arguments < room and call.arguments < needed(callee):
+            # Decompilers declare variables as parameters; one that starts at 0 and is then set works as meant.
+            is_variable = ("local", needed(callee) - 1) in callee.stores and not graph.semantics.stale_locals
+            message = f"'{callee.name}' reads argument {needed(callee)}, and this passes {call.arguments}"
+            yield Finding("arg-count", place, message, INFO if is_variable else "")
+        if call.is_start and call.arguments > 1 and graph.semantics.start_reverses:
+            values = [(node.opcode, node.inline, node.arguments) for node in call.caller.node(call.at).arguments]
+            if values != values[::-1]:
+                message = f"{graph.engine.title} hands these arguments to '{callee.name}' in reverse order"
+                yield Finding("start-arg-order", place, message)

@@ -1,0 +1,153 @@
+"""Lints files, folders and games. In a folder, the binary is judged, and findings go on its source if that matches."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from cobkit.compiler.evidence import LINEAR
+from cobkit.compiler.meanings import RULE as DIFFERENCE
+from cobkit.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
+from cobkit.game.catalog import game_around
+from cobkit.generated.rules import RULES
+from cobkit.lint import silencing
+from cobkit.lint.engine import graded, lint_unit
+from cobkit.lint.rules.game import check_definitions
+from cobkit.project.jobs import Runner, in_turn
+from cobkit.project.layout import Layout, Pair, folder_of, lies_in
+from cobkit.project.matching import MATCH, Match
+from cobkit.project.survey import match_in_game
+from cobkit.settings import DEFAULT_DIALECT, Settings, format_scale
+from cobkit.units import SourceUnit, open_unit
+from cobkit.workspace import Workspace
+
+Item = str | tuple[str, Pair]
+"""A file by itself, or a pair with the folder of its game."""
+
+_ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
+
+
+def lint_paths(
+    paths: Sequence[str],
+    settings: Settings,
+    workspace: Workspace,
+    selected: Collection[str] = RULES.keys(),
+    run: Runner | None = None,
+) -> tuple[list[Diagnostic], list[str]]:
+    """The findings, the gravest first and each once, and the files that were judged."""
+    found: list[Diagnostic] = []
+    items: list[Item] = []
+    for path in paths:
+        try:
+            items += _items(path, workspace) if workspace.files.is_folder(path) else [path]
+            found += _definitions(path, workspace, selected) if workspace.files.is_folder(path) else []
+        except CobkitError as error:
+            found += map(graded, error.diagnostics)
+    items = list(dict.fromkeys(items))
+    for findings in (run or in_turn(workspace))(
+        partial(_lint, settings._replace(strict=False), frozenset(selected)), items
+    ):
+        found += findings
+    judged = [item if isinstance(item, str) else item[1].source or item[1].binary or "" for item in items]
+    return in_order(found), judged
+
+
+def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
+    """A header's finding is the same for every unit that includes it."""
+    distinct = {(d.rule, os.path.normpath(d.span.path), d.span[1:3], d.message): d for d in reversed(found)}
+    return sorted(
+        distinct.values(), key=lambda d: (_ORDER[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message)
+    )
+
+
+def lint_file(
+    path: str, settings: Settings, workspace: Workspace, selected: Collection[str], data: bytes | None = None
+) -> list[Diagnostic]:
+    """Whatever keeps a file from being read is reported, selected or not."""
+    try:
+        unit = open_unit(path, settings, workspace, data)
+    except CobkitError as error:
+        errors = [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
+        if not settings.linear_scale and all(diagnostic.rule == "unknown-scale" for diagnostic in errors):
+            # No rule depends on the scale.
+            assumed = settings._replace(linear_scale=DEFAULT_DIALECT.linear_scale)
+            unknown = [d._replace(severity=WARNING) for d in errors if d.rule in selected]
+            return unknown + lint_file(path, assumed, workspace, selected, data)
+        return [graded(diagnostic) for diagnostic in errors]
+    return lint_unit(unit, workspace, selected)
+
+
+def _items(folder: str, workspace: Workspace) -> list[Item]:
+    home = workspace.home(folder_of(folder, workspace))
+    pairs = [pair for pair in Layout(home, workspace).pairs if any(lies_in(half, folder) for half in pair)]
+    game = game_around(folder, workspace)
+    known = {os.path.abspath(pair.binary) for pair in pairs if pair.binary}
+    packed = game.tree.below("", ".cob").values() if game and game.tree.archives else ()
+    pairs += [Pair(None, path) for path in packed if lies_in(path, folder) and os.path.abspath(path) not in known]
+    items: list[Item] = [(home, p) if p.source and p.binary else p.source or p.binary or "" for p in pairs]
+    items += workspace.files.walk(folder, ".coba")
+    if not items and not (game and game.units):
+        raise refusal(folder, "there is no .bos, .cob or .coba file here")
+    return items
+
+
+def _definitions(folder: str, workspace: Workspace, selected: Collection[str]) -> list[Diagnostic]:
+    game = game_around(folder, workspace) if {"missing-script", "missing-model"} & set(selected) else None
+    if game is None or not lies_in(game.root or ".", folder):
+        return []
+    found = [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]
+    return silencing.audible([graded(d) for d in found if not d.rule or d.rule in selected], "", {}, workspace)
+
+
+def _lint(settings: Settings, selected: frozenset[str], workspace: Workspace, item: Item) -> list[Diagnostic]:
+    if isinstance(item, str):
+        return lint_file(item, settings, workspace, selected)
+    home, (source, binary) = item
+    assert source and binary
+    match = match_in_game(source, binary, settings, home, workspace)
+    compilation = match.compilation_at_any_scale()
+    if match.status == MATCH and compilation:
+        found = lint_unit(SourceUnit(compilation), workspace, selected, binary)
+        # For the binary, a missing return is a matter for falls-off-end.
+        found = [d for d in found if not (d.rule == DIFFERENCE and d.span.text[d.span.column - 1 :].startswith("}"))]
+        own = list(_unrecorded_scale(match, source, settings, workspace))
+    else:
+        found = lint_file(binary, settings, workspace, selected)
+        found += _not_yet_built(lint_unit(SourceUnit(compilation), workspace, selected), found) if compilation else []
+        own = list(_stale(match, source, binary))
+    return found + silencing.audible([graded(d) for d in own if d.rule in selected], source, {}, workspace)
+
+
+def _not_yet_built(in_source: list[Diagnostic], in_binary: list[Diagnostic]) -> list[Diagnostic]:
+    """The game does not run these faults yet, so none is an error."""
+    known = {(finding.rule, finding.script) for finding in in_binary}
+    new = [finding for finding in in_source if (finding.rule, finding.script) not in known or finding.fix]
+    return [finding._replace(severity=WARNING) if finding.severity == ERROR else finding for finding in new]
+
+
+def _stale(match: Match, source: str, binary: str) -> Iterator[Diagnostic]:
+    name = os.path.basename(binary)
+    if match.binary and match.compilation:
+        from cobkit.project.comparison import changes_from, summary
+
+        reason = summary(changes_from(match.binary, match.compilation))
+        yield Diagnostic(
+            "", "stale-cob", f"{name}, which is what runs, was not built from this source: {reason}", Span(source, 1)
+        )
+    elif match.binary:
+        # The game runs the binary, and is none the worse.
+        for error in match.errors[:1]:
+            yield error._replace(severity="", rule="stale-cob", message=f"{name} cannot be rebuilt: {error.message}")
+
+
+def _unrecorded_scale(match: Match, source: str, settings: Settings, workspace: Workspace) -> Iterator[Diagnostic]:
+    scales = {scaling.linear_scale for scaling in match.scalings}
+    unit = match.compilation
+    if unit and DEFAULT_DIALECT.linear_scale not in scales and None not in scales:
+        if not unit.fixed(workspace.settings_for(source, settings))[0][LINEAR]:
+            scale = format_scale(unit.scales[LINEAR])
+            message = (
+                f"its binary has [1] = {scale}, which neither the source nor cobkit.toml records; run 'cobkit init'"
+            )
+            yield Diagnostic("", "linear-scale", message, Span(source, 1))
