@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from cobkit.cob.container import Cob, Script
     from cobkit.cob.instructions import Instruction
     from cobkit.diagnostics import CobkitError, Diagnostic, Span
+    from cobkit.game_api import format_source, lint_paths, verify_paths
     from cobkit.generated.constants import PORTS
     from cobkit.generated.opcodes import OPCODES
+    from cobkit.project.survey import Verdict
     from cobkit.roundtrips import RoundTrip
     from cobkit.settings import Settings
     from cobkit.spec import Opcode, Port
@@ -42,13 +44,17 @@ __all__ = [
     "Script",
     "Settings",
     "Span",
+    "Verdict",
     "assemble",
     "compile_file",
     "compile_text",
     "decompile",
     "disassemble",
+    "format_source",
+    "lint_paths",
     "load",
     "roundtrip",
+    "verify_paths",
 ]
 
 # Searched in this order, the lightest first.
@@ -60,7 +66,9 @@ _HOMES = (
     "cob.instructions",
     "generated.opcodes",
     "generated.constants",
+    "game_api",
     "roundtrips",
+    "project.survey",
 )
 
 if not TYPE_CHECKING:

@@ -17,7 +17,7 @@ LAYERS = [
     ["roundtrips", "units", "api"],
     ["game", "project"],
     ["lint", "vm"],
-    ["cli", "lsp", "testing", "__init__", "__main__"],
+    ["game_api", "cli", "lsp", "testing", "__init__", "__main__"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

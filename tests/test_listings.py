@@ -93,9 +93,9 @@ def test_listings_from_kbot(listing):
 
 
 def test_raw_words_survive():
-    lines = ["JUMP@0x10064001 L0002", "UNKNOWN_0x12345678", "PUSH_IMM@0x10021003 7", "RETURN"]
+    lines = ["JUMP@0x10064001 L0002", "UNKNOWN_0x100EE000", "PUSH_IMM@0x10021003 7", "RETURN"]
     built = cobkit.assemble(".script F\n" + "\n".join([lines[0], "L0002:", *lines[1:]]))
-    assert built.cob.words == (0x10064001, 2, 0x12345678, 0x10021003, 7, 0x10065000)
+    assert built.cob.words == (0x10064001, 2, 0x100EE000, 0x10021003, 7, 0x10065000)
     assert [warning.rule for warning in built.warnings] == ["ta-unknown-opcode"]
     assert all(line in cobkit.disassemble(built.cob) for line in lines)
 

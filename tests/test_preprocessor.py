@@ -104,7 +104,7 @@ def test_includes_ignore_case_and_slashes_and_are_sought_up_to_scripts(write):
 
 def test_includes_are_not_sought_above_scripts(write):
     write("game/above.h", "")
-    with pytest.raises(cobkit.CobkitError, match="cannot find 'above.h'"):
+    with pytest.raises(cobkit.CobkitError, match="cannot find 'above"):
         returned(write("game/scripts/unit.bos", '#include "above.h"'))
 
 

@@ -16,9 +16,7 @@ EXAMPLES = settings().max_examples
 @settings(max_examples=EXAMPLES // 6)
 @given(source=PROGRAMS, version=st.sampled_from([4, 6]))
 def test_programs_survive_decompiling(engine, dialect, source, version):
-    cob = build(
-        source.replace("S0(p, q)", ".unchecked\nS0(p, q)"), engine=engine, dialect=dialect, cob_version=version
-    ).cob
+    cob = build(source.replace("\nS", "\n.unchecked\nS"), engine=engine, dialect=dialect, cob_version=version).cob
     text = cobkit.decompile(cob, engine, verify=False)
     assert build(text).cob.to_bytes() == cob.to_bytes()
     assert "goto" not in text

@@ -61,6 +61,7 @@ def add_source_settings(parser: argparse.ArgumentParser) -> None:
     add("--dialect", choices=list(DIALECTS), metavar="NAME", help=f"whose rules to follow: {', '.join(DIALECTS)}")
     add("--linear-scale", type=checked(parse_scale), metavar="N", help="the value of [1], such as 65536")
     add("--angular-scale", type=checked(parse_scale), metavar="N", help="the value of <1>, such as 65536/360")
+    add("--rounding", choices=["truncate", "nearest", "even"], help="of [x] and <x>; by default, the dialect's")
     add("-I", "--include", action="append", default=[], metavar="DIR", help="also seek headers here")
     add("-D", "--define", action="append", default=[], metavar="NAME[=TEXT]", help="define a macro")
 

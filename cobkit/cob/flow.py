@@ -38,8 +38,8 @@ class Body:
 
     def _data_start(self) -> int:
         """At a word that is no opcode, that nothing runs into, and that no jump passes."""
-        jumps = (statement.target for statement in self.distinct if not statement.strange)
-        furthest = max((at for at in jumps if at is not None and at < self.end), default=self.start)
+        jumps = (statement.target for statement in self.distinct)
+        furthest = max((at for at in jumps if at is not None and at < self.end), default=-1)
         for before, position, statement in zip(self.statements, self.positions[1:], self.statements[1:], strict=False):
             if before.flow in ("return", "jump") and furthest < position and statement.words[0] not in BY_WORD:
                 return position

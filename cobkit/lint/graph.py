@@ -13,6 +13,7 @@ from cobkit.cob.flow import Body, bodies_of
 from cobkit.cob.instructions import compute
 from cobkit.cob.statements import ENDINGS, Node, Statement
 from cobkit.cob.usage import STORES, Variable, variable_of
+from cobkit.decompiler.structure import is_bare_return
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.semantics import SEMANTICS
@@ -144,6 +145,11 @@ class Routine:
         return "script", self.number, 0
 
     @cached_property
+    def slots(self) -> int:
+        """Its parameters and variables."""
+        return sum(not is_bare_return(self.body, index, set()) for index in self.where(opcodes.STACK_ALLOC))
+
+    @cached_property
     def pauses(self) -> list[int]:
         return self.where(*PAUSES)
 
@@ -164,6 +170,11 @@ class Routine:
         return self._by_opcode.keys() <= {opcodes.STACK_ALLOC.name, opcodes.RETURN.name}
 
     @cached_property
+    def acts(self) -> bool:
+        """It does more than work on its own variables."""
+        return not self._by_opcode.keys() <= _PRIVATE
+
+    @cached_property
     def loops(self) -> list[range]:
         """From the top of each to its last jump back."""
         tops = {at: index for index, exits in self.exits.items() for at in exits if 0 <= at <= index in self.reached}
@@ -175,6 +186,10 @@ class Routine:
         return self.reach([0], {index for index, exits in self.exits.items() if len(exits) > 1})
 
 
+_PRIVATE = {
+    opcode.name
+    for opcode in (opcodes.STACK_ALLOC, opcodes.RETURN, opcodes.POP_LOCAL, opcodes.JUMP, opcodes.JUMP_IF_FALSE)
+}
 _NOT_STRAIGHT = ("branch", *ENDINGS)
 PAUSES = [opcode for opcode in opcodes.OPCODES.values() if opcode.waits]
 _CALLS = [opcode for opcode in opcodes.OPCODES.values() if opcode.flow in ("call", "start")]

@@ -88,7 +88,7 @@ def _removal(title: str, span: Span, start: int, end: int) -> Fix:
 
 def apply_fixes(text: str, fixes: Iterable[Fix]) -> tuple[str, int]:
     """The text with at most one fix applied to each line, and their number. Line ends stay as they are."""
-    parts = re.split(r"(\r\r\n|\r\n|\r|\n)", text) + [""]
+    parts = [*re.split(r"(\r\r\n|\r\n|\r|\n)", text), ""]
     by_line = {fix.span.line: fix for fix in fixes}
     for line, fix in by_line.items():
         old, ending = parts[2 * line - 2 : 2 * line]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cobkit.cob.checks import find_faults
 from cobkit.diagnostics import INFO
-from cobkit.generated.opcodes import POP_STACK, STACK_ALLOC
+from cobkit.generated.opcodes import POP_STACK
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph, Routine, above, accesses
 
@@ -24,14 +24,14 @@ def _loses_a_variable(graph: Graph, routine: Routine, index: int) -> bool:
     """Where calls share one stack that cannot underflow, a surplus pop matters only if a variable is read later."""
     if graph.has_thread_slots:
         return True
-    if not routine.where(STACK_ALLOC):
-        return any(caller.where(STACK_ALLOC) and _reads_locals(caller, 0) for caller in above([routine], starts=False))
+    if not routine.slots:
+        return any(caller.slots and _reads_locals(caller, 0) for caller in above([routine], starts=False))
     return _reads_locals(routine, index)
 
 
 def _reads_locals(routine: Routine, start: int) -> bool:
     """The pop removes the last slot; a loop removes the others too."""
-    last = len(routine.where(STACK_ALLOC)) - 1
+    last = routine.slots - 1
     is_repeated = any(start in loop for loop in routine.loops)
     later = [routine.statements[index] for index in routine.reach([start]) if 0 <= index < routine.end]
     return any(kind == "local" and (is_repeated or slot >= last) for s in later for kind, slot in accesses(s)[0])

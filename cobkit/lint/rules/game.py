@@ -10,6 +10,7 @@ from cobkit.game.catalog import Game, UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS, FLAGS
+from cobkit.generated.layouts import LAYOUTS
 from cobkit.lint.finding import NAME, Finding
 from cobkit.lint.graph import Graph, Routine
 from cobkit.lint.rules.callins import can_be_ready, results
@@ -20,14 +21,18 @@ Slots = dict[int, str]
 
 def check_definitions(game: Game, units: list[UnitDefinition]) -> Iterator[Diagnostic]:
     """The files that they name."""
+    # Where games are laid over an installed one, that may have the file.
+    severity = WARNING if LAYOUTS[game.engine.name].archives else ""
     for unit in units if not game.is_partial else ():
         if unit.script_path is None:
             message = f"the script of '{unit.name}', {unit.script}, does not exist, so it cannot aim, build or animate"
             is_scenery = not unit.weapons and not unit.is_builder and not unit.fields.get("script")
-            yield Diagnostic(WARNING if is_scenery else "", "missing-script", message, game.span_of(unit, "script"))
+            yield Diagnostic(
+                WARNING if is_scenery else severity, "missing-script", message, game.span_of(unit, "script")
+            )
         if unit.model_path is None and unit.model:
             message = f"the model of '{unit.name}', {unit.model}, does not exist, so the unit cannot be loaded"
-            yield Diagnostic("", "missing-model", message, game.span_of(unit, "objectname"))
+            yield Diagnostic(severity, "missing-model", message, game.span_of(unit, "objectname"))
 
 
 def check(graph: Graph, game: Game, unit: UnitDefinition) -> Iterator[Finding | Diagnostic]:

@@ -96,5 +96,6 @@ def _idle_waits(graph: Graph) -> Iterator[Finding]:
             if ("spin", motion[1]) in anywhere and kind == "turn":
                 message = f"{subject} spins, and a spin is no turn, so this wait ends at once"
             elif rivals:
-                message = f"this waits for a {kind} of {subject}, but the script starts a {rivals[0][0]} of {_describe(graph, rivals[0])}"
+                other = f"a {rivals[0][0]} of {_describe(graph, rivals[0])}"
+                message = f"this waits for a {kind} of {subject}, but the script starts {other}"
             yield Finding("wait-for-nothing", routine.position(index), message)

@@ -131,7 +131,12 @@ def _pileups(graph: Graph, masks: Masks) -> Iterator[Finding]:
         return bool(pauses) and all(are_deaf(masks.at(routine, at, inherited), masks.sent) for at in pauses)
 
     for routine in graph.routines:
-        if routine in endless and routine in again and is_immortal(routine, {graph.semantics.callin_mask}):
+        if (
+            routine in endless
+            and routine in again
+            and not routine.callers
+            and is_immortal(routine, {graph.semantics.callin_mask})
+        ):
             message = "it never ends and no signal can end it, so each call by the engine adds a thread"
             yield Finding("thread-pileup", routine.declaration, message, "" if routine in often else INFO)
         for call in routine.calls if routine in graph.live else ():

@@ -42,7 +42,10 @@ def _endings(graph: Graph) -> Iterator[Finding]:
             )
             if is_run and not (routine.statements and routine.is_idle):
                 target = f"'{routine.name}'" if routine.statements else "whatever follows the code"
-                yield Finding("falls-off-end", ("script", script, 0), f"it has no code, so {target} runs in its place")
+                severity = INFO if routine.statements and not routine.acts else ""
+                yield Finding(
+                    "falls-off-end", ("script", script, 0), f"it has no code, so {target} runs in its place", severity
+                )
 
 
 def _run_on(graph: Graph, routine: Routine, following: Routine | None) -> Finding:
@@ -85,7 +88,7 @@ def _slots(graph: Graph) -> Iterator[Finding]:
     for routine in _callees_first(graph, starts=False) or ():
         depths[routine] = 1 + max([depths[call.callee] for call in routine.calls if not call.is_start], default=0)
         if depths[routine] > limit and routine.callin:
-            message = f"its calls nest {depths[routine]} deep, and each takes one of the {limit} threads that {title} gives a unit"
+            message = f"its calls nest {depths[routine]} deep; each takes one of the {limit} threads that {title} gives"
             yield Finding("too-many-threads", routine.declaration, message)
     for routine in graph.routines:
         running, previous = 1, -1

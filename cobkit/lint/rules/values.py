@@ -29,7 +29,9 @@ def check(graph: Graph) -> Iterator[Finding]:
     engine = graph.engine.name
     candidates = [statement for statement in graph.distinct if not _OF_INTEREST.isdisjoint(statement.words)]
     written = {accesses(statement)[1] for statement in graph.distinct if statement.has_variables}
-    zeros = {variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in written}
+    zeros: dict[object, int] = {
+        variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in written
+    }
     # Mission scripts give the same numbers other meanings.
     is_mission = bool(graph.playing("mission")) and not graph.cob.piece_names
     faults = {s: [*_divisions(s, engine, zeros), *([] if is_mission else _ports(s, engine))] for s in candidates}

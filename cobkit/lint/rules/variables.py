@@ -7,7 +7,6 @@ from functools import cache
 
 from cobkit.cob.usage import Variable
 from cobkit.decompiler.names import parameters_of, variable_kinds
-from cobkit.decompiler.structure import is_bare_return
 from cobkit.diagnostics import INFO
 from cobkit.generated import opcodes
 from cobkit.lint.finding import NAME, Finding
@@ -67,16 +66,12 @@ def _pieces_as_values(graph: Graph, unit: Unit) -> set[int]:
     return numbers | (named or set())
 
 
-def _slots(routine: Routine) -> int:
-    return sum(not is_bare_return(routine.body, index, set()) for index in routine.where(opcodes.STACK_ALLOC))
-
-
 def _given(unit: Unit, routine: Routine) -> int:
     """How many of its first locals arrive with a value, or are meant to."""
     passed = [call.arguments for call in routine.callers]
     declared = unit.parameter_count(routine.number)
     if declared is None and not routine.callin and not routine.callers:
-        declared = _slots(routine)
+        declared = routine.slots
     return max(declared or 0, len(routine.callin.parameters) if routine.callin else 0, *passed, 0)
 
 
@@ -84,7 +79,7 @@ def _locals(graph: Graph, unit: Unit, routine: Routine) -> Iterator[Finding]:
     used = {reference for statement in routine.body.distinct for reference in statement.references}
     # The engine fills the first few locals of a call-in that has any arguments.
     padded = 4 if routine.callin and routine.callin.parameters else 0
-    for slot in range(_given(unit, routine), min(_slots(routine), 256)):
+    for slot in range(_given(unit, routine), min(routine.slots, 256)):
         if ("local", slot) not in used:
             yield Finding("unused-local", ("local", slot, routine.number), f"the variable '{NAME}' is never used")
         elif graph.semantics.stale_locals and slot >= padded and (reads := _early_reads(routine, ("local", slot))):
@@ -105,16 +100,16 @@ def _arguments(graph: Graph, unit: Unit) -> Iterator[Finding]:
     def needed(routine: Routine) -> int:
         declared = unit.parameter_count(routine.number)
         count = max(call.arguments for call in routine.callers) if declared is None else declared
-        slots = range(min(count, _slots(routine), 64))
+        slots = range(min(count, routine.slots, 64))
         return max([slot + 1 for slot in slots if _early_reads(routine, ("local", slot))], default=0)
 
     for call in (call for routine in graph.routines for call in routine.calls):
         callee, place = call.callee, call.caller.position(call.at)
         declared = unit.parameter_count(callee.number)
-        room = _slots(callee) if declared is None else declared
+        room = callee.slots if declared is None else declared
         if call.arguments > room:
             # Without a slot to land in, a surplus value does no harm.
-            is_harmless = _slots(callee) <= room or not _early_reads(callee, ("local", room))
+            is_harmless = callee.slots <= room or not _early_reads(callee, ("local", room))
             message = (
                 f"'{callee.name}' takes {room} of these {call.arguments} arguments; the rest land in its variables"
             )

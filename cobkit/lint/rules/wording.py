@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.bos.syntax import Action, Assign, Chain, If, Loop, is_number
+from cobkit.bos.syntax import Action, Assign, Chain, Clause, If, Loop, is_number
 from cobkit.cob.builder import Problem
 from cobkit.compiler.scope import PREFIXES
 from cobkit.compiler.translation import Translation
@@ -24,7 +24,7 @@ def check(unit: Translation) -> Iterator[Diagnostic]:
     distinct = set(program.clauses)
     pieces = {symbol.name.lower() for symbol in scope.declared["piece"]}
     holders = {c.name.lower() for c in distinct if isinstance(c, Assign) and str(c.value).lower() in pieces}
-    suspects = {}
+    suspects: dict[Clause, Problem] = {}
     for clause in distinct:
         if isinstance(clause, Action) and len(clause.phrase.slots) == 1:
             operand, meanings = clause.phrase.slots[0], clause.phrase.form.meanings

@@ -1,0 +1,45 @@
+"""The public calls that look at many files, or at the game around one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from cobkit.diagnostics import Diagnostic
+from cobkit.files import StrPath
+from cobkit.settings import Settings
+from cobkit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cobkit.project.survey import Verdict
+
+_DEFAULTS = Settings()
+
+
+def lint_paths(
+    paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS, rules: Collection[str] | None = None
+) -> list[Diagnostic]:
+    """The findings in files, folders, archives or games, the gravest first. A faulty file is a finding too."""
+    from cobkit.generated.rules import RULES
+    from cobkit.lint import survey
+
+    return survey.lint_paths(_listed(paths), settings, Workspace(), RULES.keys() if rules is None else rules)[0]
+
+
+def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:
+    """For each script, whether its source and its binary agree."""
+    from cobkit.project.survey import verify
+
+    return verify(_listed(paths), settings, Workspace())
+
+
+def format_source(text: str) -> str:
+    """BOS in the one style of `cobkit fmt`."""
+    from cobkit.formatter.formatting import format_text
+
+    return format_text(text)
+
+
+def _listed(paths: StrPath | Iterable[StrPath]) -> list[str]:
+    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
