@@ -105,7 +105,7 @@
   source: [NANO, REC]
 
 - names: [Go]
-  role: surroundings
+  role: extract
   engines: {spring: immediate}
   doc: An active extractor has been told its yield.
   source: [REC]

@@ -66,6 +66,12 @@ def test_ready_early_on_kingdoms():
     assert found(text.format(MASK, TURN, WAIT), "tak") == []
 
 
+@BOTH
+def test_keyframes_are_not_taken_for_aiming(engine):
+    frames = "if (heading == <58>) { turn gun to y-axis <58> speed <9>; } else { turn gun to y-axis <-41> speed <9>; }"
+    assert found(aim(f"{frames} return 1;"), engine) == []
+
+
 def test_a_late_pitch_is_a_warning():
     text = aim(f"{MASK} {TURN} turn gun to x-axis <0> - pitch speed <10>; {WAIT} return 1;")
     assert found(text) == [("warning", "aim-ready-early")]

@@ -235,7 +235,8 @@ def _details(record: dict[str, Any], lists_lines: bool) -> list[str]:
 
 
 def _average(record: dict[str, Any]) -> float:
-    return float(record["instructions"] / max(record["ticks"], 1))
+    """Create runs at tick 0, which counts too."""
+    return float(record["instructions"] / (record["ticks"] + 1))
 
 
 def _covered(record: dict[str, Any]) -> str:

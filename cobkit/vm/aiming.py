@@ -20,7 +20,8 @@ _ASTRAY = degrees(20)
 """Spring's own tolerance for a shot."""
 _FAR_ASTRAY = degrees(46)
 """Many scripts skip the wait on purpose for turns of up to 45 degrees."""
-_EXACT = degrees(5)
+_EXACT = degrees(1)
+_CLOSE = degrees(5)
 """A turret that is stepped by hand may stop this far short, or overshoot by as much."""
 _QUARTER = ONE // 4
 
@@ -86,10 +87,18 @@ class AimWatch:
         motion, seen = self._machine.motion, self._seen.setdefault(target, set())
         for channel in self._turned():
             goal = motion.goal(channel)
-            for angle, sign in ((0, 1), (0, -1), (1, 1), (1, -1)) if goal and channel not in motion.spinning else ():
+            # The keyframes of a long animation would hit any angle by chance.
+            if (
+                not goal
+                or channel in motion.spinning
+                or self._machine.steps.ends_in_constant(motion.causes[channel][1])
+            ):
+                continue
+            for angle, sign in ((0, 1), (0, -1), (1, 1), (1, -1)):
                 difference = goal - sign * target[angle]
                 offset = round(difference / _QUARTER) * _QUARTER
-                if abs(difference - offset) <= _EXACT:
+                is_plain = (channel % CHANNELS, angle, sign, offset % ONE) == (TURN + 1, 0, 1, 0)
+                if abs(difference - offset) <= (_CLOSE if is_plain else _EXACT):
                     seen.add(Follower(channel, angle, sign, offset % ONE))
         first = next(iter(self._seen.values()))
         return any(follower.angle == 0 for follower in seen & first)
@@ -151,7 +160,7 @@ class AimWatch:
         for moment in self._holdings:
             for turret in self._bearing(turrets, moment):
                 goal = moment.goals.get(turret.channel)
-                if goal is None or abs(signed_angle(goal)) > _EXACT or turret.miss(goal, moment.target) <= _ASTRAY:
+                if goal is None or abs(signed_angle(goal)) > _CLOSE or turret.miss(goal, moment.target) <= _ASTRAY:
                     continue
                 thread, position = moment.causes[turret.channel]
                 script = machine.cob.scripts[thread.started_as].name

@@ -80,6 +80,9 @@ class Life:
                     self._cues.switch(is_on)
                     self._cues.wait(4)
         self._cues.switch(True)
+        # Other units have a script of the same name for their own use.
+        if self._definition and flag(self._definition.fields, "extractsmetal"):
+            self._cues.play("extract")
         self._cues.wait(2)
 
     def _is_switchable(self) -> bool:

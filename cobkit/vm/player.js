@@ -193,7 +193,7 @@ function drawCurves() {
     height: 220, margin: { ...MARGIN, autoexpand: false }, showlegend: true, legend: { x: -0.08, xanchor: "right", y: 1 }, shapes: stageMarks().shapes,
     xaxis: { ...timeAxis(), range: [...element("threads").layout.xaxis.range] },
     yaxis: { ticksuffix: "°", fixedrange: true, zerolinecolor: "#dde2e7" },
-    yaxis2: { overlaying: "y", side: "right", fixedrange: true, showgrid: false, zeroline: false },
+    yaxis2: { overlaying: "y", tickmode: "auto", side: "right", fixedrange: true, showgrid: false, zeroline: false },
   }, CONFIG);
 }
 

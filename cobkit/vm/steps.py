@@ -65,6 +65,10 @@ class Steps(dict[int, Step]):
         step = self[position] = self._folded(position) or self._decode(position)
         return step
 
+    def ends_in_constant(self, position: int) -> bool:
+        """Whether the last operand of an action that has run is a constant."""
+        return self[position][0] == FIXED or self.get(position - 2, (None,))[0] == CONSTANT
+
     def _folded(self, start: int) -> Step | None:
         """An action with the constants that it takes. Most of an animation is such."""
         if self._machine.rules.stale_locals:

@@ -11,7 +11,7 @@ from cobkit.diagnostics import INFO, Diagnostic, Span, did_you_mean, refusal
 from cobkit.files import with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.generated.semantics import SEMANTICS
-from cobkit.project.layout import Layout
+from cobkit.project.layout import Layout, stem_of
 from cobkit.project.matching import MATCH, match_source
 from cobkit.settings import Settings, default_engine
 from cobkit.units import SourceUnit, Unit, open_unit
@@ -38,7 +38,7 @@ class Subject(NamedTuple):
 def open_subject(
     path: str, settings: Settings, workspace: Workspace, name: str | None = None, geometry: bool = False
 ) -> Subject:
-    """`name` chooses among the units that share the script; by default it is the first."""
+    """`name` chooses among the units that share the script; by default it is its namesake, or the first."""
     game = game_around(path, workspace)
     # The default engine is only the game's last guess, and the script's version may tell better.
     told = game.engine.name if game and game.engine != default_engine(0) else None
@@ -46,7 +46,7 @@ def open_subject(
     definitions = {definition.name: definition for definition in game.units_of(path)} if game else {}
     if name is not None and name.lower() not in definitions:
         raise refusal(path, f"no unit '{name}' runs this script{did_you_mean(name, definitions)}")
-    definition = definitions[name.lower()] if name else next(iter(definitions.values()), None)
+    definition = definitions.get(name.lower() if name else stem_of(path)) or next(iter(definitions.values()), None)
     if game is None or definition is None:
         return Subject(unit)
     geometry = geometry or SEMANTICS[unit.engine.name].least_vertices > 0

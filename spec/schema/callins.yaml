@@ -8,7 +8,7 @@ items:
     weapons: {$ref: "common#/$defs/count"}
     role:
       description: When the engine calls it. The simulator calls one without a role once, late in the unit's life.
-      enum: [create, setup, surroundings, activate, deactivate, move, speed_tier, steer, stop, take_off, land,
+      enum: [create, setup, surroundings, activate, extract, deactivate, move, speed_tier, steer, stop, take_off, land,
              aim, aim_by_port, aim_from, muzzle, target_weight, block_shot, fire, shot, burst_end, rock, target_lost,
              build, build_piece, build_end, load, unload, hit, killed, dying, mission]
     parameters: {$ref: "common#/$defs/items"}

@@ -20,7 +20,7 @@ CALLINS: tuple[CallIn, ...] = (
     CallIn(('setSFXoccupy',), {'ta': 'immediate', 'tak': 'deferred', 'spring': 'immediate'}, 'The unit has moved between land, water and air.', role='surroundings', parameters=(('band', 'number'),)),
     CallIn(('SetDirection',), {'ta': 'deferred', 'spring': 'immediate'}, 'The wind has turned.', role='surroundings', parameters=(('heading', 'angle'),)),
     CallIn(('SetSpeed',), {'ta': 'deferred', 'spring': 'immediate'}, "Tells the wind speed, or an extractor's yield.", role='surroundings', parameters=(('rate', 'number'),)),
-    CallIn(('Go',), {'spring': 'immediate'}, 'An active extractor has been told its yield.', role='surroundings'),
+    CallIn(('Go',), {'spring': 'immediate'}, 'An active extractor has been told its yield.', role='extract'),
     CallIn(('TurnDirection',), {'tak': 'deferred'}, 'The unit starts, stops or reverses a turn.', role='steer', parameters=(('degrees', 'number'),)),
     CallIn(('WindChange',), {'tak': 'deferred'}, 'The wind has changed.', role='surroundings', parameters=(('rate', 'number'), ('heading', 'angle'))),
     CallIn(('AimPrimary', 'AimSecondary', 'AimTertiary'), {'ta': 'deferred', 'spring': 'immediate'}, 'Aims a weapon. TA fires after any result but 0, Spring only after 1.', role='aim', parameters=(('heading', 'angle'), ('pitch', 'angle'))),
