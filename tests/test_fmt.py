@@ -112,6 +112,7 @@ def test_spaces(written, formatted):
         "F()\n{\n  /* a\n\n\n     b{ \n  */  hide  a;\n//\t\tshow a;\n//\n}\n",
         "// fmt: off\nF( ){  x=1;\n\n\n// fmt: on\n\thide a;\n}\n",
         "STEP\n\t(a)\n",
+        "if (a) { hide a; } // cobkit-ignore\n// cobkit-ignore: x\nhide a; hide a;\n",
         "hide a;\n\x1a",
         "hide a; /* never  \n ends ",
         "",
@@ -165,7 +166,21 @@ def test_a_layout_that_changes_more_is_refused(wrong, monkeypatch, cli, write):
 _BITS = [
     *'{}();,<>[]-+=!:\\"@.\n\n\n   \t',
     *["if", "else", "for", "while", "a", "n", "5", "1.5", "turn", "speed", "now", "get", "x-axis", "<5>", "&&"],
-    *["/*", "*/", "//", "\r\n", "\r", "\n#if A\n", "\n#if 0\n", "\n#else\n", "\n#endif\n", "#define", "__asm", "\xa0"],
+    *[
+        "/*",
+        "*/",
+        "//",
+        "\r\n",
+        "\r",
+        "\n#if A\n",
+        "\n#if 0\n",
+        "\n#else\n",
+        "\n#endif\n",
+        "#define",
+        "// cobkit-ignore\n",
+        "__asm",
+        "\xa0",
+    ],
 ]
 
 

@@ -16,6 +16,7 @@ DEEPEST_INDENT = 40
 
 _SWITCH = re.compile(r"\s*//\s*fmt:\s*(on|off)\s*")
 _DISABLED_CODE = ("//\t", "//  ")
+_SILENCER = "cobkit-ignore"
 _END_OF_FILE = "\x1a"
 _COMMENT = "//"
 _KEPT = "#"
@@ -135,7 +136,12 @@ class _Page:
         return line.rstrip(" \t").startswith(_COMMENT if is_in_run else _DISABLED_CODE)
 
     def _add_code(self, line: str, end: str) -> None:
-        for indent, part in self._nesting.read(line):
+        parts = self._nesting.read(line)
+        above = self._lines[-1].text if self._lines and not self._gap_end else ""
+        if len(parts) > 1 and (_SILENCER in line or (_SILENCER in above and above.lstrip().startswith("/"))):
+            # Cutting the line would take statements out of the comment's reach.
+            parts = [(parts[0][0], parts[0][1]._replace(text=line, first=_KEPT))]
+        for indent, part in parts:
             for comment in self._comments:
                 comment.indent = indent + (part.first == "}")
             self._comments.clear()

@@ -95,7 +95,7 @@ def _carries_on(statement: Statement, tokens: list[str]) -> bool:
     if statement.depth or statement.awaits_operand:
         return True
     if first in MARKS:
-        return first not in "{}" and tokens[:2] not in (["+", "+"], ["-", "-"])
+        return tokens[:2] not in (["+", "+"], ["-", "-"])
     return first in AXES or not is_name(first) or (first in WORDS and first not in ROWS[0])
 
 
