@@ -15,11 +15,19 @@ from cobkit.diagnostics import Diagnostic, Note, Span
 _MOST_NOTES = 8
 
 
+class _FromBody(Token):
+    """Its span is that of the macro's use."""
+
+    definition: Definition
+    ordinal: int
+
+
 class Locator:
     def __init__(self, text: Preprocessor, path: str) -> None:
         self._text = text
         self._path = path
         self._located: dict[int, list[Token]] = {}
+        self._bodies: dict[int, list[Token]] = {}
 
     def tokens(self, line: int) -> list[Token]:
         """Those of one of the preprocessor's lines, with their places."""
@@ -33,6 +41,22 @@ class Locator:
             tokens = self.tokens(line)[start : start + count]
             yield from tokens
             line, start, count = line + 1, max(0, start - len(self._text.lines[line])), count - len(tokens)
+
+    def origin(self, token: Token) -> Span:
+        """Where a token is written: for one from a macro's body, in the #define."""
+        if not isinstance(token, _FromBody) or token.definition.place == NOWHERE:
+            return token.span
+        _, _, macro, place = token.definition
+        assert macro
+        if place not in self._bodies:
+            first, source, _ = self.inclusion(place)
+            self._bodies[place] = []
+            for number, tokens in enumerate(self.written(place), place - first):
+                self._bodies[place] += tokens
+                if not source.lines[number].rstrip().endswith("\\"):
+                    break
+        written = self._bodies[place][token.ordinal - len(macro.body) :]
+        return written[0].span if written[0] == token else token.span
 
     def at_place(self, place: int, problem: Problem) -> Diagnostic:
         """For a problem of the preprocessor itself."""
@@ -112,7 +136,9 @@ class _Tracer(Expander):
         definition = self._locator.definition(macro.name, self._line)
         assert definition
         assert isinstance(use, Token)
-        model = use.like(use)
         note = Note(self._locator.span(definition.place), f"from the macro '{macro.name}', defined here")
-        model.notes = (note, *use.notes[-_MOST_NOTES:])
-        return [model.like(token) for token in macro.body]
+        notes = (note, *use.notes[-_MOST_NOTES:])
+        body = list(map(_FromBody, macro.body))
+        for ordinal, token in enumerate(body):
+            token.span, token.notes, token.definition, token.ordinal = use.span, notes, definition, ordinal
+        return body

@@ -1,0 +1,29 @@
+"""The `lsp` command."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+
+from cobkit.cli import options
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+
+
+def configure_lsp(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options]"
+    options.add_source_settings(parser)
+    parser.add_argument("--stdio", action="store_true", help="does nothing; some editors always pass it")
+
+
+def run_lsp(arguments: argparse.Namespace) -> int:
+    from cobkit.lsp.server import Server
+
+    settings = options.settings_of(arguments)
+    server = Server(settings._replace(include_dirs=tuple(map(os.path.abspath, settings.include_dirs))))
+    # Unlike a batch job, a server makes garbage without end, and must not pause long to collect it.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 10, 100)
+    server.start_io()
+    return 0

@@ -1,0 +1,1 @@
+"""The language server. Only `server`, `requests` and `protocol` know LSP; the rest works on spans."""

@@ -1,0 +1,96 @@
+"""Asks the parser about a clause that is not finished: what may follow, and how it could end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cobkit.bos.lexer import JOINT, Token
+from cobkit.bos.parser import Mismatch, parse_clause
+from cobkit.bos.syntax import Clause, is_name
+from cobkit.cob.instructions import AXES
+from cobkit.generated.forms import INFIX
+from cobkit.generated.grammar import WORDS
+
+BLANK = "__blank"
+"""The name that stands for an operand still to be written."""
+
+_LONGEST_ENDING = 250
+_MOST_HYPHENS = 16
+_NO_TOKEN = "\0"
+_FILLERS = {"AXIS": AXES[0], "NAME": BLANK}
+
+
+def fitting(tokens: Sequence[str]) -> int:
+    """How many of the tokens a clause can start with."""
+    try:
+        return _parse(tokens).size
+    except Mismatch as mismatch:
+        return mismatch.index
+
+
+def whole(tokens: Sequence[str]) -> Clause | None:
+    """The clause that the tokens start with."""
+    try:
+        return _parse(tokens)
+    except Mismatch:
+        return None
+
+
+def followers(tokens: Sequence[str]) -> list[str]:
+    """The grammar's symbols that can come next."""
+    try:
+        _parse([*tokens, _NO_TOKEN])
+    except Mismatch as mismatch:
+        # The tables merge what can follow a value anywhere, so each candidate is tried.
+        candidates = mismatch.expected if mismatch.index == len(tokens) else ()
+        return [symbol for symbol in candidates if _is_terminal(symbol) and _takes(tokens, symbol)]
+    return []
+
+
+def finished(tokens: Sequence[str]) -> Clause | None:
+    """The clause that results from ending them as soon as possible. Each token added is a Token with no place."""
+    tokens = list(tokens)
+    for _ in range(_LONGEST_ENDING):
+        if clause := whole(tokens):
+            return clause
+        symbols = followers(tokens)
+        words = [symbol for symbol in symbols if symbol in WORDS and symbol not in INFIX]
+        order = [";", ")", "]", *_FILLERS, "=", "(", *words, ",", ">", "+", "-"]
+        if (symbol := next((symbol for symbol in order if symbol in symbols), None)) is None:
+            break
+        tokens.append(Token(_FILLERS.get(symbol, symbol)))
+    return None
+
+
+def joined(tokens: Sequence[str], names: set[str]) -> list[str]:
+    """Without joints, and with each of the hyphenated names, given in lower case, in one token."""
+    result = []
+    index = 0
+    while index < len(tokens):
+        first, end = tokens[index], index + 1
+        reach = end
+        while list(tokens[reach : reach + 2]) == [JOINT, "-"] and reach - index < 3 * _MOST_HYPHENS:
+            reach += 3
+            end = reach if "".join(tokens[index:reach]).lower() in names else end
+        if end > index + 1:
+            text = "".join(tokens[index:end])
+            first = first.like(text) if isinstance(first, Token) else text
+        result += [first] * (first != JOINT)
+        index = end
+    return result
+
+
+def _parse(tokens: Sequence[str]) -> Clause:
+    if not tokens:
+        raise Mismatch(0, ())
+    first = tokens[0]
+    is_variable = first.lower() in WORDS and list(tokens[1:2]) == ["="]
+    return parse_clause(tokens, 0, is_variable)
+
+
+def _is_terminal(symbol: str) -> bool:
+    return symbol in WORDS or symbol in _FILLERS or not is_name(symbol)
+
+
+def _takes(tokens: Sequence[str], symbol: str) -> bool:
+    return fitting([*tokens, _FILLERS.get(symbol, symbol)]) > len(tokens)

@@ -1,0 +1,58 @@
+"""Finds the sources that may include a file, without compiling them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from cobkit import limits
+from cobkit.diagnostics import CobkitError
+from cobkit.files import Files, decode_text, parent_of
+from cobkit.formatter.formatting import SUFFIXES
+from cobkit.lsp.buffers import EditorWorkspace, identity, stamp
+from cobkit.workspace import SCRIPTS_FOLDER
+
+# Also in a #define, since a macro may name the file.
+_NAMED = re.compile(r'#[ \t]*(?:include[ \t]*["<]|define\b[^"\n]*")([^">\n]*)', re.IGNORECASE)
+
+
+def possible_includers(path: str, workspace: EditorWorkspace) -> list[str]:
+    """The .bos files that name it, or name a file that does. Open ones come first."""
+    buffers = workspace.files.buffers
+    nearby = {identity(other): other for other in _nearby(os.path.dirname(path), workspace)}
+    named_by: dict[str, list[str]] = {}
+    for key, other in ({key: buffer.path for key, buffer in buffers.items()} | nearby).items():
+        for name in _named(buffers[key].text) if key in buffers else _named_on_disk(other, stamp(other)):
+            named_by.setdefault(name, []).append(other)
+    found = [path]
+    for included in found:
+        found += named_by.pop(os.path.basename(included).lower(), [])
+    sources = [other for other in dict.fromkeys(found) if other.lower().endswith(".bos")]
+    return sorted((s for s in sources if identity(s) != identity(path)), key=lambda s: identity(s) not in buffers)
+
+
+def _nearby(folder: str, workspace: EditorWorkspace) -> Iterator[str]:
+    files = workspace.files
+    root, engine, script_folders = workspace.surroundings(folder)
+    if os.path.basename(script_folders[-1]).lower() == SCRIPTS_FOLDER:
+        yield from files.walk(script_folders[-1], *SUFFIXES)
+    elif engine:
+        yield from files.walk(root, *SUFFIXES)
+    else:
+        # Outside a game, the folder might be a whole home or disk.
+        for near in (folder, parent_of(folder)):
+            yield from (os.path.join(near, n) for n in sorted(files.names(near)) if n.lower().endswith(SUFFIXES))
+
+
+def _named(text: str) -> set[str]:
+    return {name.replace("\\", "/").rpartition("/")[2].lower() for name in _NAMED.findall(text)}
+
+
+@lru_cache(limits.CACHE_ENTRIES)
+def _named_on_disk(path: str, _stamp: object) -> set[str]:
+    try:
+        return _named(decode_text(Files().read(path), path)) if os.path.isfile(path) else set()
+    except CobkitError:
+        return set()

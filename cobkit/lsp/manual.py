@@ -1,0 +1,91 @@
+"""The spec's documentation, as Markdown."""
+
+from __future__ import annotations
+
+import re
+
+from cobkit.diagnostics import printable
+from cobkit.generated.forms import FORMS
+from cobkit.generated.opcodes import OPCODES
+from cobkit.generated.profiles import ENGINES
+from cobkit.lsp.operands import meaning_on, slots_of
+from cobkit.spec import CallIn, Engine, Flag, Form, Opcode, Port
+
+_LONGEST_CODE = 4000
+_ACCESS = {
+    "get": "can be read",
+    "set": "can be set",
+    "both": "can be read and set",
+    "patched": "can be read once the game has the community patch",
+}
+_TIMING = {
+    "query": "It runs at once and is read at once, so it must not pause.",
+    "immediate": "It runs at once, up to its first pause.",
+    "deferred": "It waits for the next pass over the threads.",
+    "never": "The engine never calls it.",
+}
+
+
+def code(text: str) -> str:
+    """A block that nothing in the text can break out of."""
+    text = "\n".join(map(printable, text[:_LONGEST_CODE].split("\n"))) + " ..." * (len(text) > _LONGEST_CODE)
+    fence = "`" * max([3, *[len(run) + 1 for run in re.findall("`+", text)]])
+    return f"{fence}bos\n{text}\n{fence}"
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def forms_of(keyword: str, engine: Engine) -> list[Form]:
+    """Those that the engine has."""
+    return [form for form in FORMS if form.keyword == keyword and meaning_on(form, engine.name)]
+
+
+def spelling(form: Form, engine: Engine) -> str:
+    return form.template.format(*[slot.name.upper() for slot in slots_of(form, engine.name)])
+
+
+def of_form(form: Form, engine: Engine) -> str:
+    meanings = [meaning_on(form, engine.name) or form.meanings[0]] if form.meanings else []
+    return paragraphs(*[of_opcode(OPCODES[meaning.opcode], engine) for meaning in meanings])
+
+
+def of_opcode(opcode: Opcode, engine: Engine) -> str:
+    behaviour = opcode.engines.get(engine.name)
+    if behaviour is None:
+        return paragraphs(opcode.doc, _lacking(engine, *opcode.engines))
+    ignored = f"{engine.title} ignores it." * (behaviour.status == "ignored")
+    return paragraphs(opcode.doc, ignored, behaviour.note and f"On {engine.title}: {behaviour.note}")
+
+
+def instruction(opcode: Opcode) -> str:
+    stack = " ".join([*[name for name, _ in opcode.pops], "--", *["result"] * opcode.pushes])
+    return f"{opcode.name} {', '.join(opcode.inline)}".rstrip() + f"  ( {stack} )"
+
+
+def port_call(port: Port) -> str:
+    return port.name + (f"({', '.join(name for name, _ in port.arguments)})" if port.arguments else "")
+
+
+def of_constant(constant: Port | Flag, engine: Engine) -> str:
+    if engine.name not in constant.engines:
+        return paragraphs(constant.doc, _lacking(engine, *constant.engines))
+    if isinstance(constant, Flag):
+        return constant.doc
+    return paragraphs(
+        constant.doc, f"Port {constant.number}; on {engine.title} it {_ACCESS[constant.engines[engine.name]]}."
+    )
+
+
+def callin_head(name: str, callin: CallIn) -> str:
+    return f"{name}({', '.join(parameter for parameter, _ in callin.parameters)})"
+
+
+def of_callin(callin: CallIn, engine: Engine) -> str:
+    answer = callin.answer and f"The answer goes in `{callin.answer}`."
+    return paragraphs(callin.doc, f"{_TIMING[callin.engines[engine.name]]} {answer}".strip())
+
+
+def _lacking(engine: Engine, *owners: str) -> str:
+    return f"{engine.title} lacks it; it is for {' and '.join(ENGINES[owner].title for owner in owners)}."
