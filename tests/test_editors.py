@@ -19,6 +19,24 @@ def test_an_opcode_reaches_every_editor():
     assert_editors_know(ROOT, "STOP_SPIN", "stop-spin base around y-axis;", cobkit.OPCODES["STOP_SPIN"].doc)
 
 
+@pytest.mark.parametrize("says_goodbye", [True, False])
+def test_the_server_ends_quietly(says_goodbye):
+    document = {"uri": "untitled:a", "languageId": "bos", "version": 1, "text": "sleep 1;"}
+    refused = {"textDocument": {"uri": "untitled:a"}, "position": {"line": 0, "character": 1}, "newName": "b"}
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+        {"id": 2, "method": "textDocument/rename", "params": refused},
+        *[{"id": 3, "method": "shutdown"}, {"method": "exit"}] * says_goodbye,
+    ]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
+    stream = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    command = [sys.executable, "-m", "cobkit", "lsp", "--stdio"]
+    ended = subprocess.run(command, cwd=ROOT, input=stream, capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+    assert b"can be renamed" in ended.stdout
+
+
 def test_the_extension_names_files_that_exist():
     parts = MANIFEST["contributes"]
     generated = {f"./dist/{path.name}" for path in (ROOT / "generated" / "editors" / "vscode").iterdir()}

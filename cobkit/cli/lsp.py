@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import gc
+import logging
 import os
+import sys
 
 from cobkit.cli import options
 
@@ -18,6 +20,8 @@ def configure_lsp(parser: argparse.ArgumentParser) -> None:
 
 
 def run_lsp(arguments: argparse.Namespace) -> int:
+    from pygls.exceptions import JsonRpcException
+
     from cobkit.lsp.server import Server
 
     settings = options.settings_of(arguments)
@@ -25,5 +29,11 @@ def run_lsp(arguments: argparse.Namespace) -> int:
     # Unlike a batch job, a server makes garbage without end, and must not pause long to collect it.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 10, 100)
-    server.start_io()
+    # pygls logs a traceback even for a request that was refused on purpose.
+    log = logging.StreamHandler()
+    log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException)))
+    logging.basicConfig(level=logging.ERROR, handlers=[log])
+    # It also closes the stream that it writes to.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        server.start_io(stdout=output)
     return 0
