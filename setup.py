@@ -1,4 +1,61 @@
+"""Packaging. Where a C compiler is at hand, mypyc compiles the hot modules; COBKIT_PURE=1 skips that."""
+
+import os
+import sys
+from glob import glob
+
 from setuptools import find_packages, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+HOT = ["cob/*", "asm/*", "bos/*", "compiler/*", "decompiler/*"]
+SKIP = [
+    "lexer",
+    "macros",
+    "tokens",
+    "locator",
+    "compiler/unit",
+    "translation",
+    "evidence",
+    "decompiler/unit",
+    "assembler",
+    "container",
+]
+
+
+class OptionalBuild(build_ext):
+    """The same source runs without its extensions, so a failed build is no reason to fail the install."""
+
+    def run(self):
+        # In an editable install, an extension would hide each edit of its module.
+        if not self.editable_mode:
+            try:
+                return super().run()
+            except (BaseError, CCompilerError) as error:
+                print(f"cobkit stays in pure Python: {error}", file=sys.stderr)
+                for path in filter(os.path.exists, self.get_outputs()):
+                    os.remove(path)
+        self.extensions.clear()
+
+
+def extensions():
+    if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython":
+        return []
+    modules = sorted(
+        path
+        for pattern in HOT
+        for path in glob(f"cobkit/{pattern}.py")
+        if not any(s in path for s in ["__init__", *SKIP])
+    )
+    try:
+        from mypyc.build import mypycify
+
+        # The libraries that other modules use are not installed while a wheel is built.
+        options = ["--follow-imports=silent", "--ignore-missing-imports"]
+        return mypycify([*options, *modules], group_name="cobkit._native", opt_level="2", debug_level="0")
+    except (ImportError, SystemExit):
+        return []
+
 
 setup(
     packages=[*find_packages(include=["cobkit*"]), "cobkit.generated"],
@@ -9,4 +66,6 @@ setup(
         "": ["*.css", "*.html", "*.jinja", "*.js", "*.json", "*.lua"],
     },
     include_package_data=False,
+    ext_modules=extensions(),
+    cmdclass={"build_ext": OptionalBuild},
 )

@@ -178,7 +178,10 @@ def encode_text(text: str) -> bytes:
 
 
 def unify_line_ends(text: str) -> str:
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    # Some transfers double the CR.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def store(path: str, data: bytes, may_replace: bool) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 from cobkit import limits
@@ -37,7 +38,7 @@ class Assembly:
             texts, offsets = strip_columns(text)
         self._lines = lines = list(map(parse_line, texts))
 
-        stated = {line.directive[0]: line.directive[1] for line in lines if line.directive}
+        stated = dict(filter(None, map(attrgetter("directive"), lines)))
         if "script" not in stated and not stated.keys() & {"version", "statics"}:
             raise refusal(path, "this is not a listing: it has no '.script' line")
         chosen = DEFAULT_VERSION if settings.cob_version is None else settings.cob_version
@@ -73,15 +74,18 @@ class Assembly:
 
     def _assemble(self) -> None:
         code = self._builder.code
-        for number, (words, names, is_plain, _, _, _, _) in enumerate(self._lines):
-            if not is_plain:
-                self._number = number
-                self._obey(self._lines[number])
-            code += words
-            for offset, kind, name in names:
-                self._number = number
-                position = len(code) - len(words) + offset
-                code[position] = self._resolve(kind, name, position)
+        for number, line in enumerate(self._lines):
+            if line.is_plain:
+                code += line.words
+                continue
+            self._number = number
+            if line.label or line.problem or line.directive:
+                self._obey(line)
+            start = len(code)
+            code += line.words
+            for offset, kind, name in line.names:
+                is_known = kind == "piece" and name in self._pieces
+                code[start + offset] = self._pieces[name] if is_known else self._resolve(kind, name, start + offset)
         self._number = -1
 
     def _obey(self, line: Line) -> None:
@@ -110,8 +114,6 @@ class Assembly:
 
     def _resolve(self, kind: str, name: str, position: int) -> int:
         builder = self._builder
-        if kind == "piece" and name in self._pieces:
-            return self._pieces[name]
         if kind in ("script", "label"):
             builder.refer(position, kind, name)
         elif kind == "value" and name in CONSTANTS:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from cobkit import limits
 from cobkit.asm.lines import NAME_PATTERN
 from cobkit.cob.checks import refusals
 from cobkit.cob.constants import named_port
 from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
-from cobkit.cob.flow import Body, bodies_of
+from cobkit.cob.flow import Body, bodies_of, labelled_positions
 from cobkit.cob.instructions import AXES, mnemonic
 from cobkit.cob.statements import Statement
+from cobkit.generated.decoder import decode
+from cobkit.generated.opcodes import PUSH_CONST
+from cobkit.memo import remembered
 from cobkit.settings import default_engine
 from cobkit.spec import Engine
 
@@ -31,49 +32,55 @@ def label_name(position: int) -> str:
     return f"L{position:04X}"
 
 
-@lru_cache(limits.CACHE_ENTRIES)
-def _template(statement: Statement, engine: str) -> tuple[str, list[tuple[str, int]]]:
-    """Its lines, with a field for each operand whose name depends on the file."""
+_Template = tuple[str, list[tuple[str, int]]]
+"""Text, with a field for each operand whose name depends on the file."""
+
+_PUSH = f"{_INDENT}{PUSH_CONST.name:15} "
+
+
+@remembered
+def _instruction(words: tuple[int, ...]) -> _Template:
+    opcode = decode(words[0])
+    fields = []
+    operands = []
+    for kind, value in zip(opcode.inline if opcode else (), words[1:]):
+        if kind in _NAMED_KINDS:
+            fields.append((kind, value))
+        operands.append(
+            "{}" if kind in _NAMED_KINDS else AXES[value] if kind == "axis" and 0 <= value < len(AXES) else str(value)
+        )
+    return f"{_INDENT}{mnemonic(words[0], opcode):15} {', '.join(operands)}".rstrip(), fields
+
+
+@remembered
+def _template(statement: Statement) -> _Template:
     words = statement.words
-    ports = [
-        node.arguments[0]
-        for node in statement.nodes
-        if node.opcode.access and len(node.arguments) == len(node.opcode.pops)
-    ]
     lines = []
     fields = []
     end = 0
     for node in statement.nodes:
-        opcode = node.opcode
         end = node.offset + 1 + len(node.inline)
-        name = mnemonic(words[node.offset], opcode)
-        if not node.inline:
-            lines.append(_INDENT + name)
+        if words[node.offset] == PUSH_CONST.word:
+            lines.append(f"{_PUSH}{words[end - 1]}")
             continue
-        operands = []
-        for kind, value in zip(opcode.inline, node.inline):
-            if kind in _NAMED_KINDS:
-                fields.append((kind, value))
-                operands.append("{}")
-            elif kind == "axis" and 0 <= value < len(AXES):
-                operands.append(AXES[value])
-            else:
-                port = named_port(node.literal, engine) if node in ports else None
-                operands.append(port.name if port and engine in port.engines else str(value))
-        lines.append(f"{_INDENT}{name:15} {', '.join(operands)}")
-    lines += [_INDENT + mnemonic(word, None) for word in words[end:]]
+        text, own_fields = _instruction(words[node.offset : end])
+        lines.append(text)
+        fields += own_fields
+        if node.opcode.access and len(node.arguments) == len(node.opcode.pops):
+            number = node.arguments[0]
+            port = named_port(number.literal, statement.engine) if words[number.offset] == PUSH_CONST.word else None
+            if port and statement.engine in port.engines:
+                lines[statement.nodes.index(number)] = _PUSH + port.name
+    if end < len(words):
+        lines += [_INDENT + mnemonic(word, None) for word in words[end:]]
     return "\n".join(lines), fields
 
 
-def statement_text(statement: Statement, engine: str, names: Names) -> str:
-    template, fields = _template(statement, engine)
+def statement_text(statement: Statement, names: Names) -> str:
+    template, fields = _template(statement)
+    if len(fields) == 1:
+        return template.replace("{}", names.get(fields[0]) or str(fields[0][1]))
     return template.format(*[names.get(field, field[1]) for field in fields]) if fields else template
-
-
-def labelled_positions(bodies: list[Body]) -> set[int]:
-    """The jump targets that a label can stand at."""
-    targets: set[int] = set().union(*[body.targets for body in bodies])
-    return {at for body in bodies for at in targets.intersection([*body.positions, body.code_end, body.end])}
 
 
 def _unambiguous(kind: str, names: Sequence[str]) -> Names:
@@ -127,14 +134,14 @@ class Listing:
         yield from (f".script {_declared(self._cob.scripts[script].name)}" for script in scripts)
         if any(refusals(body, self._engine)):
             yield ".unchecked"
-        texts = {statement: statement_text(statement, self._engine.name, self._names) for statement in body.distinct}
+        texts = {statement: statement_text(statement, self._names) for statement in body.distinct}
         lines = [texts[statement] for statement in body.statements]
         if self._arrows:
             from cobkit.asm.arrows import annotate
 
             yield from annotate(body, lines, {at: f"{label_name(at)}:" for at in self._labels & body.index_at.keys()})
         else:
-            for position in self._labels.intersection(body.positions):
+            for position in self._labels & body.index_at.keys():
                 lines[body.index_at[position]] = f"{label_name(position)}:\n{lines[body.index_at[position]]}"
             yield from lines
         if body.code_end < body.end:

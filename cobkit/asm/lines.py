@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from cobkit import limits
 from cobkit.cob.builder import Problem
 from cobkit.cob.directives import STRING_PATTERN, parse_directive, parse_integer
 from cobkit.cob.instructions import ALL_BITS, AXES, wrap
 from cobkit.diagnostics import ERROR, WARNING, did_you_mean
 from cobkit.generated.decoder import decode, masked
 from cobkit.generated.encoder import MISNOMERS, WORDS
+from cobkit.memo import remembered
 
 NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"
 
@@ -26,7 +25,7 @@ class Line(NamedTuple):
     names: tuple[tuple[int, str, str], ...] = ()
     """The words that are still to be filled, as (offset, kind, name)."""
     is_plain: bool = True
-    """The fields below are all empty."""
+    """It has words and nothing else."""
     label: str = ""
     directive: tuple[str, tuple[Any, ...]] | None = None
     problem: Problem | None = None
@@ -40,7 +39,7 @@ class _Mistake(ValueError):
         self.token = token
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def parse_line(text: str) -> Line:
     label = _LABEL.match(text) if ":" in text else None
     try:
@@ -87,7 +86,7 @@ def _parse(text: str) -> Line:
         problem = Problem(
             WARNING, "misleading-mnemonic", f"{name} is an old name for {opcode.name}: {opcode.doc}", head
         )
-    return Line(tuple(words), tuple(names), not (is_raw or problem), problem=problem, is_raw=is_raw)
+    return Line(tuple(words), tuple(names), not (is_raw or problem or names), problem=problem, is_raw=is_raw)
 
 
 def _integer(token: str) -> int:

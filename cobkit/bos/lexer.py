@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
-from cobkit import limits
 from cobkit.cob.instructions import AXES
 from cobkit.diagnostics import Note, Span
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
+from cobkit.memo import remembered
 
 Tokens = tuple[str, ...]
 
@@ -47,7 +46,7 @@ class Token(str):
         return token
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def lex(line: str) -> Tokens:
     tokens = tuple(TOKEN.findall(line))
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -14,6 +14,8 @@ from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, Phrase
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
+from cobkit.memo import remembered
+from cobkit.spec import Form
 
 END = "$END"
 _STACK_LIMIT = 2 * limits.EXPRESSION_DEPTH
@@ -28,7 +30,7 @@ class Mismatch(Exception):
         """Empty if the clause nests too deeply."""
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def symbol_of(token: str) -> str:
     if token == JOINT or token in MARKS:
         return token
@@ -102,6 +104,32 @@ def _reducer(builder: str, length: int, kept: tuple[int, ...]) -> Callable[[list
 
 
 _RULES = [(result, length, _reducer(builder, length, kept)) for result, length, builder, kept in RULES]
+
+
+_FLAT: dict[tuple[str, ...], tuple[Form, list[int]]] = {}
+"""By their symbols: the statements met so far that have one token in each slot, with where those stand."""
+
+
+def parse_single(tokens: tuple[str, ...]) -> Clause | None:
+    """A line that is one clause; else None. Most are flat statements, which an earlier one shows how to read."""
+    symbols = tuple(map(symbol_of, tokens))
+    if symbols not in _FLAT:
+        places = [index for index, symbol in enumerate(symbols) if symbol.isupper()]
+        try:
+            model = parse_clause(tokens, 0)
+        except Mismatch:
+            return None
+        if (
+            model.size != len(tokens)
+            or not isinstance(model, Action)
+            or model.phrase.slots != [tokens[n] for n in places]
+        ):
+            return model if model.size == len(tokens) else None
+        _FLAT[symbols] = model.phrase.form, places
+    form, places = _FLAT[symbols]
+    clause = Action(Phrase(form, [tokens[index] for index in places]))
+    clause.start, clause.size = 0, len(tokens)
+    return clause
 
 
 def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False) -> Clause:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cobkit import limits
@@ -17,6 +17,7 @@ from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
 from cobkit.diagnostics import ERROR, WARNING, CobkitError, did_you_mean
 from cobkit.generated.profiles import DIALECTS
+from cobkit.memo import remembered
 from cobkit.settings import DEFAULT_DIALECT, Settings
 from cobkit.workspace import IncludeError, Workspace
 
@@ -59,7 +60,7 @@ class _Abandoned(Exception):
     pass
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def _split_directive(line: str) -> tuple[str, str, Macro | None]:
     match = _DIRECTIVE.match(line)
     name, text = (match[1].lower(), match[2]) if match else ("", "")
@@ -153,7 +154,7 @@ class Preprocessor:
             self._assembly(place, rest, source, first)
             return
         else:
-            tokens = tuple(self._expander.expand(tokens, (line for _, line in rest)))
+            tokens = tuple(self._expander.expand(tokens, map(itemgetter(1), rest)))
         self._yield(place, tokens)
 
     def _yield(self, place: int, tokens: Tokens) -> None:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
-from cobkit import limits
 from cobkit.bos import syntax
 from cobkit.bos.syntax import Chain, Clause, Group, Phrase
+from cobkit.memo import remembered
 
 _DEEPEST_INDENT = 40
 _CLOSERS = {"(": ")", "[": "]", "<": ">"}
@@ -29,7 +28,7 @@ def expression_text(expr: Any) -> str:
     return ", ".join(map(expression_text, expr))
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def clause_text(clause: Clause) -> str:
     if isinstance(clause, syntax.Action):
         return expression_text(clause.phrase) + ";"

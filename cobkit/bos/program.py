@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from functools import lru_cache
 
 from cobkit import limits
 from cobkit.bos.lexer import JOINT, VERBATIM, Token, Tokens
 from cobkit.bos.locator import Locator
-from cobkit.bos.parser import Mismatch, parse_clause, symbol_of
+from cobkit.bos.parser import Mismatch, parse_clause, parse_single, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.syntax import Clause, Declare, Header, If, Verbatim, Word, is_name
 from cobkit.cob.builder import Problem
 from cobkit.diagnostics import ERROR, WARNING, Diagnostic
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
+from cobkit.memo import remembered
 
 _ENDINGS = (";", "{", "}")
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 _DECLARERS = ("piece", "static-var", "var")
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def _whole_clauses(tokens: Tokens) -> list[Clause] | None:
     """Those of a line that reads the same wherever it stands; else None."""
     if tokens[0] == VERBATIM:
@@ -30,6 +30,8 @@ def _whole_clauses(tokens: Tokens) -> list[Clause] | None:
         return [clause]
     if JOINT in tokens:
         return None
+    if single := parse_single(tokens):
+        return [single]
     clauses = []
     index = 0
     try:

@@ -32,7 +32,7 @@ def workspace() -> Workspace:
 
 def tune_collector() -> None:
     """Most objects live in caches until the end, so frequent collections find nothing."""
-    gc.set_threshold(400_000, 100, 100)
+    gc.set_threshold(2_000_000, 100, 100)
 
 
 def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int | None = None) -> list[Result]:

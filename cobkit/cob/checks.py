@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from cobkit.cob.container import Cob
-from cobkit.cob.flow import Body, bodies_of
+from cobkit.cob.flow import Body, bodies_of, labelled_positions
 from cobkit.cob.instructions import ALL_BITS, AXES, executed, mnemonic
 from cobkit.cob.statements import KILL
 from cobkit.generated.decoder import BY_WORD, decode
@@ -37,19 +36,21 @@ def find_faults(cob: Cob, engine: Engine) -> Iterator[Fault]:
         "axis": len(AXES),
     }
     bodies = bodies_of(cob, engine.name)
-    landings = {len(cob.code) // 4}.union(*[(body.code_end, *body.positions) for body in bodies])
+    has_bounded = any([word.to_bytes(4, "little") in cob.code for word in _BOUNDED_WORDS])
+    landings = labelled_positions(bodies)
     for body in bodies:
         yield from refusals(body, engine)
-        yield from _operand_faults(body, sizes | {"local": body_slots(body)}, engine)
+        sizes["local"] = body_slots(body)
+        yield from _operand_faults(body, sizes, engine, has_bounded)
         if not body.targets <= landings:
             yield from _stray_jumps(body, landings, len(cob.code) // 4)
-        if any([statement.net or statement.needs or statement.strange for statement in body.distinct]):
+        if not body.is_regular:
             yield from _path_faults(body, engine)
 
 
 def refusals(body: Body, engine: Engine) -> Iterator[Fault]:
     """Opcodes that the engine lacks, whether they are reached or not, and too deep a stack."""
-    if any([statement.strange for statement in body.distinct]):
+    if not body.is_regular:
         for position, statement in zip(body.positions, body.statements, strict=True):
             for offset in statement.strange:
                 opcode = BY_WORD.get(statement.words[offset])
@@ -84,10 +85,9 @@ def _foreign(opcode: Opcode, position: int, engine: Engine) -> Fault:
 
 
 def _overflow(body: Body, engine: Engine) -> Fault | None:
-    is_balanced = not any([statement.net for statement in body.distinct])
-    if is_balanced and body_slots(body) + max([s.peak for s in body.distinct], default=0) <= engine.stack_limit:
+    if body.is_regular and body_slots(body) + max([s.peak for s in body.distinct], default=0) <= engine.stack_limit:
         return None
-    depths = {} if is_balanced else body.stack_depths()[0]
+    depths = {} if body.is_regular else body.stack_depths()[0]
     slots = 0
     needed = []
     for index, statement in enumerate(body.statements):
@@ -100,10 +100,9 @@ def _overflow(body: Body, engine: Engine) -> Fault | None:
     return Fault(f"{engine.name}-stack-limit", position, message, is_refused=True)
 
 
-def _operand_faults(body: Body, sizes: dict[str, int], engine: Engine) -> Iterator[Fault]:
-    used = {reference for statement in body.distinct for reference in statement.references}
-    wrong = {(kind, index) for kind, index in used if not 0 <= index < sizes[kind]}
-    if not wrong and _BOUNDED_WORDS.isdisjoint(chain.from_iterable([s.words for s in body.distinct])):
+def _operand_faults(body: Body, sizes: dict[str, int], engine: Engine, has_bounded: bool) -> Iterator[Fault]:
+    wrong = {(kind, index) for kind, index in body.references if not 0 <= index < sizes[kind]}
+    if not wrong and not has_bounded:
         return
     for position, statement in zip(body.positions, body.statements, strict=True):
         for node in statement.nodes:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import Instruction, decode_all
@@ -15,7 +17,19 @@ from cobkit.generated.profiles import ENGINES
 class Body:
     """The code from one entry point to the next. Engines do not stop at its end."""
 
-    __slots__ = ("code_end", "distinct", "end", "index_at", "positions", "scripts", "start", "statements", "targets")
+    __slots__ = (
+        "code_end",
+        "distinct",
+        "end",
+        "index_at",
+        "is_regular",
+        "positions",
+        "references",
+        "scripts",
+        "start",
+        "statements",
+        "targets",
+    )
 
     def __init__(self, words: tuple[int, ...], start: int, end: int, scripts: list[int], engine: str) -> None:
         self.start = start
@@ -23,18 +37,27 @@ class Body:
         self.scripts = scripts
         """Those that enter here. All but the last have no code of their own; before the first entry there is none."""
         self._split(words, end, engine, set())
-        if any([statement.strange for statement in self.distinct]):
+        if not self.is_regular:
             self._split(words, self._data_start(), engine, set())
-        if cuts := {at for at in self.targets - self.index_at.keys() if start < at < self.code_end}:
-            self._split(words, self.code_end, engine, cuts)
+        if cuts := [at for at in self.targets if at not in self.index_at and start < at < self.code_end]:
+            self._split(words, self.code_end, engine, set(cuts))
 
     def _split(self, words: tuple[int, ...], code_end: int, engine: str, cuts: set[int]) -> None:
         self.code_end = code_end
         """Where data begins that nothing runs, such as Cobbler's banner; else the end."""
         self.positions, self.statements = split(words, self.start, code_end, engine, cuts)
-        self.index_at = dict(zip(self.positions, range(len(self.positions)), strict=True))
+        self.index_at = dict(zip(self.positions, range(len(self.positions))))
         self.distinct: dict[Statement, None] = dict.fromkeys(self.statements)
-        self.targets = {statement.target for statement in self.distinct if statement.target is not None}
+        self.targets: set[int] = set()
+        self.references: set[tuple[str, int]] = set()
+        self.is_regular = True
+        """Each statement leaves the stack as it found it, and has only words that the engine runs."""
+        for statement in self.distinct:
+            self.references.update(statement.references)
+            if statement.target is not None:
+                self.targets.add(statement.target)
+            if statement.strange or statement.net or statement.needs:
+                self.is_regular = False
 
     def _data_start(self) -> int:
         """At a word that is no opcode, that nothing runs into, and that no jump passes."""
@@ -90,6 +113,19 @@ def bodies_of(cob: Cob, engine: str) -> list[Body]:
     starts = sorted(entering)
     ends = [*starts[1:], len(words)]
     return [Body(words, start, end, entering[start], engine) for start, end in zip(starts, ends, strict=False)]
+
+
+def labelled_positions(bodies: list[Body]) -> set[int]:
+    """The jump targets that a label can stand at."""
+    found = set()
+    for body in bodies:
+        for at in body.targets:
+            owner = (
+                body if at in body.index_at else bodies[max(bisect_right(bodies, at, key=attrgetter("start")) - 1, 0)]
+            )
+            if at in owner.index_at or at in (owner.code_end, owner.end):
+                found.add(at)
+    return found
 
 
 def instructions_of(cob: Cob, script: int | None) -> Iterator[Instruction]:

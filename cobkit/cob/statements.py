@@ -6,13 +6,13 @@ A game repeats most of its statements, so each distinct one is analysed once and
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from functools import cache, lru_cache, partial
+from functools import cache
 
-from cobkit import limits
 from cobkit.cob.instructions import executed, pushes
 from cobkit.generated.decoder import BY_WORD, decode
 from cobkit.generated.opcodes import PUSH_CONST, STACK_ALLOC
 from cobkit.generated.profiles import ENGINES
+from cobkit.memo import remembered
 from cobkit.spec import Opcode
 
 KILL = "kill"
@@ -41,6 +41,7 @@ class Node:
 class Statement:
     __slots__ = (
         "allocates",
+        "engine",
         "flow",
         "has_variables",
         "needs",
@@ -57,6 +58,7 @@ class Statement:
 
     def __init__(self, words: tuple[int, ...], engine: str) -> None:
         self.words = words
+        self.engine = engine
         self.nodes: list[Node] = []
         """In the order of the code."""
         self.root: Node | None = None
@@ -90,8 +92,9 @@ class Statement:
                 stack.append(node)
                 at += 2
                 continue
-            self.peak = max(self.peak, len(stack) - self.needs)
-            opcode = decode(word)
+            if len(stack) - self.needs > self.peak:
+                self.peak = len(stack) - self.needs
+            opcode = BY_WORD.get(word) or decode(word)
             end = at + 1 + len(opcode.inline) if opcode else at + 1
             if opcode is None or end > len(words):
                 self.strange.append(at)
@@ -127,7 +130,7 @@ class Statement:
             at = end
         self.net = len(stack) - self.needs
         self.peak = max(self.peak, self.net)
-        if is_catalogued and not stack and not any(map(_lacks_operands, nodes[:-1] if self.needs else ())):
+        if is_catalogued and not stack and not (self.needs and any(map(_lacks_operands, nodes[:-1]))):
             self.root = nodes[-1]
 
 
@@ -152,7 +155,7 @@ def _step(word: int, engine: str) -> int:
 @cache
 def _tables(engine: str) -> tuple[dict[int, int], Callable[[tuple[int, ...]], Statement]]:
     steps = {word: _step(word, engine) for word in BY_WORD}
-    return steps, lru_cache(limits.CACHE_ENTRIES)(partial(Statement, engine=engine))
+    return steps, remembered(lambda words: Statement(words, engine))
 
 
 def split(
@@ -174,4 +177,4 @@ def split(
                 positions.append(at)
     if positions[-1] >= end:
         positions.pop()
-    return positions, [lift(words[a:b]) for a, b in zip(positions, [*positions[1:], end], strict=False)]
+    return positions, [lift(words[a:b]) for a, b in zip(positions, [*positions[1:], end])]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from cobkit import limits
 from cobkit.cob.constants import named_port
 from cobkit.cob.statements import Node, Statement
 from cobkit.generated import opcodes
+from cobkit.memo import remembered
 
 Variable = tuple[str, int]
 """(local or static, index)"""
@@ -53,15 +52,15 @@ class Usage(NamedTuple):
     names_pieces: bool
 
 
-@lru_cache(limits.CACHE_ENTRIES)
-def usage_of(statement: Statement, engine: str) -> Usage:
+@remembered
+def usage_of(statement: Statement) -> Usage:
     measures = []
     variables = []
     names_pieces = False
     pending = [(statement.root, PLAIN)] if statement.root else []
     while pending:
         node, own_kind = pending.pop()
-        for argument, kind in zip(node.arguments, operand_kinds(node, own_kind, engine)):
+        for argument, kind in zip(node.arguments, operand_kinds(node, own_kind, statement.engine)):
             if argument.opcode is opcodes.PUSH_CONST:
                 if kind in MEASURES and own_kind == PLAIN:
                     measures.append((kind, argument.inline[0]))

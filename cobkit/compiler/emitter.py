@@ -18,16 +18,17 @@ from cobkit.diagnostics import ERROR, Diagnostic, raise_errors
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.memo import remembered
 
 _SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "angle_units")
-_IGNORED = ("statics", "piece")
-"""kbot lets a source keep these lines of a listing."""
+# kbot lets a source keep the `.statics` and `.piece` lines of a listing.
+_HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 _KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sound": "sound"}
 
 
 @lru_cache(16)
 def _templates(target: Target) -> Callable[[Clause], Template]:
-    @lru_cache(limits.CACHE_ENTRIES)
+    @remembered
     def template_of(clause: Clause) -> Template:
         template = lowering.lower(clause)
         if template.is_doubtful and not template.problems:
@@ -176,5 +177,5 @@ class Emitter:
             self.report(sound_table_problem(self.version))
         elif name in ("piece_name", "script_name"):
             self.stored_names[name.removesuffix("_name"), arguments[0].lower()] = arguments[1]
-        elif name not in (*_SETTINGS, *_IGNORED, "unchecked") and not self.builder.apply(name, arguments):
+        elif name not in _HANDLED_ELSEWHERE and not self.builder.apply(name, arguments):
             self.builder.error(f"'.{name}' belongs in a listing, not in BOS source")

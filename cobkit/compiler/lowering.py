@@ -176,8 +176,9 @@ class Lowering:
             if awaits_operand and isinstance(operand, str):
                 words.append(pending.pop()[1])
                 awaits_operand = False
-        for unfinished in (pending, *reversed(outer)):
-            words += [word for _, word in reversed(unfinished)]
+        while pending or outer:
+            pending = pending or outer.pop()
+            words.append(pending.pop()[1])
 
     def _phrase(self, phrase: Phrase, is_statement: bool = False) -> Opcode:
         words, slots, template = self._words, phrase.slots, self._template

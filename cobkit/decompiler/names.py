@@ -19,7 +19,7 @@ from cobkit.spec import Items
 _IS_IDENTIFIER = re.compile(r"[A-Za-z_]\w*(-\w+){0,7}", re.ASCII).fullmatch
 RESERVED = {
     *AXES,
-    *(WORDS & ROWS[0].keys()),
+    *WORDS.intersection(ROWS[0]),
     *(form.keyword for form in FORMS),
     "unit_value",
     "unknown_unit_value",
@@ -88,7 +88,7 @@ def variable_kinds(bodies: list[Body], parameters: dict[int, Items], engine: str
                 votes[body.start, ("local", slot)] = {kind}
                 answers.add((body.start, ("local", slot)))
         for statement in [statement for statement in body.distinct if statement.has_variables]:
-            for variable, kind in usage_of(statement, engine).variables:
+            for variable, kind in usage_of(statement).variables:
                 votes.setdefault(owned(body, variable), set()).add(kind)
             root = statement.root
             if root and root.opcode.name in STORES and root.arguments and (stored := variable_of(root)):

@@ -37,6 +37,8 @@ def _loosest(chain: Chain) -> str:
 
 
 def _continues(left: Chain, operator: str) -> bool:
+    if _OPCODES[operator].associative and left.operators.count(operator) == len(left.operators):
+        return True
     inner, level = _loosest(left), _LEVELS[operator]
     is_run = _LEVELS[inner] == level and level not in _COMPARISONS and (level >= _SUMS or inner == operator)
     if not is_run and not _binds_plainly(inner, operator):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
 from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.opcodes import OPCODES
+from cobkit.memo import remembered
 from cobkit.spec import LEFT_OUT, Flag, Form, Meaning
 
 _MOST_NODES = 400
@@ -41,16 +43,24 @@ class _Inexpressible(Exception):
     pass
 
 
-@lru_cache(limits.CACHE_ENTRIES)
-def clause_of(statement: Statement, style: Style, pieces: tuple[str, ...], *names: Name) -> Clause | None:
-    """None if BOS cannot say it. A conditional jump gives an `if`. `pieces` are for numbers used as pieces."""
-    root = statement.root
-    if root is None or None in names or len(statement.nodes) > _MOST_NODES:
-        return None
-    try:
-        return _Writer(style, pieces, dict(zip(statement.references, names))).clause(root)
-    except _Inexpressible:
-        return None
+@lru_cache(64)
+def clause_writer(style: Style) -> Callable[[tuple[Any, ...]], Clause | None]:
+    """It takes a statement, the pieces for numbers that are used as pieces, and a Name for each reference.
+
+    It gives None where BOS cannot say the statement, and an `if` for a conditional jump.
+    """
+
+    def write(request: tuple[Any, ...]) -> Clause | None:
+        statement: Statement = request[0]
+        names = request[2:]
+        if statement.root is None or None in names or len(statement.nodes) > _MOST_NODES:
+            return None
+        try:
+            return _Writer(style, request[1], dict(zip(statement.references, names))).clause(statement.root)
+        except _Inexpressible:
+            return None
+
+    return remembered(write)
 
 
 @cache
@@ -131,7 +141,9 @@ class _Writer:
             if is_list:
                 if left_out and arguments:
                     continue
-            elif len(meaning.stack) != len(arguments) or any([arguments[place].literal != 0 for place in left_out]):
+            elif len(meaning.stack) != len(arguments) or (
+                left_out and any([arguments[n].literal != 0 for n in left_out])
+            ):
                 continue
             slots: list[Any] = [None] * len(form.slots)
             for inline_kind, slot, number in zip(opcode.inline, meaning.inline, node.inline):

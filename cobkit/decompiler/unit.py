@@ -7,18 +7,18 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from cobkit.asm.disassembler import Names, label_name, labelled_positions, statement_text
+from cobkit.asm.disassembler import Names, label_name, statement_text
 from cobkit.bos.printer import lay_out
 from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, Label, Verbatim, Word
 from cobkit.cob.checks import refusals
 from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
-from cobkit.cob.flow import Body, bodies_of
+from cobkit.cob.flow import Body, bodies_of, labelled_positions
 from cobkit.cob.statements import Statement
 from cobkit.cob.usage import MEASURES, PLAIN, usage_of
 from cobkit.compiler.control import FALLTHROUGH
 from cobkit.decompiler import names
-from cobkit.decompiler.phrases import Name, Style, axis_name, clause_of
+from cobkit.decompiler.phrases import Name, Style, axis_name, clause_writer
 from cobkit.decompiler.scaled import roundest_scale
 from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
 from cobkit.diagnostics import Span
@@ -53,6 +53,7 @@ class Decompilation:
         self._parameters = names.parameters_of(cob, bodies, engine.name)
         self._kinds = names.variable_kinds(bodies, self._parameters, engine.name, len(self.pieces))
         self.style = self._choose_style()
+        self._clause_of = clause_writer(self.style)
         self._names = self._file_names()
         self._headers: dict[int, int] = {}
         self._can_label = labelled_positions(bodies)
@@ -130,7 +131,7 @@ class Decompilation:
     def _choose_style(self) -> Style:
         engine = self._engine.name
         distinct = set[Statement]().union(*[body.distinct for body in self.bodies])
-        measures = {measure for statement in distinct for measure in usage_of(statement, engine).measures}
+        measures = {measure for statement in distinct for measure in usage_of(statement).measures}
         scales = {kind: roundest_scale({abs(v) for k, v in measures if k == kind}, kind) for kind in MEASURES}
         hidden = {name for name in self.pieces if name in CONSTANTS} | {"TRUE", "FALSE"} & {
             n.upper() for n in self.pieces
@@ -185,7 +186,7 @@ class Decompilation:
             labels.add(body.code_end)
         while True:
             own, is_unchecked = self._own_clauses(body, labels, level)
-            structure = Structure(body, own, self._listed, labels, self._can_label | {body.code_end}, level)
+            structure = Structure(body, own, self._listed, labels, self._can_label, level)
             count = self._parameter_count(body, own, labels)
             structure.write(count)
             inside = {at for at in structure.gotos if body.start <= at <= body.code_end}
@@ -228,15 +229,14 @@ class Decompilation:
         }
         table = self._names | local_names if local_names else self._names
         for statement in body.distinct:
-            found = [table.get(reference) for reference in statement.references]
+            found = list(map(table.get, statement.references))
             if None in found:
                 found = [name or _undeclared(*reference) for name, reference in zip(found, statement.references)]
                 is_unchecked = True
-            names_pieces = statement.has_variables or usage_of(statement, self._engine.name).names_pieces
-            if statement.has_variables and not any([name and name[1] == "piece" for name in found]):
-                names_pieces = usage_of(statement, self._engine.name).names_pieces
-            known[statement] = clause_of(statement, self.style, self.pieces if names_pieces else (), *found)
-        own = [known[statement] for statement in body.statements]
+            holds_piece = statement.has_variables and any([name and name[1] == "piece" for name in found])
+            pieces = self.pieces if holds_piece or usage_of(statement).names_pieces else ()
+            known[statement] = self._clause_of((statement, pieces, *found))
+        own = list(map(known.__getitem__, body.statements))
         for index, clause in declared.items():
             own[index] = clause
         if not body.scripts:
@@ -271,9 +271,7 @@ class Decompilation:
         )
 
     def _listed(self, statement: Statement) -> list[Clause]:
-        return [
-            Verbatim(line.strip()) for line in statement_text(statement, self._engine.name, self._operands).split("\n")
-        ]
+        return [Verbatim(line.strip()) for line in statement_text(statement, self._operands).split("\n")]
 
     @cached_property
     def _operands(self) -> Names:

@@ -23,7 +23,7 @@ def cases(graph: Graph, routine: Routine, tests: list[int], guesses: bool) -> It
     for statement in statements:
         for node in statement.nodes:
             if node.opcode.access and node.arguments:
-                ports.setdefault(constants(statement, routine.engine).get(node.arguments[0]), []).append(node)
+                ports.setdefault(constants(statement).get(node.arguments[0]), []).append(node)
             elif node.literal is not None:
                 probes.update(range(node.literal - 1, node.literal + 2))
     variables = sorted(set[Variable]().union(*[accesses(statement)[0] for statement in statements]))

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from cobkit import limits
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body, bodies_of
 from cobkit.cob.instructions import compute
@@ -17,6 +16,7 @@ from cobkit.decompiler.structure import is_bare_return
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.semantics import SEMANTICS
+from cobkit.memo import remembered
 from cobkit.spec import CallIn, Engine, Opcode
 
 ELSEWHERE = -1
@@ -41,12 +41,12 @@ def evaluate(statement: Statement, engine: str, known: Mapping[object, int]) -> 
     return values
 
 
-@lru_cache(limits.CACHE_ENTRIES)
-def constants(statement: Statement, engine: str) -> dict[Node, int]:
-    return evaluate(statement, engine, {})
+@remembered
+def constants(statement: Statement) -> dict[Node, int]:
+    return evaluate(statement, statement.engine, {})
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+@remembered
 def accesses(statement: Statement) -> tuple[frozenset[Variable], Variable | None]:
     """The variables that it reads, and the one that it writes."""
     if not statement.has_variables:
@@ -131,7 +131,7 @@ class Routine:
     def operand(self, index: int, place: int = 0) -> int | None:
         """A stack operand of a statement's last instruction, if it is constant."""
         arguments = self.node(index).arguments
-        return constants(self.statements[index], self.engine).get(arguments[place]) if place < len(arguments) else None
+        return constants(self.statements[index]).get(arguments[place]) if place < len(arguments) else None
 
     def position(self, index: int) -> int:
         return self.body.positions[index]

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
-from cobkit import limits
 from cobkit.cob.instructions import compute
 from cobkit.cob.statements import Statement
 from cobkit.diagnostics import INFO, WARNING
@@ -15,6 +13,7 @@ from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph, accesses, constants, evaluate
+from cobkit.memo import remembered
 
 _DIVISIONS = {
     opcode.word
@@ -34,7 +33,7 @@ def check(graph: Graph) -> Iterator[Finding]:
     }
     # Mission scripts give the same numbers other meanings.
     is_mission = bool(graph.playing("mission")) and not graph.cob.piece_names
-    faults = {s: [*_divisions(s, engine, zeros), *([] if is_mission else _ports(s, engine))] for s in candidates}
+    faults = {s: [*_divisions(s, engine, zeros), *([] if is_mission else _ports(s))] for s in candidates}
     for routine in graph.routines:
         if any([faults.get(statement) for statement in routine.body.distinct]):
             for index in sorted(routine.reached & set(range(routine.end))):
@@ -48,19 +47,20 @@ def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -
             on_engine = node.opcode.engines.get(engine)
             result = on_engine.by_zero if on_engine else None
             outcome = "crashes the game" if result is None else f"logs an error and gives {result}"
-            if constants(statement, engine).get(node.arguments[1]) == 0:
+            if constants(statement).get(node.arguments[1]) == 0:
                 yield "div-zero", f"this divides by zero, which {outcome}", ""
             elif zeros and evaluate(statement, engine, zeros).get(node.arguments[1]) == 0:
                 yield "div-zero", f"this divides by a static that is never set, which {outcome}", WARNING
 
 
-@lru_cache(limits.CACHE_ENTRIES)
-def _ports(statement: Statement, engine: str) -> list[tuple[str, str, str]]:
+@remembered
+def _ports(statement: Statement) -> list[tuple[str, str, str]]:
     found = []
+    engine = statement.engine
     title = ENGINES[engine].title
     for node in statement.nodes:
         access = node.opcode.access
-        number = constants(statement, engine).get(node.arguments[0]) if access and node.arguments else None
+        number = constants(statement).get(node.arguments[0]) if access and node.arguments else None
         if number is None:
             continue
         port = ENGINE_PORTS[engine].get(number)
