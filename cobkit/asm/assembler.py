@@ -53,6 +53,8 @@ class Assembly:
         self.cob: Cob = builder.finish(self._version)
         if not any(diagnostic.severity == ERROR for diagnostic in self._diagnostics):
             builder.check(self.cob, self.engine, lambda position: lines[self._line_at(position)].is_raw)
+        # It refers back to this object, which would keep both until the next collection.
+        del self._builder
         self.diagnostics = raise_errors(self._diagnostics, settings.strict)
 
     def span_at(self, position: int) -> Span:

@@ -23,8 +23,8 @@ _MARKS = re.escape("".join(sorted(mark for mark in MARKS if len(mark) == 1)))
 
 # As in Scriptor, any other character only separates tokens. A dash is kept, as it may stand for a minus.
 TOKEN = re.compile(
-    rf"""[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
-    |"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}]""",
+    rf"""(?=\S)(?:[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
+    |"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}])""",
     re.ASCII | re.VERBOSE,
 )
 COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//.*|/\*(?s:.*?(?:\*/|\Z))')

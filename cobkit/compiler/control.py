@@ -44,6 +44,7 @@ class _Frame:
 class Control:
     def __init__(self, emitter: Emitter) -> None:
         self._out = emitter
+        self._at = emitter.reporter
         self._code = emitter.code
         self._clauses = emitter.program.clauses
         self._dialect = emitter.dialect
@@ -58,9 +59,9 @@ class Control:
 
     def run(self) -> None:
         out, code, frames = self._out, self._code, self._frames
-        origins, emit = out.origins, out.emit
+        origins, emit = self._at.origins, out.emit
         for index, clause in enumerate(self._clauses):
-            out.clause = origins[len(code)] = index
+            self._at.clause = origins[len(code)] = index
             if isinstance(clause, (Action, Assign)):
                 if self._script is None:
                     self._loose_statement(clause)
@@ -90,7 +91,7 @@ class Control:
             self._push("block")
             return
         if text == "else":
-            if frames[-1].kind == "else" and frames[-1].clause == out.clause:
+            if frames[-1].kind == "else" and frames[-1].clause == self._at.clause:
                 return
             self._error("this 'else' follows no 'if'; is there a stray ';', or are braces missing?")
             return
@@ -120,7 +121,7 @@ class Control:
 
     def _push(self, kind: str, top: int = 0) -> _Frame:
         frames = self._frames
-        frame = _Frame(kind, self._out.clause, frames[-1].loop, top)
+        frame = _Frame(kind, self._at.clause, frames[-1].loop, top)
         frames.append(frame)
         if len(frames) > limits.BLOCK_DEPTH:
             self._error(f"blocks nest deeper than the limit of {limits.BLOCK_DEPTH}")
@@ -161,15 +162,15 @@ class Control:
     def _end_statement(self) -> None:
         """Closes each construct whose body has just ended."""
         out, frames = self._out, self._frames
-        following = self._clauses[out.clause + 1] if out.clause + 1 < len(self._clauses) else None
+        following = self._clauses[self._at.clause + 1] if self._at.clause + 1 < len(self._clauses) else None
         while (frame := frames[-1]).kind != "block":
             frames.pop()
             if frame.kind == "script":
                 self._close_script(frame)
             elif frame.kind == "if" and isinstance(following, Word) and following.text == "else":
                 other = self._push("else")
-                other.clause, other.is_exited = out.clause + 1, out.is_reached
-                out.origins[len(self._code)] = other.clause
+                other.clause, other.is_exited = self._at.clause + 1, out.is_reached
+                self._at.origins[len(self._code)] = other.clause
                 other.exits.append(self._jump())
                 self._land(frame, frames[-2])
                 return
@@ -183,10 +184,10 @@ class Control:
         for operand in loop.continues:
             code[operand] = len(code)
         if loop.step:
-            closing = out.clause
-            out.clause = out.origins[len(code)] = loop.clause
+            closing = self._at.clause
+            self._at.clause = self._at.origins[len(code)] = loop.clause
             out.emit(loop.step)
-            out.clause = out.origins[len(code)] = closing
+            self._at.clause = self._at.origins[len(code)] = closing
         self._jump(loop.top)
         if "jumps_by_depth" in self._faults:
             # Scriptor writes the tops of all loops at this brace depth after the first jump that closes one.
@@ -222,7 +223,7 @@ class Control:
 
     def _open_script(self, header: Header) -> None:
         out = self._out
-        following = self._clauses[out.clause + 1] if out.clause + 1 < len(self._clauses) else None
+        following = self._clauses[self._at.clause + 1] if self._at.clause + 1 < len(self._clauses) else None
         if len(self._frames) > 1:
             if not (isinstance(following, Word) and following.text == "{"):
                 self._error(
@@ -233,7 +234,7 @@ class Control:
                 self._error(f"a '}}' is missing: the script '{header.name}' starts inside another")
             del self._frames[1:]
         out.builder.begin_script(header.name, out.engine)
-        out.scripts.append(Symbol("script", len(out.scripts), header.name, out.clause))
+        out.scripts.append(Symbol("script", len(out.scripts), header.name, self._at.clause))
         out.locals.append(out.scope.begin_script())
         self._script = self._push("script", len(self._code))
         self._falls_through = False
@@ -256,8 +257,8 @@ class Control:
         is_empty = len(code) == self._body_start
         if is_empty and "empty_script_drops_slots" in self._faults:
             del code[script.top :]
-            out.origins.pop(self._body_start, None)
-            out.origins[len(code)] = script.clause
+            self._at.origins.pop(self._body_start, None)
+            self._at.origins[len(code)] = script.clause
         if not self._falls_through:
             adds = self._adds_return(self._dialect, script)
             for other in self._others():
@@ -297,16 +298,16 @@ class Control:
     def _loose_statement(self, clause: Clause) -> None:
         self._loose()
         self._out.emit(clause)
-        self._loose_end = self._out.clause
+        self._loose_end = self._at.clause
 
     def _loose(self) -> None:
-        if (len(self._frames) == 1 and self._loose_end != self._out.clause - 1) or self._out.clause == 0:
+        if (len(self._frames) == 1 and self._loose_end != self._at.clause - 1) or self._at.clause == 0:
             message = "this stands outside any script, so nothing runs it; move it into Create"
             self._out.report(Problem(WARNING, "outside-script", message))
 
     def _unfinished(self) -> None:
         out = self._out
-        out.clause = self._frames[1].clause
+        self._at.clause = self._frames[1].clause
         if "open_ending" in self._faults:
             self._warn(self._dialect, "lets the file end inside this script, which leaves its jumps pointing at word 0")
         elif not out.program.has_syntax_errors:
@@ -325,7 +326,7 @@ class Control:
 
         out = self._out
         problem = difference(self._dialect, other, theirs, advice)
-        out.diagnostics.append(out.program.diagnose(out.clause if clause is None else clause, problem))
+        out.diagnostics.append(out.program.diagnose(self._at.clause if clause is None else clause, problem))
 
     def _error(self, message: str) -> None:
         self._out.report(Problem(ERROR, "", message))

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 
-from cobkit import limits
 from cobkit.bos.program import Program
 from cobkit.bos.syntax import Clause, Declare, Verbatim
 from cobkit.cob.builder import Builder, Problem, sound_table_problem
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
 from cobkit.compiler.lowering import Lowering, Target, Template
+from cobkit.compiler.reporter import Reporter
 from cobkit.compiler.scope import Scope, Symbol
-from cobkit.diagnostics import ERROR, Diagnostic, raise_errors
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import DIALECTS, ENGINES
@@ -47,14 +45,11 @@ class Emitter:
         self.version = version
         self.dialect = DIALECTS[target.dialect]
         self.engine = ENGINES[target.engine]
-        self.builder = Builder(self.report)
+        self.reporter = Reporter(program)
+        self.diagnostics = self.reporter.diagnostics
+        self.builder = Builder(self.reporter.report)
         self.code = self.builder.code
-        self.scope = Scope(self.engine, self.report)
-        self.diagnostics: list[Diagnostic] = []
-        self.clause = 0
-        """The index of the one in hand."""
-        self.origins: dict[int, int] = {}
-        """The clause behind the code that starts at each position, in order."""
+        self.scope = Scope(self.engine, self.reporter.report)
         self.scripts: list[Symbol] = []
         self.locals: list[list[Symbol]] = []
         """By script."""
@@ -64,8 +59,6 @@ class Emitter:
         """The most words in one statement, which bounds its use of the stack."""
         self.stored_names: dict[tuple[str, str], str] = {}
         self._target = target
-        self._errors = 0
-        self._origin_list: list[int] = []
         self.set_unchecked(False)
 
     def set_unchecked(self, is_unchecked: bool) -> None:
@@ -73,16 +66,7 @@ class Emitter:
         self.scope.is_lenient = is_unchecked or self.dialect.decompiled
 
     def report(self, problem: Problem, position: int | None = None) -> None:
-        clause = self.clause if position is None else self.clause_at(position)
-        self.diagnostics.append(self.program.diagnose(clause, problem))
-        self._errors += problem.severity == ERROR
-        if self._errors > limits.ERRORS:
-            raise_errors([*self.program.diagnostics, *self.diagnostics])
-
-    def clause_at(self, position: int) -> int:
-        if len(self._origin_list) != len(self.origins):
-            self._origin_list = list(self.origins)
-        return self.origins[self._origin_list[max(bisect_right(self._origin_list, position) - 1, 0)]]
+        self.reporter.report(problem, position)
 
     def emit(self, clause: Clause) -> None:
         template = self._template_of(clause)
@@ -136,7 +120,7 @@ class Emitter:
         kind = _KINDS[clause.keyword]
         builder = self.builder
         for name in clause.names:
-            self.scope.declare(kind, name, self.clause, len(builder.sounds) if kind == "sound" else None)
+            self.scope.declare(kind, name, self.reporter.clause, len(builder.sounds) if kind == "sound" else None)
             if kind == "local":
                 self.code.append(opcodes.STACK_ALLOC.word)
             elif kind == "static":

@@ -51,7 +51,7 @@ class Translation:
 
     def diagnose(self, position: int, problem: Problem) -> Diagnostic:
         """Places a problem with the code at a word on the source behind it."""
-        return self.program.diagnose(self.emitter.clause_at(position), problem)
+        return self.program.diagnose(self.emitter.reporter.clause_at(position), problem)
 
     def span_at(self, position: int) -> Span:
         return self.diagnose(position, Problem("", "", "")).span

@@ -42,7 +42,7 @@ class Places(dict[int, Span]):
         if not isinstance(self.unit, SourceUnit) or len(self.unit.compilation.emitter.code) != self._words:
             return self.unit.span_at(position)[:2]
         program, emitter = self.unit.compilation.program, self.unit.compilation.emitter
-        return program.locator.span(program.text.places[program.line_of(emitter.clause_at(position))])[:2]
+        return program.locator.span(program.text.places[program.line_of(emitter.reporter.clause_at(position))])[:2]
 
 
 def diagnose(fault: Fault, machine: Machine, places: Places) -> Diagnostic:
