@@ -7,6 +7,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+import tomllib
 import venv
 from pathlib import Path
 
@@ -14,10 +15,6 @@ ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = str(HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 STAMP = HOME / "installed-from.toml"
-LIST_REQUIREMENTS = (
-    "import tomli; project = tomli.load(open('pyproject.toml', 'rb'));"
-    "print(*project['project']['dependencies'], *project['dependency-groups']['dev'], sep='\\n')"
-)
 
 
 def install() -> None:
@@ -28,9 +25,8 @@ def install() -> None:
     venv.create(HOME, with_pip=has_own_pip, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip"] if has_own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
     pip += ["install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "tomli", "pip"], check=True)
-    requirements = subprocess.check_output([PYTHON, "-c", LIST_REQUIREMENTS], cwd=ROOT, text=True).splitlines()
-    subprocess.run([*pip, *requirements], check=True)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    subprocess.run([*pip, "pip", *project["project"]["dependencies"], *project["dependency-groups"]["dev"]], check=True)
 
 
 def main() -> int:

@@ -2,25 +2,19 @@
 
 import os
 import sys
-from glob import glob
 
 from setuptools import find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
-HOT = ["cob/*", "asm/*", "bos/*", "compiler/*", "decompiler/*"]
-SKIP = [
-    "lexer",
-    "macros",
-    "tokens",
-    "locator",
-    "compiler/unit",
-    "translation",
-    "evidence",
-    "decompiler/unit",
-    "assembler",
-    "container",
-]
+# mypyc cannot compile a subclass of str, or a class that has a cached_property or an uncompiled subclass.
+HOT = {
+    "asm": "assembler disassembler lines",
+    "bos": "numbers parser preprocessor printer program syntax",
+    "cob": "checks flow statements usage",
+    "compiler": "control emitter lowering reporter scope",
+    "decompiler": "names parentheses phrases scaled structure unit",
+}
 
 
 class OptionalBuild(build_ext):
@@ -41,18 +35,13 @@ class OptionalBuild(build_ext):
 def extensions():
     if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython":
         return []
-    modules = sorted(
-        path
-        for pattern in HOT
-        for path in glob(f"cobkit/{pattern}.py")
-        if not any(s in path for s in ["__init__", *SKIP])
-    )
+    modules = [f"cobkit/{package}/{name}.py" for package, names in HOT.items() for name in names.split()]
     try:
         from mypyc.build import mypycify
 
         # The libraries that other modules use are not installed while a wheel is built.
         options = ["--follow-imports=silent", "--ignore-missing-imports"]
-        return mypycify([*options, *modules], group_name="cobkit._native", opt_level="2", debug_level="0")
+        return mypycify([*options, *modules], group_name="cobkit._native", opt_level="1", debug_level="0")
     except (ImportError, SystemExit):
         return []
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-import sys
+import tomllib
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -12,11 +12,6 @@ from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_error
 from cobkit.files import Files, decode_text, is_within, unify_line_ends, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
 from cobkit.settings import Settings, parse_scale
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FORMAT = 1
 CONFIG_BYTES = 1 << 20

@@ -61,6 +61,11 @@ class Diagnostic(NamedTuple):
         lines += [_headline(note.span, NOTE, note.message) for note in self.notes]
         return "\n".join(map(printable, lines))
 
+    def record(self) -> dict[str, object]:
+        """As JSON output gives it."""
+        place = {"path": self.span.path, "line": self.span.line or 1, "column": self.span.column or 1}
+        return {**place, "rule": self.rule, "severity": self.severity, "message": self.message}
+
 
 class CobkitError(Exception):
     """The input is at fault. `diagnostics` holds the errors, and any warnings beside them."""

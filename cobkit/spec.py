@@ -160,6 +160,7 @@ class Semantics(NamedTuple):
     aim_answer: str
     clock_step: int = 0
     callin_mask: int = 0
+    callin_locals: int = 0
     stale_locals: bool = False
     start_reverses: bool = False
     skips_empty_scripts: bool = False

@@ -18,7 +18,7 @@ from cobkit.workspace import Workspace
 if TYPE_CHECKING:
     from cobkit.asm.assembler import Assembly
     from cobkit.compiler.unit import Compilation
-    from cobkit.decompiler.unit import Decompilation
+    from cobkit.decompiler.places import Places
 
 SUFFIXES = (".bos", ".cob", ".coba")
 
@@ -38,11 +38,11 @@ class Unit:
         return self.diagnose(position, Problem("", "", "")).span
 
     def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        return Diagnostic(*problem[:3], self._decompiled.span_at(position, self.path))
+        return Diagnostic(*problem[:3], self._decompiled.span_at(position))
 
     def declaration(self, kind: str, number: int, script: int = 0) -> tuple[str, Diagnostic]:
         """The name of a piece, static, script or local (of `script`), and a blank diagnostic at its declaration."""
-        name, span = self._decompiled.declaration(kind, number, script, self.path)
+        name, span = self._decompiled.declaration(kind, number, script)
         return name, Diagnostic("", "", "", span)
 
     def parameter_count(self, script: int) -> int | None:
@@ -58,10 +58,11 @@ class Unit:
         return {}
 
     @cached_property
-    def _decompiled(self) -> Decompilation:
+    def _decompiled(self) -> Places:
+        from cobkit.decompiler.places import Places
         from cobkit.decompiler.unit import Decompilation
 
-        return Decompilation(self.cob, self.engine)
+        return Places(Decompilation(self.cob, self.engine), self.path)
 
 
 class ListingUnit(Unit):

@@ -6,6 +6,7 @@
   random: park_miller
   tick_rate: 30
   callin_mask: 1
+  callin_locals: 4
   stale_locals: true
   explosion_draws: 6
   flag_bits: 1
@@ -21,6 +22,7 @@
   random: park_miller
   tick_rate: 30
   callin_mask: 1
+  callin_locals: 4
   stale_locals: true
   flag_bits: 1
   xz_borrows: true

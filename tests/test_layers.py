@@ -8,7 +8,7 @@ from helpers import ROOT
 
 # Each may import those on its own line and above.
 LAYERS = [
-    ["limits", "spec", "generated"],
+    ["limits", "memo", "spec", "generated"],
     ["diagnostics", "files", "settings", "workspace", "archives", "config", "rewriting"],
     ["cob"],
     ["asm", "bos"],

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any
@@ -31,6 +30,7 @@ class Assembly:
         self._builder = builder = Builder(self._report)
         self._pieces: dict[str, int] = {}
         self._number = 0
+        self._starts: list[int] = []
         text = unify_line_ends(text)
         self.texts = texts = text.split("\n")
         offsets: list[int | None] = []
@@ -53,8 +53,8 @@ class Assembly:
         self.cob: Cob = builder.finish(self._version)
         if not any(diagnostic.severity == ERROR for diagnostic in self._diagnostics):
             builder.check(self.cob, self.engine, lambda position: lines[self._line_at(position)].is_raw)
-        # It refers back to this object, which would keep both until the next collection.
-        del self._builder
+        # The builder refers back to this object, which would keep both until the next collection.
+        del builder.report
         self.diagnostics = raise_errors(self._diagnostics, settings.strict)
 
     def span_at(self, position: int) -> Span:
@@ -140,15 +140,8 @@ class Assembly:
             builder.error(f"expected a number, found '{name}'{hint}", name)
         return 0
 
-    @cached_property
-    def _starts(self) -> list[int]:
-        def size(line: Line) -> int:
-            is_data = line.directive and line.directive[0] == "data"
-            return (len(line.directive[1][0]) + 3) // 4 if line.directive and is_data else len(line.words)
-
-        return list(accumulate(map(size, self._lines[:-1]), initial=self._missing_words))
-
     def _line_at(self, position: int) -> int:
+        self._starts = self._starts or list(accumulate(map(_size, self._lines[:-1]), initial=self._missing_words))
         return max(bisect_right(self._starts, position) - 1, 0)
 
     def _span(self, number: int, token: str) -> Span:
@@ -163,3 +156,9 @@ class Assembly:
         self._diagnostics.append(Diagnostic(problem.severity, problem.rule, problem.message, span))
         if len(self._diagnostics) % (limits.ERRORS + 1) == 0 and problem.severity == ERROR:
             raise_errors(self._diagnostics)
+
+
+def _size(line: Line) -> int:
+    if line.directive and line.directive[0] == "data":
+        return (len(line.directive[1][0]) + 3) // 4
+    return len(line.words)

@@ -118,7 +118,7 @@ def _show(findings: list[Diagnostic], judged: Collection[str], accepted: int, ar
         console.out_json(sarif_log(findings))
         return
     if arguments.format == "json":
-        console.out_json([_record(finding) for finding in findings])
+        console.out_json([{**finding.record(), "script": finding.script or None} for finding in findings])
         return
     asked_for = {name.strip() for text in arguments.select or () for name in text.split(",")}
     shown = [f for f in findings if f.severity != INFO or arguments.verbose or asked_for & {f.rule, INFO}]
@@ -136,15 +136,3 @@ def _show(findings: list[Diagnostic], judged: Collection[str], accepted: int, ar
     totals += [console.count(counts[INFO], "style hint") + " (-v shows them)" * (len(shown) < len(findings))]
     totals += [f"{accepted} in the baseline"] * bool(accepted)
     console.say(f"{console.count(len(judged), 'script')}: {', '.join(totals)}")
-
-
-def _record(finding: Diagnostic) -> dict[str, object]:
-    span = finding.span
-    place = {"path": span.path, "line": span.line or 1, "column": span.column or 1}
-    return {
-        **place,
-        "rule": finding.rule,
-        "severity": finding.severity,
-        "message": finding.message,
-        "script": finding.script or None,
-    }

@@ -109,8 +109,11 @@ def run() -> NoReturn:
         status = 130
     except BrokenPipeError:
         status = 1
+    except ModuleNotFoundError as error:
+        console.say(f"cobkit: error: this needs the package {error.name}; install cobkit with pip, as its README says")
+        status = 1
     except (OSError, MemoryError) as error:
-        console.say(f"cobkit: error: {error or 'out of memory'}")
+        console.say(f"cobkit: error: {str(error) or 'out of memory'}")
         status = 1
     # Freeing the caches object by object would take as long as a small job.
     gc.freeze()

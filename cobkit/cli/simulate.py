@@ -192,9 +192,7 @@ def _run(
 
 def finding_record(finding: Diagnostic) -> dict[str, object]:
     stack = [{"path": note.span.path, "line": note.span.line, "message": note.message} for note in finding.notes]
-    path, line, column = finding.span[:3]
-    place = {"path": path, "line": line, "column": column}
-    return {**place, "rule": finding.rule, "severity": finding.severity, "message": finding.message, "stack": stack}
+    return {**finding.record(), "stack": stack}
 
 
 def _print(outcomes: list[Outcome], lists_lines: bool) -> None:

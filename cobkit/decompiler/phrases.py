@@ -168,7 +168,7 @@ class _Writer:
         if kind in MEASURES:
             literal = shortest_literal(value, kind, style.angle if kind == "angle" else style.distance)
             # Inside a formula, a small or round number is more likely a count than a measure.
-            return literal if is_whole or "." not in literal or (abs(value) > 1024 and value % 100) else str(value)
+            return literal if is_whole or "." not in literal or (abs(value) > 1024 and value % 1000) else str(value)
         if kind == "piece":
             return self._pieces[value] if 0 <= value < len(self._pieces) else str(value)
         name = ""

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from cobkit.bos.sources import Source
 from cobkit.cob.container import Cob
 from cobkit.compiler.unit import Compilation
+from cobkit.decompiler.places import Places
 from cobkit.decompiler.structure import ASSEMBLY, STRUCTURED
 from cobkit.decompiler.unit import Decompilation
 from cobkit.diagnostics import ERROR, CobkitError, refusal
@@ -26,7 +27,8 @@ def proven_text(cob: Cob, engine: Engine) -> Decompilation:
             copy = Compilation(Source("<decompiled>", draft.text), Settings(), Workspace(), alone=True).cob
         except CobkitError as error:
             errors = [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
-            wrong, reason = [draft.position_on(diagnostic.span.line) for diagnostic in errors], errors[0].message
+            places = Places(draft, "")
+            wrong, reason = [places.position_on(diagnostic.span.line) for diagnostic in errors], errors[0].message
         else:
             if copy == cob or copy.to_bytes() == cob.to_bytes():
                 return draft

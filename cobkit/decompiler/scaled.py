@@ -13,6 +13,7 @@ from cobkit.settings import DEFAULT_DIALECT
 
 BRACKETS = {"distance": ("[", "]"), "angle": ("<", ">")}
 _SAMPLE = 24
+_CLEAR_WIN = 0.85
 
 
 @lru_cache(limits.CACHE_ENTRIES)
@@ -42,7 +43,10 @@ def roundest_scale(values: Collection[int], kind: str) -> float:
     ordered = sorted(values)
     sample = ordered[:: len(ordered) // _SAMPLE + 1]
 
-    def decimals(scale: float) -> int:
-        return sum([len(shortest_literal(value, kind, scale)[:-1].partition(".")[2]) for value in sample])
-
-    return min(scales, key=decimals)
+    decimals = {
+        scale: sum([len(shortest_literal(value, kind, scale)[:-1].partition(".")[2]) for value in sample])
+        for scale in scales
+    }
+    # With numbers that are round at no scale, one wins by chance; the commonest must be clearly beaten.
+    best = min(scales, key=decimals.__getitem__)
+    return best if decimals[best] < _CLEAR_WIN * decimals[scales[0]] else scales[0]

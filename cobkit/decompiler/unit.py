@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from functools import cached_property
-from itertools import accumulate
 
 from cobkit.asm.disassembler import Names, label_name, statement_text
 from cobkit.bos.printer import lay_out
@@ -21,7 +18,6 @@ from cobkit.decompiler import names
 from cobkit.decompiler.phrases import Name, Style, axis_name, clause_writer
 from cobkit.decompiler.scaled import roundest_scale
 from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
-from cobkit.diagnostics import Span
 from cobkit.generated.constants import CONSTANTS
 from cobkit.settings import format_scale
 from cobkit.spec import Engine
@@ -29,13 +25,20 @@ from cobkit.spec import Engine
 _BLANK, _UNCHECKED, _FALLTHROUGH = Verbatim(""), Verbatim(".unchecked"), Word(FALLTHROUGH)
 _IS_PLAIN_STRING = re.compile(r"[ !#-~]*").fullmatch
 _LINE_WIDTH = 100
+_LISTED_BY_NAME = ("piece", "script")
 
 
 class Decompilation:
-    """`levels` asks for a plainer way to write some bodies, by their starts."""
+    """`levels` asks for a plainer way to write some bodies, by their starts. `scales` fixes some, by kind."""
 
-    def __init__(self, cob: Cob, engine: Engine, levels: dict[int, int] | None = None) -> None:
-        self._cob = cob
+    def __init__(
+        self,
+        cob: Cob,
+        engine: Engine,
+        levels: dict[int, int] | None = None,
+        scales: dict[str, float | None] | None = None,
+    ) -> None:
+        self.cob = cob
         self._engine = engine
         self._levels = levels or {}
         self.bodies = bodies = bodies_of(cob, engine.name)
@@ -52,10 +55,12 @@ class Decompilation:
 
         self._parameters = names.parameters_of(cob, bodies, engine.name)
         self._kinds = names.variable_kinds(bodies, self._parameters, engine.name, len(self.pieces))
-        self.style = self._choose_style()
+        self.style = self._choose_style(scales or {})
         self._clause_of = clause_writer(self.style)
         self._names = self._file_names()
-        self._headers: dict[int, int] = {}
+        self._known: dict[Statement, Clause | None] = {}
+        self.headers: dict[int, int] = {}
+        """The clause that heads each script."""
         self._can_label = labelled_positions(bodies)
         self._entered = {at for b in bodies for at in b.targets if not b.start <= at <= b.code_end} & self._can_label
 
@@ -66,80 +71,25 @@ class Decompilation:
             self._write_body(body)
         for script in order[sum(len(body.scripts) for body in bodies) :]:
             self._write_empty(script)
-        self._parts = lay_out(self.clauses)
-        code = "".join(self._parts)
-        self._head = "".join(lay_out(self._preamble(order, code)))[1:]
-        self.text = self._head + code + "\n"
+        self.parts = lay_out(self.clauses)
+        code = "".join(self.parts)
+        self.head = "".join(lay_out(self._preamble(order, code)))[1:]
+        self.text = self.head + code + "\n"
 
-    def span_at(self, position: int, path: str) -> Span:
-        """The line of the text that holds the code at a word."""
-        starts, clauses = self._clauses_by_position
-        return self.span_of(clauses[max(bisect_right(starts, position) - 1, 0)], path) if starts else Span(path)
-
-    def span_of(self, clause: int, path: str) -> Span:
-        line = self._line_numbers[clause]
-        text = self._lines[line - 1]
-        return Span(path, line, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)
-
-    def declaration(self, kind: str, number: int, script: int, path: str) -> tuple[str, Span]:
-        """The name of a piece, static, script or local (of `script`), and the line that declares it."""
-        if kind in ("piece", "static"):
-            name = (self.pieces if kind == "piece" else self.statics)[number]
-            line = self._declaring_lines[kind][number]
-            text = self._lines[line - 1]
-            return name, Span(path, line, (text[:-1] + ",").find(f" {name},") + 2, len(name), text)
-        header = self._headers[script if kind == "local" else number]
-        if kind == "script":
-            return self.scripts[number], self.span_of(header, path)
-        slots = self.locals.get(self._cob.scripts[script].entry, [])
-        name = slots[number] if number < len(slots) else names.numbered("local", number)
-        declarations = (
-            index
-            for index in range(header, len(self.clauses) if number < len(slots) else 0)
-            if isinstance(clause := self.clauses[index], Declare | Header)
-            and name in (clause.names if isinstance(clause, Declare) else clause.parameters)
-        )
-        return name, self.span_of(next(declarations, header), path)
-
-    @cached_property
-    def _declaring_lines(self) -> dict[str, list[int]]:
-        numbered = list(enumerate(self._head.split("\n"), 1))
-        return {
-            kind: [number for number, text in numbered if text.startswith(kind) for _ in text.split(",")]
-            for kind in ("piece", "static")
-        }
-
-    def position_on(self, line: int) -> int:
-        return self.positions[max(bisect_right(self._line_numbers, line) - 1, 0)] if self.positions else -1
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self.text.split("\n")
-
-    @cached_property
-    def _line_numbers(self) -> list[int]:
-        return list(accumulate([part[0] == "\n" for part in self._parts], initial=self._head.count("\n") + 1))[1:]
-
-    @cached_property
-    def _clauses_by_position(self) -> tuple[list[int], list[int]]:
-        first: dict[int, int] = {}
-        for index, (position, clause) in enumerate(zip(self.positions, self.clauses)):
-            if position >= 0 and (position not in first or isinstance(self.clauses[first[position]], Header | Label)):
-                first[position] = index if clause is not OPEN else first.get(position, index)
-        return sorted(first), [first[position] for position in sorted(first)]
-
-    def _choose_style(self) -> Style:
+    def _choose_style(self, given: dict[str, float | None]) -> Style:
         engine = self._engine.name
-        distinct = set[Statement]().union(*[body.distinct for body in self.bodies])
+        distinct = {statement for body in self.bodies for statement in body.distinct}
         measures = {measure for statement in distinct for measure in usage_of(statement).measures}
-        scales = {kind: roundest_scale({abs(v) for k, v in measures if k == kind}, kind) for kind in MEASURES}
-        hidden = {name for name in self.pieces if name in CONSTANTS} | {"TRUE", "FALSE"} & {
-            n.upper() for n in self.pieces
+        scales = {
+            kind: given.get(kind) or roundest_scale({abs(v) for k, v in measures if k == kind}, kind)
+            for kind in MEASURES
         }
+        hidden = {name for name in self.pieces if name in CONSTANTS}
+        hidden |= {name for name in ("TRUE", "FALSE") if name.lower() in self._taken}
         return Style(engine, scales["distance"], scales["angle"], frozenset(hidden))
 
     def _file_names(self) -> dict[tuple[str, int], Name]:
-        sounds = self._cob.sound_names
+        sounds = self.cob.sound_names
         first = {name.lower(): n for n, name in reversed(list(enumerate(sounds)))}
         return {
             **{("axis", n): axis_name(n) for n in range(3)},
@@ -153,7 +103,7 @@ class Decompilation:
         }
 
     def _preamble(self, order: list[int], code: str) -> list[Clause]:
-        cob = self._cob
+        cob = self.cob
         lines = ["// Decompiled by cobkit. It compiles back to the same bytes.", "", f".version {cob.version}"]
         lines.append(f".engine {self._engine.name}")
         lines += [f".linear_scale {format_scale(self.style.distance)}"] * ("[" in code)
@@ -166,9 +116,10 @@ class Decompilation:
             lines += [f".{kind}_name {name} {quote(text)}" for name, text in zip(chosen, stored) if name != text]
         clauses: list[Clause] = [Verbatim(line) for line in lines]
         for keyword, declared in (("piece", list(self.pieces)), ("static-var", self.statics)):
-            width = _LINE_WIDTH // (2 + sum(map(len, declared)) // len(declared)) or 1 if declared else 1
+            lines_needed = sum([len(name) + 2 for name in declared]) // _LINE_WIDTH + 1
+            each = len(declared) // lines_needed + 1
             clauses += [_BLANK] * bool(declared)
-            clauses += [Declare(keyword, declared[at : at + width]) for at in range(0, len(declared), width)]
+            clauses += [Declare(keyword, declared[at : at + each]) for at in range(0, len(declared), each)]
         return clauses
 
     def _add(self, position: int, *clauses: Clause) -> None:
@@ -176,7 +127,7 @@ class Decompilation:
         self.positions += [position] * len(clauses)
 
     def _write_empty(self, script: int) -> None:
-        self._headers[script] = len(self.clauses) + 1
+        self.headers[script] = len(self.clauses) + 1
         self._add(-1, _BLANK, Header(self.scripts[script], []), OPEN, _FALLTHROUGH, CLOSE)
 
     def _write_body(self, body: Body) -> None:
@@ -196,7 +147,7 @@ class Decompilation:
 
         self._add(-1, _BLANK, *[_UNCHECKED] * (is_unchecked or any(refusals(body, self._engine))))
         if body.scripts:
-            self._headers[body.scripts[-1]] = len(self.clauses)
+            self.headers[body.scripts[-1]] = len(self.clauses)
             self._add(body.start, Header(self.scripts[body.scripts[-1]], self.locals[body.start][:count]), OPEN)
         self.clauses += structure.clauses
         self.positions += structure.positions
@@ -207,7 +158,7 @@ class Decompilation:
                 self.scripts[body.scripts[-1]] if body.scripts else "the code before the first script",
             )
         if body.code_end < body.end:
-            self._add(-1, _BLANK, *map(Verbatim, data_directives(self._cob, body)))
+            self._add(-1, _BLANK, *map(Verbatim, data_directives(self.cob, body)))
             if body is self.bodies[-1] and body.end in self._entered:
                 self._add(-1, Label(label_name(body.end)))
 
@@ -216,26 +167,26 @@ class Decompilation:
         slots = self.locals[body.start] = []
         if level == ASSEMBLY:
             return [None] * len(body.statements), False
-        known: dict[Statement, Clause | None] = {}
-        is_unchecked = False
         declared: dict[int, Clause] = {}
-        for index in [i for i, s in enumerate(body.statements) if s.allocates] if body.scripts else ():
+        for index in [i for i, s in enumerate(body.statements) if s.allocates] if body.scripts else []:
             if is_allocation(body.statements[index]):
                 is_return = is_bare_return(body, index, labels)
                 slots += [] if is_return else [self._local_name(body, len(slots))]
                 declared[index] = Declare("var", slots[-1:])
-        local_names = {
-            ("local", n): (x, self._kinds.get((body.start, ("local", n)), PLAIN)) for n, x in enumerate(slots)
-        }
-        table = self._names | local_names if local_names else self._names
+        table, known = self._names, self._known
+        for slot, name in enumerate(slots):
+            table["local", slot] = name, self._kinds.get((body.start, ("local", slot)), PLAIN)
+        is_unchecked = not body.references <= table.keys()
         for statement in body.distinct:
-            found = list(map(table.get, statement.references))
-            if None in found:
-                found = [name or _undeclared(*reference) for name, reference in zip(found, statement.references)]
-                is_unchecked = True
-            holds_piece = statement.has_variables and any([name and name[1] == "piece" for name in found])
-            pieces = self.pieces if holds_piece or usage_of(statement).names_pieces else ()
-            known[statement] = self._clause_of((statement, pieces, *found))
+            if statement.has_variables or statement not in known:
+                found = list(map(table.get, statement.references))
+                if is_unchecked:
+                    found = [name or _undeclared(*reference) for name, reference in zip(found, statement.references)]
+                holds_piece = statement.has_variables and any([name and name[1] == "piece" for name in found])
+                pieces = self.pieces if holds_piece or usage_of(statement).names_pieces else ()
+                known[statement] = self._clause_of((statement, pieces, *found))
+        for slot in range(len(slots)):
+            del table["local", slot]
         own = list(map(known.__getitem__, body.statements))
         for index, clause in declared.items():
             own[index] = clause
@@ -271,14 +222,12 @@ class Decompilation:
         )
 
     def _listed(self, statement: Statement) -> list[Clause]:
-        return [Verbatim(line.strip()) for line in statement_text(statement, self._operands).split("\n")]
-
-    @cached_property
-    def _operands(self) -> Names:
-        return {
-            **{key: name[0] for key, name in self._names.items() if name and key[0] in ("piece", "script")},
-            **{("label", position): label_name(position) for position in self._can_label},
+        operands: Names = {
+            key: name[0] for key in statement.references if key[0] in _LISTED_BY_NAME and (name := self._names.get(key))
         }
+        if statement.target is not None and statement.target in self._can_label:
+            operands["label", statement.target] = label_name(statement.target)
+        return [Verbatim(line.strip()) for line in statement_text(statement, operands).split("\n")]
 
     def _runs_on(self, body: Body, structure: Structure) -> bool:
         """The compiler would add a return that the file does not have."""

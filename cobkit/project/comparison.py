@@ -13,7 +13,6 @@ from cobkit.bos.syntax import Clause, Header, Verbatim
 from cobkit.cob.container import Cob
 from cobkit.compiler.evidence import ANGULAR, LINEAR
 from cobkit.compiler.unit import Compilation
-from cobkit.decompiler.phrases import Style
 from cobkit.decompiler.unit import Decompilation
 from cobkit.spec import Engine
 
@@ -95,15 +94,12 @@ def change_lines(changes: list[Change]) -> Iterator[str]:
         yield from change.lines
 
 
-class _Text(Decompilation):
+class _Text:
     def __init__(self, cob: Cob, engine: Engine, distance: float | None, angle: float | None) -> None:
-        self._scales = distance, angle
+        decompiled = Decompilation(cob, engine, scales={"distance": distance, "angle": angle})
+        self.clauses, self.style = decompiled.clauses, decompiled.style
+        self.pieces, self.statics, self.locals = decompiled.pieces, decompiled.statics, decompiled.locals
         self._head_lines = [f".version {cob.version}"]
-        super().__init__(cob, engine)
-
-    def _choose_style(self) -> Style:
-        style = super()._choose_style()
-        return style._replace(distance=self._scales[0] or style.distance, angle=self._scales[1] or style.angle)
 
     def by_script(self) -> dict[str, Lines]:
         """Without data, which nothing runs. Labels are numbered within each script."""

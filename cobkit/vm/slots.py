@@ -15,7 +15,6 @@ from cobkit.vm.threads import CALLING, DROPPED, MISSING, RETURNED, RUNNING, SLEE
 if TYPE_CHECKING:
     from cobkit.vm.machine import Machine
 
-_CALLIN_LOCALS = 4
 
 
 class SlotScheduler(Scheduler):
@@ -27,7 +26,7 @@ class SlotScheduler(Scheduler):
 
     def call_in(self, call: Call, script: int | None, mode: str, callin: CallIn | None) -> None:
         answer = callin.answer_index() if callin else None
-        values = [*call.arguments, *[0] * (_CALLIN_LOCALS - len(call.arguments))]
+        values = [*call.arguments, *[0] * (self.semantics.callin_locals - len(call.arguments))]
         thread = None if script is None else self._claim(script, call, None)
         if thread:
             if call.arguments or mode == "query":

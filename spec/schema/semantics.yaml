@@ -19,6 +19,7 @@ items:
     tick_rate: {description: Ticks per second., type: integer, minimum: 1}
     clock_step: {description: The milliseconds that a tick adds to the clock of `queues`., $ref: "common#/$defs/count"}
     callin_mask: {description: The signal mask that a call-in starts with., $ref: "common#/$defs/count"}
+    callin_locals: {description: The locals that a call-in with arguments has written., $ref: "common#/$defs/count"}
     stale_locals: {description: A new local keeps what its slot last held., type: boolean}
     start_reverses: {description: A started script gets its arguments last first., type: boolean}
     skips_empty_scripts: {description: Calling or starting a script with no code does nothing., type: boolean}

@@ -78,7 +78,7 @@ def _given(unit: Unit, routine: Routine) -> int:
 def _locals(graph: Graph, unit: Unit, routine: Routine) -> Iterator[Finding]:
     used = {reference for statement in routine.body.distinct for reference in statement.references}
     # The engine fills the first few locals of a call-in that has any arguments.
-    padded = 4 if routine.callin and routine.callin.parameters else 0
+    padded = graph.semantics.callin_locals if routine.callin and routine.callin.parameters else 0
     for slot in range(_given(unit, routine), min(routine.slots, 256)):
         if ("local", slot) not in used:
             yield Finding("unused-local", ("local", slot, routine.number), f"the variable '{NAME}' is never used")
