@@ -1,6 +1,8 @@
 """The project's tasks. They run in the current environment, which `python check.py` sets up."""
 
+import shutil
 import sys
+from pathlib import Path
 
 import nox
 
@@ -22,6 +24,32 @@ def generate(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests."""
     python(session, "pytest", *(session.posargs or ["-q", "-n", "auto"]))
+
+
+@nox.session
+def compiled(session: nox.Session) -> None:
+    """Run the tests on a copy whose hot modules mypyc has compiled."""
+    copy = Path(session.create_tmp()).resolve() / "project"
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(
+        Path(__file__).parent, copy, ignore=shutil.ignore_patterns(".*", "build", "node_modules", "__pycache__")
+    )
+    session.chdir(copy)
+    session.run(sys.executable, "setup.py", "--quiet", "build_ext", "--inplace")
+    session.run(sys.executable, "-c", "import cobkit.bos.parser as module; assert not module.__file__.endswith('.py')")
+    python(session, "pytest", "-q", "-n", "auto", "--ignore=tests/test_install.py")
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time cobkit beside its peers: nox -s bench -- --help"""
+    python(session, "benchmarks.compare", *session.posargs)
+
+
+@nox.session
+def corpus(session: nox.Session) -> None:
+    """Compile known pairs of sources and binaries: nox -s corpus -- --help"""
+    python(session, "benchmarks.pairs", *session.posargs)
 
 
 @nox.session

@@ -1,7 +1,5 @@
 """What cobkit tells the user about their input."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

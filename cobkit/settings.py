@@ -1,7 +1,5 @@
 """What can be chosen about a build."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from cobkit.generated.profiles import DIALECTS, ENGINES

@@ -3,8 +3,6 @@
 The fields are explained beside their schemas, in `spec/schema/`.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 Items = tuple[tuple[str, str], ...]

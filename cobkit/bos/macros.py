@@ -1,7 +1,5 @@
 """Macros, as C defines and expands them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the converters share: which files are read, where results go, and what may be replaced."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

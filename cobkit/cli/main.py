@@ -1,7 +1,5 @@
 """Finds the command and runs it. Only that command's module is imported."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import os

@@ -1,7 +1,5 @@
 """Gathers a file's code and tables, for the assembler and the compiler alike."""
 
-from __future__ import annotations
-
 import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """`#define GLTF`: a script written in a glTF model's axes, compiled for the engine's."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 _USUAL = "x;z;y;+;-;+"

@@ -162,7 +162,7 @@ class Routine:
 
     @cached_property
     def can_end(self) -> bool:
-        return any(self.exits.get(index) == () or index in (self.end, ELSEWHERE) for index in self.reached)
+        return not self.reached.isdisjoint([self.end, ELSEWHERE, *[i for i, exits in self.exits.items() if not exits]])
 
     @cached_property
     def is_idle(self) -> bool:

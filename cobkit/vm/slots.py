@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from cobkit.vm.machine import Machine
 
 
-
 class SlotScheduler(Scheduler):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._slots: list[Thread | None] = [None] * machine.engine.threads
         self._memory: list[list[int]] = [[] for _ in self._slots]
         self._passes = 0
+        self._padded = machine.semantics.callin_locals
 
     def call_in(self, call: Call, script: int | None, mode: str, callin: CallIn | None) -> None:
         answer = callin.answer_index() if callin else None
-        values = [*call.arguments, *[0] * (self.semantics.callin_locals - len(call.arguments))]
+        values = [*call.arguments, *[0] * (self._padded - len(call.arguments))]
         thread = None if script is None else self._claim(script, call, None)
         if thread:
             if call.arguments or mode == "query":

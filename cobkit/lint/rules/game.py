@@ -71,7 +71,7 @@ def _pieces(graph: Graph, game: Game, unit: UnitDefinition) -> Iterator[Finding]
     for number, name in enumerate(graph.cob.piece_names):
         count, place = counts[name.lower()], ("piece", number, 0)
         if count == 0:
-            used = any(("piece", number) in statement.references for statement in graph.distinct) or any(
+            used = any(("piece", number) in body.references for body in graph.bodies) or any(
                 routine.operand(i) == number
                 for routine in graph.routines
                 if routine.callin and routine.callin.answer

@@ -15,7 +15,7 @@ from cobkit.units import Unit
 
 
 def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
-    used = {reference for statement in graph.distinct for reference in statement.references}
+    used = {reference for body in graph.bodies for reference in body.references}
     written = {
         variable for statement in graph.distinct if statement.has_variables for variable in [accesses(statement)[1]]
     }
@@ -76,7 +76,7 @@ def _given(unit: Unit, routine: Routine) -> int:
 
 
 def _locals(graph: Graph, unit: Unit, routine: Routine) -> Iterator[Finding]:
-    used = {reference for statement in routine.body.distinct for reference in statement.references}
+    used = routine.body.references
     # The engine fills the first few locals of a call-in that has any arguments.
     padded = graph.semantics.callin_locals if routine.callin and routine.callin.parameters else 0
     for slot in range(_given(unit, routine), min(routine.slots, 256)):
