@@ -162,9 +162,8 @@ def main() -> None:
         rivals = [wall["build", name]] if job == "rebuild" and ("build", name) in wall else rivals
         ratio = f"{min(rivals) / wall[job, name]:.2f}x" if rivals and not is_peer and name in dict(builds) else ""
         cpu, peak = statistics.median(run.cpu for run in runs[job, name]), max(run.megabytes for run in runs[job, name])
-        print(
-            f"| {job} | {name} | {wall[job, name]:.3f} | {cpu:.3f} | {peak:.0f} | {ratio} | {runs[job, name][-1].result} |"
-        )
+        cells = [job, name, f"{wall[job, name]:.3f}", f"{cpu:.3f}", f"{peak:.0f}", ratio, runs[job, name][-1].result]
+        print("|", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@ WARNING = "warning"
 INFO = "info"
 NOTE = "note"
 
+SILENCER = "cobkit-ignore"
+"""In a comment, it silences rules."""
+
 _EXCERPT_WIDTH = 160
 
 

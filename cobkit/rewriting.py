@@ -8,7 +8,7 @@ from json import detect_encoding
 from cobkit.diagnostics import refusal
 from cobkit.files import decode_text
 
-_MARK = "\ufeff"
+BYTE_ORDER_MARK = "\ufeff"
 
 
 def rewrite_text(data: bytes, path: str, change: Callable[[str], str]) -> bytes:
@@ -16,7 +16,9 @@ def rewrite_text(data: bytes, path: str, change: Callable[[str], str]) -> bytes:
     text = decode_text(data, path)
     detected = detect_encoding(data)
     # Python's own UTF-16 and UTF-32 write the machine's byte order.
-    orders = [(detected + order, _MARK) for order in ("-le", "-be")] if detected in ("utf-16", "utf-32") else []
+    orders = (
+        [(detected + order, BYTE_ORDER_MARK) for order in ("-le", "-be")] if detected in ("utf-16", "utf-32") else []
+    )
     for encoding, mark in orders or [(detected, "")]:
         errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
         if (mark + text).encode(encoding, errors) == data:

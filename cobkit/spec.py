@@ -193,6 +193,7 @@ class Dialect(NamedTuple):
     doc: str
     first_line: str = ""
     substitutes: bool = False
+    groups_like: str = ""
     own_headers_first: bool = False
     lacks: tuple[str, ...] = ()
     folds: str = ""

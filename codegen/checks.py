@@ -79,6 +79,7 @@ _REFERENCES = {
     "substitute": "opcodes",
     "respell": "opcodes",
     "like": "dialects",
+    "groups_like": "dialects",
     "compare_with": "dialects",
 }
 

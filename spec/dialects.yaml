@@ -12,6 +12,7 @@
   substitutes: true
   own_headers_first: true
   compare_with: [scriptor, bar]
+  groups_like: scriptor
   doc: >-
     C precedence, every script returns, nothing miscompiled. It gives Scriptor's bytes wherever
     Scriptor is right, and warns where Scriptor or BARScriptCompiler would give a line another meaning.

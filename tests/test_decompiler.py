@@ -29,6 +29,8 @@ def source_of(cob, engine=None):
         "global_0 = get PIECE_XZ(gun) - get UNIT_XZ(global_1); attach-unit global_0 to gun;",
         "global_0 = global_1 * 2 + 1; global_0 = global_0 - (global_1 - 1); global_0 = (global_1 + 1) * 2;",
         "global_0 = (global_0 - global_1 * 2) + 1; global_0 = 1 + (2 * global_1);",
+        "if (global_0 == 1 && global_1 == 2 && global_0) { global_0 = global_0 + global_1 * 2 - 1; }",
+        "if ((global_0 == 1 && global_1 == 2) && global_0) { sleep 1; }",
         "if (global_0 || (global_1 && !global_0)) { sleep 1; }",
         "if ((!(global_0 == 1)) && global_1) { sleep 1; }",
         "if (global_0) { hide gun; } else if (global_1) { show gun; } else { sleep 1; }",

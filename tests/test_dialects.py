@@ -50,6 +50,12 @@ def test_harmless_differences_are_quiet(source):
     assert build(f"{DECLARATIONS}F() {{ {source} return 0; }}").warnings == ()
 
 
+def test_scriptors_grouping_is_kept_where_it_is_right():
+    source = "a = a == 1 && b == 2 && c;"
+    assert body(source) == body(source, dialect="scriptor") == "a 1 EQUAL b 2 EQUAL c LOGICAL_AND LOGICAL_AND =a"
+    assert body(source, dialect="bos2cob") == "a 1 EQUAL b 2 EQUAL LOGICAL_AND c LOGICAL_AND =a"
+
+
 def test_every_script_returns():
     source = "static-var a; A() { if (a) { return 1; } } B() { } C() { return 2; }"
     assert code(source) == "PUSH_STATIC:0 JUMP_IF_FALSE:7 1 RETURN 0 RETURN 0 RETURN 2 RETURN"

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from editing import assert_editors_know
 from helpers import ROOT
 
 OPCODES = """
@@ -99,3 +100,7 @@ def test_they_are_in_the_reference(project):
 def test_they_are_linted(project, engine, rules):
     findings = json.loads(run(project, "cobkit", "lint", "lamp.cob", "--engine", engine, "--format", "json").stdout)
     assert [finding["rule"] for finding in findings if finding["severity"] == "error"] == rules
+
+
+def test_editors_know_them(project):
+    assert_editors_know(project, "GLOW", "glow-up base level 3;", "Makes a piece shine.")

@@ -9,7 +9,7 @@ from cobkit.bos.lexer import JOINT, VERBATIM, Token, Tokens
 from cobkit.bos.locator import Locator
 from cobkit.bos.parser import Mismatch, parse_clause, parse_single, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
-from cobkit.bos.syntax import Clause, Declare, Header, If, Verbatim, Word, is_name
+from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Header, If, Verbatim, Word, is_name
 from cobkit.cob.builder import Problem
 from cobkit.diagnostics import ERROR, WARNING, Diagnostic
 from cobkit.generated.forms import FORMS
@@ -18,7 +18,6 @@ from cobkit.memo import remembered
 
 _ENDINGS = (";", "{", "}")
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
-_DECLARERS = ("piece", "static-var", "var")
 
 
 @remembered
@@ -216,7 +215,7 @@ def _stand_in(window: list[str]) -> Clause:
     """Keeps what a broken clause declares or opens, so that no further errors follow from it."""
     first = window[0].lower()
     names = [token for token in window[1:] if symbol_of(token) == "NAME"]
-    if first in _DECLARERS:
+    if first in DECLARED_KINDS:
         return Declare(first, list(dict.fromkeys(names)))
     if window[-1] != "{":
         return Word(";")

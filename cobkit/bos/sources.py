@@ -8,6 +8,7 @@ from cobkit import generated
 from cobkit.bos.lexer import blank_comments, lex
 from cobkit.diagnostics import Span
 from cobkit.files import unify_line_ends
+from cobkit.generated.profiles import DIALECTS
 
 OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
 
@@ -21,6 +22,12 @@ class Source:
         """Without comments."""
         self.tokens = list(map(lex, self.lines))
         self._written: list[str] = []
+
+    def announced_dialect(self) -> str | None:
+        """The one whose decompiler wrote the first line."""
+        start = self.text[:4096].lstrip()
+        announced = [d for d in DIALECTS.values() if d.first_line and start.startswith(d.first_line)]
+        return max(announced, key=lambda dialect: len(dialect.first_line)).name if announced else None
 
     def span(self, line: int, column: int = -1, width: int = 0) -> Span:
         """Lines and columns count from 0 here. Without a column, it covers the code on the line."""

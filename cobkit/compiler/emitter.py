@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from cobkit.bos.program import Program
-from cobkit.bos.syntax import Clause, Declare, Verbatim
+from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Verbatim
 from cobkit.cob.builder import Builder, Problem, sound_table_problem
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
@@ -21,7 +21,6 @@ from cobkit.memo import remembered
 _SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "angle_units")
 # kbot lets a source keep the `.statics` and `.piece` lines of a listing.
 _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
-_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sound": "sound"}
 
 
 @lru_cache(16)
@@ -30,9 +29,9 @@ def _templates(target: Target) -> Callable[[Clause], Template]:
     def template_of(clause: Clause) -> Template:
         template = lowering.lower(clause)
         if template.is_doubtful and not template.problems:
-            from cobkit.compiler.meanings import differences
+            from cobkit.compiler.meanings import compare
 
-            template.problems += differences(clause, template, target)
+            compare(clause, template, target)
         return template
 
     lowering = Lowering(target)
@@ -117,7 +116,7 @@ class Emitter:
             return 0
 
     def declare(self, clause: Declare) -> None:
-        kind = _KINDS[clause.keyword]
+        kind = DECLARED_KINDS[clause.keyword]
         builder = self.builder
         for name in clause.names:
             self.scope.declare(kind, name, self.reporter.clause, len(builder.sounds) if kind == "sound" else None)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Hashable
 from typing import Any
 
 from cobkit.bos.syntax import Clause
@@ -29,7 +30,8 @@ def difference(own: Dialect, other: Dialect, theirs: str, advice: str = "", toke
     return Problem(WARNING, RULE, f"kept as the {own.name} dialect asks: {own.title} {theirs}", token)
 
 
-def differences(clause: Clause, template: Template, target: Target) -> Iterator[Problem]:
+def compare(clause: Clause, template: Template, target: Target) -> None:
+    """Adds the warnings to the template, and takes on another's order of operators where that is just as right."""
     own = DIALECTS[target.dialect]
     for other in (DIALECTS[name] for name in own.compare_with):
         theirs = Lowering(target._replace(dialect=other.name)).lower(clause)
@@ -37,10 +39,13 @@ def differences(clause: Clause, template: Template, target: Target) -> Iterator[
             continue
         shapes: dict[Hashable, int] = {}
         mine, yours = _Reading(template, target, shapes), _Reading(theirs, target, shapes)
-        if mine.shape != yours.shape and not _differ_by_rounding(mine.shape, yours.shape):
+        if other.name == own.groups_like and mine.shape == yours.shape and len(theirs.words) == len(template.words):
+            if Counter(theirs.words) == Counter(template.words):
+                template.words, template.gaps = theirs.words, theirs.gaps
+        elif mine.shape != yours.shape and not _differ_by_rounding(mine.shape, yours.shape):
             foreign, right = (yours, mine) if own is DEFAULT_DIALECT else (mine, yours)
             texts = (foreign.text, right.text) if foreign.text != right.text else (foreign.shape[0], right.shape[0])
-            yield difference(own, other, "compiles this as `{}`, not as `{}`".format(*texts))
+            template.problems.append(difference(own, other, "compiles this as `{}`, not as `{}`".format(*texts)))
 
 
 def _cannot_read(dialect: Dialect, template: Template) -> bool:

@@ -16,7 +16,6 @@ from cobkit.compiler.lowering import Target
 from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Span
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.settings import DEFAULT_DIALECT, Settings, default_engine
-from cobkit.spec import Dialect
 from cobkit.workspace import Workspace
 
 
@@ -33,7 +32,9 @@ class Translation:
         self.stated = stated = {name: arguments[0] for name, arguments in text.stated.items() if arguments}
         """What its directives say, by their names."""
         version = _first(stated.get("version"), stated.get("version_macro"), version)
-        self.dialect = DIALECTS[stated.get("dialect") or _announced(source) or settings.dialect or DEFAULT_DIALECT.name]
+        self.dialect = DIALECTS[
+            stated.get("dialect") or source.announced_dialect() or settings.dialect or DEFAULT_DIALECT.name
+        ]
         self.engine = ENGINES[stated.get("engine") or settings.engine or default_engine(version).name]
         self.emitter = emitter = Emitter(program, Target(self.dialect.name, self.engine.name, self._axes()), version)
         if self.dialect.caution:
@@ -80,10 +81,3 @@ class Translation:
 
 def _first(*choices: Any) -> Any:
     return next(choice for choice in choices if choice is not None)
-
-
-def _announced(source: Source) -> str | None:
-    """The dialect whose decompiler wrote the first line."""
-    start = source.text[:4096].lstrip()
-    announced: list[Dialect] = [d for d in DIALECTS.values() if d.first_line and start.startswith(d.first_line)]
-    return max(announced, key=lambda dialect: len(dialect.first_line)).name if announced else None

@@ -20,7 +20,7 @@ def chain_of(left: Expr, operator: str, right: Expr) -> Chain:
     if _reaches_right(chain.operands[-1]):
         chain.operands[-1] = Group(chain.operands[-1])
     chain.operators.append(operator)
-    if isinstance(right, Chain) and _binds_plainly(_loosest(right), operator) and not _would_fold(chain, right):
+    if isinstance(right, Chain) and _takes_in(chain, right):
         chain.operators += right.operators
         chain.operands += right.operands
     else:
@@ -41,18 +41,28 @@ def _continues(left: Chain, operator: str) -> bool:
         return True
     inner, level = _loosest(left), _LEVELS[operator]
     is_run = _LEVELS[inner] == level and level not in _COMPARISONS and (level >= _SUMS or inner == operator)
-    if not is_run and not _binds_plainly(inner, operator):
+    return (is_run or _binds_plainly(inner, operator)) and _pending([*left.operators, operator]) == [
+        len(left.operators)
+    ]
+
+
+def _takes_in(chain: Chain, right: Chain) -> bool:
+    """Scriptor groups `a == 1 && b == 2 && c` to the right, and cobkit follows it, so that needs no parentheses."""
+    inner, operator = _loosest(right), chain.operators[-1]
+    is_run = _OPCODES[operator].associative and (inner == operator or _LEVELS[inner] == _LEVELS[operator] == _SUMS)
+    if not (is_run or _binds_plainly(inner, operator)) or _would_fold(chain, right):
         return False
-    # Scriptor completes only one pending operator, so what is still pending would take in what follows.
-    pending: list[str] = []
-    for token in (*left.operators, operator):
-        if pending and _LEVELS[pending[-1]] >= _LEVELS[token]:
+    return _pending([operator, *right.operators])[0] == 0
+
+
+def _pending(operators: list[str]) -> list[int]:
+    """Those that Scriptor has yet to complete after the last. An operator completes at most one."""
+    pending: list[int] = []
+    for index, operator in enumerate(operators):
+        if pending and _LEVELS[operators[pending[-1]]] >= _LEVELS[operator]:
             pending.pop()
-        pending.append(token)
-    return all(
-        _LEVELS[token] == level and _OPCODES[token].associative and (token == operator or level == _SUMS)
-        for token in pending[:-1]
-    )
+        pending.append(index)
+    return pending
 
 
 def _binds_plainly(inner: str, outer: str) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from cobkit.bos.lexer import COMMENT_OR_STRING, Tokens, lex
 from cobkit.bos.sources import Source
+from cobkit.diagnostics import SILENCER
 from cobkit.formatter.lines import CODE, DIRECTIVE, LINE_END, classify
 from cobkit.formatter.nesting import Nesting
 from cobkit.formatter.spacing import SPACES
@@ -16,7 +17,6 @@ DEEPEST_INDENT = 40
 
 _SWITCH = re.compile(r"\s*//\s*fmt:\s*(on|off)\s*")
 _DISABLED_CODE = ("//\t", "//  ")
-_SILENCER = "cobkit-ignore"
 _END_OF_FILE = "\x1a"
 _COMMENT = "//"
 _KEPT = "#"
@@ -138,7 +138,7 @@ class _Page:
     def _add_code(self, line: str, end: str) -> None:
         parts = self._nesting.read(line)
         above = self._lines[-1].text if self._lines and not self._gap_end else ""
-        if len(parts) > 1 and (_SILENCER in line or (_SILENCER in above and above.lstrip().startswith("/"))):
+        if len(parts) > 1 and (SILENCER in line or (SILENCER in above and above.lstrip().startswith("/"))):
             # Cutting the line would take statements out of the comment's reach.
             parts = [(parts[0][0], parts[0][1]._replace(text=line, first=_KEPT))]
         for indent, part in parts:

@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from cobkit.diagnostics import CobkitError, Diagnostic
+from cobkit.diagnostics import SILENCER, CobkitError, Diagnostic
 from cobkit.files import decode_text, unify_line_ends
 from cobkit.workspace import Workspace
 
-_MARK = "cobkit-ignore"
-_COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{_MARK}(-file)?(?::\s*([\w.-]+(?:\s*,\s*[\w.-]+)*))?")
+_COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?(?::\s*([\w.-]+(?:\s*,\s*[\w.-]+)*))?")
 _WHOLE_FILE = 0
 _EVERY_RULE = "*"
 
@@ -43,7 +42,7 @@ def audible(found: Iterable[Diagnostic], unit: str, texts: Mapping[str, str], wo
 @lru_cache(64)
 def _comments(text: str) -> dict[int, set[str]]:
     rules: dict[int, set[str]] = {}
-    for number, line in enumerate(unify_line_ends(text).split("\n"), 1) if _MARK in text else ():
+    for number, line in enumerate(unify_line_ends(text).split("\n"), 1) if SILENCER in text else ():
         if match := _COMMENT.search(line):
             place = _WHOLE_FILE if match[1] else number + (not line[: match.start()].strip())
             named = re.findall(r"[\w.-]+", match[2]) if match[2] else [_EVERY_RULE]

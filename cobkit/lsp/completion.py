@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cobkit.bos.printer import clause_text
 from cobkit.bos.sources import OWN_HEADERS
+from cobkit.bos.syntax import DECLARED_KINDS
 from cobkit.cob.instructions import AXES
 from cobkit.formatter.formatting import SUFFIXES
 from cobkit.game.catalog import game_around
@@ -21,7 +22,7 @@ from cobkit.lsp import manual
 from cobkit.lsp.cursor import Cursor
 from cobkit.lsp.fragments import followers
 from cobkit.lsp.hover import macro_head
-from cobkit.lsp.operands import DECLARED_KINDS, VALUES, VARIABLES, Operand, meaning_on
+from cobkit.lsp.operands import VALUES, VARIABLES, Operand, meaning_on
 from cobkit.lsp.reading import Reading
 from cobkit.spec import Engine
 

@@ -8,7 +8,7 @@ from cobkit.bos.lexer import JOINT, Token, lex
 from cobkit.bos.macros import Macro
 from cobkit.bos.printer import clause_text, expression_text
 from cobkit.bos.sources import Source
-from cobkit.bos.syntax import Assign, is_name, is_number, is_scaled
+from cobkit.bos.syntax import DECLARED_KINDS, Assign, is_name, is_number, is_scaled
 from cobkit.cob.constants import constant_value as builtin_value
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.evidence import ANGULAR, LINEAR
@@ -24,7 +24,7 @@ from cobkit.lsp import manual
 from cobkit.lsp.findings import judge
 from cobkit.lsp.fragments import whole
 from cobkit.lsp.mentions import mention_at, reparse, written
-from cobkit.lsp.operands import DECLARED_KINDS, operands_of
+from cobkit.lsp.operands import operands_of
 from cobkit.lsp.reading import Reading, Symbol
 from cobkit.lsp.session import Session
 from cobkit.settings import format_scale

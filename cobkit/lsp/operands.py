@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cobkit.bos import syntax
-from cobkit.bos.syntax import Chain, Clause, Group, Phrase
+from cobkit.bos.syntax import DECLARED_KINDS, Chain, Clause, Group, Phrase
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.opcodes import OPCODES
 from cobkit.spec import LEFT_OUT, Form, Meaning, Port
 
 VARIABLES = ("local", "static")
 VALUES = (*VARIABLES, "piece")
-DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sound": "sound"}
 
 
 class Operand(NamedTuple):

@@ -22,7 +22,7 @@ class SlotScheduler(Scheduler):
         self._slots: list[Thread | None] = [None] * machine.engine.threads
         self._memory: list[list[int]] = [[] for _ in self._slots]
         self._passes = 0
-        self._padded = machine.semantics.callin_locals
+        self._padded = machine.rules.callin_locals
 
     def call_in(self, call: Call, script: int | None, mode: str, callin: CallIn | None) -> None:
         answer = callin.answer_index() if callin else None

@@ -53,6 +53,9 @@ items:
       description: A line that means something else in one of these dialects gets a warning.
       type: array
       items: {$ref: "common#/$defs/lower_name"}
+    groups_like:
+      description: One of those, whose grouping of operators is used wherever it gives the same value.
+      $ref: "common#/$defs/lower_name"
     caution: {description: A warning for every file., $ref: "common#/$defs/text"}
     doc: {$ref: "common#/$defs/text"}
 $defs:
