@@ -2,8 +2,10 @@
 
 import os
 import sys
+import tempfile
+from pathlib import Path
 
-from setuptools import find_packages, setup
+from setuptools import Distribution, Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
@@ -21,19 +23,34 @@ class OptionalBuild(build_ext):
     """The same source runs without its extensions, so a failed build is no reason to fail the install."""
 
     def run(self):
-        # In an editable install, an extension would hide each edit of its module.
-        if not self.editable_mode:
-            try:
-                return super().run()
-            except (BaseError, CCompilerError) as error:
-                print(f"cobkit stays in pure Python: {error}", file=sys.stderr)
-                for path in filter(os.path.exists, self.get_outputs()):
-                    os.remove(path)
-        self.extensions.clear()
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            print(f"cobkit stays in pure Python: {error}", file=sys.stderr)
+            for path in filter(os.path.exists, self.get_outputs()):
+                os.remove(path)
+            self.extensions.clear()
+
+
+def can_compile():
+    """Asked first, because mypyc takes a while to write C that is of no use without a compiler."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "probe.c")
+        source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
+        probe = Distribution({"ext_modules": [Extension("probe", [str(source)])]}).get_command_obj("build_ext")
+        probe.build_lib = probe.build_temp = folder
+        probe.ensure_finalized()
+        try:
+            probe.run()
+        except (BaseError, CCompilerError):
+            return False
+    return True
 
 
 def extensions():
-    if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython":
+    # In an editable install, an extension would hide each edit of its module.
+    is_building = {"bdist_wheel", "build_ext"} & set(sys.argv)
+    if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython" or not is_building or not can_compile():
         return []
     modules = [f"cobkit/{package}/{name}.py" for package, names in HOT.items() for name in names.split()]
     try:
@@ -41,7 +58,7 @@ def extensions():
 
         # The libraries that other modules use are not installed while a wheel is built.
         options = ["--follow-imports=silent", "--ignore-missing-imports"]
-        return mypycify([*options, *modules], group_name="cobkit._native", opt_level="1", debug_level="0")
+        return mypycify([*options, *modules], group_name="cobkit._native", opt_level="2", debug_level="0")
     except (ImportError, SystemExit):
         return []
 

@@ -46,20 +46,23 @@ class Run(NamedTuple):
     result: str
 
 
-def timed(command: list[str]) -> tuple[float, float, float, str]:
-    with tempfile.TemporaryFile() as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        log.seek(0)
-        last = (log.read().decode(errors="replace").strip().splitlines() or [""])[-1]
-    return (
-        wall,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)),
-        last,
-    )
+# A child's peak memory starts from its parent's, so a small process does the timing.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)[2]
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
+
+def timed(command: list[str]) -> Run:
+    """Its result is the last line of its messages."""
+    stopwatch = [sys.executable, "-S", "-c", _STOPWATCH, *command]
+    done = subprocess.run(stopwatch, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True)
+    wall, cpu, peak = map(float, done.stdout.split())
+    last = done.stderr.strip().rpartition("\n")[2]
+    return Run(wall, cpu, peak / (1 << (20 if sys.platform == "darwin" else 10)), last[:90])
 
 
 def by_stem(folder: Path, suffix: str) -> dict[str, Path]:
@@ -97,10 +100,10 @@ class Bench:
             # Some compilers only write beside their input.
             places["input"] = Path(shutil.copy(self.median, self.median.with_name("benchmark-copy.bos")))
         self._prepare(job, command)
-        *figures, last = timed([word.format(**places) for word in shlex.split(command)])
+        run = timed([word.format(**places) for word in shlex.split(command)])
         for path in self.median.parent.glob("benchmark-copy.*"):
             path.unlink()
-        return Run(figures[0], figures[1], figures[2], self._judge(job) or last[:70])
+        return run._replace(result=self._judge(job) or run.result)
 
     def _prepare(self, job: str, command: str) -> None:
         if job == "build":
