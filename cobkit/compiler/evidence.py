@@ -40,6 +40,10 @@ def _fits(literal: str, scale: float, words: Collection[int]) -> bool:
     )
 
 
+def _are_near(one: float, other: float) -> bool:
+    return abs(one / other - 1) < 0.01
+
+
 def _telling(literals: Iterable[str], bracket: str) -> list[str]:
     smallest = min(USUAL_SCALES[bracket])
     return [literal for literal in literals if literal[0] == bracket and scaled_value(literal, smallest, "truncate")]
@@ -75,6 +79,10 @@ class ScaleEvidence:
                     fitting.append(scale)
             elif all(_fits(x, scale, self._old_words[self._code.index(x) :][:1]) for x in literals):
                 fitting.append(scale)
+        if len(fitting) > 1 and _are_near(min(fitting), max(fitting)):
+            # They differ in the last digit at most, so the one that is exact wins.
+            exact = [s for s in fitting if all(scaled_value(x, s, self._rounding) in self._word_set for x in literals)]
+            return (exact or fitting)[0]
         return fitting[0] if len(fitting) == 1 else None
 
     def _voted(self, literals: list[str], bracket: str) -> float | None:
@@ -103,7 +111,7 @@ class ScaleEvidence:
             is_better = voters(other) > voters(best) and len(voters(other) - voters(best)) >= DISSENTING_CONSTANTS
             if len(voters(other)) >= AGREEING_CONSTANTS and is_better:
                 return other
-        is_tied = votes(best)[0] == votes(second)[0] and abs(best / second - 1) > 0.01
+        is_tied = votes(best)[0] == votes(second)[0] and not _are_near(best, second)
         return best if voters(best) and not is_tied else None
 
 
