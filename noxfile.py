@@ -53,6 +53,12 @@ def corpus(session: nox.Session) -> None:
 
 
 @nox.session
+def fuzz(session: nox.Session) -> None:
+    """Fuzz the parsers, once the `fuzz` dependency group is installed: nox -s fuzz -- --help"""
+    python(session, "fuzz", *session.posargs)
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """Check style and types, and that generated/ is current."""
     python(session, "codegen", "--check")
