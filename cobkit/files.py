@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from json import detect_encoding
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,9 @@ StrPath = str | os.PathLike[str]
 ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".zip", ".7z")
 
 _ARCHIVE_END = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, ARCHIVE_SUFFIXES))})(?![^/\\])")
+
+_drafts: set[str] = set()
+"""The temporary files that are being written."""
 
 
 class Files:
@@ -194,6 +198,24 @@ def store(path: str, data: bytes, may_replace: bool) -> None:
     write_atomically(path, data)
 
 
+def check_within(path: str, folder: str) -> None:
+    """For a path that cobkit chose itself, and that a link could turn anywhere."""
+    if not is_within(path, folder):
+        raise refusal(path, f"a link leads from here out of {folder or '.'}")
+
+
+def discard_drafts() -> None:
+    """For a process that is about to end in the middle of its work."""
+    for draft in list(_drafts):
+        _remove(draft)
+
+
+def _remove(path: str) -> None:
+    if os.path.lexists(path):
+        with suppress(OSError):
+            os.remove(path)
+
+
 def write_atomically(path: str, data: bytes) -> None:
     """The file ends up old or new, never partial. Missing folders are made."""
     if split_archive(path)[1]:
@@ -212,14 +234,18 @@ def write_atomically(path: str, data: bytes) -> None:
         if folder and not os.path.isdir(folder):
             os.makedirs(folder, exist_ok=True)
         try:
-            with open(draft, "wb") as file:
+            _drafts.add(draft)
+            # Whatever has this name already is stale, or a link that would lead the write elsewhere.
+            _remove(draft)
+            with open(draft, "xb") as file:
                 file.write(data)
             if exists:
                 os.chmod(draft, os.stat(target).st_mode)
             os.replace(draft, target)
         except BaseException:
-            if os.path.exists(draft):
-                os.remove(draft)
+            _remove(draft)
             raise
+        finally:
+            _drafts.discard(draft)
     except OSError as error:
         raise refusal(path, f"cannot write it: {error.strerror}") from None

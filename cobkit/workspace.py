@@ -89,15 +89,15 @@ class Workspace:
         """The unit's .cob: where cobkit.toml says, beside the source, in a parent folder up to `scripts`, or there."""
         folder, name = os.path.split(os.path.splitext(source)[0])
         if (output := self.output_of(source)) is not None:
-            return self._file_in(output, name + ".cob")
+            return self.file_in(output, name + ".cob")
         # One that was left in a folder of sources is not the one that the engine loads.
         above = self.above_sources(folder)
         free = [parent for parent in above if not self.files.find(parent, name + ".bos")]
         for parent in (*free, *self.surroundings(folder).script_folders):
-            if path := self._file_in(parent, name + ".cob"):
+            if path := self.file_in(parent, name + ".cob"):
                 return path
         home, stem = self.home(folder), f"{SCRIPTS_FOLDER}/{name}"
-        return None if self.files.find(home, stem + ".bos") else self._file_in(home, stem + ".cob")
+        return None if self.files.find(home, stem + ".bos") else self.file_in(home, stem + ".cob")
 
     def _above_sources(self, folder: str) -> tuple[str, ...]:
         """If the folder is or lies in one such as `scripts/bos`, the script folders above that."""
@@ -105,9 +105,13 @@ class Workspace:
         names = [os.path.basename(os.path.abspath(parent)).lower() for parent in folders]
         return next((folders[at + 1 :] for at in reversed(range(len(names))) if names[at] in SOURCE_FOLDERS), ())
 
-    def _file_in(self, folder: str, name: str) -> str | None:
+    def file_in(self, folder: str, name: str) -> str | None:
+        """Not one that is a link out of the game."""
         path = self.files.find(folder, name)
-        return path if path and self.files.is_file(path) else None
+        if not path or not self.files.is_file(path):
+            return None
+        may_lead_out = "/" in name or os.path.islink(path)
+        return None if may_lead_out and not is_within(path, self.surroundings(folder).root) else path
 
     def output_of(self, source: str) -> str | None:
         """The folder that cobkit.toml names for its binary."""
@@ -159,6 +163,7 @@ class Workspace:
                     raise IncludeError(f"'{name}' lies outside the game; to allow it, name its folder with -I")
                 return path
         self.missing_headers.append(name)
-        hint = did_you_mean(name, [entry for folder in folders for entry in self.files.names(folder)])
+        entries = [entry for folder in folders for entry in self.files.names(folder)]
+        hint = did_you_mean(name, sorted(entries, key=lambda entry: entry[-2:].lower() != name[-2:].lower()))
         sought = ", ".join(folder or "." for folder in folders if folder != OWN_HEADERS)
         raise IncludeError(f"cannot find '{name}' in {sought}{hint or '; name its folder with -I'}")

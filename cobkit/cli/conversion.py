@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import split_archive, store, with_suffix
+from cobkit.files import check_within, split_archive, store, with_suffix
 from cobkit.settings import Settings
 
 
@@ -21,6 +21,8 @@ class Input(NamedTuple):
     is_named: bool = False
     """The user named the target itself, so it may be replaced."""
     piped: bytes | None = None
+    folder: str | None = None
+    """That a target which was not named must stay in."""
 
     def read(self) -> bytes:
         return workers.workspace().files.read(self.path) if self.piped is None else self.piped
@@ -97,7 +99,8 @@ def _single(path: str, output: str | None, suffix: str) -> Input:
         return Input(path if piped is None else STDIN, output, True, piped)
     if piped is not None:
         raise WrongCall("name the file to write with -o")
-    return Input(path, _target(output or os.path.dirname(path), os.path.basename(path), suffix))
+    folder = output or os.path.dirname(path)
+    return Input(path, _target(folder, os.path.basename(path), suffix), folder=folder)
 
 
 def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Diagnostic]) -> Iterator[Input]:
@@ -113,9 +116,9 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
             # Names that differ only in case get files of their own only where the disk keeps them apart too.
             first = claimed.setdefault(target.lower(), source)
             if first == source:
-                yield Input(source, target)
+                yield Input(source, target, folder=output)
             elif first.lower() == source.lower():
-                yield Input(source, os.path.join(output, with_suffix(relative, converter.writes)))
+                yield Input(source, os.path.join(output, with_suffix(relative, converter.writes)), folder=output)
             else:
                 mistakes.append(Diagnostic(ERROR, "", f"{first} is also to be written to {target}", Span(source)))
 
@@ -148,8 +151,15 @@ def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
     return _Outcome(False, product.warnings, product.included)
 
 
+def _may_be_linked(target: str, folder: str) -> bool:
+    """Following links is slow beside writing a small file."""
+    return os.path.islink(target) or os.path.join(folder, os.path.basename(target)) != target
+
+
 def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
     read = split_archive(item.path)[0] or item.path
     if item.piped is None and os.path.isfile(target) and os.path.exists(read) and os.path.samefile(read, target):
         raise refusal(target, "the result would replace its own input")
+    if item.folder is not None and _may_be_linked(target, item.folder):
+        check_within(target, item.folder)
     store(target, data, may_replace)

@@ -11,7 +11,7 @@ from collections.abc import Collection
 from cobkit.cli import console, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, INFO, WARNING, Diagnostic, did_you_mean
-from cobkit.files import write_atomically
+from cobkit.files import check_within, write_atomically
 from cobkit.generated.profiles import ENGINES
 from cobkit.generated.rules import RULES
 from cobkit.lint import baseline
@@ -68,6 +68,8 @@ def run_lint(arguments: argparse.Namespace) -> int:
         findings, judged = lint_paths(paths, settings, workers.workspace(), selected, games.runner(arguments))
 
     accepted = _baseline_path(arguments.baseline, paths[0])
+    if not arguments.baseline and (arguments.write_baseline or not arguments.no_baseline):
+        check_within(accepted, os.path.dirname(accepted))
     if arguments.write_baseline:
         write_atomically(accepted, baseline.baseline_text(findings, accepted))
         console.say(f"Accepted {console.count(len(findings), 'finding')} in {accepted}")

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NamedTuple, NoReturn
@@ -100,6 +101,9 @@ def main(arguments: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     workers.tune_collector()
+    workers.end_when_told()
+    # Python gives None for a stream that was closed from the start.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()
@@ -111,10 +115,13 @@ def run() -> NoReturn:
         console.say(f"cobkit: error: this needs the package {error.name}; install cobkit with pip, as its README says")
         status = 1
     except (OSError, MemoryError) as error:
-        console.say(f"cobkit: error: {str(error) or 'out of memory'}")
+        with suppress(OSError):
+            console.say(f"cobkit: error: {str(error) or 'out of memory'}")
         status = 1
     # Freeing the caches object by object would take as long as a small job.
     gc.freeze()
     if status in (1, 130):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        # What is left in the buffer of a broken stream would fail again at exit.
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     sys.exit(status)

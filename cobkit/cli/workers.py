@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
 from cobkit.cli import console
+from cobkit.files import discard_drafts
 from cobkit.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -35,6 +38,15 @@ def tune_collector() -> None:
     gc.set_threshold(2_000_000, 100, 100)
 
 
+def end_when_told() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: _end())
+
+
+def _end() -> None:
+    discard_drafts()
+    os._exit(128 + signal.SIGTERM)
+
+
 def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int | None = None) -> list[Result]:
     """The results in order. The first few items run here, which shows whether the rest are worth a pool."""
     results = [job(item) for item in items[:1]]
@@ -55,23 +67,47 @@ def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int
 
 def _run_in_pool(job: Callable[[Item], Result], items: Sequence[Item], results: list[Result], processes: int) -> None:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from contextlib import suppress
     from multiprocessing import get_context
 
     rest = items[len(results) :]
     with suppress(BrokenProcessPool, NotImplementedError, OSError):
         pool = ProcessPoolExecutor(min(processes, 61), get_context("fork" if _CAN_FORK else "spawn"), _start_worker)
         try:
-            for result in pool.map(job, rest, chunksize=max(1, len(rest) // (16 * processes))):
+            with _deaf_to_interrupts():
+                pending = pool.map(job, rest, chunksize=max(1, len(rest) // (16 * processes)))
+            for result in pending:
                 results.append(result)
                 console.progress(len(results), len(items))
         finally:
             pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, so Ctrl-C cannot catch one half started. Here it is only put off."""
+    if sys.platform != "win32":
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if sys.platform != "win32":
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot say so, and its workers would wait for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        _end()
+
+
 def _start_worker() -> None:
-    import signal
+    from threading import Thread
 
     # Ctrl-C is the parent's to handle; a worker finishes the files in hand.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_when_told()
+    Thread(target=_end_with_parent, daemon=True).start()
     tune_collector()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from cobkit.bos.numbers import round_as, scaled_value
@@ -152,8 +153,8 @@ def compile_path(
     """`output` counts as the unit's existing binary if there is none near the source. `data` stands in for the file."""
     source = workspace.source(path) if data is None else Source(path, decode_text(data, path))
     existing = load_binary(workspace.binary_of(path), workspace)
-    if existing is None and output and workspace.files.is_file(output):
-        existing = load_binary(output, workspace)
+    if existing is None and output:
+        existing = load_binary(workspace.file_in(*os.path.split(output)), workspace)
     return Compilation(source, workspace.settings_for(path, settings, source.text), workspace, existing)
 
 

@@ -51,7 +51,7 @@ class Layout:
 
     def source_of(self, binary: str) -> str | None:
         """Of several, the nearest."""
-        beside = self._workspace.files.find(os.path.dirname(binary), with_suffix(os.path.basename(binary), ".bos"))
+        beside = self._workspace.file_in(os.path.dirname(binary), with_suffix(os.path.basename(binary), ".bos"))
         if beside:
             return beside
         wanted = os.path.abspath(binary)

@@ -76,7 +76,7 @@ def edit_notes(unit: Unit, settings: Settings, workspace: Workspace) -> list[Dia
 
 def _beside(binary: str, workspace: Workspace) -> str | None:
     folder, name = os.path.split(binary)
-    return workspace.files.find(folder, with_suffix(name, ".bos"))
+    return workspace.file_in(folder, with_suffix(name, ".bos"))
 
 
 def _source_of(binary: str, workspace: Workspace) -> str | None:

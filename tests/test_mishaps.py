@@ -1,0 +1,110 @@
+"""Full disks, closed pipes, signals and rival runs: no traceback, nothing lost and nothing left behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, build
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs signals, /dev/full and /proc")
+
+SOURCE = "piece base; Create() { hide base; }"
+
+
+def start(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    # A limit on the size of files would cut Python's own caches short.
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.Popen([sys.executable, "-m", "cobkit", *arguments], env=environment, **options)
+
+
+def finish(process):
+    """Its pipes close only once every worker has gone too."""
+    err = (process.communicate(timeout=60)[1] or b"").decode()
+    assert "Traceback" not in err and "Exception ignored" not in err
+    assert list(Path().rglob("*.tmp")) == []
+    return process.returncode, err
+
+
+def many_sources(write, count=120):
+    write("modinfo.lua", "return {}")
+    texts = {
+        f"u{n}": "Create() {\n" + "".join(f"sleep {n}{line};\n" for line in range(600)) + "}" for n in range(1, count)
+    }
+    for name, text in texts.items():
+        write(f"scripts/{name}.bos", text)
+    return texts
+
+
+def workers_of(process):
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    if not children.exists():
+        process.kill()
+        pytest.skip("this kernel does not list children")
+    while len(found := children.read_text().split()) < 2:
+        assert process.poll() is None
+        time.sleep(0.001)
+    return list(map(int, found))
+
+
+@pytest.mark.parametrize(
+    "arguments", [("compile", "a.bos", "-o", "a.cob"), ("build", "--force", "a.bos"), ("fmt", "a.bos")]
+)
+def test_a_write_that_runs_out_of_room_keeps_the_old_file(write, arguments):
+    import resource
+
+    old = {write("a.bos", SOURCE): SOURCE.encode(), Path("a.cob"): build("Create() { sleep 1; }").data}
+    write("a.cob", old[Path("a.cob")])
+    status, err = finish(start(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))))
+    assert status == 1 and "cannot write it" in err
+    assert {path: path.read_bytes() for path in old} == old
+
+
+@pytest.mark.parametrize(
+    "arguments", [("disassemble", "a.cob"), ("lint", "a.cob", "--ci"), ("lint", "--help"), ("lint", "a.cob"), ("x",)]
+)
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_broken_stream_ends_the_run_quietly(write, arguments, stream):
+    write("a.cob", build(SOURCE).data)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe, open("/dev/full", "wb") as full:
+        closed = {"preexec_fn": lambda: os.close(1 if stream == "stdout" else 2)}
+        for process in [start(*arguments, **options) for options in ({stream: pipe}, {stream: full}, closed)]:
+            assert finish(process)[0] in (0, 1, 2)
+
+
+@pytest.mark.parametrize(("number", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_workers_end_with_their_parent(write, number, status):
+    many_sources(write)
+    process = start(
+        "lint",
+        "scripts",
+        "-j2",
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    workers_of(process)
+    (os.killpg if number == "SIGINT" else os.kill)(process.pid, getattr(signal, number))
+    assert finish(process)[0] == status
+
+
+def test_the_work_of_a_killed_worker_is_still_done(write):
+    texts = many_sources(write)
+    process = start("compile", "scripts", "-o", "out", "-j2")
+    os.kill(workers_of(process)[0], signal.SIGKILL)
+    assert finish(process)[0] == 0
+    assert sorted(path.stem for path in Path("out").iterdir()) == sorted(texts)
+
+
+def test_two_builds_at_once_both_succeed(write):
+    texts = many_sources(write, 30)
+    rivals = [start("build") for _ in range(2)]
+    for rival in rivals:
+        rival.wait()
+    assert [finish(rival)[0] for rival in rivals] == [0, 0]
+    assert all(Path(f"scripts/{name}.cob").read_bytes() == build(text).data for name, text in texts.items())
