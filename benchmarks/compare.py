@@ -7,7 +7,6 @@ It needs a system with wait4, such as Linux or macOS.
 from __future__ import annotations
 
 import argparse
-import os
 import shlex
 import shutil
 import statistics

@@ -14,6 +14,8 @@ SILENCER = "cobkit-ignore"
 """In a comment, it silences rules."""
 
 _EXCERPT_WIDTH = 160
+_MOST_COMPARED = 10_000
+"""Characters among which a close name is sought. Comparing is slow."""
 
 
 class Span(NamedTuple):
@@ -79,6 +81,20 @@ class CobkitError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
+class Quota:
+    """Placing a diagnostic costs far more than finding it, and a damaged file can have one for each token."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[str, str], int] = {}
+
+    def admit(self, severity: str, rule: str, message: str) -> str:
+        """The message to report, or nothing if there have been enough of its kind."""
+        count = self._counts[severity, rule] = self._counts.get((severity, rule), 0) + 1
+        if count == limits.WARNINGS:
+            return f"{message}; after these {limits.WARNINGS}, others of the kind are left out"
+        return message if count < limits.WARNINGS else ""
+
+
 def refusal(path: str, message: str, rule: str = "") -> CobkitError:
     """An error about a file as a whole."""
     return CobkitError(Diagnostic(ERROR, rule, message, Span(path)))
@@ -108,7 +124,13 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A hint to append to a message, or nothing."""
     from difflib import get_close_matches
 
-    spelled = {candidate.lower(): candidate for candidate in known}
+    spelled = {}
+    size = 0
+    for candidate in known:
+        spelled[candidate.lower()] = candidate
+        size += len(candidate)
+        if size > _MOST_COMPARED:
+            break
     close = get_close_matches(name.lower()[:80], spelled, 1, 0.7)
     return f"; did you mean '{spelled[close[0]]}'?" if close else ""
 
@@ -123,7 +145,7 @@ def _headline(span: Span, severity: str, message: str) -> str:
 
 
 def _excerpt(span: Span) -> list[str]:
-    if not span.text.strip() or not span.column:
+    if not span.text or span.text.isspace() or not span.column:
         return []
     start = max(0, span.column - _EXCERPT_WIDTH * 3 // 4)
     before = printable(span.text[start : span.column - 1]).expandtabs(4)

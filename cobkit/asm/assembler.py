@@ -14,7 +14,7 @@ from cobkit.cob.builder import Builder, Problem, sound_table_problem
 from cobkit.cob.constants import constant_value
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION, Cob
 from cobkit.cob.directives import unquote
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Span, did_you_mean, raise_errors, refusal
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Quota, Span, did_you_mean, raise_errors, refusal
 from cobkit.files import unify_line_ends
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import ENGINES
@@ -27,16 +27,22 @@ class Assembly:
     def __init__(self, text: str, path: str, settings: Settings) -> None:
         self.path = path
         self._diagnostics: list[Diagnostic] = []
+        self._quota = Quota()
+        self._errors = 0
+        self._directives: dict[str, list[int]] = {}
+        self._lower_pieces: dict[str, int] = {}
         self._builder = builder = Builder(self._report)
         self._pieces: dict[str, int] = {}
         self._number = 0
         self._starts: list[int] = []
         text = unify_line_ends(text)
+        if text.count("\n") >= limits.SOURCE_LINES:
+            raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
         self.texts = texts = text.split("\n")
         offsets: list[int | None] = []
         if has_columns(text):
             texts, offsets = strip_columns(text)
-        self._lines = lines = list(map(parse_line, texts))
+        self._lines = lines = _parse_lines(texts)
 
         stated = dict(filter(None, map(attrgetter("directive"), lines)))
         if "script" not in stated and not stated.keys() & {"version", "statics"}:
@@ -61,7 +67,7 @@ class Assembly:
         return self._span(self._line_at(position), "")
 
     def directive_span(self, name: str, ordinal: int) -> Span:
-        numbers = [n for n, line in enumerate(self._lines) if line.directive and line.directive[0] == name]
+        numbers = self._directives.get(name, [])
         return self._span(numbers[ordinal] if ordinal < len(numbers) else -1, "")
 
     def _follow_kbot(self, offsets: list[int | None], has_sounds: bool) -> None:
@@ -96,6 +102,7 @@ class Assembly:
         if line.problem:
             self._report(line.problem, None)
         if line.directive:
+            self._directives.setdefault(line.directive[0], []).append(self._number)
             self._direct(*line.directive)
 
     def _direct(self, name: str, arguments: tuple[Any, ...]) -> None:
@@ -106,6 +113,7 @@ class Assembly:
             builder.begin_script(arguments[0], self.engine)
         elif name == "piece":
             self._pieces.setdefault(arguments[0], len(builder.pieces))
+            self._lower_pieces.setdefault(arguments[0].lower(), len(builder.pieces))
             builder.pieces.append(arguments[0])
         elif name == "statics":
             builder.static_count = arguments[0]
@@ -131,7 +139,7 @@ class Assembly:
             except ValueError as error:
                 builder.error(str(error), name)
         elif kind == "piece":
-            number = next((n for piece, n in self._pieces.items() if piece.lower() == name.lower()), None)
+            number = self._lower_pieces.get(name.lower())
             if number is not None:
                 return self._pieces.setdefault(name, number)
             builder.error(f"unknown piece '{name}'{did_you_mean(name, self._pieces)}", name)
@@ -152,10 +160,24 @@ class Assembly:
         return Span(self.path, number + 1, text.rfind(token) + 1, len(token), text)
 
     def _report(self, problem: Problem, position: int | None) -> None:
-        span = self._span(self._number if position is None else self._line_at(position), problem.token)
-        self._diagnostics.append(Diagnostic(problem.severity, problem.rule, problem.message, span))
-        if len(self._diagnostics) % (limits.ERRORS + 1) == 0 and problem.severity == ERROR:
+        if message := self._quota.admit(problem.severity, problem.rule, problem.message):
+            span = self._span(self._number if position is None else self._line_at(position), problem.token)
+            self._diagnostics.append(Diagnostic(problem.severity, problem.rule, message, span))
+        self._errors += problem.severity == ERROR
+        if self._errors > limits.ERRORS:
             raise_errors(self._diagnostics)
+
+
+def _parse_lines(texts: list[str]) -> list[Line]:
+    """Up to a little past the last error that is reported, since each costs a search for a hint."""
+    lines: list[Line] = []
+    errors = 0
+    for text in texts:
+        line = parse_line(text) if errors <= limits.ERRORS or text.startswith(".script ") else Line()
+        if not line.is_plain and line.problem:
+            errors += line.problem.severity == ERROR
+        lines.append(line)
+    return lines
 
 
 def _size(line: Line) -> int:

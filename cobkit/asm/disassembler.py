@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from cobkit import limits
 from cobkit.asm.lines import NAME_PATTERN
 from cobkit.cob.checks import refusals
 from cobkit.cob.constants import named_port
@@ -84,7 +85,7 @@ def statement_text(statement: Statement, names: Names) -> str:
 
 
 def _unambiguous(kind: str, names: Sequence[str]) -> Names:
-    counts = Counter(map(str.lower, names))
+    counts = Counter([name.lower() for name in names if len(name) <= limits.REPEATED_NAME])
     if kind == "sound":
         return {(kind, n): quote(name) for n, name in enumerate(names) if counts[name.lower()] == 1}
     return {(kind, n): name for n, name in enumerate(names) if counts[name.lower()] == 1 and _IS_NAME(name)}

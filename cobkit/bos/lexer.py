@@ -17,7 +17,7 @@ VERBATIM = "\n"
 """Starts the tokens of a line in the syntax of listings; the line itself follows."""
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212\udc96\udc97"
 
-_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)"
+_NUMBER = r"-?(?:\d+(?:\.\d*)?|\.\d+)"
 SCALED_PATTERN = rf"<{_NUMBER}>|\[{_NUMBER}\]"
 _MARKS = re.escape("".join(sorted(mark for mark in MARKS if len(mark) == 1)))
 

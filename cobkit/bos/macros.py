@@ -123,6 +123,7 @@ class Expander:
                 continue
             part: Sequence[str] = given.get(token, [token])
             if token in given and before == "#":
+                self._spend(sum(map(len, part)), use)
                 part = [_like(token, _stringize(part))]
             elif token in given and "##" not in (before, after):
                 if token not in expanded:
@@ -194,7 +195,8 @@ def _arguments(
 
 
 def _stringize(tokens: Sequence[str]) -> str:
-    text = ""
-    for token in tokens:
-        text += " " + token if text[-1:].isalnum() and token[:1].isalnum() else token
-    return '"' + text.replace('"', "") + '"'
+    written = [token for token in tokens if token]
+    parts = [
+        " " * (before[-1].isalnum() and token[0].isalnum()) + token for before, token in zip([" ", *written], written)
+    ]
+    return '"' + "".join(parts).replace('"', "") + '"'

@@ -15,7 +15,7 @@ from cobkit.bos.sources import OWN_HEADERS, Source
 from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
-from cobkit.diagnostics import ERROR, WARNING, CobkitError, did_you_mean
+from cobkit.diagnostics import ERROR, WARNING, CobkitError, Quota, did_you_mean
 from cobkit.generated.profiles import DIALECTS
 from cobkit.memo import remembered
 from cobkit.settings import DEFAULT_DIALECT, Settings
@@ -26,7 +26,7 @@ VERSION_MACROS = {"TA": DEFAULT_VERSION, "TAK": SOUND_VERSION}
 NOWHERE = -1
 """The place of what the command line defines."""
 
-_DIRECTIVE = re.compile(r'(?:[^"#]|"[^"]*"|")*?#\s*(\w*)(.*)', re.ASCII | re.DOTALL)
+_DIRECTIVE = re.compile(r'(?:[^"#]|"[^"]*"|"(?![^"]*"))*?#\s*(\w*)(.*)', re.ASCII | re.DOTALL)
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _OTHER_DIRECTIVES = ("define", "undef", "include", "error", "warning", "pragma", "line")
 
@@ -91,7 +91,9 @@ class Preprocessor:
         self._triggers = {"#", ASM, VERBATIM}
         self._overridable: set[str] = set()
         self._once: set[str] = set()
-        self._next_place = 0
+        self._next_place = self._tokens = self._header_bytes = self._errors = 0
+        self.quota = Quota()
+        """The later steps share it."""
         try:
             for define in settings.defines:
                 self._predefine(define)
@@ -110,10 +112,9 @@ class Preprocessor:
     def _read(self, source: Source, included_at: int, depth: int) -> None:
         first = self._next_place
         self._next_place += len(source.lines)
-        if self._next_place > limits.SOURCE_LINES:
-            self._abandon(
-                included_at, f"with its includes, the unit is longer than the limit of {limits.SOURCE_LINES} lines"
-            )
+        self._tokens += source.size
+        if depth:
+            self._check_size(source, included_at)
         self.inclusions.append(Inclusion(first, source, included_at))
         if source.unclosed_comment:
             message = "this comment never ends, so it hides the rest of the file"
@@ -146,6 +147,17 @@ class Preprocessor:
             is_open = not branches or branches[-1].is_open
         for branch in branches:
             self._report(branch.place, WARNING, "this conditional has no #endif", rule="unbalanced-if")
+
+    def _check_size(self, header: Source, place: int) -> None:
+        self._header_bytes += len(header.text)
+        for count, limit, what in (
+            (self._next_place, limits.SOURCE_LINES, "lines"),
+            (self._tokens, limits.SOURCE_TOKENS, "tokens"),
+            (self._header_bytes, limits.HEADER_BYTES, "bytes of headers"),
+            (len(self.inclusions), limits.INCLUDES, "includes"),
+        ):
+            if count > limit:
+                self._abandon(place, f"with its includes, the unit is longer than the limit of {limit} {what}")
 
     def _code(self, place: int, tokens: Tokens, rest: Lines, source: Source, first: int) -> None:
         if tokens[0] == VERBATIM:
@@ -312,8 +324,10 @@ class Preprocessor:
             raise MacroError(f"#{directive} needs a name") from None
 
     def _report(self, place: int, severity: str, message: str, token: str = "", rule: str = "") -> None:
-        self.problems.append((place, Problem(severity, rule, message, token)))
-        if len(self.problems) > 20 * limits.ERRORS and severity == ERROR:
+        if message := self.quota.admit(severity, rule, message):
+            self.problems.append((place, Problem(severity, rule, message, token)))
+        self._errors += severity == ERROR
+        if self._errors > limits.ERRORS:
             raise _Abandoned
 
     def _abandon(self, place: int, message: str) -> None:

@@ -17,6 +17,12 @@ from cobkit.generated.grammar import MARKS, ROWS, WORDS
 from cobkit.memo import remembered
 
 _ENDINGS = (";", "{", "}")
+_STRAY = "stray-punctuation"
+_FIRST_WINDOW = 128
+_MARGIN = 64
+"""A reading that ends this close to the end of a cut window may change with what follows."""
+_MOST_SEARCHED = 1000
+"""Tokens of a clause, for the one that a problem names."""
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 
 
@@ -66,7 +72,8 @@ class Program:
 
     def diagnose(self, clause: int, problem: Problem) -> Diagnostic:
         """Points at the problem's token if the clause has it, else at the clause."""
-        tokens = self.tokens_of(clause)
+        found = self.clauses[clause]
+        tokens = list(self.locator.following(self.line_of(clause), found.start, min(found.size, _MOST_SEARCHED)))
         first = tokens[0]
         if first == VERBATIM:
             return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
@@ -118,19 +125,25 @@ class _Passage:
 
     def _clause(self, start: int) -> tuple[Clause | None, int]:
         """A clause if there is one, and where reading goes on."""
-        end = start
+        # Clauses such as labels have no ending, so reading up to the next one each time would be quadratic.
+        end, most = start, _FIRST_WINDOW
         while True:
-            end = self._ending_after(end)
+            end = self._ending_after(end, start + most)
             window = self._tokens[start:end]
+            is_cut = len(window) == most and window[-1] not in _ENDINGS
+            horizon = len(window) - _MARGIN if is_cut else len(window) + 1
             try:
-                clause = self._parse(window)
+                clause = self._parse(window, horizon)
                 return clause, start + clause.size
             except Mismatch as mismatch:
+                most *= 2 if len(window) == most else 1
+                if is_cut and not _is_stray(window, mismatch):
+                    continue
                 if mismatch.index < len(window) or window[-1] not in _ENDINGS or not self._has_token(end):
                     return self._recover(start, window, mismatch)
 
-    def _ending_after(self, index: int) -> int:
-        while self._has_token(index):
+    def _ending_after(self, index: int, stop: int) -> int:
+        while index < stop and self._has_token(index):
             index += 1
             if self._tokens[index - 1] in _ENDINGS:
                 break
@@ -147,7 +160,7 @@ class _Passage:
         offset = bisect_right(self._line_starts, index) - 1
         return self._line + offset, index - self._line_starts[offset]
 
-    def _parse(self, window: list[str]) -> Clause:
+    def _parse(self, window: list[str], horizon: int) -> Clause:
         """Tries the likeliest reading first. If none fits, the one that got furthest is the mistake."""
         known = self._program._hyphenated
         readings = [window] if JOINT not in window else [_joined(window, known), _joined(window, None)]
@@ -157,8 +170,12 @@ class _Passage:
                 try:
                     clause = parse_clause(tokens, 0, first_is_name)
                 except Mismatch as mismatch:
+                    if mismatch.index >= horizon:
+                        raise
                     mismatches.append(mismatch)
                     continue
+                if clause.size >= horizon:
+                    raise Mismatch(horizon, ())
                 if isinstance(clause, Declare | Header):
                     known.update(
                         name.lower() for name in (clause.names if isinstance(clause, Declare) else clause.parameters)
@@ -179,10 +196,8 @@ class _Passage:
         first = window[0]
         if first == JOINT:
             return None, start + 1
-        if mismatch.index <= 1 and first in MARKS and first not in _ENDINGS:
-            self._report(
-                start, Problem(WARNING, "stray-punctuation", f"this '{first}' starts no statement and is skipped")
-            )
+        if _is_stray(window, mismatch):
+            self._report(start, Problem(WARNING, _STRAY, f"this '{first}' starts no statement and is skipped"))
             return None, start + 1
 
         index = min(mismatch.index, len(window) - 1)
@@ -192,16 +207,27 @@ class _Passage:
         program.has_syntax_errors = True
         if lacks_semicolon:
             self._report(start + mismatch.index - 1, Problem(ERROR, "", "expected ';' after this"))
-            return self._parse([*window[: mismatch.index], ";"]), start + mismatch.index
+            return self._parse([*window[: mismatch.index], ";"], len(window) + 2), start + mismatch.index
         index, message = explain(window, mismatch)
         self._report(start + index, Problem(ERROR, "", message))
         end = start + len(window) - (window[-1] in ("{", "}") and len(window) > 1)
         return _stand_in(window), end
 
     def _report(self, index: int, problem: Problem) -> None:
-        line, start = self._where(index)
-        token = self._program.locator.tokens(line)[start]
-        self._program.diagnostics.append(Diagnostic(*problem[:3], token.span, token.notes))
+        if message := self._program.text.quota.admit(problem.severity, problem.rule, problem.message):
+            line, start = self._where(index)
+            token = self._program.locator.tokens(line)[start]
+            self._program.diagnostics.append(Diagnostic(*problem[:2], message, token.span, token.notes))
+        elif problem.rule == _STRAY:
+            self._program._errors = limits.ERRORS + 1
+            self._program.has_syntax_errors = True
+            message = f"with more than {limits.WARNINGS} stray marks, this is not BOS"
+            span = self._program.locator.span(self._program.text.places[self._where(index)[0]])
+            self._program.diagnostics.append(Diagnostic(ERROR, "", message, span))
+
+
+def _is_stray(window: list[str], mismatch: Mismatch) -> bool:
+    return window[0] == JOINT or (mismatch.index <= 1 and window[0] in MARKS and window[0] not in _ENDINGS)
 
 
 def _completes(tokens: list[str]) -> bool:

@@ -3,25 +3,42 @@
 from __future__ import annotations
 
 import os
+import re
+from itertools import islice
 
-from cobkit import generated
-from cobkit.bos.lexer import blank_comments, lex
-from cobkit.diagnostics import Span
+from cobkit import generated, limits
+from cobkit.bos.lexer import TOKEN, blank_comments, lex
+from cobkit.diagnostics import Span, refusal
 from cobkit.files import unify_line_ends
 from cobkit.generated.profiles import DIALECTS
 
 OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
+
+# A line that starts with a dot is not split into tokens.
+_COUNTED = re.compile(rf"(?m:^\.[a-z].*)|{TOKEN.pattern}", TOKEN.flags)
 
 
 class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = unify_line_ends(text)
+        if self.text.count("\n") >= limits.SOURCE_LINES:
+            raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
         code, self.unclosed_comment = blank_comments(self.text)
         self.lines = code.split("\n")
         """Without comments."""
+        if len(code) > limits.FILE_BYTES // 4:
+            # Counting stops at the limit, and keeps nothing.
+            self._check_size(sum(1 for _ in islice(_COUNTED.finditer(code), limits.SOURCE_TOKENS + 1)))
         self.tokens = list(map(lex, self.lines))
+        self.size = sum(map(len, self.tokens))
+        """In tokens."""
+        self._check_size(self.size)
         self._written: list[str] = []
+
+    def _check_size(self, tokens: int) -> None:
+        if tokens > limits.SOURCE_TOKENS:
+            raise refusal(self.path, f"the file is longer than the limit of {limits.SOURCE_TOKENS} tokens")
 
     def announced_dialect(self) -> str | None:
         """The one whose decompiler wrote the first line."""

@@ -40,6 +40,9 @@ class Builder:
         self._references: list[tuple[int, str, str, int, int | None]] = []
         self._field5 = 0
         self._layout = Layout()
+        self._header_words: dict[int, int] = {}
+        self._pointers: dict[int, int] = {}
+        self._trailer = bytearray()
         self._order: tuple[int, ...] = ()
         self._entries: dict[int, int] = {}
 
@@ -91,13 +94,11 @@ class Builder:
         elif directive in ("field10", "length_error"):
             self._layout = layout._replace(**{directive: arguments[0]})
         elif directive == "header_word":
-            self._layout = layout._replace(header=(*layout.header, arguments))
+            self._header_words[arguments[0]] = arguments[1]
         elif directive == "name_pointer":
-            self._layout = layout._replace(pointers=(*layout.pointers, arguments))
+            self._pointers[arguments[0]] = arguments[1]
         elif directive == "trailer":
-            *parts, last = layout.parts
-            tail = [last + arguments[0]] if isinstance(last, bytes) else [last, arguments[0]]
-            self._layout = layout._replace(parts=(*parts, *tail))
+            self._trailer += arguments[0]
         elif directive == "layout":
             if sorted(part for part in arguments if isinstance(part, str)) != sorted(USUAL_PARTS):
                 self.error(f"a layout lists each of these once: {', '.join(USUAL_PARTS)}")
@@ -126,7 +127,7 @@ class Builder:
                     f"unknown script '{name}'; a Lua function needs a stub: {name}() {{ return 0; }}", name, position
                 )
             else:
-                known = [label for _, label in self._labels] if kind == "label" else [s.name for s in self.scripts]
+                known = (label for _, label in self._labels) if kind == "label" else (s.name for s in self.scripts)
                 self.error(f"unknown {kind} '{name}'{did_you_mean(name, known)}", name, position)
 
     def finish(self, version: int, words: list[int] | None = None) -> Cob:
@@ -138,10 +139,13 @@ class Builder:
                 scripts[number] = Script(scripts[number].name, entry)
         code = struct.pack(f"<{len(self.code)}i", *(words or self.code))
         sounds = tuple(self.sounds) if version == SOUND_VERSION else ()
-        cob = Cob(
-            version, tuple(scripts), tuple(self.pieces), sounds, self.static_count, code, self._field5, self._layout
+        layout = self._layout._replace(
+            parts=self._layout.parts + (bytes(self._trailer),) * bool(self._trailer),
+            header=tuple(self._header_words.items()),
+            pointers=tuple(self._pointers.items()),
         )
-        for message in self._excesses():
+        cob = Cob(version, tuple(scripts), tuple(self.pieces), sounds, self.static_count, code, self._field5, layout)
+        for message in self._excesses(cob):
             self.error(message)
         return cob
 
@@ -162,8 +166,10 @@ class Builder:
             self._order = ()
         return [*self._order, *range(len(self._order), len(self.scripts))]
 
-    def _excesses(self) -> Iterator[str]:
+    def _excesses(self, cob: Cob) -> Iterator[str]:
         names = [*self.pieces, *self.sounds, *[script.name for script in self.scripts]]
+        spelled = sum(map(len, names))
+        is_small = cob.layout.parts == USUAL_PARTS and len(cob.code) + spelled + 9 * len(names) < limits.COB_BYTES // 2
         for what, count, limit in (
             ("words of code", len(self.code), limits.CODE_WORDS),
             ("scripts", len(self.scripts), limits.TABLE_ENTRIES),
@@ -171,6 +177,8 @@ class Builder:
             ("sounds", len(self.sounds), limits.TABLE_ENTRIES),
             ("static variables", self.static_count, limits.STATICS),
             ("bytes in one name", max(map(len, names), default=0), limits.NAME_BYTES),
+            ("bytes of names", spelled, limits.COB_BYTES),
+            ("bytes in the binary", 0 if is_small else len(cob.to_bytes()), limits.COB_BYTES),
         ):
             if count > limit:
                 yield f"there are {count} {what}; the limit is {limit}"

@@ -16,14 +16,14 @@ from cobkit.settings import parse_scale
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
 _ARGUMENT = re.compile(rf"{STRING_PATTERN}|;.*|[^\s;]+")
-_UNSAFE = re.compile(r'[^ -~]|["\\{}]')
+_ESCAPES = [chr(n) if 32 <= n < 127 and chr(n) not in '"\\{}' else f"\\x{n:02x}" for n in range(256)]
 _DATA_WIDTH = 64
 
 
 def quote(text: str | bytes) -> str:
     """In ASCII, and with nothing that could end the string, the line or a block."""
     text = text if isinstance(text, str) else text.decode("latin-1")
-    return '"' + _UNSAFE.sub(lambda match: f"\\x{ord(match[0]):02x}", text) + '"'
+    return '"' + text.translate(_ESCAPES) + '"'
 
 
 def as_stored(text: str) -> str:
@@ -41,7 +41,7 @@ def unquote(token: str) -> str:
         raise ValueError(f"'{bad[0]}' is no escape; write a backslash as '\\\\'")
     try:
         text = codecs.decode(encode_text(token[1:-1]), "unicode_escape")
-        return "".join(c if c <= "\xff" else as_stored(c) for c in text)
+        return text if max(text) <= "\xff" else "".join(c if c <= "\xff" else as_stored(c) for c in text)
     except UnicodeError:
         raise ValueError(f"{token} holds a broken escape") from None
 
@@ -124,7 +124,7 @@ def parse_directive(line: str) -> tuple[str, tuple[Any, ...]]:
     if name not in _ARGUMENTS:
         raise ValueError(f"unknown directive '.{name}'{did_you_mean('.' + name, ['.' + n for n in _ARGUMENTS])}")
     if name in _NAMED_BY_THE_LINE and not text.startswith('"'):
-        tokens = [re.sub(r"\s+;.*", "", text)]
+        tokens = [re.sub(r"\s;.*", "", text).rstrip()]
     else:
         tokens = [token for token in _ARGUMENT.findall(text) if token[0] != ";"]
     readers = _ARGUMENTS[name] * (len(tokens) if name in _ANY_NUMBER else 1)

@@ -34,6 +34,8 @@ def read_cob(data: bytes, path: str = "<cob>") -> Cob:
 
 
 def _read(data: bytes) -> Cob:
+    if len(data) > limits.COB_BYTES:
+        raise _Damage(f"it is larger than the limit of {limits.COB_BYTES >> 20} MB")
     size = header_words(int.from_bytes(data[:4], "little"))
     if len(data) < 4 * size:
         raise _Damage(f"it has {len(data)} bytes, and the header alone takes {4 * size}")
@@ -56,6 +58,8 @@ def _read(data: bytes) -> Cob:
 
     offsets = values[scripts:]
     names = [_name_at(data, offset) for offset in offsets]
+    if sum(map(len, names)) > limits.COB_BYTES:
+        raise _Damage(f"its names overlap, and together pass the limit of {limits.COB_BYTES >> 20} MB")
     code_start, code_end = _code_extent(header, extents, offsets, len(data))
     extents.append((code_start, code_end, "code"))
     cob = Cob(

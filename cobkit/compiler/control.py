@@ -324,9 +324,8 @@ class Control:
     def _warn(self, other: Dialect, theirs: str, advice: str = "", clause: int | None = None) -> None:
         from cobkit.compiler.meanings import difference
 
-        out = self._out
         problem = difference(self._dialect, other, theirs, advice)
-        out.diagnostics.append(out.program.diagnose(self._at.clause if clause is None else clause, problem))
+        self._at.report_on(self._at.clause if clause is None else clause, problem)
 
     def _error(self, message: str) -> None:
         self._out.report(Problem(ERROR, "", message))

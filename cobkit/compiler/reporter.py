@@ -22,8 +22,11 @@ class Reporter:
         self._errors = 0
 
     def report(self, problem: Problem, position: int | None = None) -> None:
-        clause = self.clause if position is None else self.clause_at(position)
-        self.diagnostics.append(self._program.diagnose(clause, problem))
+        self.report_on(self.clause if position is None else self.clause_at(position), problem)
+
+    def report_on(self, clause: int, problem: Problem) -> None:
+        if message := self._program.text.quota.admit(problem.severity, problem.rule, problem.message):
+            self.diagnostics.append(self._program.diagnose(clause, problem._replace(message=message)))
         self._errors += problem.severity == ERROR
         if self._errors > limits.ERRORS:
             raise_errors([*self._program.diagnostics, *self.diagnostics])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from cobkit import limits
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body
 from cobkit.cob.instructions import AXES
@@ -40,7 +41,8 @@ def identifiers(names: Sequence[str], kind: str) -> list[str]:
     seen = set()
     chosen = []
     for number, name in enumerate(names):
-        if name.lower() in seen or name.lower() in RESERVED or not _IS_IDENTIFIER(name):
+        is_spellable = len(name) <= limits.REPEATED_NAME and _IS_IDENTIFIER(name)
+        if name.lower() in seen or name.lower() in RESERVED or not is_spellable:
             stem = re.sub(r"\W+", "_", name[:60], flags=re.ASCII).strip("_")
             stem = stem if stem[:1].isalpha() else f"{kind}_{stem or 'unnamed'}"
             name = (

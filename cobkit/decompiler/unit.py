@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from cobkit import limits
 from cobkit.asm.disassembler import Names, label_name, statement_text
 from cobkit.bos.printer import lay_out
 from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, Label, Verbatim, Word
@@ -23,7 +24,7 @@ from cobkit.settings import format_scale
 from cobkit.spec import Engine
 
 _BLANK, _UNCHECKED, _FALLTHROUGH = Verbatim(""), Verbatim(".unchecked"), Word(FALLTHROUGH)
-_IS_PLAIN_STRING = re.compile(r"[ !#-~]*").fullmatch
+_IS_PLAIN_STRING = re.compile(rf"[ !#-~]{{0,{limits.REPEATED_NAME}}}").fullmatch
 _LINE_WIDTH = 100
 _LISTED_BY_NAME = ("piece", "script")
 

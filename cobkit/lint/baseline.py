@@ -22,7 +22,7 @@ def identity(finding: Diagnostic, folder: str) -> tuple[str, str, str, str]:
         path = PurePath(os.path.relpath(span.path or ".", folder or ".")).as_posix()
     except ValueError:
         path = span.path
-    covered = "".join(span.text[span.column - 1 :][: span.width].split())
+    covered = "".join(span.text[span.column - 1 : span.column - 1 + span.width].split())
     return path, finding.rule, finding.script, "" if path.lower().endswith(".cob") else covered
 
 

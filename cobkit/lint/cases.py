@@ -27,7 +27,9 @@ def cases(graph: Graph, routine: Routine, tests: list[int], guesses: bool) -> It
             elif node.literal is not None:
                 probes.update(range(node.literal - 1, node.literal + 2))
     variables = sorted(set[Variable]().union(*[accesses(statement)[0] for statement in statements]))
-    choices = [_stored(graph, routine, variable) or sorted(probes) * guesses for variable in variables]
+    graph.spend(len(variables) * len(graph.routines) + MOST_CASES * len(variables) + 4 * len(tests))
+    guessed = tuple(sorted(probes)) * guesses
+    choices = [_stored(graph, routine, variable) or guessed for variable in variables]
     for values in islice(product(*choices, *[[0, 1]] * len(ports)), MOST_CASES):
         case: Case = dict(zip(variables, values))
         yield case | {node: value for nodes, value in zip(ports.values(), values[len(variables) :]) for node in nodes}
@@ -36,10 +38,12 @@ def cases(graph: Graph, routine: Routine, tests: list[int], guesses: bool) -> It
 def path(routine: Routine, start: int, case: Case) -> Iterator[int | None]:
     """The statements that run after one, for one round at most. It ends in None at a test that the case leaves open."""
     case = dict(case)
+    routine.spend(len(case))
     index = start
     for _ in routine.statements:
         exits = routine.after(index)
         statement = routine.statements[index]
+        routine.spend(4 + 4 * len(statement.nodes) * (len(exits) > 1 or statement.has_variables))
         stored = accesses(statement)[1]
         if len(exits) > 1 or stored in case:
             values = evaluate(statement, routine.engine, case)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
+from cobkit import limits
 from cobkit.cob.builder import Problem
 from cobkit.cob.container import USUAL_PARTS
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Span
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Quota, Span
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
 from cobkit.lint import silencing
 from cobkit.lint.finding import NAME, Finding
-from cobkit.lint.graph import Graph
+from cobkit.lint.graph import Graph, TooTangled
 from cobkit.lint.mending import with_fixes
 from cobkit.lint.rules import callins, faults, game, loops, motion, signals, style, threads, values, variables, wording
 from cobkit.units import SourceUnit, Unit
@@ -28,13 +29,22 @@ def lint_unit(
     unit: Unit, workspace: Workspace, selected: Collection[str] = RULES.keys(), binary: str | None = None
 ) -> list[Diagnostic]:
     """All findings that no comment silences. `binary` is the file that the engine loads, if the unit stands for it."""
-    graph = Graph(unit.cob, unit.engine)
     home = game_around(binary or unit.path, workspace) if not _GAME_RULES.isdisjoint(selected) else None
     users = home.units_of(binary or unit.path) if home and home.engine is unit.engine else None
     found = []
-    for finding in _findings(graph, unit, home, users):
-        if finding.rule in selected and unit.engine.name in (RULES[finding.rule].engines or [unit.engine.name]):
-            found.append(graded(finding if isinstance(finding, Diagnostic) else _place(finding, graph, unit)))
+    quota = Quota()
+    try:
+        graph = Graph(unit.cob, unit.engine)
+        for finding in _findings(graph, unit, home, users):
+            if finding.rule in selected and unit.engine.name in (RULES[finding.rule].engines or [unit.engine.name]):
+                if message := quota.admit(finding.severity, finding.rule, finding.message):
+                    kept = finding._replace(message=message)
+                    found.append(graded(kept if isinstance(kept, Diagnostic) else _place(kept, graph, unit)))
+    except TooTangled:
+        message = (
+            f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"
+        )
+        found.append(Diagnostic(ERROR, COMPILE_ERROR, message, Span(unit.path)))
     # Lint grades what the compiler has seen too.
     stated = {(diagnostic.rule, diagnostic.span[:2]) for diagnostic in found}
     found += [d for d in map(graded, unit.warnings) if d.rule in selected and (d.rule, d.span[:2]) not in stated]
@@ -85,12 +95,11 @@ def _container(unit: Unit) -> Iterator[Diagnostic]:
 
 def _place(finding: Finding, graph: Graph, unit: Unit) -> Diagnostic:
     rule, place, message, severity = finding
-    names = graph.cob.script_names
     if isinstance(place, int):
         script = routine.name if (routine := graph.routine_at(place)) else ""
         return unit.diagnose(place, Problem(severity, rule, message))._replace(script=script)
     kind, number, owner = place
     name, blank = unit.declaration(kind, number, owner)
-    script = names[number] if kind == "script" else names[owner] if kind == "local" else ""
+    script = graph.cob.scripts[number if kind == "script" else owner].name if kind in ("script", "local") else ""
     text = f"{name}: {message}" if kind == "script" else message.replace(NAME, name)
     return blank._replace(severity=severity, rule=rule, message=text, script=script, subject=name)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from cobkit import limits
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body, bodies_of
 from cobkit.cob.instructions import compute
@@ -56,6 +57,22 @@ def accesses(statement: Statement) -> tuple[frozenset[Variable], Variable | None
     return frozenset(read), variable_of(last) if last.opcode.name in STORES else None
 
 
+class TooTangled(Exception):
+    pass
+
+
+class Effort:
+    """Rules follow paths from many starts, which a unit can be made to multiply without end."""
+
+    def __init__(self) -> None:
+        self._left = limits.LINT_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise TooTangled
+
+
 class Call(NamedTuple):
     caller: Routine
     at: int
@@ -68,7 +85,8 @@ class Call(NamedTuple):
 class Routine:
     """One script. Statements are known by their index; that one past the last is the end of the script."""
 
-    def __init__(self, body: Body, name: str, engine: Engine) -> None:
+    def __init__(self, body: Body, name: str, engine: Engine, effort: Effort) -> None:
+        self.spend = effort.spend
         self.body = body
         self.number = body.scripts[-1]
         self.name = name
@@ -117,13 +135,22 @@ class Routine:
                     pending += exits[index]
                     break
                 index += 1
+        self.spend(len(reached))
         return reached
 
     def where(self, *wanted: Opcode) -> list[int]:
         """The reachable statements that end in one of the opcodes, in order."""
         if len(wanted) == 1:
-            return self._by_opcode.get(wanted[0].name, [])
-        return sorted([index for opcode in wanted for index in self._by_opcode.get(opcode.name, ())])
+            found = self._by_opcode.get(wanted[0].name, [])
+        else:
+            found = sorted([index for opcode in wanted for index in self._by_opcode.get(opcode.name, ())])
+        if found:
+            self.spend(len(found))
+        return found
+
+    def is_in_loop(self, index: int) -> bool:
+        self.spend(len(self.loops))
+        return any(index in loop for loop in self.loops)
 
     def node(self, index: int) -> Node:
         return self.statements[index].nodes[-1]
@@ -131,7 +158,11 @@ class Routine:
     def operand(self, index: int, place: int = 0) -> int | None:
         """A stack operand of a statement's last instruction, if it is constant."""
         arguments = self.node(index).arguments
-        return constants(self.statements[index]).get(arguments[place]) if place < len(arguments) else None
+        return (
+            constants(self.statements[index]).get(arguments[place])
+            if -len(arguments) <= place < len(arguments)
+            else None
+        )
 
     def position(self, index: int) -> int:
         return self.body.positions[index]
@@ -202,7 +233,9 @@ class Graph:
         self.semantics = SEMANTICS[engine.name]
         self.has_thread_slots = self.semantics.scheduler == "slots"
         self.bodies = bodies_of(cob, engine.name)
-        self.routines = [Routine(b, cob.scripts[b.scripts[-1]].name, engine) for b in self.bodies if b.scripts]
+        effort = Effort()
+        self.spend = effort.spend
+        self.routines = [Routine(b, cob.scripts[b.scripts[-1]].name, engine, effort) for b in self.bodies if b.scripts]
         self.entered = {script: routine for routine in self.routines for script in routine.body.scripts}
         """The code that each script enters, which for one without code of its own is another's."""
         numbers = list(enumerate(cob.script_names))
@@ -228,7 +261,11 @@ class Graph:
         return self.routines[later - 1] if later else None
 
     def playing(self, *roles: str) -> list[Routine]:
-        return [routine for routine in self.routines if routine.role in roles]
+        return [routine for routine in self._called_in if routine.role in roles]
+
+    @cached_property
+    def _called_in(self) -> list[Routine]:
+        return [routine for routine in self.routines if routine.callin]
 
     @cached_property
     def distinct(self) -> set[Statement]:
@@ -246,6 +283,7 @@ class Graph:
 
     def yields(self, routine: Routine) -> set[int]:
         """The statements at which other threads can get their turn."""
+        self.spend(len(routine.calls) + len(routine.pauses))
         calls = [call for call in routine.calls if not call.is_start]
         return {*routine.pauses, *[call.at for call in calls if self.has_thread_slots or call.callee in self.pausing]}
 
@@ -266,7 +304,9 @@ def _closure(routines: Iterable[Routine], neighbours: Callable[[Routine], list[R
     pending = list(routines)
     found = set(pending)
     while pending:
-        for other in neighbours(pending.pop()):
+        routine = pending.pop()
+        routine.spend(4 + len(routine.calls) + len(routine.callers))
+        for other in neighbours(routine):
             if other not in found:
                 found.add(other)
                 pending.append(other)

@@ -40,7 +40,9 @@ class Masks:
     def at(self, routine: Routine, index: int, inherited: set[Mask] | None = None) -> set[Mask]:
         """Given what the script starts with; by default, whatever it can."""
         masks: set[Mask] = set()
-        for origin, mask, reached in self._origins(routine):
+        origins = self._origins(routine)
+        routine.spend(4 + len(origins))
+        for origin, mask, reached in origins:
             if index in reached:
                 masks |= {mask} if origin != _INHERITED else self.inherited[routine] if inherited is None else inherited
         return masks

@@ -11,6 +11,9 @@ from cobkit.diagnostics import Diagnostic, Fix, Span
 from cobkit.settings import DEFAULT_DIALECT
 
 _UNUSED = ("unused-static", "unused-local")
+_MOST_REMOVED = 200
+_LONGEST_LINE = 1000
+"""Longer ones are generated, and are not edited."""
 _DECLARER = r"(?:static-var|var)"
 
 
@@ -19,21 +22,24 @@ def with_fixes(found: list[Diagnostic], unit: Translation) -> list[Diagnostic]:
     mentions: Counter[str] = Counter()
     if any(diagnostic.rule in _UNUSED for diagnostic in found):
         # Code that an #if leaves out may still use the name.
+        names = sorted({d.subject.lower() for d in found if d.rule in _UNUSED})[:_MOST_REMOVED]
         for source in {inclusion.source for inclusion in unit.program.text.inclusions}:
-            mentions.update(_names_in(source.text, {d.subject.lower() for d in found if d.rule in _UNUSED}))
+            mentions.update(_names_in(source.text, names))
     return [
         d._replace(fix=_fix(d, unit, mentions)) if d.span.path == unit.path and d.span.column and not d.notes else d
         for d in found
     ]
 
 
-def _names_in(text: str, names: set[str]) -> dict[str, int]:
+def _names_in(text: str, names: list[str]) -> dict[str, int]:
     lower = text.lower()
-    return {name: len(re.findall(rf"{re.escape(name)}\b", lower)) if name in lower else 0 for name in list(names)[:200]}
+    return {name: len(re.findall(rf"{re.escape(name)}\b", lower)) if name in lower else 0 for name in names}
 
 
 def _fix(diagnostic: Diagnostic, unit: Translation, mentions: Counter[str]) -> Fix | None:
     span, rule = diagnostic.span, diagnostic.rule
+    if len(span.text) > _LONGEST_LINE:
+        return None
     start, end = span.column - 1, span.column - 1 + span.width
     before, covered, after = span.text[:start], span.text[start:end], span.text[end:]
     if rule == "stray-punctuation" or (rule == "duplicate-animation" and _repeats_its_text(span, unit)):

@@ -53,7 +53,8 @@ def compare(
     before = _Text(old.cob, engine, linear_scale, angular_scale)
     after = _Text(respelled, engine, before.style.distance, before.style.angle)
     one, other = before.by_script(), after.by_script()
-    old_names, new_names = _static_names(before, after, _paired_statics(before, one, after, other), old, new)
+    renamings = _static_names(before, after, _paired_statics(before, one, after, other), old, new)
+    old_names, new_names = ({name: to for name, to in names.items() if name != to} for names in renamings)
     changes = []
     for name in dict.fromkeys([*one, *other]):
         a, b = _renamed(one.get(name, []), old_names), _renamed(other.get(name, []), new_names)
@@ -123,18 +124,18 @@ class _Text:
 
 
 def _renamed(lines: Lines, names: dict[str, str]) -> Lines:
-    if not lines or all(name == other for name, other in names.items()):
+    if not lines or not names:
         return lines
     return _WORD.sub(lambda word: names.get(word[0], word[0]), "\n".join(lines)).split("\n")
 
 
 def _paired_statics(before: _Text, one: dict[str, Lines], after: _Text, other: dict[str, Lines]) -> dict[str, str]:
     """The old name of each new static that has one: lines that are otherwise alike vote."""
-    known = set(before.statics), set(after.statics)
+    known = dict.fromkeys(before.statics, "?"), dict.fromkeys(after.statics, "?")
     votes: Counter[tuple[str, str]] = Counter()
     for name in [name for name in one if name in other]:
         sides = one[name], other[name]
-        masked = [_renamed(lines, dict.fromkeys(statics, "?")) for lines, statics in zip(sides, known)]
+        masked = [_renamed(lines, statics) for lines, statics in zip(sides, known)]
         for at, other_at, size in _alike(*masked):
             old, new = (
                 [word for word in re.findall(r"\w+", "\n".join(lines[start : start + size])) if word in statics]

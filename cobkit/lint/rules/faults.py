@@ -32,6 +32,6 @@ def _loses_a_variable(graph: Graph, routine: Routine, index: int) -> bool:
 def _reads_locals(routine: Routine, start: int) -> bool:
     """The pop removes the last slot; a loop removes the others too."""
     last = routine.slots - 1
-    is_repeated = any(start in loop for loop in routine.loops)
+    is_repeated = routine.is_in_loop(start)
     later = [routine.statements[index] for index in routine.reach([start]) if 0 <= index < routine.end]
     return any(kind == "local" and (is_repeated or slot >= last) for s in later for kind, slot in accesses(s)[0])

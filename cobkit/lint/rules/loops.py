@@ -34,7 +34,9 @@ def _judge(graph: Graph, routine: Routine, loop: range, yields: set[int]) -> Fin
     if not _comes_round(routine, loop, yields):
         return None
     tests = [index for index in routine.where(opcodes.JUMP_IF_FALSE) if index in loop]
-    leaving = [index for index in tests if len(routine.after(index)) > 1 and _decides_exit(routine, loop, index)]
+    # The loop's own test can end it, and so can any test if it has another way out.
+    has_way_out = _has_other_way_out(routine, loop)
+    leaving = [index for index in tests if len(routine.after(index)) > 1 and (has_way_out or index == loop.start)]
     place = routine.position(loop.start)
     if yields.isdisjoint(loop) and _changes(routine, loop, leaving).isdisjoint(loop):
         return Finding("loop-never-yields", place, f"this loop never pauses and nothing in it can end it, {_FREEZES}")
@@ -51,6 +53,7 @@ def _judge(graph: Graph, routine: Routine, loop: range, yields: set[int]) -> Fin
 def _comes_round(routine: Routine, loop: range, stops: set[int]) -> bool:
     if loop.start in stops:
         return False
+    routine.spend(2 * len(loop) + len(stops) // 8)
     ends = {
         *stops,
         loop.start,
@@ -59,16 +62,16 @@ def _comes_round(routine: Routine, loop: range, stops: set[int]) -> bool:
     return loop.start in routine.reach([at for at in routine.after(loop.start) if at in loop], ends)
 
 
-def _decides_exit(routine: Routine, loop: range, test: int) -> bool:
-    """The loop's own test, or any test in a loop that has another way out."""
+def _has_other_way_out(routine: Routine, loop: range) -> bool:
     others = (index for index in loop if index != loop.start and index in routine.exits)
-    return test == loop.start or any(
+    return any(
         not routine.exits[i] or min(routine.exits[i]) < loop.start or max(routine.exits[i]) >= loop.stop for i in others
     )
 
 
 def _changes(routine: Routine, loop: range, tests: list[int]) -> set[int]:
     """The statements that can give one of the tests another outcome."""
+    routine.spend(4 * (len(loop) + sum([len(routine.statements[index].nodes) for index in tests])))
     read: set[Variable] = set().union(*[accesses(routine.statements[index])[0] for index in tests])
     changes = {index for variable in read for index in routine.stores.get(variable, ())}
     asked = [node for index in tests for node in routine.statements[index].nodes]

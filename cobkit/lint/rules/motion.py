@@ -82,11 +82,13 @@ def _idle_waits(graph: Graph) -> Iterator[Finding]:
     anywhere = set[Motion]().union(*started.values())
     for routine in waiters:
         waits = {index: _motion(routine, index) for index in routine.where(*_WAITS)}
-        unawaited = started[routine] - set(waits.values())
+        unawaited: dict[int, list[Motion]] = {}
+        for begun in sorted(started[routine] - set(waits.values())):
+            unawaited.setdefault(begun[1][0], []).append(begun)
         for index, motion in waits.items():
             if motion in started[routine]:
                 continue
-            rivals = sorted(other for other in unawaited if other[1][0] == motion[1][0])
+            rivals = unawaited.get(motion[1][0])
             if motion in anywhere and (
                 not rivals or any(motion in started[r] for r in below([routine]) | above([routine]))
             ):

@@ -48,6 +48,7 @@ def _signals(graph: Graph, masks: Masks) -> Iterator[Finding]:
 
 def _cuts_off_work(routine: Routine, index: int) -> bool:
     """A signal as the last thing on its path is just a way to end."""
+    routine.spend(len(routine.reached))
     lost = routine.reached - routine.reach([0], {index})
     return any(0 <= at < routine.end and routine.statements[at].opcode_name not in _TRIFLES for at in lost)
 
@@ -64,6 +65,7 @@ def _self_signal(graph: Graph, routine: Routine, index: int, bits: int) -> Findi
 def _unmasked_callin(graph: Graph, masks: Masks, default: int) -> str:
     """A script that pauses while it still has the mask that the engine gave."""
     for routine in graph.routines:
+        graph.spend(1)
         if routine in graph.live and any(
             default in masks.at(routine, at, masks.inherited[routine] & {default}) and not _sets(routine, default)
             for at in routine.pauses
@@ -73,6 +75,7 @@ def _unmasked_callin(graph: Graph, masks: Masks, default: int) -> str:
 
 
 def _sets(routine: Routine, mask: int) -> bool:
+    routine.spend(len(routine.callers))
     setters = [routine, *[call.caller for call in routine.callers]]
     return any(other.operand(index) == mask for other in setters for index in other.where(SET_SIGNAL_MASK))
 
@@ -106,6 +109,7 @@ def _restores(graph: Graph, masks: Masks, aim: Routine, sent: int) -> Iterator[F
         if not call.is_start or not sleeps or restore.loops:
             continue
         if are_deaf(masks.at(restore, sleeps[0], masks.at(aim, call.at)), sent | sent_by([restore])):
+            graph.spend(len(restore.calls))
             later = [c.callee for c in restore.calls if c.at > sleeps[0] and c.at in restore.unconditional]
             turns = [(restore, i) for i in restore.where(opcodes.TURN, opcodes.TURN_NOW) if i > sleeps[0]]
             turns += [(callee, i) for callee in later for i in callee.where(opcodes.TURN, opcodes.TURN_NOW)]
@@ -127,7 +131,7 @@ def _pileups(graph: Graph, masks: Masks) -> Iterator[Finding]:
     often = _unguarded_below([routine for routine in again if routine.role not in rare])
 
     def is_immortal(routine: Routine, inherited: set[int | None]) -> bool:
-        pauses = [at for at in graph.yields(routine) if any(at in loop for loop in routine.loops)]
+        pauses = [at for at in graph.yields(routine) if routine.is_in_loop(at)]
         return bool(pauses) and all(are_deaf(masks.at(routine, at, inherited), masks.sent) for at in pauses)
 
     for routine in graph.routines:
@@ -140,7 +144,7 @@ def _pileups(graph: Graph, masks: Masks) -> Iterator[Finding]:
             message = "it never ends and no signal can end it, so each call by the engine adds a thread"
             yield Finding("thread-pileup", routine.declaration, message, "" if routine in often else INFO)
         for call in routine.calls if routine in graph.live else ():
-            is_looped = not routine.can_end and any(call.at in loop for loop in routine.loops)
+            is_looped = not routine.can_end and routine.is_in_loop(call.at)
             severity = "" if is_looped or routine in often else INFO
             if call.callee in endless and (is_looped or routine in repeated) and not _is_guarded(routine, call.at):
                 if (call.is_start or routine in again) and is_immortal(call.callee, masks.at(routine, call.at)):

@@ -60,6 +60,7 @@ def _repeats(routine: Routine, first: int, second: int) -> bool:
     if routine.statements[first].words[:-1] != test.words[:-1] or opcodes.RAND.word in test.words:
         return False
     read = accesses(test)[0]
+    routine.spend(second - first)
     between = routine.statements[first + 1 : second]
     return not any(s.flow == "call" or accesses(s)[1] in read or s.opcode_name in _DISTURBING for s in between)
 

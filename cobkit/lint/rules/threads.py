@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
@@ -94,7 +95,7 @@ def _slots(graph: Graph) -> Iterator[Finding]:
         running, previous = 1, -1
         breaks = sorted({*routine.exits, *graph.yields(routine)}) if len(routine.calls) >= limit else None
         for call in routine.calls if breaks is not None and routine in graph.live else ():
-            running = call.is_start + (1 if any(previous < at <= call.at for at in breaks or ()) else running)
+            running = call.is_start + (1 if bisect(breaks or (), previous) < bisect(breaks or (), call.at) else running)
             previous = call.at
             if running > limit:
                 message = f"this would be thread {running} at once, and {title} gives a unit {limit}: it is not started"

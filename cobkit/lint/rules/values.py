@@ -42,6 +42,7 @@ def check(graph: Graph) -> Iterator[Finding]:
 
 
 def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -> Iterator[tuple[str, str, str]]:
+    unset = evaluate(statement, engine, zeros) if zeros and not _DIVISIONS.isdisjoint(statement.words) else {}
     for node in statement.nodes:
         if node.opcode.word in _DIVISIONS and len(node.arguments) == 2:
             on_engine = node.opcode.engines.get(engine)
@@ -49,7 +50,7 @@ def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -
             outcome = "crashes the game" if result is None else f"logs an error and gives {result}"
             if constants(statement).get(node.arguments[1]) == 0:
                 yield "div-zero", f"this divides by zero, which {outcome}", ""
-            elif zeros and evaluate(statement, engine, zeros).get(node.arguments[1]) == 0:
+            elif unset.get(node.arguments[1]) == 0:
                 yield "div-zero", f"this divides by a static that is never set, which {outcome}", WARNING
 
 

@@ -49,6 +49,7 @@ def _pieces_as_values(graph: Graph, unit: Unit) -> set[int]:
         len(graph.cob.piece_names),
     )
     numbers: set[int] = set()
+    first_reached = len(graph.cob.piece_names)
     for routine in graph.routines:
         for statement in routine.body.distinct:
             last = statement.nodes[-1].opcode if statement.nodes else None
@@ -62,8 +63,8 @@ def _pieces_as_values(graph: Graph, unit: Unit) -> set[int]:
                 numbers.update(literals)
                 if is_answer and literals and accesses(statement)[0]:
                     # `piecenum = flare1 + barrel` reaches the pieces that follow.
-                    numbers.update(range(max(min(literals), 0), len(graph.cob.piece_names)))
-    return numbers | (named or set())
+                    first_reached = min(first_reached, max(min(literals), 0))
+    return numbers | set(range(first_reached, len(graph.cob.piece_names))) | (named or set())
 
 
 def _given(unit: Unit, routine: Routine) -> int:

@@ -8,7 +8,7 @@ from cobkit.bos.syntax import Action, Assign, Chain, Clause, If, Loop, is_number
 from cobkit.cob.builder import Problem
 from cobkit.compiler.scope import PREFIXES
 from cobkit.compiler.translation import Translation
-from cobkit.diagnostics import Diagnostic
+from cobkit.diagnostics import Diagnostic, Quota
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 
 _MASKS = (SIGNAL.name, SET_SIGNAL_MASK.name)
@@ -46,9 +46,10 @@ def check(unit: Translation) -> Iterator[Diagnostic]:
                 ):
                     message = f"'{left}' holds a piece, and {right} means another once the pieces are reordered"
                     suspects[clause] = Problem("", "piece-as-number", message, right)
+    quota = Quota()
     for index, clause in enumerate(program.clauses) if suspects else ():
-        if clause in suspects:
-            found = program.diagnose(index, suspects[clause])
+        if (suspect := suspects.get(clause)) and (message := quota.admit(*suspect[:3])):
+            found = program.diagnose(index, suspect._replace(message=message))
             # A number that came out of a macro has a name.
-            if found.span.text[found.span.column - 1 :].startswith(suspects[clause].token):
+            if found.span.text.startswith(suspect.token, found.span.column - 1):
                 yield found
