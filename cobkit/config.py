@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_errors, refusal
-from cobkit.files import Files, decode_text, is_within, unify_line_ends, with_suffix
+from cobkit.files import Files, decode_text, is_within, plain_spaces, unify_line_ends, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
 from cobkit.settings import Settings, parse_scale
 
@@ -86,7 +86,7 @@ class Config:
         if deep := re.search(r"""(\.[ \t]*([\w-]+|"[^"\n]{0,99}"|'[^'\n]{0,99}')[ \t]*){32}""", self._text):
             raise CobkitError(self._mistake(self._text.count("\n", 0, deep.start()), "this key has too many parts"))
         try:
-            return tomllib.loads(re.sub(r'("[^"\n]*")|\xa0', lambda match: match[1] or " ", self._text))
+            return tomllib.loads(plain_spaces(self._text, r'"[^"\n]*"'))
         except (ValueError, RecursionError) as error:
             cause, _, place = str(error).partition(" (at ")
             line = int(found[1]) - 1 if (found := re.match(r"line (\d+)", place)) else self._text.rstrip().count("\n")

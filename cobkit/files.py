@@ -177,6 +177,13 @@ def decode_text(data: bytes, path: str) -> str:
         raise refusal(path, f"this is not text: as {error.encoding}, {error.reason} at byte {error.start}") from None
 
 
+def plain_spaces(text: str, quoted: str = "(?!)") -> str:
+    """With spaces for non-breaking ones, which are byte A0 in the Western code pages. What matches `quoted` stays."""
+    if "\xa0" not in text and "\udca0" not in text:
+        return text
+    return re.sub(f"({quoted})|[\xa0\udca0]", lambda match: match[1] or " ", text)
+
+
 def encode_text(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 

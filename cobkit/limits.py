@@ -3,7 +3,7 @@
 FILE_BYTES = 8 << 20
 COB_BYTES = 2 << 20
 """Of a binary, and of all its names together, as they may overlap."""
-CODE_WORDS = 400_000
+CODE_WORDS = 350_000
 TABLE_ENTRIES = 16_384
 """Of scripts, pieces or sounds."""
 STATICS = 16_384

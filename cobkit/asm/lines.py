@@ -16,7 +16,7 @@ from cobkit.memo import remembered
 NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"
 
 _TOKEN = re.compile(rf"(?=\S)(?:{STRING_PATTERN}|;.*|//.*|[^\s\0-\x20\ufeff\udca0,;]+)")
-_LABEL = re.compile(rf"\s*({NAME_PATTERN}):")
+_LABEL = re.compile(rf"[\s\udca0]*({NAME_PATTERN}):")
 _AXIS_NUMBERS = {name: number for number, axis in enumerate(AXES) for name in (axis, axis[0])}
 
 

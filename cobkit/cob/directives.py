@@ -10,7 +10,7 @@ from typing import Any
 from cobkit.cob.container import USUAL_PARTS, Cob
 from cobkit.cob.flow import Body
 from cobkit.diagnostics import did_you_mean
-from cobkit.files import encode_text
+from cobkit.files import encode_text, plain_spaces
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.settings import parse_scale
 
@@ -119,7 +119,7 @@ _NAMED_BY_THE_LINE = ("piece", "script")
 
 def parse_directive(line: str) -> tuple[str, tuple[Any, ...]]:
     """Its name and its arguments; ValueError if it is wrong."""
-    name, *rest = line.strip()[1:].split(None, 1) or [""]
+    name, *rest = plain_spaces(line, r'"(?:[^"\\]|\\.)*"?').strip()[1:].split(None, 1) or [""]
     name, text = name.lower().rstrip(";"), "".join(rest)
     if name not in _ARGUMENTS:
         raise ValueError(f"unknown directive '.{name}'{did_you_mean('.' + name, ['.' + n for n in _ARGUMENTS])}")

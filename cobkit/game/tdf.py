@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span
-from cobkit.files import decode_text, unify_line_ends
+from cobkit.files import decode_text, plain_spaces, unify_line_ends
 
 SECTION_DEPTH = 32
 
@@ -28,8 +28,7 @@ _TOKEN = re.compile(
 
 
 def tdf_text(data: bytes, path: str) -> str:
-    # Byte A0 is a non-breaking space in the Western code pages.
-    return unify_line_ends(decode_text(data, path)).replace("\udca0", " ")
+    return plain_spaces(unify_line_ends(decode_text(data, path)))
 
 
 def parse_tdf(text: str, path: str) -> Table:

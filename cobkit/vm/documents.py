@@ -14,7 +14,7 @@ from jsonschema.exceptions import ValidationError, best_match
 from referencing import Registry
 
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, did_you_mean
-from cobkit.files import unify_line_ends
+from cobkit.files import plain_spaces, unify_line_ends
 
 NODES = 50_000
 """In one file, counting what an alias stands for each time."""
@@ -76,7 +76,7 @@ class Document:
 
     def __init__(self, text: str, path: str, loader_type: type[StrictLoader] = StrictLoader) -> None:
         self.path = path
-        text = unify_line_ends(text).rstrip("\x1a").replace("\xa0", " ")
+        text = plain_spaces(unify_line_ends(text).rstrip("\x1a"))
         self._lines = text.split("\n")
         try:
             # Bytes of other code pages, in a comment say, are no reason to refuse the file.
