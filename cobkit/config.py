@@ -28,6 +28,8 @@ class Config:
         self._files = files
         if not is_within(path, self.folder):
             raise refusal(path, "it is a link to a file outside the game")
+        if not files.is_file(path):
+            raise refusal(path, "it is not a file")
         self._text = unify_line_ends(decode_text(files.read(path, CONFIG_BYTES), path)).partition("\x1a")[0]
         self.common = self._parse()
         self._check()

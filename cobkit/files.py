@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from json import detect_encoding
@@ -217,6 +218,15 @@ def discard_drafts() -> None:
         _remove(draft)
 
 
+def _open_without_waiting(path: str, flags: int) -> int:
+    """A pipe that nothing reads is an error, and not a wait without end."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
 def _remove(path: str) -> None:
     if os.path.lexists(path):
         with suppress(OSError):
@@ -233,7 +243,7 @@ def write_atomically(path: str, data: bytes) -> None:
     try:
         exists = os.path.exists(target)
         if exists and not os.path.isfile(target):
-            with open(target, "wb") as device:
+            with open(target, "wb", opener=_open_without_waiting) as device:
                 device.write(data)
             return
         if exists and not os.access(target, os.W_OK):

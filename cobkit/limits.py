@@ -21,6 +21,7 @@ SOURCE_LINES = 500_000
 SOURCE_TOKENS = 700_000
 HEADER_BYTES = 16 << 20
 """These three are of one unit, counting a header each time that it is included."""
+FORMATTED_LINES = 100_000
 ERRORS = 50
 """Reported for one file."""
 LINT_STEPS = 5_000_000

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import difflib
 import gc
 import os
 import pkgutil
@@ -16,7 +17,18 @@ _MODELS = ("game.pieces", "game.s3o", "game.threedo")
 # The longest input, and the modules whose coverage guides the search. Both are small, so that runs are fast.
 _PLANS = {
     "cob": (200, ("cob.reader", "cob.flow", "decompiler")),
-    "bos": (128, ("bos", "compiler", "cob.directives")),
+    "bos": (
+        96,
+        (
+            "bos.conditions",
+            "bos.macros",
+            "bos.preprocessor",
+            "bos.program",
+            "bos.mistakes",
+            "compiler.control",
+            "compiler.lowering",
+        ),
+    ),
     "listing": (256, ("asm", "cob")),
     "hpi": (400, ("archives.archive", "archives.chunks", "archives.hpi")),
     "3do": (512, _MODELS),
@@ -57,8 +69,10 @@ def _fuzz(name: str, folder: Path, runs: int, seconds: int) -> None:
     for module in [module for module in sys.modules if module.startswith("cobkit")]:
         del sys.modules[module]
     unwatched = [module for module in modules if not module.startswith(prefixes) and module.count(".") > 1]
-    with atheris.instrument_imports(include=["cobkit"], exclude=unwatched):
-        from fuzz.seeds import seeds
+    # Tracing comparisons finds the magic numbers of a binary format. For text, a list of words costs far less.
+    is_text = name in ("bos", "listing")
+    with atheris.import_hook.HookManager({"cobkit"}, set(unwatched), True, trace_dataflow=not is_text):
+        from fuzz.seeds import seeds, words
         from fuzz.targets import TARGETS
 
         starts = seeds(name)
@@ -70,6 +84,8 @@ def _fuzz(name: str, folder: Path, runs: int, seconds: int) -> None:
         (corpus / f"seed-{number}").write_bytes(seed)
     os.chdir(folder / name)
     target = TARGETS[name]
+    # Seeking a hint for each mistyped word would take most of the time.
+    difflib.get_close_matches = lambda *_, **__: []
 
     def run(data: bytes) -> None:
         try:
@@ -85,6 +101,9 @@ def _fuzz(name: str, folder: Path, runs: int, seconds: int) -> None:
     flags = [f"-{option}={value}" for option, value in options.items()]
     gc.freeze()
     gc.set_threshold(50_000, 100, 100)
+    if is_text:
+        Path("words").write_text("".join(f'"{word}"\n' for word in words(name)))
+        flags.append("-dict=words")
     atheris.Setup([name, *flags, f"-artifact_prefix={findings}{os.sep}", str(corpus)], run)
     atheris.Fuzz()
 

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from cobkit.generated.grammar import MARKS, WORDS
+from cobkit.generated.opcodes import OPCODES
+from cobkit.generated.profiles import DIALECTS
 from cobkit.generated.rules import RULES
 
 import cobkit
@@ -14,6 +17,8 @@ from cobkit.archives import chunks
 from cobkit.archives.hpi_writer import write_hpi1, write_hpi2
 
 _EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+_DIRECTIVES = "#define #undef #if #ifdef #elif #else #endif #include defined ## __VA_ARGS__ __asm GLTF TAK"
+_DOT_DIRECTIVES = ".version .unchecked .data .layout .trailer .script_order .entry_point .name_pointer .header_word"
 _SOURCES = [
     "#define A(x,y) x##y+1\n#if A(1,2)>3&&defined B\n#elif 1\nF(){sleep A(1,2);}\n#endif",
     '#include "sfxtype.h"\n#pragma once\n#undef A\n/* c */ // d\n#define B \\\n 1',
@@ -27,6 +32,12 @@ _SOURCES = [
 
 def seeds(target: str) -> list[bytes]:
     return sorted(set(_seeds(target)))
+
+
+def words(target: str) -> list[str]:
+    """For the fuzzer to insert."""
+    own = [*WORDS, *MARKS, *_DIRECTIVES.split(), *(f".dialect {name}" for name in DIALECTS)]
+    return [*(own if target == "bos" else OPCODES), *_DOT_DIRECTIVES.split()]
 
 
 def _seeds(target: str) -> Iterator[bytes]:

@@ -30,6 +30,7 @@ def lint(cob):
 GROWING = {
     "else if": lambda n: script(numbered("if (a == @) b = 1; else", n) + " b = 0;"),
     "no braces": lambda n: script("if (a)\n" * n + "b = 1;"),
+    "Scriptor's loops": lambda n: script("while (a)\n" * 2 * n + "b = 1;", ".dialect scriptor\n"),
     "labels in a row": lambda n: script(numbered("l@:", n) + "a = a-1;"),
     "no semicolons": lambda n: script("get 1\n" * n + "a = 1;"),
     "jumps back": lambda n: script(numbered("l@: b = @; if (a) goto l0;", n)),
@@ -73,6 +74,8 @@ def test_a_long_clause_reads_as_its_short_form_does(opening):
             script("a = " + "t(" * 40 + "a" + ")" * 40 + ";", "#define s(x) #x\n#define t(x) s(x x)\n"),
             f"limit of {limits.EXPANDED_TOKENS}",
         ),
+        (script("t(" * 16 + "x" * 9999 + ")" * 16, "#define t(x) x; x\n"), f"limit of {limits.EXPANDED_TOKENS}"),
+        (script("a = 1\n" * 100_000), f"stopped after {limits.ERRORS} errors"),
         ("\n" * limits.SOURCE_LINES, f"limit of {limits.SOURCE_LINES} lines"),
         (";" * (limits.SOURCE_TOKENS + 1), f"limit of {limits.SOURCE_TOKENS} tokens"),
         (";" * limits.FILE_BYTES, f"limit of {limits.SOURCE_TOKENS} tokens"),
@@ -80,10 +83,14 @@ def test_a_long_clause_reads_as_its_short_form_does(opening):
         (f"static-var {numbered('s@', limits.STATICS + 1, ',')};", f"the limit is {limits.STATICS}"),
         (f'.trailer "{"x" * 64}"\n' * (limits.COB_BYTES // 64) + script(""), f"the limit is {limits.COB_BYTES}"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_source_past_a_limit_is_refused(text, cause):
     assert cause in errors(text)[-1].message
+
+
+def test_a_file_too_long_to_format_is_left_alone(cli):
+    assert f"limit of {limits.FORMATTED_LINES} lines" in cli("fmt", stdin=b"\n" * limits.FORMATTED_LINES).err
 
 
 def test_a_header_counts_each_time(cli, write):

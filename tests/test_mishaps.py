@@ -108,3 +108,12 @@ def test_two_builds_at_once_both_succeed(write):
         rival.wait()
     assert [finish(rival)[0] for rival in rivals] == [0, 0]
     assert all(Path(f"scripts/{name}.cob").read_bytes() == build(text).data for name, text in texts.items())
+
+
+@pytest.mark.parametrize("name", [".cobkit/cache", "cobkit.toml", "cobkit-baseline.json", "scripts/u1.cob"])
+def test_a_pipe_in_the_place_of_a_file_is_not_waited_for(write, name):
+    many_sources(write, 2)
+    Path(name).parent.mkdir(exist_ok=True)
+    os.mkfifo(name)
+    command = ("lint", "--write-baseline") if "baseline" in name else ("build",)
+    assert finish(start(*command))[0] == (0 if "cache" in name else 1)

@@ -10,6 +10,8 @@ from cobkit.bos.syntax import is_name
 
 _DEFINITION = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
 _REST = "__VA_ARGS__"
+_TOKEN_SIZE = 32
+"""So many characters count as one more token."""
 
 
 class MacroError(Exception):
@@ -41,7 +43,9 @@ def parse_definition(text: str) -> Macro:
     tokens = tuple(TOKEN.findall(body))
     if "##" in tokens[:1] + tokens[-1:]:
         raise MacroError("'##' needs a token on each side")
-    is_literal = parameters is None and not any(token == "##" or is_name(token) for token in tokens)
+    is_literal = parameters is None and not any(
+        token == "##" or is_name(token) or len(token) > _TOKEN_SIZE for token in tokens
+    )
     return Macro(match[1], parameters, tokens, is_literal)
 
 
@@ -135,7 +139,7 @@ class Expander:
                 joined = left + "".join(part[:1])
                 self._spend(len(joined) // 8, use)
                 part = [*[_like(left, text) for text in TOKEN.findall(joined)], *part[1:]]
-            self._spend(len(part) + 1, use)
+            self._spend(len(part) + 1 + sum(map(len, part)) // _TOKEN_SIZE, use)
             result += part
             last = part
         return result

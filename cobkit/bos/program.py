@@ -73,10 +73,10 @@ class Program:
     def diagnose(self, clause: int, problem: Problem) -> Diagnostic:
         """Points at the problem's token if the clause has it, else at the clause."""
         found = self.clauses[clause]
+        if isinstance(found, Verbatim):
+            return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
         tokens = list(self.locator.following(self.line_of(clause), found.start, min(found.size, _MOST_SEARCHED)))
         first = tokens[0]
-        if first == VERBATIM:
-            return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
         wanted = problem.token.partition("-")[0] if problem.token not in tokens else problem.token
         token = next((token for token in tokens if wanted and token == wanted), None)
         span, notes = (token or first).span, (token or first).notes
@@ -138,7 +138,8 @@ class _Passage:
             except Mismatch as mismatch:
                 most *= 2 if len(window) == most else 1
                 if is_cut and not _is_stray(window, mismatch):
-                    continue
+                    if mismatch.index >= horizon or not self._lacks_semicolon(start, window, mismatch):
+                        continue
                 if mismatch.index < len(window) or window[-1] not in _ENDINGS or not self._has_token(end):
                     return self._recover(start, window, mismatch)
 
@@ -200,18 +201,20 @@ class _Passage:
             self._report(start, Problem(WARNING, _STRAY, f"this '{first}' starts no statement and is skipped"))
             return None, start + 1
 
-        index = min(mismatch.index, len(window) - 1)
-        is_new_line = mismatch.index == len(window) or (index > 0 and self._where(start + index)[1] == 0)
-        lacks_semicolon = is_new_line and _completes(window[: mismatch.index])
         program._errors += 1
         program.has_syntax_errors = True
-        if lacks_semicolon:
+        if self._lacks_semicolon(start, window, mismatch):
             self._report(start + mismatch.index - 1, Problem(ERROR, "", "expected ';' after this"))
             return self._parse([*window[: mismatch.index], ";"], len(window) + 2), start + mismatch.index
         index, message = explain(window, mismatch)
         self._report(start + index, Problem(ERROR, "", message))
         end = start + len(window) - (window[-1] in ("{", "}") and len(window) > 1)
         return _stand_in(window), end
+
+    def _lacks_semicolon(self, start: int, window: list[str], mismatch: Mismatch) -> bool:
+        index = min(mismatch.index, len(window) - 1)
+        is_new_line = mismatch.index == len(window) or (index > 0 and self._where(start + index)[1] == 0)
+        return is_new_line and _completes(window[: mismatch.index])
 
     def _report(self, index: int, problem: Problem) -> None:
         if message := self._program.text.quota.admit(problem.severity, problem.rule, problem.message):

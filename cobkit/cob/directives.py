@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from cobkit import limits
 from cobkit.cob.container import USUAL_PARTS, Cob
 from cobkit.cob.flow import Body
 from cobkit.diagnostics import did_you_mean
@@ -18,6 +19,8 @@ STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
 _ARGUMENT = re.compile(rf"{STRING_PATTERN}|;.*|[^\s;]+")
 _ESCAPES = [chr(n) if 32 <= n < 127 and chr(n) not in '"\\{}' else f"\\x{n:02x}" for n in range(256)]
 _DATA_WIDTH = 64
+_MOST_ARGUMENTS = 8 * limits.TABLE_ENTRIES
+"""Enough for a layout that has every name out of turn, with bytes between them."""
 
 
 def quote(text: str | bytes) -> str:
@@ -127,6 +130,8 @@ def parse_directive(line: str) -> tuple[str, tuple[Any, ...]]:
         tokens = [re.sub(r"\s;.*", "", text).rstrip()]
     else:
         tokens = [token for token in _ARGUMENT.findall(text) if token[0] != ";"]
+    if len(tokens) > _MOST_ARGUMENTS:
+        raise ValueError(f"'.{name}' has more than the limit of {_MOST_ARGUMENTS} arguments")
     readers = _ARGUMENTS[name] * (len(tokens) if name in _ANY_NUMBER else 1)
     if len(tokens) != len(readers):
         raise ValueError(f"'.{name}' takes {len(readers)} argument{'s' * (len(readers) != 1)}, not {len(tokens)}")

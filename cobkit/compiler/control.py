@@ -23,13 +23,28 @@ _RESULTS = {"zero": (opcodes.PUSH_CONST.word, 0), "alloc": (opcodes.STACK_ALLOC.
 class _Frame:
     """A construct that is still open: a block, script, if, else or loop."""
 
-    __slots__ = ("clause", "continues", "early_end", "exits", "is_exited", "kind", "loop", "step", "top")
+    __slots__ = (
+        "around",
+        "around_loop",
+        "clause",
+        "continues",
+        "early_end",
+        "exits",
+        "is_exited",
+        "kind",
+        "loop",
+        "step",
+        "top",
+    )
 
     def __init__(self, kind: str, clause: int, loop: _Frame | None, top: int = 0) -> None:
         self.kind = kind
         self.clause = clause
         self.loop = loop
         """The innermost one around it, or itself."""
+        self.around: _Frame | None = None
+        """The nearest if or loop outside it, with no brace between."""
+        self.around_loop: _Frame | None = None
         self.top = top
         self.exits: list[int] = []
         """Jump operands that await its end."""
@@ -121,7 +136,11 @@ class Control:
 
     def _push(self, kind: str, top: int = 0) -> _Frame:
         frames = self._frames
-        frame = _Frame(kind, self._at.clause, frames[-1].loop, top)
+        outer = frames[-1]
+        frame = _Frame(kind, self._at.clause, outer.loop, top)
+        if kind != "block":
+            frame.around = outer if outer.kind in ("if", "loop") else outer.around
+            frame.around_loop = outer if outer.kind == "loop" else outer.around_loop
         frames.append(frame)
         if len(frames) > limits.BLOCK_DEPTH:
             self._error(f"blocks nest deeper than the limit of {limits.BLOCK_DEPTH}")
@@ -193,18 +212,11 @@ class Control:
             # Scriptor writes the tops of all loops at this brace depth after the first jump that closes one.
             if loop.top < 0:
                 code.pop()
-            for outer in self._unbraced():
-                if outer.kind == "loop" and outer.top >= 0:
-                    code.append(outer.top)
-                    outer.top = -1
-
-    def _unbraced(self) -> list[_Frame]:
-        found = []
-        for frame in reversed(self._frames):
-            if frame.kind in ("block", "script"):
-                break
-            found.append(frame)
-        return found
+            outer = loop.around_loop
+            while outer and outer.top >= 0:
+                code.append(outer.top)
+                outer.top = -1
+                outer = outer.around_loop
 
     def _land(self, frame: _Frame, outer: _Frame) -> None:
         """Points the jumps out of a construct here."""
@@ -216,10 +228,10 @@ class Control:
         for operand in frame.exits:
             code[operand] = end
         self._out.is_reached |= frame.is_exited
-        if outer.kind in ("if", "loop") and frame.kind != "else" and outer.early_end is None:
-            for around in self._unbraced():
-                if around.kind != "else" and around.early_end is None:
-                    around.early_end = end
+        around = outer if outer.kind in ("if", "loop") and frame.kind != "else" else None
+        while around and around.early_end is None:
+            around.early_end = end
+            around = around.around
 
     def _open_script(self, header: Header) -> None:
         out = self._out

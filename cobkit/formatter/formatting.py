@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from cobkit import limits
 from cobkit.bos.lexer import COMMENT_OR_STRING
 from cobkit.bos.sources import Source
 from cobkit.diagnostics import refusal
@@ -22,6 +23,8 @@ def format_text(text: str, path: str = "") -> str:
     if text.startswith(BYTE_ORDER_MARK):
         return BYTE_ORDER_MARK + format_text(text.lstrip(BYTE_ORDER_MARK), path)
     source = Source(path, text)
+    if len(source.lines) > limits.FORMATTED_LINES:
+        raise refusal(path, f"the file is longer than the limit of {limits.FORMATTED_LINES} lines for formatting")
     result = lay_out(text, source)
     if result != text and _substance(Source(path, result)) != _substance(source):
         raise refusal(path, "formatting would change more than white space, so the file is left as it is")

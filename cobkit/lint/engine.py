@@ -40,6 +40,7 @@ def lint_unit(
                 if message := quota.admit(finding.severity, finding.rule, finding.message):
                     kept = finding._replace(message=message)
                     found.append(graded(kept if isinstance(kept, Diagnostic) else _place(kept, graph, unit)))
+        graph.release()
     except TooTangled:
         message = (
             f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"

@@ -256,6 +256,12 @@ class Graph:
                     routine.calls.append(call)
                     callee.callers.append(call)
 
+    def release(self) -> None:
+        """Calls link scripts both ways, which would keep every unit of a game until the next collection."""
+        for routine in self.routines:
+            routine.calls.clear()
+            routine.callers.clear()
+
     def routine_at(self, position: int) -> Routine | None:
         later = bisect_right(self.routines, position, key=lambda routine: routine.body.start)
         return self.routines[later - 1] if later else None

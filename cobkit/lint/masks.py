@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.lint.graph import Graph, Routine, above
 
@@ -21,7 +19,7 @@ class Masks:
         # Where a call runs in the caller's thread, the callee's mask outlives it.
         setters = [routine for routine in graph.routines if routine.where(SET_SIGNAL_MASK)]
         self._leaking = set() if graph.has_thread_slots else above(setters, starts=False)
-        self._origins = cache(self._find_origins)
+        self._origins: dict[Routine, list[tuple[int, Mask, set[int]]]] = {}
         self.sent = sent_by(graph.routines)
         """All the bits that the unit ever signals."""
         self.inherited: dict[Routine, set[Mask]] = {
@@ -40,7 +38,7 @@ class Masks:
     def at(self, routine: Routine, index: int, inherited: set[Mask] | None = None) -> set[Mask]:
         """Given what the script starts with; by default, whatever it can."""
         masks: set[Mask] = set()
-        origins = self._origins(routine)
+        origins = self._origins.get(routine) or self._origins.setdefault(routine, self._find_origins(routine))
         routine.spend(4 + len(origins))
         for origin, mask, reached in origins:
             if index in reached:
