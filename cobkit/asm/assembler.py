@@ -20,6 +20,8 @@ from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.settings import Settings, default_engine
 
+_BATCH = 1000
+
 
 class Assembly:
     """An assembled listing. Raises CobkitError if the listing is wrong."""
@@ -172,11 +174,13 @@ def _parse_lines(texts: list[str]) -> list[Line]:
     """Up to a little past the last error that is reported, since each costs a search for a hint."""
     lines: list[Line] = []
     errors = 0
-    for text in texts:
-        line = parse_line(text) if errors <= limits.ERRORS or text.startswith(".script ") else Line()
-        if not line.is_plain and line.problem:
-            errors += line.problem.severity == ERROR
-        lines.append(line)
+    for start in range(0, len(texts), _BATCH):
+        batch = texts[start : start + _BATCH]
+        if errors > limits.ERRORS:
+            batch = [text if text.startswith(".script ") else "" for text in batch]
+        lines += map(parse_line, batch)
+        problems = filter(None, map(attrgetter("problem"), lines[start:]))
+        errors += len([problem for problem in problems if problem.severity == ERROR])
     return lines
 
 

@@ -63,7 +63,9 @@ def run_simulate(arguments: argparse.Namespace) -> int:
             raise console.WrongCall(f"--{option} takes one unit, and there are {len(jobs)}; name a script, or --unit")
     if arguments.ticks is not None and not arguments.call:
         raise console.WrongCall("--ticks goes with --call")
-    outcomes = workers.run_all(partial(_simulate, arguments, settings, len(jobs) == 1), jobs, arguments.jobs)
+    outcomes = workers.run_all(
+        partial(workers.collecting, _simulate, arguments, settings, len(jobs) == 1), jobs, arguments.jobs
+    )
     console.report(mistakes)
     if arguments.format == "json":
         console.out_json([{**o.record, "findings": list(map(finding_record, o.findings))} for o in outcomes])

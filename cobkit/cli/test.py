@@ -25,7 +25,7 @@ def configure_test(parser: argparse.ArgumentParser) -> None:
 def run_test(arguments: argparse.Namespace) -> int:
     check_output(arguments.junit)
     paths, mistakes = _find(arguments.paths)
-    job = partial(_run, options.settings_of(arguments), arguments.only)
+    job = partial(workers.collecting, _run, options.settings_of(arguments), arguments.only)
     files = dict(zip(paths, workers.run_all(job, paths, arguments.jobs)))
     results = [result for found in files.values() for result in found]
     if paths and not results:

@@ -38,6 +38,13 @@ def tune_collector() -> None:
     gc.set_threshold(2_000_000, 100, 100)
 
 
+def collecting(job: Callable[..., Result], *arguments: object) -> Result:
+    """For a job that leaves many cycles behind, as a run of the VM does. Only what it made is looked at."""
+    result = job(*arguments)
+    gc.collect(0)
+    return result
+
+
 def end_when_told() -> None:
     signal.signal(signal.SIGTERM, lambda *_: _end())
 
