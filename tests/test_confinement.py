@@ -34,7 +34,7 @@ def link(path, target):
         ("scripts/a.cob", "compile game/scripts -o game/scripts --force"),
         ("scripts/a.cob", "build game --force"),
         ("scripts/a.cob", "verify game"),
-        (f"scripts/.a.cob.{os.getpid()}.tmp", "build game"),
+        ("scripts/.a.cob.PID.tmp", "build game"),
     ],
 )
 @pytest.mark.parametrize("exists", [True, False])
@@ -43,7 +43,7 @@ def test_links_out_of_a_game_are_not_followed(cli, write, monkeypatch, linked, c
     write("game/scripts/a.bos", SOURCE)
     write("game/scripts/b.cob", build("Create() { var a; sleep 1 / a; while (1) {} }").data)
     outside = write("private/file", SECRET)
-    link(f"game/{linked}", outside if exists else "private/new")
+    link(f"game/{linked}".replace("PID", str(os.getpid())), outside if exists else "private/new")
     read = cobkit.files.Files.read
     opened = []
     monkeypatch.setattr(

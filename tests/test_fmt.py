@@ -237,3 +237,9 @@ def test_check_and_diff_write_nothing(cli, write):
 def test_standard_input_goes_to_standard_output(cli):
     assert cli("fmt", stdin=MESSY.encode())[:2] == (0, TIDY.encode())
     assert cli("fmt", "-", "--check", stdin=MESSY.encode())[:2] == (1, b"")
+
+
+@pytest.mark.parametrize("count", range(7))
+def test_any_run_of_carriage_returns_counts_as_the_compiler_counts_it(cli, count):
+    outcome = cli("fmt", stdin=b"piece a;" + (b"\r" * count + b"\n") * 3 + b"piece  b;\n")
+    assert outcome.status == 0 and outcome.data.endswith(b"piece b;\n")

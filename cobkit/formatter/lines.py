@@ -17,7 +17,7 @@ LISTING = "listing"
 """A line that starts with a dot, or belongs to an `__asm` block."""
 
 # As `unify_line_ends` reads them.
-LINE_END = re.compile(r"\r{0,3}\n|\r")
+LINE_END = re.compile(r"\r{0,2}\n|\r")
 _LINE = re.compile(rf"[^\r\n]*(?:{LINE_END.pattern})|[^\r\n]+")
 
 
