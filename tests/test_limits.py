@@ -1,11 +1,12 @@
 """Past a limit comes a refusal that names it. Below one, work grows with the input and no faster."""
 
+import shutil
 import struct
 import time
 
 import pytest
 from cobkit.generated import opcodes
-from helpers import build, code, errors
+from helpers import EXAMPLE, build, code, errors
 
 import cobkit
 from cobkit import Cob, CobkitError, Script, limits
@@ -138,3 +139,11 @@ def test_lint_takes_an_aim_whose_turn_has_no_operands():
     words = (opcodes.TURN_NOW.word, 0, 1, opcodes.RETURN.word)
     cob = Cob(scripts=(Script("AimPrimary", 0),), piece_names=("p",), code=struct.pack("<4I", *words))
     assert any(found.rule.endswith("stack-underflow") for found in lint(cob))
+
+
+@pytest.mark.parametrize("command", ["lint . -v", "lint scripts/radar.bos -v", "simulate scripts/radar.cob"])
+def test_a_damaged_model_is_not_passed_over_in_silence(cli, write, command):
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    write("objects3d/radar.3do", b"cut short")
+    outcome = cli(*command.split())
+    assert "radar.3do: info: cannot read the model" in outcome.out + outcome.err

@@ -133,7 +133,7 @@ def _simulate(arguments: argparse.Namespace, settings: Settings, is_alone: bool,
     needs_lines = machine.faults or arguments.coverage
     places = Places(with_source(subject.unit, settings, workspace) if needs_lines and not is_alone else subject.unit)
     findings = findings_of(machine, places)
-    findings += edit_notes(places.unit, settings, workspace)
+    findings += [*subject.notes, *edit_notes(places.unit, settings, workspace)]
     if settings.strict:
         findings = [found._replace(severity=ERROR) if found.severity == WARNING else found for found in findings]
     coverage = coverage_of(machine, places)

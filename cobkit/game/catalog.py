@@ -74,6 +74,10 @@ class Game:
                 self._model_notes[path] = error.diagnostics[0]._replace(severity=INFO, rule=UNKNOWN_RULE)
         return self._models[path, geometry] if path else None
 
+    def model_notes(self, unit: UnitDefinition) -> list[Diagnostic]:
+        """Why `model_of` could not read it, once that has been asked."""
+        return [self._model_notes[unit.model_path]] if unit.model_path in self._model_notes else []
+
     def span_of(self, unit: UnitDefinition, *keys: str) -> Span:
         """Where the first of the fields that the unit's file shows is set; failing that, the unit's own place."""
         spans = (self._places(unit.span.path).find(key, unit.span.line) for key in keys)

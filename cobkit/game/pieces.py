@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cobkit import limits
 
 MODEL_PIECES = 16_384
-MODEL_ITEMS = 2_000_000
+MODEL_ITEMS = 1_000_000
 """Vertices, polygons and indices together, counting shared ones each time."""
 
 Point = tuple[float, float, float]

@@ -75,6 +75,7 @@ def _findings(
     for user in users or ():
         assert home
         yield from game.check(graph, home, user)
+        yield from home.model_notes(user)
     if home and users:
         yield from game.check_definitions(home, [user for user in users if user.script_path])
 

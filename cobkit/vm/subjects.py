@@ -30,6 +30,8 @@ class Subject(NamedTuple):
     unit: Unit
     definition: UnitDefinition | None = None
     model: Model | None = None
+    notes: tuple[Diagnostic, ...] = ()
+    """Why it has no model, if that is damaged."""
 
     def machine(self, seed: int = 0, record: bool = False) -> Machine:
         return Machine(self.unit.cob, self.unit.engine, self.model, seed, record)
@@ -50,7 +52,7 @@ def open_subject(
     if game is None or definition is None:
         return Subject(unit)
     geometry = geometry or SEMANTICS[unit.engine.name].least_vertices > 0
-    return Subject(unit, definition, game.model_of(definition, geometry))
+    return Subject(unit, definition, game.model_of(definition, geometry), tuple(game.model_notes(definition)))
 
 
 def with_source(unit: Unit, settings: Settings, workspace: Workspace) -> Unit:
