@@ -133,7 +133,7 @@ def test_a_deep_model_needs_no_recursion():
         (".gltf", b"[" * 100_000, "no well-formed scene"),
         (".glb", glb({"scenes": [{"nodes": [0]}], "nodes": [{"children": [0]}]}), "stands twice"),
         (".dae", b'<!DOCTYPE x [<!ENTITY a "b">]><x/>', "entities"),
-        (".dae", b"<a/>" * 2_000_001, "2,000,000 elements"),
+        (".dae", b"<a/>" * 2_000_001, "1,000,000 elements"),
         (".dae", b"<COLLADA>", "line 1"),
         (".obj", b"", "known kinds"),
     ],
