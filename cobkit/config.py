@@ -49,12 +49,8 @@ class Config:
 
     def entry(self, path: str) -> Table:
         """All that the file says of a source, or of the unit's other forms."""
-        name = self._name(path)
-        parts = name.split("/")
-        numbers = [n for depth in range(len(parts) + 1) for n in self._named.get("/".join(parts[:depth]), ())]
-        numbers += [number for pattern, number in self._patterns if fnmatchcase(name, pattern)]
         entry = self.common
-        for exception in [self._exceptions[number] for number in sorted(set(numbers))]:
+        for exception in self._exceptions_of(path):
             lists = {
                 "include": [*exception.get("include", ()), *entry.get("include", ())],
                 "define": _overlaid(entry.get("define", ()), exception.get("define", ())),
@@ -75,10 +71,22 @@ class Config:
             defines=_overlaid(entry.get("define", ()), chosen.defines),
         )
 
+    def has_only_usual_scale(self, source: str) -> bool:
+        """Other sources have a linear scale of their own, and this one has not."""
+        are_mixed = any("linear_scale" in exception for exception in self._exceptions)
+        return are_mixed and not any("linear_scale" in exception for exception in self._exceptions_of(source))
+
     def held(self, source: str) -> str:
         """The checksum of a binary that the source did not explain, or nothing."""
         checksum: str = self._held.get(self._name(source), "")
         return checksum
+
+    def _exceptions_of(self, path: str) -> list[Table]:
+        name = self._name(path)
+        parts = name.split("/")
+        numbers = [n for depth in range(len(parts) + 1) for n in self._named.get("/".join(parts[:depth]), ())]
+        numbers += [number for pattern, number in self._patterns if fnmatchcase(name, pattern)]
+        return [self._exceptions[number] for number in sorted(set(numbers))]
 
     def _name(self, path: str) -> str:
         return _key(with_suffix(os.path.abspath(path)[self._prefix :], ".bos"))

@@ -346,3 +346,41 @@ def test_the_example_is_in_step_and_has_the_file_that_init_writes(cli):
     assert cli("build", "outpost", "--check").status == 0
     cli("init", "outpost", "--force")
     assert Path("outpost/cobkit.toml").read_text() == (EXAMPLE / "cobkit.toml").read_text()
+
+
+@pytest.mark.parametrize("command", [["build"], ["build", "scripts/twin.bos"], ["compile", "scripts/twin.bos"]])
+def test_a_copy_does_not_silently_take_the_usual_scale(game, cli, write, command):
+    own = TANK.replace("gun", "arm").replace("shots", "rounds")
+    pair(write, "odd", own, linear_scale=65536)
+    assert cli("init").status == 0
+    write("scripts/twin.bos", own.replace("sleep 100", "sleep 200"))
+    result = cli(*command)
+    assert (result.status, "copy of odd.bos, where [1] is 65536" in result.err) == (1, True)
+    assert not Path("scripts/twin.cob").exists()
+    write("scripts/twin.bos", ".linear_scale 65536\n" + own)
+    assert cli(*command).status == 0
+
+
+def test_a_copy_of_a_usual_unit_and_its_original_need_no_statement(game, cli, write):
+    before = binaries()
+    assert cli("init").status == 0
+    write("scripts/twin.bos", TANK)
+    assert cli("build").status == 0
+    assert Path("scripts/twin.cob").read_bytes() == before["scripts/plain.cob"]
+    for path in binaries().keys() - {"scripts/small.cob"}:
+        os.remove(path)
+    os.remove("scripts/twin.bos")
+    assert cli("build").status == 0
+    assert binaries()["scripts/plain.cob"] == before["scripts/plain.cob"]
+
+
+def test_force_rebuilds_a_named_unit_that_an_old_compiler_got_wrong(cli, write, build):
+    write("modinfo.lua", "")
+    text = 'Boom(size) { play-sound("boom", 1); sleep size; return 0; }\nCreate() { start-script Boom(1); }'
+    pair(write, "loud", text, dialect="scriptor", engine="spring", cob_version=6)
+    assert "'cobkit build --force scripts/loud.bos' mends it" in cli("lint", "scripts").err
+    assert "in the scriptor dialect" in cli("diff", "scripts/loud.cob", "scripts/loud.bos").err
+    assert cli("diff", "scripts/loud.cob", "scripts/loud.bos", "--dialect", "standard").status == 1
+    assert build("--force") == {"loud": "match"}
+    assert build("--force", "scripts/loud.bos") == {"loud": "built"}
+    assert cli("lint", "scripts").status == 0

@@ -49,6 +49,15 @@ def _telling(literals: Iterable[str], bracket: str) -> list[str]:
     return [literal for literal in literals if literal[0] == bracket and scaled_value(literal, smallest, "truncate")]
 
 
+def is_not_zero(constant: Any) -> bool:
+    return isinstance(constant, str) and bool(constant.strip("[]<>-0."))
+
+
+def distances_in(words: Iterable[Any]) -> set[str]:
+    """Those that a scale would change."""
+    return {word for word in set(words) if is_not_zero(word) and word[0] == LINEAR}
+
+
 class ScaleEvidence:
     """Compares a unit's code, whose constants are still text, with its existing binary."""
 

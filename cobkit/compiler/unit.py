@@ -10,7 +10,15 @@ from cobkit.bos.sources import Source
 from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION, Cob
 from cobkit.cob.instructions import wrap
-from cobkit.compiler.evidence import ANGULAR, LINEAR, ScaleEvidence, load_binary, neighbour_scales
+from cobkit.compiler.evidence import (
+    ANGULAR,
+    LINEAR,
+    ScaleEvidence,
+    distances_in,
+    is_not_zero,
+    load_binary,
+    neighbour_scales,
+)
 from cobkit.compiler.folding import folded_value
 from cobkit.compiler.translation import Translation
 from cobkit.diagnostics import ERROR, WARNING, Diagnostic, raise_errors
@@ -101,7 +109,7 @@ class Compilation(Translation):
         scales = {LINEAR: linear, ANGULAR: angular}
 
         values = {word: constant_value(word, scales, self.rounding) for word in constants}
-        odd = {x for x, value in values.items() if not -(1 << 31) <= value < 1 << 31 or (not value and _is_not_zero(x))}
+        odd = {x for x, value in values.items() if not -(1 << 31) <= value < 1 << 31 or (not value and is_not_zero(x))}
         for position, word in enumerate(code) if odd else ():
             if word in odd:
                 self.emitter.report(_odd_constant(word, values[word], scales), position)
@@ -117,7 +125,7 @@ class Compilation(Translation):
     def _unproven_linear_scale(self, literals: set[str]) -> float:
         """A wrong guess would make every move 2.5 times too long or too short."""
         default = self.dialect.linear_scale
-        distances = {literal for literal in literals if literal[0] == LINEAR and _is_not_zero(literal)}
+        distances = distances_in(literals)
         if not distances or self.is_alone:
             return default
         around = neighbour_scales(self.path, self._workspace)
@@ -155,7 +163,14 @@ def compile_path(
     existing = load_binary(workspace.binary_of(path), workspace)
     if existing is None and output:
         existing = load_binary(workspace.file_in(*os.path.split(output)), workspace)
-    return Compilation(source, workspace.settings_for(path, settings, source.text), workspace, existing)
+    own = workspace.settings_for(path, settings, source.text)
+    unit = Compilation(source, own, workspace, existing, symbolic=True)
+    if existing is None and own.linear_scale != settings.linear_scale and data is None:
+        from cobkit.compiler.copies import check_copy
+
+        check_copy(unit, workspace)
+    unit.finish(own)
+    return unit
 
 
 def constant_value(constant: Any, scales: dict[str, float], rounding: str) -> int:
@@ -163,10 +178,6 @@ def constant_value(constant: Any, scales: dict[str, float], rounding: str) -> in
     if isinstance(constant, str):
         return scaled_value(constant, scales[constant[0]], rounding)
     return round_as(folded_value(constant, scales), rounding)
-
-
-def _is_not_zero(constant: Any) -> bool:
-    return isinstance(constant, str) and bool(constant.strip("[]<>-0."))
 
 
 def _odd_constant(constant: Any, value: int, scales: dict[str, float]) -> Problem:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.cob.identify import identify_engine
+from cobkit.compiler.copies import lookalikes
 from cobkit.compiler.evidence import load_binary
 from cobkit.config import FORMAT
 from cobkit.diagnostics import CobkitError, printable, refusal
@@ -126,8 +127,8 @@ class _Writer:
             yield f"{name} = {self._toml(name, value)}" + (f"  # {remarks[name]}" if name in remarks else "")
 
         groups: dict[tuple[tuple[str, Any], ...], list[str]] = {}
-        for verdict in self._verdicts:
-            if exception := self._exception(verdict, common, chosen):
+        for verdict, exception in self._exceptions(common, chosen).items():
+            if exception:
                 groups.setdefault(tuple(exception.items()), []).append(self._name(verdict.source or ""))
         for index, (items, names) in enumerate(sorted(groups.items(), key=lambda group: -len(group[1]))):
             yield ""
@@ -165,6 +166,19 @@ class _Writer:
         table |= {"linear_scale": scaling.linear_scale, "angular_scale": scaling.angular_scale}
         table |= {"rounding": scaling.rounding, "include": chosen.include_dirs, "define": chosen.defines}
         return {name: value for name, value in table.items() if value not in (None, ())}
+
+    def _exceptions(self, common: Table, chosen: Settings) -> dict[Verdict, Table]:
+        """A unit that resembles one of another scale has its own stated, or it would need its binary to build."""
+        found = {verdict: self._exception(verdict, common, chosen) for verdict in self._verdicts}
+        odd = [v.source or "" for v in self._built if "linear_scale" in found[v]]
+        usual = {
+            v.source or "": found[v]
+            for v in self._built
+            if v.binary and "linear_scale" not in found[v] and len({s.linear_scale for s in v.scalings}) <= 1
+        }
+        for source in lookalikes(list(usual), odd, self._workspace):
+            usual[source]["linear_scale"] = common["linear_scale"]
+        return found
 
     def _exception(self, verdict: Verdict, common: Table, chosen: Settings) -> Table:
         if self._owners[verdict.binary or verdict.source] is not verdict:

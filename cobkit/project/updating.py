@@ -6,6 +6,7 @@ import json
 import os
 from typing import TYPE_CHECKING
 
+from cobkit.compiler.copies import check_copy
 from cobkit.compiler.evidence import LINEAR
 from cobkit.compiler.unit import Compilation
 from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, raise_errors, refusal
@@ -69,6 +70,9 @@ class _Update:
         others = OTHER_DIALECTS
         if last and is_explained and last.order.settings == self._order.settings:
             others = tuple(name for name in others if name == last.dialect)
+        if self._request.force and self._is_named:
+            # This is how to be rid of what an old compiler got wrong.
+            others = ()
         match = Match(self._source, self._binary if old else None, *self._settings(), others)
         inputs = dict.fromkeys(match.unit.dependencies if match.unit else (), "")
         if match.status == MATCH:
@@ -78,6 +82,8 @@ class _Update:
         was_changed = bool(last and last.explained and match.binary and not is_explained)
         is_patched = was_changed and (self._is_source_same or bool(last and last.is_patched))
         self.record = self.record._replace(inputs=inputs, binary=now, is_patched=is_patched)
+        if match.unit and not old and not self._request.settings.linear_scale:
+            check_copy(match.unit, self._workspace)
         told = None if is_explained else match.told_linear_scale()
         unit = match.compilation
         if unit is None:
