@@ -20,6 +20,8 @@ StrPath = str | os.PathLike[str]
 
 ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".zip", ".7z")
 
+_WORK_SUFFIXES = (".bos", ".h", ".cob", ".coba", ".toml", ".yaml", ".yml", ".lua", ".fbi", ".tdf", ".3do", ".s3o")
+
 _ARCHIVE_END = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, ARCHIVE_SUFFIXES))})(?![^/\\])")
 
 _drafts: set[str] = set()
@@ -194,6 +196,12 @@ def unify_line_ends(text: str) -> str:
         text = text.replace("\r\n", "\n")
     # Some transfers double the CR.
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def is_other_work(path: str, suffix: str = "") -> bool:
+    """By its name it is a file that people write or games load, of another kind than `suffix`."""
+    own = os.path.splitext(path)[1].lower()
+    return own != suffix and own in (*_WORK_SUFFIXES, *ARCHIVE_SUFFIXES)
 
 
 def store(path: str, data: bytes, may_replace: bool) -> None:

@@ -139,3 +139,39 @@ def test_a_legacy_console_and_a_closed_pipe(write):
     ) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compile a.bos -o other.h",
+        "compile a.bos -o used.inc",
+        "compile a.bos -o other.fbi",
+        "decompile a.cob -o other.cob",
+        "disassemble a.cob -o other.cob",
+        "lint --write-baseline --baseline other.bos a.bos",
+        "simulate --html other.lua a.bos",
+    ],
+)
+def test_a_result_does_not_replace_a_file_of_another_kind(cli, write, command):
+    write("a.bos", '#include "used.inc"\nCreate() { sleep 1; }')
+    files = [write(f"other.{suffix}", "// kept") for suffix in ("h", "fbi", "cob", "bos", "lua")]
+    files.append(write("used.inc", "// kept"))
+    assert cli("compile", "a.bos", "-o", "a.cob").status == 0
+    assert cli(*command.split()).status != 0
+    assert {file.read_text() for file in files} == {"// kept"}
+
+
+def test_a_folder_that_is_input_and_output_is_one_in_any_case(cli, write):
+    write("unit/Scripts/a.bos", "Create() { sleep 1; }")
+    assert cli("compile", "unit/scripts", "-o", "unit/scripts").status == 0
+    assert [path.name for path in Path("unit").iterdir()] == ["Scripts"]
+    assert Path("unit/Scripts/a.cob").exists()
+
+
+def test_a_mixed_up_call_is_pointed_the_right_way(cli, write):
+    write("a.bos", "Create() { sleep 1; }" + " " * 60)
+    assert "write: -o a.cob" in cli("compile", "a.bos", "a.cob").err
+    assert cli("compile", "a.bos", "-o", "a.cob").status == 0
+    assert "use 'cobkit decompile'" in cli("compile", "a.cob").err
+    assert "use 'cobkit compile'" in cli("decompile", "a.bos").err

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import check_within, split_archive, store, with_suffix
+from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix
 from cobkit.settings import Settings
+
+_READERS = {".bos": "'cobkit compile'", ".coba": "'cobkit assemble'", ".cob": "'cobkit decompile' or 'disassemble'"}
 
 
 class Input(NamedTuple):
@@ -60,7 +62,7 @@ def add_conversion_options(parser: argparse.ArgumentParser, suffix: str) -> None
 
 def convert(converter: Converter, arguments: argparse.Namespace) -> int:
     paths = options.expand(arguments.paths)
-    output = None if arguments.output == "-" else arguments.output
+    output = None if arguments.output == "-" else _spelled_as_input(arguments.output, paths)
     job = partial(_convert, converter, arguments.force)
     if arguments.stream and paths not in ([], ["-"]):
         raise WrongCall("--stream reads standard input, so it takes no path")
@@ -72,6 +74,8 @@ def convert(converter: Converter, arguments: argparse.Namespace) -> int:
             console.say(f"Wrote {item.target}")
         return int(outcome.has_failed)
     if not output or os.path.isfile(output):
+        if len(paths) == 2 and paths[1].lower().endswith(converter.writes) and not output:
+            raise WrongCall(f"to name the result, write: -o {paths[1]}")
         raise WrongCall("a folder, or more than one file, needs a folder for the results: -o DIR")
 
     mistakes: list[Diagnostic] = []
@@ -89,6 +93,14 @@ def convert(converter: Converter, arguments: argparse.Namespace) -> int:
         + f"; {failed} failed" * bool(failed)
     )
     return int(bool(failed))
+
+
+def _spelled_as_input(output: str | None, paths: list[str]) -> str | None:
+    """Inputs are found in any letter case, so `scripts -o scripts` must mean one folder, whatever its case."""
+    if not output or os.path.exists(output):
+        return output
+    folders = [folder for path in paths for folder in (path, os.path.dirname(path)) if folder]
+    return next((f for f in folders if os.path.abspath(f).lower() == os.path.abspath(output).lower()), output)
 
 
 def _single(path: str, output: str | None, suffix: str) -> Input:
@@ -143,12 +155,23 @@ def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
             console.out(product.data)
         else:
             # Hand-written source is worth more than anything that a tool can write again.
-            may_replace = force or (item.is_named and not item.target.lower().endswith(".bos"))
-            _store(item, item.target, product.data, may_replace)
+            is_work = is_other_work(item.target, converter.writes) or item.target.lower().endswith(".bos")
+            is_work = is_work or os.path.abspath(item.target) in map(os.path.abspath, product.included * item.is_named)
+            _store(item, item.target, product.data, force or (item.is_named and not is_work))
     except CobkitError as error:
+        hint = [] if product.data else _wrong_kind(converter, item)
         placed = [d if d.span.path else d._replace(span=Span(item.path)) for d in error.diagnostics]
-        return _Outcome(True, (*product.warnings, *placed), product.included)
+        return _Outcome(True, (*product.warnings, *(hint or placed)), product.included)
     return _Outcome(False, product.warnings, product.included)
+
+
+def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
+    """Where the name of a file that could not be read suggests another command."""
+    suffix = os.path.splitext(item.path)[1].lower()
+    if suffix == converter.reads or suffix not in _READERS or not workers.workspace().files.is_file(item.path):
+        return []
+    message = f"this command reads {converter.reads} files; for a {suffix} file, use {_READERS[suffix]}"
+    return [Diagnostic(ERROR, "", message, Span(item.path))]
 
 
 def _may_be_linked(target: str, folder: str) -> bool:

@@ -48,6 +48,7 @@ def run_lint(arguments: argparse.Namespace) -> int:
     if arguments.explain:
         console.out(_explanation(_rules([arguments.explain], allows_sets=False)[0]))
         return 0
+    options.check_output(arguments.baseline if arguments.write_baseline else None)
     selected = set(_rules(arguments.select or ["all"])) - set(_rules(arguments.ignore or []))
     settings = options.settings_of(arguments)._replace(strict=False)
     workspace = workers.workspace()

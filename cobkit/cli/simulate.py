@@ -13,7 +13,6 @@ from cobkit.files import write_atomically
 from cobkit.game.catalog import game_around
 from cobkit.project.layout import Layout, lies_in
 from cobkit.settings import Settings
-from cobkit.units import SUFFIXES
 from cobkit.vm import limits
 from cobkit.vm.life import Life
 from cobkit.vm.machine import Machine
@@ -55,8 +54,8 @@ def configure_simulate(parser: argparse.ArgumentParser) -> None:
 
 def run_simulate(arguments: argparse.Namespace) -> int:
     settings = options.settings_of(arguments)
-    check_output(arguments.html)
-    check_output(arguments.gltf)
+    options.check_output(arguments.html)
+    options.check_output(arguments.gltf)
     jobs, mistakes = _find_jobs(arguments.paths, arguments.unit)
     for option in ("html", "gltf", "trace"):
         if getattr(arguments, option) and len(jobs) > 1:
@@ -72,12 +71,6 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     else:
         _print(outcomes, arguments.coverage)
     return int(bool(mistakes) or any(finding.severity == ERROR for o in outcomes for finding in o.findings))
-
-
-def check_output(path: str | None) -> None:
-    """An option whose FILE was forgotten takes the next word, which must not cost the user a script."""
-    if path and path.lower().endswith((*SUFFIXES, ".h", ".yaml", ".yml")):
-        raise console.WrongCall(f"{path} is the name of an input, not of a file to write the results to")
 
 
 def _find_jobs(paths: list[str], name: str | None) -> tuple[list[Job], list[Diagnostic]]:

@@ -6,7 +6,7 @@ import argparse
 from functools import partial
 
 from cobkit.cli import console, options, workers
-from cobkit.cli.simulate import check_output, finding_record
+from cobkit.cli.simulate import finding_record
 from cobkit.diagnostics import ERROR, Diagnostic, Span, printable
 from cobkit.files import write_atomically
 from cobkit.settings import Settings
@@ -23,7 +23,7 @@ def configure_test(parser: argparse.ArgumentParser) -> None:
 
 
 def run_test(arguments: argparse.Namespace) -> int:
-    check_output(arguments.junit)
+    options.check_output(arguments.junit)
     paths, mistakes = _find(arguments.paths)
     job = partial(workers.collecting, _run, options.settings_of(arguments), arguments.only)
     files = dict(zip(paths, workers.run_all(job, paths, arguments.jobs)))
