@@ -168,3 +168,11 @@ def test_where_doubts_a_log_of_another_build(cli, write):
     assert cli("where", "tank.cob:Gone at 1").status == 1
     assert "this word is in FirePrimary" in cli("where", log_line(script="Create")).out
     assert cli("where", "nonsense").status == 2
+
+
+def test_a_copy_outside_the_game_is_read_for_the_games_engine(cli, write):
+    text = '.version 6\nBoom(n) { while (n) { play-sound("boom", 1); n = n % 3; } sleep 1; }'
+    write("game/modinfo.lua", "")
+    write("game/scripts/a.cob", compiled(text, engine="spring"))
+    write("b.cob", compiled(text.replace("sleep 1", "sleep 2"), engine="spring"))
+    assert edits(cli("diff", "game/scripts/a.cob", "b.cob")) == ["@@ Boom @@", "-\tsleep 1;", "+\tsleep 2;"]

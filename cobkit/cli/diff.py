@@ -7,7 +7,7 @@ import argparse
 from cobkit.cli import console, games, options, workers
 from cobkit.diagnostics import CobkitError, printable
 from cobkit.project.comparison import change_lines
-from cobkit.project.differences import Difference, compare_files, diff
+from cobkit.project.differences import Difference, compare_files, diff, old_dialect
 from cobkit.settings import Settings
 
 _GIT_ARGUMENTS = (7, 9)
@@ -28,15 +28,16 @@ def run_diff(arguments: argparse.Namespace) -> int:
         return 0
     if len(paths) != 2:
         raise console.WrongCall("name two things to compare: the old and the new")
-    differences = diff(
-        options.locate(paths[0]), options.locate(paths[1]), settings, workers.workspace(), games.runner(arguments)
-    )
+    old, new = map(options.locate, paths)
+    differences = diff(old, new, settings, workers.workspace(), games.runner(arguments))
     if arguments.format == "json":
         console.out_json([_record(difference) for difference in differences])
     else:
         for difference in differences:
             _print(difference)
         console.say(f"Files: {games.tally(d.status for d in differences)}" if differences else "No differences")
+        if not differences and (dialect := old_dialect(old, new, settings, workers.workspace())):
+            console.say(f"That is in the {dialect} dialect; --dialect standard shows what a rebuild would change")
     return int(bool(differences))
 
 

@@ -16,7 +16,7 @@ from cobkit.files import with_suffix
 from cobkit.project.comparison import ADDED, CHANGED, REMOVED, Change, Side, compare, side_of
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import folder_of, stem_of
-from cobkit.project.matching import Match
+from cobkit.project.matching import OTHER_DIALECTS, Match
 from cobkit.project.statuses import FAULTY, MATCH
 from cobkit.settings import Settings
 from cobkit.units import open_unit
@@ -62,6 +62,9 @@ def compare_files(old: str | None, new: str | None, settings: Settings, workspac
     paths = [old, new]
     sides = {index: Side(Cob()) for index, path in enumerate(paths) if path is None}
     sources = {index: path for index, path in enumerate(paths) if path and path.lower().endswith(".bos")}
+    # One side may be a copy that lies outside its game.
+    engines = [workspace.settings_for(path, settings).engine for path in paths if path]
+    settings = settings._replace(engine=next(filter(None, engines), None))
     engine = None
     for index, path in enumerate(paths):
         if path and index not in sources:
@@ -88,6 +91,15 @@ def compare_files(old: str | None, new: str | None, settings: Settings, workspac
         )
     engine = engine or engine_of(sides[0].cob, shown.engine)
     return compare(sides[0], sides[1], engine, shown.linear_scale, shown.angular_scale)
+
+
+def old_dialect(one: str, other: str, settings: Settings, workspace: Workspace) -> str | None:
+    """Of a source and a binary that agree, if only an old compiler makes them: a rebuild then changes the code."""
+    paths = {os.path.splitext(path)[1].lower(): path for path in (one, other)}
+    if paths.keys() != set(_SUFFIXES) or workspace.settings_for(paths[".bos"], settings).dialect:
+        return None
+    match = Match(paths[".bos"], paths[".cob"], settings, workspace)
+    return match.settings.dialect if match.status == MATCH and match.settings.dialect in OTHER_DIALECTS else None
 
 
 def _difference(settings: Settings, workspace: Workspace, pair: Paths) -> Difference | None:
