@@ -159,6 +159,22 @@ def test_the_example_game_is_clean_until_a_piece_is_renamed(cli):
     assert [rule for _, _, rule in findings(cli, "game.sdz", "--ignore", "info")] == ["missing-piece"]
 
 
+def test_a_fault_that_only_the_source_has_is_not_laid_on_the_binary(cli):
+    shutil.copytree(EXAMPLE, "game")
+    tank = Path("game/scripts/tank.bos")
+    tank.write_text(tank.read_text().replace("AimWeapon1", "AimWeapon2"))
+    result = cli("lint", "game", "--select", "weapon-no-aim")
+    assert result.status == 0
+    assert "warning: once its script is rebuilt, weapon 1 of 'tank'" in result.out + result.err
+
+
+def test_a_broken_source_beside_a_sound_binary_is_a_warning(cli, write):
+    write("scripts/a.cob", build("Create() { sleep 1; }").data)
+    write("scripts/a.bos", "Create() { sleep delay; }")
+    assert findings(cli, "scripts", "--ignore", "info") == [("a.bos", 1, "compile-error")]
+    assert cli("lint", "scripts").status == 0
+
+
 def test_the_binary_is_judged_and_findings_go_on_a_source_that_matches(cli, write):
     write("scripts/a.bos", FAULTY)
     write("scripts/a.cob", build(FAULTY).data)
@@ -168,3 +184,11 @@ def test_the_binary_is_judged_and_findings_go_on_a_source_that_matches(cli, writ
         ("a.cob", "div-zero"),
         ("a.bos", "stale-cob"),
     ]
+
+
+def test_another_compilers_reading_is_a_hint_where_the_binary_shows_it_was_not_used(cli, write):
+    text = "Create() { sleep 40 * 100 / 155; }"
+    write("scripts/a.bos", text)
+    write("scripts/a.cob", build(text).data)
+    assert "1 warning" in cli("lint", "scripts/a.bos").err
+    assert "0 warnings" in cli("lint", "scripts").err

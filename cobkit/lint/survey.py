@@ -26,6 +26,7 @@ Item = str | tuple[str, Pair]
 """A file by itself, or a pair with the folder of its game."""
 
 _ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
+_ON_DEFINITIONS = ("weapon-no-aim", "weapon-no-piece", "no-killed")
 
 
 def lint_paths(
@@ -111,6 +112,12 @@ def _lint(settings: Settings, selected: frozenset[str], workspace: Workspace, it
         found = lint_unit(SourceUnit(compilation), workspace, selected, binary)
         # For the binary, a missing return is a matter for falls-off-end.
         found = [d for d in found if not (d.rule == DIFFERENCE and d.span.text[d.span.column - 1 :].startswith("}"))]
+        if match.settings.dialect == DEFAULT_DIALECT.name:
+            # The binary shows that no such compiler built this unit.
+            found = [d._replace(severity=INFO) if d.rule == DIFFERENCE else d for d in found]
+        elif any(finding.severity == ERROR for finding in found):
+            rebuilt = match.settings._replace(dialect=DEFAULT_DIALECT.name)
+            found = _blaming_the_compiler(found, lint_file(source, rebuilt, workspace, selected), source)
         own = list(_unrecorded_scale(match, source, settings, workspace))
     else:
         found = lint_file(binary, settings, workspace, selected)
@@ -119,11 +126,25 @@ def _lint(settings: Settings, selected: frozenset[str], workspace: Workspace, it
     return found + silencing.audible([graded(d) for d in own if d.rule in selected], source, {}, workspace)
 
 
+def _blaming_the_compiler(found: list[Diagnostic], rebuilt: list[Diagnostic], source: str) -> list[Diagnostic]:
+    remaining = {finding.rule for finding in rebuilt}
+    advice = f"; an old compiler caused this, and 'cobkit build --force {source}' mends it"
+    is_mended = [f.severity == ERROR and not remaining & {f.rule, "compile-error"} for f in found]
+    return [f._replace(message=f.message + advice * mended) for f, mended in zip(found, is_mended)]
+
+
 def _not_yet_built(in_source: list[Diagnostic], in_binary: list[Diagnostic]) -> list[Diagnostic]:
     """The game does not run these faults yet, so none is an error."""
     known = {(finding.rule, finding.script) for finding in in_binary}
     new = [finding for finding in in_source if (finding.rule, finding.script) not in known or finding.fix]
-    return [finding._replace(severity=WARNING) if finding.severity == ERROR else finding for finding in new]
+    return [
+        finding._replace(
+            severity=WARNING if finding.severity == ERROR else finding.severity,
+            # A finding on a definition names the binary, which does not have the fault.
+            message="once its script is rebuilt, " * (finding.rule in _ON_DEFINITIONS) + finding.message,
+        )
+        for finding in new
+    ]
 
 
 def _stale(match: Match, source: str, binary: str) -> Iterator[Diagnostic]:
@@ -138,7 +159,8 @@ def _stale(match: Match, source: str, binary: str) -> Iterator[Diagnostic]:
     elif match.binary:
         # The game runs the binary, and is none the worse.
         for error in match.errors[:1]:
-            yield error._replace(severity="", rule="stale-cob", message=f"{name} cannot be rebuilt: {error.message}")
+            message = f"{name} cannot be rebuilt: {error.message}"
+            yield error._replace(severity=WARNING, rule="compile-error", message=message)
 
 
 def _unrecorded_scale(match: Match, source: str, settings: Settings, workspace: Workspace) -> Iterator[Diagnostic]:
