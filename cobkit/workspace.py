@@ -164,6 +164,7 @@ class Workspace:
                 return path
         self.missing_headers.append(name)
         entries = [entry for folder in folders for entry in self.files.names(folder)]
-        hint = did_you_mean(name, sorted(entries, key=lambda entry: entry[-2:].lower() != name[-2:].lower()))
+        hint = did_you_mean(name, [e for e in entries if e.lower().endswith((".h", ".bos", name[-2:].lower()))])
         sought = ", ".join(folder or "." for folder in folders if folder != OWN_HEADERS)
-        raise IncludeError(f"cannot find '{name}' in {sought}{hint or '; name its folder with -I'}")
+        advice = f"{hint} If not," if hint else ";"
+        raise IncludeError(f"cannot find '{name}' in {sought}{advice} name its folder with -I")

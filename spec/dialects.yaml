@@ -66,6 +66,7 @@
   rounding: exact
   octal: false
   bare_return: {4: nothing, 6: alloc}
+  adds_return: unless_script_ends_in_one
   substitutes: false
   levels: {"xor": 12}
   folds: explode_flags

@@ -801,7 +801,7 @@
   name: PIECE_HEADING
   arguments: [{piece: piece}]
   engines: {spring: get}
-  doc: The heading of a piece; only in some Recoil builds.
+  doc: The heading of a piece; only in some Recoil builds. Old headers call this number WEAPON_STOCKPILE_COUNT.
   source: [REC]
 
 - number: 140

@@ -26,6 +26,13 @@ def explain(tokens: list[str], mismatch: Mismatch) -> tuple[int, str]:
         return index, "this is a typographic dash; write '-'"
     if found == '"':
         return index, "this string has no closing '\"'"
+    if tokens[0].lower() in ("elseif", "elif", "elsif"):
+        return 0, "write 'else if'"
+    if found == ":" and "?" in tokens[:index]:
+        return index, "BOS has no `a ? b : c`; use if and else"
+    for at in range(index):
+        if tokens[at] == tokens[at + 1] and tokens[at] in ("<", ">"):
+            return at, "BOS has no shift; multiply or divide by a power of 2"
     if symbol_of(tokens[0]) == "NAME" or tokens[1:2] == [JOINT]:
         word = _word_at(tokens, 0)
         if index <= word.count("-") * 3 + 1:

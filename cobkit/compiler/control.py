@@ -237,6 +237,9 @@ class Control:
         out = self._out
         following = self._clauses[self._at.clause + 1] if self._at.clause + 1 < len(self._clauses) else None
         if len(self._frames) > 1:
+            if header.name.lower() in ("elseif", "elif", "elsif"):
+                self._error("write 'else if'")
+                return
             if not (isinstance(following, Word) and following.text == "{"):
                 self._error(
                     f"to run a script, write 'call-script {header.name}(...)' or 'start-script {header.name}(...)'"

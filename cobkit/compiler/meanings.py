@@ -21,6 +21,7 @@ from cobkit.spec import Dialect, Opcode
 
 RULE = "dialect-difference"
 _LONGEST_READING = 120
+_STRAY = "stray word"
 
 
 def difference(own: Dialect, other: Dialect, theirs: str, advice: str = "", token: str = "") -> Problem:
@@ -45,7 +46,10 @@ def compare(clause: Clause, template: Template, target: Target) -> None:
         elif mine.shape != yours.shape and not _differ_by_rounding(mine.shape, yours.shape):
             foreign, right = (yours, mine) if own is DEFAULT_DIALECT else (mine, yours)
             texts = (foreign.text, right.text) if foreign.text != right.text else (foreign.shape[0], right.shape[0])
-            template.problems.append(difference(own, other, "compiles this as `{}`, not as `{}`".format(*texts)))
+            reading = "compiles this as `{}`, not as `{}`".format(*texts)
+            if foreign.shape == [*right.shape, _STRAY]:
+                reading = "puts a stray word after this, which ends the thread"
+            template.problems.append(difference(own, other, reading))
 
 
 def _cannot_read(dialect: Dialect, template: Template) -> bool:
@@ -101,7 +105,7 @@ class _Reading:
                 stack.append(_Value(value, constant if isinstance(constant, str) else str(value)))
                 at += 2
             elif opcode is None:
-                self.shape.append("stray word")
+                self.shape.append(_STRAY)
                 self.text += ", then a stray word that ends the thread"
                 at += 1
             else:

@@ -108,7 +108,7 @@ PORTS: tuple[Port, ...] = (
     Port(136, 'KCOS', {'spring': 'get'}, 'The cosine of an angle, times 1024.', arguments=(('angle', 'angle'),)),
     Port(137, 'KTAN', {'spring': 'get'}, 'The tangent of an angle, times 1024.', arguments=(('angle', 'angle'),)),
     Port(138, 'SQRT', {'spring': 'get'}, 'The square root, rounded down.', arguments=(('a', 'number'),)),
-    Port(139, 'PIECE_HEADING', {'spring': 'get'}, 'The heading of a piece; only in some Recoil builds.', arguments=(('piece', 'piece'),)),
+    Port(139, 'PIECE_HEADING', {'spring': 'get'}, 'The heading of a piece; only in some Recoil builds. Old headers call this number WEAPON_STOCKPILE_COUNT.', arguments=(('piece', 'piece'),)),
     Port(140, 'PIECE_PITCH', {'spring': 'get'}, 'The pitch of a piece; only in some Recoil builds.', arguments=(('piece', 'piece'),)),
 )
 
