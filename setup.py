@@ -12,9 +12,9 @@ from setuptools.errors import BaseError, CCompilerError
 # mypyc cannot compile a subclass of str, or a class that has a cached_property or an uncompiled subclass.
 HOT = {
     "asm": "assembler disassembler lines",
-    "bos": "numbers parser preprocessor printer program syntax",
-    "cob": "checks flow statements usage",
-    "compiler": "control emitter lowering reporter scope",
+    "bos": "numbers parser preprocessor printer program sources syntax",
+    "cob": "checks flow reader statements usage writer",
+    "compiler": "control emitter evidence folding lowering meanings reporter scope",
     "decompiler": "names parentheses phrases scaled structure unit",
 }
 

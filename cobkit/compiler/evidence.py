@@ -46,7 +46,7 @@ def _are_near(one: float, other: float) -> bool:
 
 def _telling(literals: Iterable[str], bracket: str) -> list[str]:
     smallest = min(USUAL_SCALES[bracket])
-    return [literal for literal in literals if literal[0] == bracket and scaled_value(literal, smallest, "truncate")]
+    return [literal for literal in literals if literal[0] == bracket and abs(float(literal[1:-1])) * smallest >= 1]
 
 
 def is_not_zero(constant: Any) -> bool:

@@ -68,11 +68,12 @@ class Compilation(Translation):
         self._stop_at_errors()
         given, rounding = self.fixed(settings)
         self.rounding = rounding or self.dialect.rounding
-        self.scales = self._fill_constants(given)
+        words = set(self.emitter.code)
+        self.scales = self._fill_constants(given, [word for word in words if not isinstance(word, int)])
         """By opening bracket."""
         self.cob = self.emitter.builder.finish(self.emitter.version)
         self._stop_at_errors()
-        if self._needs_check():
+        if self._needs_check(words):
             self.emitter.builder.check(self.cob, self.engine)
         self.diagnostics = raise_errors(self.found(), settings.strict)
 
@@ -97,9 +98,8 @@ class Compilation(Translation):
         if self.errors():
             raise_errors(self.found())
 
-    def _fill_constants(self, given: dict[str, float | None]) -> dict[str, float]:
+    def _fill_constants(self, given: dict[str, float | None], constants: list[Any]) -> dict[str, float]:
         code = self.emitter.code
-        constants = [word for word in set(code) if not isinstance(word, int)]
         literals = {word for word in constants if isinstance(word, str)}
         evidence = None
         if self._existing and literals and not all(given.values()):
@@ -143,7 +143,7 @@ class Compilation(Translation):
             self.emitter.report(Problem(WARNING, "unknown-scale", message, first), position)
         return scale
 
-    def _needs_check(self) -> bool:
+    def _needs_check(self, words: set[Any]) -> bool:
         """Ordinary BOS keeps the stack in order and its operands in range, so most units can skip the analysis."""
         emitter = self.emitter
         most_slots = max(map(len, emitter.locals), default=0) + emitter.longest // 2
@@ -151,7 +151,7 @@ class Compilation(Translation):
             emitter.needs_check
             or emitter.scope.has_unchecked_numbers
             or 0 < self.engine.stack_limit <= most_slots
-            or not MISSING_WORDS[self.engine.name].isdisjoint(emitter.code)
+            or not MISSING_WORDS[self.engine.name].isdisjoint(words)
         )
 
 
