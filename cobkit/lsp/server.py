@@ -52,6 +52,9 @@ class Server(LanguageServer):
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._diagnose_next)
 
+    def stop_diagnosing(self) -> None:
+        self._waiting = []
+
     def _diagnose_next(self) -> None:
         """One file at a time, so that many open files hold up no request."""
         buffer = self.session.buffers.get(self._waiting.pop(0)) if self._waiting else None
@@ -116,6 +119,11 @@ def _disk_changed(ls: Server, _: object) -> None:
     ls.diagnose_soon([], also_others=True)
 
 
+def _ending(ls: Server, _: object) -> None:
+    """Diagnostics that are still due would be written to a closed stream."""
+    ls.stop_diagnosing()
+
+
 _NOTIFICATIONS: dict[str, Any] = {
     types.INITIALIZED: _initialized,
     types.TEXT_DOCUMENT_DID_OPEN: _opened,
@@ -123,4 +131,6 @@ _NOTIFICATIONS: dict[str, Any] = {
     types.TEXT_DOCUMENT_DID_CLOSE: _closed,
     types.TEXT_DOCUMENT_DID_SAVE: _disk_changed,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: _disk_changed,
+    types.SHUTDOWN: _ending,
+    types.EXIT: _ending,
 }
