@@ -68,6 +68,13 @@ def by_stem(folder: Path, suffix: str) -> dict[str, Path]:
     return {path.stem.lower(): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == suffix}
 
 
+def compiles(source: Path) -> bool:
+    try:
+        return bool(cobkit.compile_file(source).data)
+    except cobkit.CobkitError:
+        return False
+
+
 class Bench:
     """Works on a copy of the game, in which the sources, the binaries and their listings each have a folder."""
 
@@ -85,7 +92,7 @@ class Bench:
         if not listings:
             timed([sys.executable, "-m", "cobkit", "disassemble", str(self.binaries), "-o", str(self.listings)])
         sources = sorted(by_stem(self.scripts, ".bos").values(), key=lambda path: path.stat().st_size)
-        self.median = sources[len(sources) // 2] if sources else self.scripts
+        self.median = next(filter(compiles, sources[len(sources) // 2 :]), self.scripts)
         self.built = shutil.copytree(self.game, work / "built")
 
     def run(self, job: str, command: str, is_peer: bool) -> Run:
