@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_errors, refusal
-from cobkit.files import Files, decode_text, is_within, plain_spaces, unify_line_ends, with_suffix
+from cobkit.files import Files, decode_text, is_within, path_parts, plain_spaces, unify_line_ends, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
 from cobkit.settings import Settings, parse_scale
 
@@ -116,7 +116,7 @@ class Config:
 
         def resolve(name: str, *inner: str | int) -> str:
             path = self._files.find(self.folder, name)
-            path = os.path.join(self.folder, *_parts(name)) if path is None else path
+            path = os.path.join(self.folder, *path_parts(name)) if path is None else path
             if not is_within(path, self.folder):
                 raise CobkitError(self._mistake_at((*keys, *inner), f"names '{name}', which leads out of the game"))
             return path
@@ -151,12 +151,8 @@ class Config:
         return Diagnostic(ERROR, "", message, span)
 
 
-def _parts(name: str) -> list[str]:
-    return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
-
-
 def _key(name: str) -> str:
-    return "/".join(_parts(name.lower()))
+    return "/".join(path_parts(name.lower()))
 
 
 def _overlaid(defines: Any, later: Any) -> tuple[str, ...]:

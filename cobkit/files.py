@@ -168,6 +168,10 @@ def is_within(path: str, folder: str) -> bool:
     return os.path.join(os.path.normcase(os.path.realpath(path)), "").startswith(inside)
 
 
+def path_parts(name: str) -> list[str]:
+    return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+
+
 def with_suffix(path: str, suffix: str) -> str:
     return os.path.splitext(path)[0] + suffix
 

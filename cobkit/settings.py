@@ -7,6 +7,8 @@ from cobkit.spec import Engine
 
 DEFAULT_DIALECT = next(iter(DIALECTS.values()))
 
+DECOMPILED_MARK = "// Decompiled by cobkit"
+
 
 class Settings(NamedTuple):
     """None leaves a setting to the evidence at hand. A directive in the source outranks both."""

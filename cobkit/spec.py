@@ -131,6 +131,11 @@ class Engine(NamedTuple):
     threads: int = 0
     lua_prefix: str = ""
 
+    def bound_scripts(self, names: tuple[str, ...]) -> dict[str, int]:
+        """The number of the script that it finds under each name."""
+        numbered = list(enumerate(names))
+        return {name: n for n, name in (numbered if self.duplicate_binds == "last" else reversed(numbered))}
+
 
 class Layout(NamedTuple):
     engine: str

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cobkit.diagnostics import did_you_mean
 from cobkit.files import Files, ancestors, decode_text, is_within, parent_of
 from cobkit.generated.profiles import ENGINES
-from cobkit.settings import Settings
+from cobkit.settings import DECOMPILED_MARK, Settings
 
 if TYPE_CHECKING:
     from cobkit.bos.sources import Source
@@ -19,7 +19,6 @@ SCRIPTS_FOLDER = "scripts"
 SOURCE_FOLDERS = ("bos", "src", "source", "sources")
 CONFIG_NAME = "cobkit.toml"
 _GAME_FOLDERS = ("units", "objects3d")
-_DECOMPILED = "// Decompiled by cobkit"
 
 
 class Surroundings(NamedTuple):
@@ -70,7 +69,7 @@ class Workspace:
         config = self.config(folder)
         settings = config.settings_for(path, chosen) if config else chosen
         if settings.dialect != chosen.dialect or settings.defines != chosen.defines:
-            if text.startswith(_DECOMPILED):
+            if text.startswith(DECOMPILED_MARK):
                 settings = settings._replace(dialect=chosen.dialect, defines=chosen.defines)
             elif any(f"\n.{kind}_scale" in f"\n{text}" for kind in ("linear", "angular")):
                 settings = settings._replace(dialect=chosen.dialect)

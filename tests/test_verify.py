@@ -5,7 +5,7 @@ from project_games import PATCHED, TANK, compiled, pair, records, with_banner
 
 import cobkit
 from cobkit import Settings
-from cobkit.project.matching import match_source
+from cobkit.project.matching import Match
 from cobkit.workspace import Workspace
 
 
@@ -80,7 +80,7 @@ def test_an_odd_scale_proven_in_the_game_counts_for_a_unit_with_few_constants(wr
 
 def test_a_match_has_the_positions_of_a_binary_with_a_banner(write):
     pair(write, "tank", binary=with_banner(TANK))
-    match = match_source("scripts/tank.bos", "scripts/tank.cob", Settings(), Workspace())
+    match = Match("scripts/tank.bos", "scripts/tank.cob", Settings(), Workspace())
     cob = cobkit.load("scripts/tank.cob")
     assert (match.status, match.compilation.cob) == ("match", cob)
     sleep = next(i for i in cob.instructions() if i.mnemonic == "SLEEP")

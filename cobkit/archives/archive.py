@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from cobkit.diagnostics import WARNING, Diagnostic, Span, refusal
+from cobkit.files import path_parts
 
 ARCHIVE_ENTRIES = 200_000
 DIRECTORY_BYTES = 16 << 20
@@ -60,7 +61,7 @@ class Archive:
 
     def entry(self, name: str) -> Member | Folder | None:
         entry: Member | Folder | None = self._root
-        for part in _parts(posixpath.normpath(name.lower().replace("\\", "/"))):
+        for part in path_parts(posixpath.normpath(name.lower().replace("\\", "/"))):
             entry = entry.entries.get(part) if isinstance(entry, Folder) else None
         return entry
 
@@ -113,7 +114,7 @@ class Archive:
         self._unpacked += member.size
         if self._unpacked > UNPACKED_ALLOWANCE + UNPACKED_RATIO * self.size:
             raise ArchiveError(f"it unpacks to more than the limit of {UNPACKED_RATIO} times its size")
-        parts = _parts(member.name)
+        parts = path_parts(member.name)
         if reason := unfit_reason(member.name):
             return self._leave_out(member.name, reason)
         folder = self._root
@@ -141,11 +142,7 @@ def check_directory(size: int) -> None:
 
 def unfit_reason(name: str) -> str:
     """Why a path may not stand in an archive, or nothing."""
-    parts = _parts(name)
+    parts = path_parts(name)
     if len(name) > PATH_LENGTH or len(parts) > PATH_DEPTH:
         return f"its path passes the limit of {PATH_LENGTH} characters or {PATH_DEPTH} folders"
     return "its path is not safe to write" if not parts or _UNSAFE.search(name.replace("\\", "/")) else ""
-
-
-def _parts(name: str) -> list[str]:
-    return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cobkit import limits
 from cobkit.bos.lexer import DASHES, JOINT
 from cobkit.bos.parser import Mismatch, symbol_of
-from cobkit.bos.syntax import is_name
+from cobkit.bos.syntax import FOREIGN_ELSE_IFS, is_name
 from cobkit.cob.instructions import AXES
 from cobkit.diagnostics import did_you_mean
 from cobkit.generated.forms import FORMS, INFIX
@@ -26,7 +26,7 @@ def explain(tokens: list[str], mismatch: Mismatch) -> tuple[int, str]:
         return index, "this is a typographic dash; write '-'"
     if found == '"':
         return index, "this string has no closing '\"'"
-    if tokens[0].lower() in ("elseif", "elif", "elsif"):
+    if tokens[0].lower() in FOREIGN_ELSE_IFS:
         return 0, "write 'else if'"
     if found == ":" and "?" in tokens[:index]:
         return index, "BOS has no `a ? b : c`; use if and else"

@@ -46,6 +46,7 @@ Expr = str | Phrase | Chain | Group
 """A plain string is one token: a name, a number, a `[2.4]`, a `<35>` or a quoted string."""
 
 UNIT_VALUE = "UNIT_VALUE"
+FOREIGN_ELSE_IFS = ("elseif", "elif", "elsif")
 DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sound": "sound"}
 """By the keyword of a declaration."""
 

@@ -9,7 +9,7 @@ from cobkit.archives.archive import Archive, Member
 from cobkit.archives.packing import Destination, Writer, members_below, pack
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
-from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, printable, refusal
+from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.files import split_archive, write_atomically
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.generated.profiles import ENGINES
@@ -50,7 +50,7 @@ def run_unpack(arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         console.out_json(records)
     elif arguments.list:
-        console.out("".join(printable(f"{record['size']:>10}  {record['path']}") + "\n" for record in records))
+        console.out_lines(f"{record['size']:>10}  {record['path']}" for record in records)
     console.report(problems)
     return int(any(problem.severity == ERROR for problem in problems))
 

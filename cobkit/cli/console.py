@@ -23,6 +23,10 @@ def out(data: str | bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def out_lines(lines: Iterable[str]) -> None:
+    out("".join([printable(line) + "\n" for line in lines]))
+
+
 def out_json(value: object) -> None:
     out(json.dumps(value, indent=2) + "\n")
 

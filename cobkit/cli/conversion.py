@@ -154,15 +154,19 @@ def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
         if item.target is None:
             console.out(product.data)
         else:
-            # Hand-written source is worth more than anything that a tool can write again.
-            is_work = is_other_work(item.target, converter.writes) or item.target.lower().endswith(".bos")
-            is_work = is_work or os.path.abspath(item.target) in map(os.path.abspath, product.included * item.is_named)
-            _store(item, item.target, product.data, force or (item.is_named and not is_work))
+            may_replace = force or (item.is_named and not _is_work(item.target, converter, product))
+            _store(item, item.target, product.data, may_replace)
     except CobkitError as error:
         hint = [] if product.data else _wrong_kind(converter, item)
         placed = [d if d.span.path else d._replace(span=Span(item.path)) for d in error.diagnostics]
         return _Outcome(True, (*product.warnings, *(hint or placed)), product.included)
     return _Outcome(False, product.warnings, product.included)
+
+
+def _is_work(target: str, converter: Converter, product: Product) -> bool:
+    """Hand-written source is worth more than anything that a tool can write again."""
+    is_included = os.path.abspath(target) in map(os.path.abspath, product.included)
+    return is_included or target.lower().endswith(".bos") or is_other_work(target, converter.writes)
 
 
 def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:

@@ -8,7 +8,7 @@ import os
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cli.contexts import Contexts, load_contexts, save_contexts
-from cobkit.diagnostics import did_you_mean, printable, refusal
+from cobkit.diagnostics import did_you_mean, refusal
 
 _OPERANDS = {"add": ("NAME", "FOLDER"), "use": ("NAME",), "list": (), "remove": ("NAME",), "clear": ()}
 
@@ -71,5 +71,4 @@ def _list(contexts: Contexts, form: str) -> None:
     if not rows:
         console.say("There are no contexts; 'cobkit ctx add NAME FOLDER' makes one")
     width = max(map(len, contexts.folders), default=0)
-    for name, path in rows:
-        console.out(printable(f"{'*' if name == contexts.active else ' '} {name:{width}}  {path}") + "\n")
+    console.out_lines(f"{'*' if name == contexts.active else ' '} {name:{width}}  {path}" for name, path in rows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from cobkit.cli import console, games, options, workers
-from cobkit.diagnostics import CobkitError, printable
+from cobkit.diagnostics import CobkitError
 from cobkit.project.comparison import change_lines
 from cobkit.project.differences import Difference, compare_files, diff, old_dialect
 from cobkit.settings import Settings
@@ -53,7 +53,7 @@ def _diff_for_git(words: list[str], chosen: Settings) -> None:
         lines += list(change_lines(changes)) or ["@@ only layout or numbering differs @@"]
     except CobkitError as error:
         lines.append(f"@@ cannot compare: {error.diagnostics[0].message} @@")
-    _write(lines)
+    console.out_lines(lines)
 
 
 def _print(difference: Difference) -> None:
@@ -61,13 +61,9 @@ def _print(difference: Difference) -> None:
     if difference.errors:
         console.report(difference.errors)
     elif old and new:
-        _write([f"--- {old}", f"+++ {new}", *change_lines(list(difference.changes))])
+        console.out_lines([f"--- {old}", f"+++ {new}", *change_lines(list(difference.changes))])
     else:
-        _write([f"{difference.status.capitalize()}: {old or new}"])
-
-
-def _write(lines: list[str]) -> None:
-    console.out("".join([printable(line) + "\n" for line in lines]))
+        console.out_lines([f"{difference.status.capitalize()}: {old or new}"])
 
 
 def _record(difference: Difference) -> dict[str, object]:

@@ -8,8 +8,8 @@ from functools import partial
 from typing import NamedTuple
 
 from cobkit.cli import console, options, workers
-from cobkit.diagnostics import CobkitError, Diagnostic, printable, refusal
-from cobkit.files import ancestors, decode_text, unify_line_ends, write_atomically
+from cobkit.diagnostics import CobkitError, Diagnostic, refusal
+from cobkit.files import ancestors, write_atomically
 from cobkit.formatter.formatting import SUFFIXES, format_bytes
 from cobkit.workspace import SCRIPTS_FOLDER
 
@@ -84,10 +84,9 @@ def _format(writes: bool, with_diff: bool, path: str) -> _Outcome:
 def _compare(path: str, old: bytes, new: bytes, with_diff: bool) -> _Outcome:
     if old == new or not with_diff:
         return _Outcome(path, old != new)
-    from cobkit.formatter.changes import unified_diff
+    from cobkit.formatter.changes import diff_text
 
-    before, after = (unify_line_ends(decode_text(data, path)) for data in (old, new))
-    return _Outcome(path, True, "".join(printable(line) + "\n" for line in unified_diff(before, after, path)))
+    return _Outcome(path, True, diff_text(old, new, path))
 
 
 def _record(outcome: _Outcome, with_diff: bool) -> dict[str, object]:

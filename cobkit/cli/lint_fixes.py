@@ -6,9 +6,9 @@ from collections.abc import Collection
 from functools import partial
 
 from cobkit.cli import console, workers
-from cobkit.diagnostics import CobkitError, Diagnostic, printable
-from cobkit.files import decode_text, encode_text, unify_line_ends, write_atomically
-from cobkit.formatter.changes import unified_diff
+from cobkit.diagnostics import CobkitError, Diagnostic
+from cobkit.files import encode_text, write_atomically
+from cobkit.formatter.changes import diff_text
 from cobkit.lint.engine import COMPILE_ERROR
 from cobkit.lint.mending import apply_fixes
 from cobkit.lint.survey import lint_file
@@ -30,8 +30,7 @@ def fix_files(findings: list[Diagnostic], settings: Settings, selected: Collecti
             after = rewrite_text(before, path, partial(_fixed, path, settings, selected))
             changed += after != before
             if after != before and is_preview:
-                old, new = (unify_line_ends(decode_text(data, path)) for data in (before, after))
-                console.out("".join(printable(line) + "\n" for line in unified_diff(old, new, path)))
+                console.out(diff_text(before, after, path))
             elif after != before:
                 write_atomically(path, after)
         except CobkitError as error:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cobkit.cli import console, options, workers
 from cobkit.cob.directives import parse_count
-from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, printable
+from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic
 from cobkit.files import write_atomically
 from cobkit.game.catalog import game_around
 from cobkit.project.layout import Layout, lies_in
@@ -69,7 +69,7 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         console.out_json([{**o.record, "findings": list(map(finding_record, o.findings))} for o in outcomes])
     else:
-        _print(outcomes, arguments.coverage)
+        _print(outcomes)
     return int(bool(mistakes) or any(finding.severity == ERROR for o in outcomes for finding in o.findings))
 
 
@@ -148,7 +148,7 @@ def _simulate(arguments: argparse.Namespace, settings: Settings, is_alone: bool,
         if arguments.format == "json":
             record["trace"] = trace
         else:
-            console.out("".join([printable(line) + "\n" for line in trace]))
+            console.out_lines(trace)
     if arguments.html:
         from cobkit.vm.page import page_of
 
@@ -190,11 +190,11 @@ def finding_record(finding: Diagnostic) -> dict[str, object]:
     return {**finding.record(), "stack": stack}
 
 
-def _print(outcomes: list[Outcome], lists_lines: bool) -> None:
+def _print(outcomes: list[Outcome]) -> None:
     findings = list(dict.fromkeys(finding for outcome in outcomes for finding in outcome.findings))
     console.report(findings)
     records = [outcome.record for outcome in outcomes if "lines" in outcome.record]
-    lines = [line for record in records for line in _details(record, lists_lines)]
+    lines = [line for record in records for line in _details(record)]
     if len(records) > 1:
         lines.append(f"{'instructions/tick':>17} {'peak':>8} {'threads':>7} {'lines':>5}  the costliest scripts")
         for record in sorted(records, key=_average, reverse=True)[:_RANKED]:
@@ -209,13 +209,11 @@ def _print(outcomes: list[Outcome], lists_lines: bool) -> None:
     severities = [finding.severity for finding in findings]
     totals = (len(outcomes), "unit"), (severities.count(ERROR), "fault"), (severities.count(WARNING), "warning")
     lines.append("{}: {}, {}".format(*(console.count(*total) for total in totals)))
-    console.out("".join([printable(line) + "\n" for line in lines]))
+    console.out_lines(lines)
 
 
-def _details(record: dict[str, Any], lists_lines: bool) -> list[str]:
-    lines = [
-        f"{missed['path']}:{missed['line']}: never ran" for missed in record.get("missed_lines", ()) if lists_lines
-    ]
+def _details(record: dict[str, Any]) -> list[str]:
+    lines = [f"{missed['path']}:{missed['line']}: never ran" for missed in record.get("missed_lines", ())]
     if call := record.get("call"):
         ending = {PENDING: "is still running", "returned": f"returned {call['result']}", "failed": "failed"}
         answer = "" if call["answer"] is None else f", and answered {call['answer']}"

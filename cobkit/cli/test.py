@@ -7,7 +7,7 @@ from functools import partial
 
 from cobkit.cli import console, options, workers
 from cobkit.cli.simulate import finding_record
-from cobkit.diagnostics import ERROR, Diagnostic, Span, printable
+from cobkit.diagnostics import ERROR, Diagnostic, Span
 from cobkit.files import write_atomically
 from cobkit.settings import Settings
 from cobkit.vm.junit import junit_of
@@ -71,7 +71,7 @@ def _record(result: Result) -> dict[str, object]:
 def _print(results: list[Result]) -> None:
     for result in results:
         status = result.status.upper() if result.problems else result.status
-        console.out(printable(f"{status:6} {result.span.path}: {result.name}") + "\n")
+        console.out_lines([f"{status:6} {result.span.path}: {result.name}"])
         console.report(result.problems)
     failed = sum(bool(result.problems) for result in results)
     console.out(f"{console.count(len(results), 'scenario')}: {len(results) - failed} passed, {failed} failed\n")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 
 from cobkit.cli import console, games, options, workers
-from cobkit.diagnostics import printable
 from cobkit.generated.profiles import DIALECTS
 from cobkit.project.statuses import MATCH, NO_SOURCE
 from cobkit.project.survey import Verdict, verify
@@ -26,7 +25,7 @@ def run_verify(arguments: argparse.Namespace) -> int:
     else:
         # What needs attention comes last, where it stays in sight.
         ordered = sorted(verdicts, key=lambda verdict: (verdict.status != MATCH, verdict.status != NO_SOURCE))
-        console.out("".join([printable(_line(verdict)) + "\n" for verdict in ordered]))
+        console.out_lines(map(_line, ordered))
         console.say(f"{console.count(len(verdicts), 'script')}: {games.tally(v.status for v in verdicts)}")
     return int(any(verdict.status not in (MATCH, NO_SOURCE) for verdict in verdicts))
 

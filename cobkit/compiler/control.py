@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cobkit import limits
-from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, If, Label, Loop, Verbatim, Word
+from cobkit.bos.syntax import FOREIGN_ELSE_IFS, Action, Assign, Clause, Declare, Header, If, Label, Loop, Verbatim, Word
 from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.compiler.emitter import Emitter
@@ -237,7 +237,7 @@ class Control:
         out = self._out
         following = self._clauses[self._at.clause + 1] if self._at.clause + 1 < len(self._clauses) else None
         if len(self._frames) > 1:
-            if header.name.lower() in ("elseif", "elif", "elsif"):
+            if header.name.lower() in FOREIGN_ELSE_IFS:
                 self._error("write 'else if'")
                 return
             if not (isinstance(following, Word) and following.text == "{"):

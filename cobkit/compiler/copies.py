@@ -31,8 +31,9 @@ def check_copy(unit: Compilation, workspace: Workspace) -> None:
     """For a unit with no binary, whose constants are still text, and whose scale no flag has chosen."""
     folder = os.path.dirname(unit.path)
     config = workspace.config(folder)
-    distances = distances_in(unit.emitter.code)
-    if not config or not distances or unit.fixed(Settings())[0][LINEAR] or not config.has_only_usual_scale(unit.path):
+    if not config or unit.fixed(Settings())[0][LINEAR] or not config.has_only_usual_scale(unit.path):
+        return
+    if not (distances := distances_in(unit.emitter.code)):
         return
     scale, lines = config.settings_for(unit.path, Settings()).linear_scale, _lines(unit.path, workspace)
     others = _built_in(folder, workspace)
@@ -70,13 +71,11 @@ def _lines(path: str, workspace: Workspace) -> frozenset[str]:
 
 @lru_cache(1)
 def _built_in(folder: str, workspace: Workspace) -> list[_Built]:
-    return list(_find_built(folder, workspace))
-
-
-def _find_built(folder: str, workspace: Workspace) -> Iterator[_Built]:
+    found = []
     for name in sorted(workspace.files.names(folder)):
         path = os.path.join(folder, name)
         if name.lower().endswith(".bos") and workspace.file_in(folder, name) and workspace.binary_of(path):
             with suppress(CobkitError):
                 if scale := workspace.settings_for(path, Settings()).linear_scale:
-                    yield _Built(name, scale, _lines(path, workspace))
+                    found.append(_Built(name, scale, _lines(path, workspace)))
+    return found

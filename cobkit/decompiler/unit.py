@@ -20,7 +20,7 @@ from cobkit.decompiler.phrases import Name, Style, axis_name, clause_writer
 from cobkit.decompiler.scaled import roundest_scale
 from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
 from cobkit.generated.constants import CONSTANTS
-from cobkit.settings import format_scale
+from cobkit.settings import DECOMPILED_MARK, format_scale
 from cobkit.spec import Engine
 
 _BLANK, _UNCHECKED, _FALLTHROUGH = Verbatim(""), Verbatim(".unchecked"), Word(FALLTHROUGH)
@@ -105,7 +105,7 @@ class Decompilation:
 
     def _preamble(self, order: list[int], code: str) -> list[Clause]:
         cob = self.cob
-        lines = ["// Decompiled by cobkit. It compiles back to the same bytes.", "", f".version {cob.version}"]
+        lines = [f"{DECOMPILED_MARK}. It compiles back to the same bytes.", "", f".version {cob.version}"]
         lines.append(f".engine {self._engine.name}")
         lines += [f".linear_scale {format_scale(self.style.distance)}"] * ("[" in code)
         lines += [f".angular_scale {format_scale(self.style.angle)}"] * ("<" in code)

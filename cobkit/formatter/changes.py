@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cobkit.diagnostics import printable
+from cobkit.files import decode_text, unify_line_ends
 from cobkit.formatter.lines import lines_of
 from cobkit.formatter.spacing import SPACES
 
@@ -42,6 +44,12 @@ def changes(old: list[str], new: list[str]) -> list[Change]:
             at_new += 1
         found.append(Change(range(start[0], at_old), range(start[1], at_new)))
     return found
+
+
+def diff_text(old: bytes, new: bytes, path: str) -> str:
+    """Of a file's bytes, safe to print."""
+    before, after = (unify_line_ends(decode_text(data, path)) for data in (old, new))
+    return "".join(printable(line) + "\n" for line in unified_diff(before, after, path))
 
 
 def unified_diff(before: str, after: str, path: str) -> Iterator[str]:

@@ -238,9 +238,7 @@ class Graph:
         self.routines = [Routine(b, cob.scripts[b.scripts[-1]].name, engine, effort) for b in self.bodies if b.scripts]
         self.entered = {script: routine for routine in self.routines for script in routine.body.scripts}
         """The code that each script enters, which for one without code of its own is another's."""
-        numbers = list(enumerate(cob.script_names))
-        self.named = {name: n for n, name in (numbers if engine.duplicate_binds == "last" else reversed(numbers))}
-        """The script that the engine finds under each name."""
+        self.named = engine.bound_scripts(cob.script_names)
         self.callins = {name: callin for name, callin in ENGINE_CALLINS[engine.name].items() if name in self.named}
         self.called: set[int] = set()
         for routine in self.routines:
@@ -276,6 +274,10 @@ class Graph:
     @cached_property
     def distinct(self) -> set[Statement]:
         return set[Statement]().union(*[body.distinct for body in self.bodies])
+
+    @cached_property
+    def written(self) -> set[Variable | None]:
+        return {accesses(statement)[1] for statement in self.distinct if statement.has_variables}
 
     @cached_property
     def live(self) -> set[Routine]:

@@ -15,7 +15,6 @@ _MOST_MASKS = 16
 
 class Masks:
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
         # Where a call runs in the caller's thread, the callee's mask outlives it.
         setters = [routine for routine in graph.routines if routine.where(SET_SIGNAL_MASK)]
         self._leaking = set() if graph.has_thread_slots else above(setters, starts=False)

@@ -12,11 +12,12 @@ from cobkit.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Sp
 from cobkit.game.catalog import game_around
 from cobkit.generated.rules import RULES
 from cobkit.lint import silencing
-from cobkit.lint.engine import graded, lint_unit
+from cobkit.lint.engine import COMPILE_ERROR, graded, lint_unit
 from cobkit.lint.rules.game import check_definitions
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import Layout, Pair, folder_of, lies_in
-from cobkit.project.matching import MATCH, Match
+from cobkit.project.matching import Match
+from cobkit.project.statuses import MATCH
 from cobkit.project.survey import match_in_game
 from cobkit.settings import DEFAULT_DIALECT, Settings, format_scale
 from cobkit.units import SourceUnit, open_unit
@@ -129,7 +130,7 @@ def _lint(settings: Settings, selected: frozenset[str], workspace: Workspace, it
 def _blaming_the_compiler(found: list[Diagnostic], rebuilt: list[Diagnostic], source: str) -> list[Diagnostic]:
     remaining = {finding.rule for finding in rebuilt}
     advice = f"; an old compiler caused this, and 'cobkit build --force {source}' mends it"
-    is_mended = [f.severity == ERROR and not remaining & {f.rule, "compile-error"} for f in found]
+    is_mended = [f.severity == ERROR and not remaining & {f.rule, COMPILE_ERROR} for f in found]
     return [f._replace(message=f.message + advice * mended) for f, mended in zip(found, is_mended)]
 
 
@@ -160,7 +161,7 @@ def _stale(match: Match, source: str, binary: str) -> Iterator[Diagnostic]:
         # The game runs the binary, and is none the worse.
         for error in match.errors[:1]:
             message = f"{name} cannot be rebuilt: {error.message}"
-            yield error._replace(severity=WARNING, rule="compile-error", message=message)
+            yield error._replace(severity=WARNING, rule=COMPILE_ERROR, message=message)
 
 
 def _unrecorded_scale(match: Match, source: str, settings: Settings, workspace: Workspace) -> Iterator[Diagnostic]:

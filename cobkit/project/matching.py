@@ -18,8 +18,6 @@ from cobkit.project.statuses import FAULTY, MATCH, NO_BINARY, STALE
 from cobkit.settings import DEFAULT_DIALECT, Settings
 from cobkit.workspace import Workspace
 
-__all__ = ["FAULTY", "MATCH", "NO_BINARY", "OTHER_DIALECTS", "STALE", "Match", "match_source"]
-
 _COMPILERS = [dialect for dialect in DIALECTS.values() if not dialect.decompiled]
 ROUNDINGS = tuple(dict.fromkeys(dialect.rounding for dialect in _COMPILERS))
 # Dialects that differ only in their rounding give the same code, so one of each family is tried.
@@ -28,13 +26,11 @@ _FAMILY = {name: next(first for first in _SHAPES if _SHAPES[first] == shape) for
 OTHER_DIALECTS = tuple(name for name in dict.fromkeys(_FAMILY.values()) if name != DEFAULT_DIALECT.name)
 
 
-def match_source(source_path: str, binary_path: str | None, settings: Settings, workspace: Workspace) -> Match:
-    """Never raises for a fault in either file. What the settings and cobkit.toml leave open is solved for."""
-    return Match(source_path, binary_path, settings, workspace)
-
-
 class Match:
-    """Only the `others` among the dialects are tried after the default one."""
+    """Never raises for a fault in either file. What the settings and cobkit.toml leave open is solved for.
+
+    Only the `others` among the dialects are tried after the default one.
+    """
 
     def __init__(
         self,

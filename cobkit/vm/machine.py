@@ -42,8 +42,7 @@ class Machine:
         self.engine = engine
         self.rules = rules = SEMANTICS[engine.name]
         self.callins = ENGINE_CALLINS[engine.name]
-        numbered = list(enumerate(cob.script_names))
-        self.scripts = {name: n for n, name in (numbered[::-1] if engine.duplicate_binds == "first" else numbered)}
+        self.scripts = engine.bound_scripts(cob.script_names)
         self.flashing_scripts = {self.scripts[name] for name in self.named("fire") if rules.show_in_fire_flashes}
         self.tick = 0
         self.is_halted = False

@@ -12,7 +12,8 @@ from cobkit.files import with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.generated.semantics import SEMANTICS
 from cobkit.project.layout import Layout, stem_of
-from cobkit.project.matching import MATCH, match_source
+from cobkit.project.matching import Match
+from cobkit.project.statuses import MATCH
 from cobkit.settings import Settings, default_engine
 from cobkit.units import SourceUnit, Unit, open_unit
 from cobkit.vm.machine import Machine
@@ -59,7 +60,7 @@ def with_source(unit: Unit, settings: Settings, workspace: Workspace) -> Unit:
     """A binary's places become lines of its source, if that gives the same code."""
     source = _source_of(unit.path, workspace) if type(unit) is Unit else None
     if source:
-        match = match_source(source, unit.path, settings._replace(engine=unit.engine.name, strict=False), workspace)
+        match = Match(source, unit.path, settings._replace(engine=unit.engine.name, strict=False), workspace)
         if match.status == MATCH and match.compilation:
             return SourceUnit(match.compilation)
     return unit

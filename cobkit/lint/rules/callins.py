@@ -85,14 +85,11 @@ def _owner(graph: Graph, name: str) -> str:
     return ""
 
 
-def answer_of(routine: Routine) -> tuple[str, int]:
-    assert routine.callin
-    return "local", [name for name, _ in routine.callin.parameters].index(routine.callin.answer)
-
-
 def _query(graph: Graph, routine: Routine) -> Iterator[Finding]:
     assert routine.callin
-    answer = answer_of(routine)
+    slot = routine.callin.answer_index()
+    assert slot is not None
+    answer = "local", slot
     stores = routine.stores.get(answer, [])
     pauses = {*routine.pauses, *[c.at for c in routine.calls if not c.is_start and c.callee in graph.pausing]}
     if graph.has_thread_slots:
@@ -103,7 +100,7 @@ def _query(graph: Graph, routine: Routine) -> Iterator[Finding]:
             f"{graph.engine.title} reads the answer of {routine.name} at once, so after this pause it comes too late"
         )
         yield Finding("query-yields", routine.position(index), message)
-    if not stores and routine.callin.parameters[answer[1]][1] == "piece":
+    if not stores and routine.callin.parameters[slot][1] == "piece":
         returns = [i for i in routine.where(opcodes.RETURN) if routine.operand(i) != 0 and routine.node(i).arguments]
         returns = [index for index in returns if accesses(routine.statements[index])[0] != {answer}]
         message = "it never sets its first parameter, which is where the engine looks for the piece"

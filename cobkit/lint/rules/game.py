@@ -130,11 +130,7 @@ def is_excused(graph: Graph, units: list[UnitDefinition], finding: Finding) -> b
     if finding.rule != "aim-never-ready" or graph.semantics.aim_answer == "port" or isinstance(finding.place, int):
         return False
     aim = graph.entered[finding.place[1]]
-    slot = (
-        next(slot for slot, name in _serving(graph, "aim").items() if name == aim.name)
-        if aim.name in _serving(graph, "aim").values()
-        else 0
-    )
+    slot = next((slot for slot, name in _serving(graph, "aim").items() if name == aim.name), 0)
     weapons = [weapon for unit in units for weapon in unit.weapons if weapon.slot == slot]
     return all(w.is_dummy or w.is_dropped or (w.is_shield and can_be_ready(graph, aim, True)) for w in weapons)
 

@@ -12,7 +12,7 @@ from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, accesses, constants, evaluate
+from cobkit.lint.graph import Graph, constants, evaluate
 from cobkit.memo import remembered
 
 _DIVISIONS = {
@@ -27,9 +27,8 @@ _OF_INTEREST = _DIVISIONS | _ACCESSES
 def check(graph: Graph) -> Iterator[Finding]:
     engine = graph.engine.name
     candidates = [statement for statement in graph.distinct if not _OF_INTEREST.isdisjoint(statement.words)]
-    written = {accesses(statement)[1] for statement in graph.distinct if statement.has_variables}
     zeros: dict[object, int] = {
-        variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in written
+        variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in graph.written
     }
     # Mission scripts give the same numbers other meanings.
     is_mission = bool(graph.playing("mission")) and not graph.cob.piece_names

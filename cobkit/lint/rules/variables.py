@@ -16,9 +16,6 @@ from cobkit.units import Unit
 
 def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
     used = {reference for body in graph.bodies for reference in body.references}
-    written = {
-        variable for statement in graph.distinct if statement.has_variables for variable in [accesses(statement)[1]]
-    }
     unused = [n for n in range(len(graph.cob.piece_names)) if ("piece", n) not in used]
     as_values = _pieces_as_values(graph, unit) if unused else set()
     for number in unused:
@@ -27,7 +24,7 @@ def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
     for number in range(graph.cob.static_count):
         if ("static", number) not in used:
             yield Finding("unused-static", ("static", number, 0), f"the static '{NAME}' is never used")
-        elif ("static", number) not in written:
+        elif ("static", number) not in graph.written:
             yield Finding(
                 "static-never-set",
                 ("static", number, 0),
