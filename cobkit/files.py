@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BufferedReader, BufferedWriter, FileIO
 from json import detect_encoding
 from typing import TYPE_CHECKING
 
@@ -56,10 +57,10 @@ class Files:
         if inner:
             return self.archive(outer).read_file(inner, limit)
         try:
-            with open(path, "rb") as file:
-                # Asking for the limit outright would allocate it.
-                size = os.fstat(file.fileno()).st_size
-                data = file.read(min(size or limit, limit) + 1)
+            with open(path, "rb", buffering=0) as file:
+                # A pipe or a device has no size. Asking for the limit outright would allocate it.
+                is_within_limit = 0 < os.fstat(file.fileno()).st_size <= limit
+                data = file.readall() if is_within_limit else BufferedReader(file).read(limit + 1)
         except OSError as error:
             raise refusal(path, f"cannot read it: {error.strerror}") from None
         if len(data) > limit:
@@ -75,6 +76,10 @@ class Files:
             return os.listdir(folder or ".")
         except (OSError, ValueError):
             return []
+
+    def names_ending(self, folder: str, suffixes: str | tuple[str, ...]) -> list[str]:
+        """In any letter case, and as the folder was when it was first searched."""
+        return [name for lower, names in self._listing(folder).items() if lower.endswith(suffixes) for name in names]
 
     def is_folder(self, path: str) -> bool:
         outer, inner = split_archive(path)
@@ -106,20 +111,31 @@ class Files:
 
         Links, dot folders and the archives in it are passed over.
         """
-        is_folder = self.is_folder if split_archive(folder)[0] else os.path.isdir
         pending = [folder]
         while pending:
             current = pending.pop()
+            prefix = os.path.join(current, "")
             inner = []
-            for name in sorted(self.names(current), key=lambda name: (name.lower(), name)):
-                path = os.path.join(current, name)
-                if name.lower().endswith(suffixes) and self.is_file(path):
-                    # macOS leaves a `._NAME` beside each file on foreign disks.
-                    if not name.startswith("._") and (not os.path.islink(path) or is_within(path, folder)):
+            for lower, name, kind in sorted(self._entries(current)):
+                path = prefix + name
+                if kind == "folder":
+                    inner += [path] * (name[0] != ".")
+                # macOS leaves a `._NAME` beside each file on foreign disks.
+                elif lower.endswith(suffixes) and not name.startswith("._"):
+                    if kind == "file" or (kind == "link" and self.is_file(path) and is_within(path, folder)):
                         yield path
-                elif not name.startswith(".") and is_folder(path) and not os.path.islink(path):
-                    inner.append(path)
             pending += reversed(inner)
+
+    def _entries(self, folder: str) -> list[tuple[str, str, str]]:
+        """Each as its name in lower case, its name, and its kind. An archive that it holds has no kind."""
+        outer, inner = split_archive(folder)
+        if outer:
+            return [(n.lower(), n, self._packed_kind(outer, os.path.join(inner, n))) for n in self.names(folder)]
+        try:
+            with os.scandir(folder or ".") as entries:
+                return [(entry.name.lower(), entry.name, _kind_of(entry)) for entry in entries]
+        except (OSError, ValueError):
+            return []
 
     def _packed_kind(self, outer: str, inner: str) -> str:
         try:
@@ -134,6 +150,12 @@ class Files:
             for name in sorted(self.names(folder)):
                 listing.setdefault(name.lower(), []).append(name)
         return listing
+
+
+def _kind_of(entry: os.DirEntry[str]) -> str:
+    if entry.is_file(follow_symlinks=False):
+        return "" if entry.name.lower().endswith(ARCHIVE_SUFFIXES) else "file"
+    return "link" if entry.is_symlink() else "folder" if entry.is_dir() else ""
 
 
 def split_archive(path: str) -> tuple[str, str]:
@@ -249,24 +271,21 @@ def write_atomically(path: str, data: bytes) -> None:
     """The file ends up old or new, never partial. Missing folders are made."""
     if split_archive(path)[1]:
         raise refusal(path, "cannot write into an archive; unpack it first")
-    target = os.path.realpath(path) if os.path.islink(path) else path
+    is_taken = os.path.lexists(path)
+    target = os.path.realpath(path) if is_taken and os.path.islink(path) else path
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp")
     try:
-        exists = os.path.exists(target)
+        exists = is_taken and os.path.exists(target)
         if exists and not os.path.isfile(target):
             with open(target, "wb", opener=_open_without_waiting) as device:
                 device.write(data)
             return
         if exists and not os.access(target, os.W_OK):
             raise refusal(path, "cannot write it: the file is read-only")
-        if folder and not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
         try:
             _drafts.add(draft)
-            # Whatever has this name already is stale, or a link that would lead the write elsewhere.
-            _remove(draft)
-            with open(draft, "xb") as file:
+            with _create(draft) as file:
                 file.write(data)
             if exists:
                 os.chmod(draft, os.stat(target).st_mode)
@@ -278,3 +297,13 @@ def write_atomically(path: str, data: bytes) -> None:
             _drafts.discard(draft)
     except OSError as error:
         raise refusal(path, f"cannot write it: {error.strerror}") from None
+
+
+def _create(draft: str) -> BufferedWriter:
+    try:
+        return BufferedWriter(FileIO(draft, "x"))
+    except OSError:
+        os.makedirs(os.path.dirname(draft) or ".", exist_ok=True)
+        # Whatever has this name already is stale, or a link that would lead the write elsewhere.
+        _remove(draft)
+        return BufferedWriter(FileIO(draft, "x"))

@@ -31,7 +31,9 @@ class Surroundings(NamedTuple):
 
 
 class IncludeError(Exception):
-    pass
+    def __init__(self, message: str, is_missing: bool = False) -> None:
+        super().__init__(message)
+        self.is_missing = is_missing
 
 
 class Workspace:
@@ -47,8 +49,9 @@ class Workspace:
         self._read_config = cache(self._new_config)
         self.surroundings = cache(self._surroundings)
         self.above_sources = cache(self._above_sources)
+        self.is_within = cache(is_within)
         self.header = cache(self.source)
-        self.find_include = cache(self._find_include)
+        self._includes: dict[tuple[object, ...], str | IncludeError] = {}
 
     @cached_property
     def unconfigured(self) -> Workspace:
@@ -149,8 +152,17 @@ class Workspace:
                     return Surroundings(parent, engine.name, tuple(above[: depth + 1 if depth <= height else 1]))
         return Surroundings(parent_of(above[depth]), None, tuple(above[: depth + 1]))
 
-    def _find_include(self, name: str, includer: str, unit: str, include_dirs: tuple[str, ...]) -> str:
+    def find_include(self, name: str, includer: str, unit: str, include_dirs: tuple[str, ...]) -> str:
         """`includer` and `unit` are the folders of the file that includes, and of the main file."""
+        request = name, includer, unit, include_dirs
+        found = self._includes.get(request) or self._includes.setdefault(request, self._seek_include(*request))
+        if isinstance(found, str):
+            return found
+        self.missing_headers += [name] * found.is_missing
+        # The same object, raised again, would keep the frames of every unit.
+        raise IncludeError(*found.args)
+
+    def _seek_include(self, name: str, includer: str, unit: str, include_dirs: tuple[str, ...]) -> str | IncludeError:
         from cobkit.bos.sources import OWN_HEADERS
 
         root, _, script_folders = self.surroundings(unit)
@@ -159,11 +171,10 @@ class Workspace:
             path = name if os.path.isabs(name) else self.files.find(folder, name)
             if path and self.files.is_file(path):
                 if not any(is_within(path, allowed) for allowed in (root, *include_dirs, OWN_HEADERS)):
-                    raise IncludeError(f"'{name}' lies outside the game; to allow it, name its folder with -I")
+                    return IncludeError(f"'{name}' lies outside the game; to allow it, name its folder with -I")
                 return path
-        self.missing_headers.append(name)
-        entries = [entry for folder in folders for entry in self.files.names(folder)]
-        hint = did_you_mean(name, [e for e in entries if e.lower().endswith((".h", ".bos", name[-2:].lower()))])
+        suffixes = (".h", ".bos", name[-2:].lower())
+        hint = did_you_mean(name, [entry for folder in folders for entry in self.files.names_ending(folder, suffixes)])
         sought = ", ".join(folder or "." for folder in folders if folder != OWN_HEADERS)
         advice = f"{hint} If not," if hint else ";"
-        raise IncludeError(f"cannot find '{name}' in {sought}{advice} name its folder with -I")
+        return IncludeError(f"cannot find '{name}' in {sought}{advice} name its folder with -I", is_missing=True)

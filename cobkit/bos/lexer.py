@@ -23,7 +23,7 @@ _MARKS = re.escape("".join(sorted(mark for mark in MARKS if len(mark) == 1)))
 
 # As in Scriptor, any other character only separates tokens. A dash is kept, as it may stand for a minus.
 TOKEN = re.compile(
-    rf"""(?=\S)(?:[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
+    rf"""(?=\S)(?:[;,(){{}}]|[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
     |"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}])""",
     re.ASCII | re.VERBOSE,
 )
@@ -44,6 +44,10 @@ class Token(str):
         token = Token(text)
         token.span, token.notes = self.span, self.notes
         return token
+
+
+class End(str):
+    """Marks where the expansion of the macro so named ends."""
 
 
 @remembered

@@ -6,9 +6,10 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from cobkit.bos.definitions import Definition
 from cobkit.bos.lexer import TOKEN, VERBATIM, Token
 from cobkit.bos.macros import Expander, Macro, MacroError
-from cobkit.bos.preprocessor import NOWHERE, Definition, Inclusion, Preprocessor
+from cobkit.bos.preprocessor import NOWHERE, Inclusion, Preprocessor
 from cobkit.cob.builder import Problem
 from cobkit.diagnostics import Diagnostic, Note, Span
 
@@ -103,7 +104,7 @@ class Locator:
     @cached_property
     def _histories(self) -> dict[str, list[Definition]]:
         histories: dict[str, list[Definition]] = {}
-        for definition in map(Definition._make, self._text.definitions):
+        for definition in self._text.definitions:
             histories.setdefault(definition.name, []).append(definition)
         return histories
 
@@ -124,15 +125,21 @@ class Locator:
         return [whole.like(text) for text in expected]
 
 
-class _Tracer(Expander):
+class _Tracer:
     """Gives the tokens of a macro's body the place of its use, and a note on its definition."""
 
     def __init__(self, locator: Locator, line: int) -> None:
-        super().__init__(lambda name: found.macro if (found := locator.definition(name, line)) else None)
         self._locator = locator
         self._line = line
 
-    def body(self, macro: Macro, use: str) -> Sequence[str]:
+    def expand(self, tokens: Sequence[str], more: Iterator[Sequence[str]]) -> list[str]:
+        return Expander(self._find, self._body).expand(tokens, more)
+
+    def _find(self, name: str) -> Macro | None:
+        definition = self._locator.definition(name, self._line)
+        return definition.macro if definition else None
+
+    def _body(self, macro: Macro, use: str) -> Sequence[str]:
         definition = self._locator.definition(macro.name, self._line)
         assert definition
         assert isinstance(use, Token)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from cobkit import limits
-from cobkit.bos.lexer import JOINT, TOKEN, Token, Tokens
+from cobkit.bos.lexer import JOINT, TOKEN, End, Token, Tokens
 from cobkit.bos.syntax import is_name
 
 _DEFINITION = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
@@ -49,13 +49,14 @@ def parse_definition(text: str) -> Macro:
     return Macro(match[1], parameters, tokens, is_literal)
 
 
-class _End(str):
-    """Marks where the expansion of the macro so named ends."""
-
-
 class Expander:
-    def __init__(self, find: Callable[[str], Macro | None]) -> None:
+    """`body` may stand other tokens in for a macro's own, given the token that uses it."""
+
+    def __init__(
+        self, find: Callable[[str], Macro | None], body: Callable[[Macro, str], Sequence[str]] | None = None
+    ) -> None:
         self._find = find
+        self._body = body
         self._budget = limits.EXPANDED_TOKENS
 
     def expand(self, tokens: Sequence[str], more: Iterator[Sequence[str]]) -> list[str]:
@@ -63,7 +64,7 @@ class Expander:
         return self._expand(tokens, more, set(), 0)
 
     def body(self, macro: Macro, use: str) -> Sequence[str]:
-        return macro.body
+        return self._body(macro, use) if self._body else macro.body
 
     def _expand(self, tokens: Sequence[str], more: Iterator[Sequence[str]], active: set[str], depth: int) -> list[str]:
         find = self._find
@@ -72,7 +73,7 @@ class Expander:
         pending.reverse()
         while pending:
             token = pending.pop()
-            if type(token) is _End:
+            if type(token) is End:
                 active.discard(token)
                 continue
             if pending and pending[-1] == JOINT:
@@ -96,7 +97,7 @@ class Expander:
                 arguments = _arguments(macro, token, pending, more, active)
             replacement = self._substitute(macro, token, arguments, active, depth)
             active.add(macro.name)
-            pending.append(_End(macro.name))
+            pending.append(End(macro.name))
             pending += reversed(replacement)
         return done
 
@@ -161,7 +162,7 @@ def _spent(name: str) -> str:
 
 
 def _opens_arguments(pending: list[str]) -> bool:
-    return next((token for token in reversed(pending) if type(token) is not _End), None) == "("
+    return next((token for token in reversed(pending) if type(token) is not End), None) == "("
 
 
 def _arguments(
@@ -178,7 +179,7 @@ def _arguments(
                 raise MacroError(f"the arguments of the macro '{macro.name}' lack their ')'", use)
             pending += reversed(line)
         token = pending.pop()
-        if type(token) is _End:
+        if type(token) is End:
             active.discard(token)
             continue
         depth += (token == "(") - (token == ")")

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cobkit import limits
-from cobkit.bos.lexer import JOINT, TOKEN, VERBATIM, Tokens
+from cobkit.bos.definitions import Definition, Definitions, Run
+from cobkit.bos.lexer import TOKEN, VERBATIM, Tokens
 from cobkit.bos.macros import Expander, Macro, MacroError, parse_definition
 from cobkit.bos.sources import OWN_HEADERS, Source
 from cobkit.cob.builder import Problem
@@ -41,14 +43,6 @@ class Inclusion(NamedTuple):
     included_at: int
 
 
-class Definition(NamedTuple):
-    after: int
-    """The number of lines yielded before it."""
-    name: str
-    macro: Macro | None
-    place: int
-
-
 class _Branch:
     def __init__(self, place: int, is_open: bool, is_decided: bool) -> None:
         self.place = place
@@ -72,9 +66,8 @@ class Preprocessor:
         self.places: list[int] = []
         self.lines: list[Tokens] = []
         self.inclusions: list[Inclusion] = []
-        self.macros: dict[str, Macro] = {}
-        self.definitions: list[tuple[int, str, Macro | None, int]] = []
-        """In order, each with the fields of a Definition."""
+        self._table = Definitions(("#", ASM, VERBATIM))
+        self.macros = self._table.macros
         self.stated: dict[str, tuple[Any, ...]] = {}
         """The arguments of the last dot directive of each name."""
         self.problems: list[tuple[int, Problem]] = []
@@ -88,7 +81,6 @@ class Preprocessor:
         self._folder = os.path.dirname(main.path)
         self._version = version
         self._expander = Expander(self.macros.get)
-        self._triggers = {"#", ASM, VERBATIM}
         self._overridable: set[str] = set()
         self._once: set[str] = set()
         self._next_place = self._tokens = self._header_bytes = self._errors = 0
@@ -101,11 +93,16 @@ class Preprocessor:
         except _Abandoned:
             self.is_complete = False
 
+    @property
+    def definitions(self) -> list[Definition]:
+        return self._table.history()
+
     def _predefine(self, define: str) -> None:
         name, equals, text = define.partition("=")
         try:
             # An empty GLTF is the usual axis swap; other macros are 1, as in C.
-            self._define(parse_definition(f"{name} {text if equals else '' if name == 'GLTF' else 1}"), NOWHERE)
+            macro = parse_definition(f"{name} {text if equals else '' if name == 'GLTF' else 1}")
+            self._define(Run().add(macro), NOWHERE)
         except MacroError as error:
             self._report(NOWHERE, ERROR, f"-D {define}: {error}")
 
@@ -119,17 +116,26 @@ class Preprocessor:
         if source.unclosed_comment:
             message = "this comment never ends, so it hides the rest of the file"
             self._report(first + source.unclosed_comment - 1, WARNING, message, "/*", "unclosed-comment")
-        places, lines, is_plain = self.places, self.lines, self._triggers.isdisjoint
+        places, lines, numbers = self.places, self.lines, self._table.numbers
+        is_plain, is_easy = self._table.triggers.isdisjoint, self._table.hard.isdisjoint
+        # cobkit's own headers give way to the author's macros, whichever comes first.
+        gives_way = source.path.startswith(OWN_HEADERS)
         branches: list[_Branch] = []
         is_open = True
         numbered = enumerate(source.tokens, first)
         for place, tokens in numbered:
             if not tokens:
                 continue
-            if is_plain(tokens):
+            if (stays := is_plain(tokens)) or is_easy(tokens):
                 if is_open:
                     places.append(place)
-                    lines.append(tokens)
+                    lines.append(tokens if stays else tuple(map(numbers.get, tokens, tokens)))
+                continue
+            if run := tokens[0] == "#" and _run_at(source, place - first):
+                if is_open:
+                    self._define(run, place, gives_way)
+                skipped = next(reversed(run.lines.values()))
+                next(islice(numbered, skipped, skipped), None)
                 continue
             try:
                 hash_at = tokens.index("#") if "#" in tokens else len(tokens)
@@ -219,18 +225,12 @@ class Preprocessor:
             self._branch(place, name, text, is_open, branches)
         elif not is_open:
             return
-        elif macro and not source.path.startswith(OWN_HEADERS):
-            self._define(macro, place)
         elif macro:
-            # cobkit's own headers give way to the author's macros, whichever comes first.
-            if macro.name not in self.macros:
-                self._overridable.add(macro.name)
-                self._define(macro, place)
+            self._define(Run().add(macro), place)
         elif name == "include":
             self._include(place, text, source, depth)
         elif name == "undef":
-            self.macros.pop(self._name(name, text), None)
-            self.definitions.append((len(self.lines), self._name(name, text), None, place))
+            self._table.undefine(self._name(name, text), place, len(self.lines))
         elif name in ("error", "warning"):
             self._report(place, ERROR if name == "error" else WARNING, f"#{name} {text.strip()}")
         elif name == "pragma" and text.strip() == "once":
@@ -240,20 +240,18 @@ class Preprocessor:
                 f"unknown directive '#{name}'{did_you_mean(name, _CONDITIONALS + _OTHER_DIRECTIVES)}", name
             )
 
-    def _define(self, macro: Macro, place: int) -> None:
-        name = macro.name
-        if name in self.macros and self.macros[name] != macro and name not in self._overridable:
-            self._report(
-                place,
-                WARNING,
-                f"the macro '{name}' is redefined; the new text holds from here",
-                name,
-                "macro-redefined",
-            )
-        self.macros[name] = macro
-        self.definitions.append((len(self.lines), name, macro, place))
-        self._triggers.add(JOINT if "-" in name else name)
-        if name in VERSION_MACROS:
+    def _define(self, run: Run, place: int, gives_way: bool = False) -> None:
+        known = self.macros.keys() & run.macros.keys()
+        if gives_way:
+            run = run.without(known) if known else run
+            self._overridable.update(run.macros)
+        elif known:
+            for name, macro in run.macros.items():
+                if name in known and self.macros[name] != macro and name not in self._overridable:
+                    message = f"the macro '{name}' is redefined; the new text holds from here"
+                    self._report(place + run.lines[name], WARNING, message, name, "macro-redefined")
+        self._table.define(run, place, len(self.lines))
+        for name in sorted(run.macros.keys() & VERSION_MACROS.keys(), key=run.lines.__getitem__):
             self._version = VERSION_MACROS[name]
             self.stated["version_macro"] = (self._version,)
 
@@ -333,6 +331,23 @@ class Preprocessor:
     def _abandon(self, place: int, message: str) -> None:
         self._report(place, ERROR, message)
         raise _Abandoned
+
+
+def _run_at(source: Source, start: int) -> Run | None:
+    """The run that starts at a line, if one does. It has no line that is faulty or goes on in the next."""
+    if start not in source.runs:
+        run = Run()
+        for line in range(start, len(source.lines)):
+            if tokens := source.tokens[line]:
+                try:
+                    macro = _split_directive(source.lines[line])[2] if tokens[0] == "#" else None
+                except MacroError:
+                    break
+                if macro is None or macro.name in run.macros or "\\" in source.lines[line]:
+                    break
+                run.add(macro, line - start)
+        source.runs[start] = run if run.macros else None
+    return source.runs[start]
 
 
 def _continued(text: str, rest: Lines, source: Source, first: int) -> str:

@@ -7,6 +7,7 @@ import re
 from itertools import islice
 
 from cobkit import generated, limits
+from cobkit.bos.definitions import Run
 from cobkit.bos.lexer import TOKEN, blank_comments, lex
 from cobkit.diagnostics import Span, refusal
 from cobkit.files import unify_line_ends
@@ -15,7 +16,7 @@ from cobkit.generated.profiles import DIALECTS
 OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
 
 # A line that starts with a dot is not split into tokens.
-_COUNTED = re.compile(rf"(?m:^\.[a-z].*)|{TOKEN.pattern}", TOKEN.flags)
+_COUNTED = rf"(?m:^\.[a-z].*)|{TOKEN.pattern}"
 
 
 class Source:
@@ -29,11 +30,13 @@ class Source:
         """Without comments."""
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
-            self._check_size(sum(1 for _ in islice(_COUNTED.finditer(code), limits.SOURCE_TOKENS + 1)))
+            self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
         self.tokens = list(map(lex, self.lines))
         self.size = sum(map(len, self.tokens))
         """In tokens."""
         self._check_size(self.size)
+        self.runs: dict[int, Run | None] = {}
+        """Kept for the preprocessor, by their first lines."""
         self._written: list[str] = []
 
     def _check_size(self, tokens: int) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix
+from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix, write_atomically
 from cobkit.settings import Settings
 
 _READERS = {".bos": "'cobkit compile'", ".coba": "'cobkit assemble'", ".cob": "'cobkit decompile' or 'disassemble'"}
@@ -178,15 +178,17 @@ def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
     return [Diagnostic(ERROR, "", message, Span(item.path))]
 
 
-def _may_be_linked(target: str, folder: str) -> bool:
-    """Following links is slow beside writing a small file."""
-    return os.path.islink(target) or os.path.join(folder, os.path.basename(target)) != target
-
-
 def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
-    read = split_archive(item.path)[0] or item.path
-    if item.piped is None and os.path.isfile(target) and os.path.exists(read) and os.path.samefile(read, target):
-        raise refusal(target, "the result would replace its own input")
-    if item.folder is not None and _may_be_linked(target, item.folder):
-        check_within(target, item.folder)
-    store(target, data, may_replace)
+    is_taken = os.path.lexists(target)
+    if is_taken and item.piped is None and os.path.isfile(target):
+        read = split_archive(item.path)[0] or item.path
+        if os.path.exists(read) and os.path.samefile(read, target):
+            raise refusal(target, "the result would replace its own input")
+    if item.folder is not None:
+        # Following links is slow beside writing a small file.
+        if (is_taken and os.path.islink(target)) or not workers.workspace().is_within(os.path.dirname(target), item.folder):
+            check_within(target, item.folder)
+    if is_taken:
+        store(target, data, may_replace)
+    else:
+        write_atomically(target, data)

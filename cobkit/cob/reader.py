@@ -57,7 +57,7 @@ def _read(data: bytes) -> Cob:
             values += struct.unpack_from(f"<{count}I", data, start)
 
     offsets = values[scripts:]
-    names = [_name_at(data, offset) for offset in offsets]
+    names = _names_at(data.decode("latin-1"), offsets)
     if sum(map(len, names)) > limits.COB_BYTES:
         raise _Damage(f"its names overlap, and together pass the limit of {limits.COB_BYTES >> 20} MB")
     code_start, code_end = _code_extent(header, extents, offsets, len(data))
@@ -77,13 +77,19 @@ def _read(data: bytes) -> Cob:
     return _with_layout(cob, data, header[:size], extents, name_extents)
 
 
-def _name_at(data: bytes, offset: int) -> str:
-    if offset >= len(data):
-        raise _Damage(f"a name at byte {offset} lies past the end of the file, at {len(data)}")
-    end = data.find(0, offset, offset + limits.NAME_BYTES + 1)
-    if end < 0 and len(data) - offset > limits.NAME_BYTES:
-        raise _Damage(f"the name at byte {offset} is longer than the limit of {limits.NAME_BYTES} bytes")
-    return data[offset : end if end >= 0 else None].decode("latin-1")
+def _names_at(text: str, offsets: list[int]) -> list[str]:
+    names = []
+    reach = limits.NAME_BYTES + 1
+    for offset in offsets:
+        end = text.find("\0", offset, offset + reach)
+        if end < 0:
+            end = len(text)
+            if offset >= end:
+                raise _Damage(f"a name at byte {offset} lies past the end of the file, at {end}")
+            if end - offset >= reach:
+                raise _Damage(f"the name at byte {offset} is longer than the limit of {limits.NAME_BYTES} bytes")
+        names.append(text[offset:end])
+    return names
 
 
 def _code_extent(header: tuple[int, ...], tables: list[Extent], names: list[int], size: int) -> tuple[int, int]:

@@ -3,63 +3,70 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
 
 from cobkit.cob.container import LENGTH_WORD, OFFSET_WORDS, SOUND_VERSION, TABLES, Cob, header_words
+
+_ALL_BITS = 0xFFFFFFFF
 
 
 def write_cob(cob: Cob) -> bytes:
     if cob.sound_names and cob.version != SOUND_VERSION:
         raise ValueError(f"only version {SOUND_VERSION} has a sound table")
-    names = [name.encode("latin-1") for name in (*cob.script_names, *cob.piece_names, *cob.sound_names)]
+    names = [*cob.script_names, *cob.piece_names, *cob.sound_names]
     pointers = {name: offset for name, offset in cob.layout.pointers if name < len(names)}
     data = _write(cob, names, pointers)
-    if any(data[at : at + len(names[name]) + 1].removesuffix(b"\0") != names[name] for name, at in pointers.items()):
-        # An edit has moved the text that they pointed into.
-        data = _write(cob, names, {})
+    for name, at in pointers.items():
+        if data[at : at + len(names[name]) + 1].removesuffix(b"\0").decode("latin-1") != names[name]:
+            # An edit has moved the text that it pointed into.
+            return _write(cob, names, {})
     return data
 
 
-def _write(cob: Cob, names: list[bytes], pointers: dict[int, int]) -> bytes:
+def _write(cob: Cob, names: list[str], pointers: dict[int, int]) -> bytes:
     layout = cob.layout
     scripts, pieces = len(cob.scripts), len(cob.piece_names)
-    counts = dict(zip(TABLES, (scripts, scripts, pieces, len(cob.sound_names)), strict=True))
-    out_of_turn = {part for part in layout.parts if isinstance(part, int)}
-    name_offsets = dict(pointers)
+    counts = dict(zip(TABLES, (scripts, scripts, pieces, len(cob.sound_names))))
+    name_offsets = [0] * len(names)
+    for name, offset in pointers.items():
+        name_offsets[name] = offset & _ALL_BITS
     offsets: dict[str, int] = {}
     data = bytearray(4 * header_words(cob.version))
     for part in layout.parts:
-        stored: Sequence[int] = ()
         if isinstance(part, bytes):
             data += part
         elif isinstance(part, int):
-            stored = [part] if part < len(names) else []
+            _store([part] if part < len(names) else [], names, data, name_offsets)
         else:
             offsets[part] = len(data)
             if part == "names":
-                stored = [name for name in range(len(names)) if name not in out_of_turn and name not in pointers]
+                elsewhere = {*layout.parts, *pointers}
+                _store([name for name in range(len(names)) if name not in elsewhere], names, data, name_offsets)
             else:
                 data += cob.code if part == "code" else bytes(4 * counts[part])
-        for name in stored:
-            name_offsets[name] = len(data)
-            data += names[name] + b"\0"
 
-    values = [script.entry for script in cob.scripts] + [name_offsets[name] for name in range(len(names))]
-    for table in TABLES:
-        _pack(data, offsets[table], values[: counts[table]])
-        del values[: counts[table]]
+    values = [script.entry & _ALL_BITS for script in cob.scripts] + name_offsets
+    for table, count in counts.items():
+        struct.pack_into(f"<{count}I", data, offsets[table], *values[:count])
+        del values[:count]
 
     header = [cob.version, scripts, pieces, 0, cob.static_count, cob.field5, 0, 0, 0, 0, 0, 0, len(cob.sound_names)]
     header[LENGTH_WORD] = len(cob.code) // 4 + layout.length_error
     for table, word in OFFSET_WORDS.items():
         header[word] = offsets[layout.field10 if table == "names" else table]
-    unread = {word for part, word in OFFSET_WORDS.items() if part != "code" and not counts.get(part)}
     for word, value in layout.header:
-        if word in unread:
+        if any([word == own and part != "code" and not counts.get(part) for part, own in OFFSET_WORDS.items()]):
             header[word] = value
-    _pack(data, 0, header[: header_words(cob.version)])
+    size = header_words(cob.version)
+    struct.pack_into(f"<{size}I", data, 0, *[value & _ALL_BITS for value in header[:size]])
     return bytes(data)
 
 
-def _pack(data: bytearray, offset: int, values: list[int]) -> None:
-    struct.pack_into(f"<{len(values)}I", data, offset, *[value & 0xFFFFFFFF for value in values])
+def _store(numbers: list[int], names: list[str], data: bytearray, offsets: list[int]) -> None:
+    """Appends some of the names, and notes where."""
+    at = len(data)
+    texts = []
+    for number in numbers:
+        offsets[number] = at
+        at += len(names[number]) + 1
+        texts.append(names[number])
+    data += "\0".join([*texts, ""]).encode("latin-1")

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
-from cobkit.bos.lexer import SCALED_PATTERN
+from cobkit.bos.lexer import SCALED_PATTERN, blank_comments
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import wrap
 from cobkit.cob.reader import read_cob
 from cobkit.diagnostics import CobkitError
+from cobkit.files import decode_text, unify_line_ends
 from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.memo import remembered
 from cobkit.workspace import Workspace
 
 LINEAR = "["
@@ -32,12 +35,16 @@ def load_binary(path: str | None, workspace: Workspace) -> Cob | None:
         return None
 
 
-def _fits(literal: str, scale: float, words: Collection[int]) -> bool:
+@lru_cache(64)
+def values_at(scale: float, rounding: str) -> Callable[[str], int]:
+    """The word that each literal becomes."""
+    return remembered(lambda literal: wrap(scaled_value(literal, scale, rounding)))
+
+
+def _all_fit(literals: list[str], scale: float, words: set[int]) -> bool:
     """Rounded either way, because decompilers print too few digits."""
-    return (
-        wrap(scaled_value(literal, scale, "truncate")) in words
-        or wrap(scaled_value(literal, scale, "nearest")) in words
-    )
+    truncated, nearest = values_at(scale, "truncate"), values_at(scale, "nearest")
+    return all(truncated(literal) in words or nearest(literal) in words for literal in literals)
 
 
 def _are_near(one: float, other: float) -> bool:
@@ -84,9 +91,9 @@ class ScaleEvidence:
         fitting = []
         for scale in USUAL_SCALES[bracket]:
             if len(literals) >= AGREEING_CONSTANTS:
-                if all(_fits(literal, scale, self._word_set) for literal in literals):
+                if _all_fit(literals, scale, self._word_set):
                     fitting.append(scale)
-            elif all(_fits(x, scale, self._old_words[self._code.index(x) :][:1]) for x in literals):
+            elif all(_all_fit([x], scale, set(self._old_words[self._code.index(x) :][:1])) for x in literals):
                 fitting.append(scale)
         if len(fitting) > 1 and _are_near(min(fitting), max(fitting)):
             # They differ in the last digit at most, so the one that is exact wins.
@@ -108,7 +115,7 @@ class ScaleEvidence:
                 pairs += [pair for pair in zip(new[site], old[site], strict=True) if pair[0] in telling]
 
         def voters(scale: float) -> set[float]:
-            return {abs(float(x[1:-1])) for x, values in seen.items() if _fits(x, scale, values)}
+            return {abs(float(x[1:-1])) for x, values in seen.items() if _all_fit([x], scale, values)}
 
         def votes(scale: float) -> tuple[int, int]:
             return len(voters(scale)), sum(wrap(scaled_value(x, scale, self._rounding)) in seen[x] for x in seen)
@@ -160,22 +167,23 @@ def neighbour_scales(source: str, workspace: Workspace) -> dict[float, str]:
     folder = os.path.dirname(source)
     if folder not in workspace.neighbour_scales:
         found = workspace.neighbour_scales[folder] = {}
-        for name in sorted(workspace.files.names(folder)):
-            if name.lower().endswith(".bos") and len(found) < 2:
+        for name in sorted(workspace.files.names_ending(folder, ".bos")):
+            if len(found) < 2:
                 for scale in _scale_of_pair(os.path.join(folder, name), workspace):
                     found.setdefault(scale, name)
     return workspace.neighbour_scales[folder]
 
 
 def _scale_of_pair(source: str, workspace: Workspace) -> list[float]:
-    binary = load_binary(workspace.binary_of(source), workspace)
-    if binary is None:
-        return []
+    path = workspace.binary_of(source)
     try:
-        text = "\n".join(workspace.source(source).lines)
+        text = unify_line_ends(decode_text(workspace.files.read(source), source)) if path else ""
     except CobkitError:
         return []
-    literals = _telling(set(re.findall(SCALED_PATTERN, text)), LINEAR)
+    literals = _telling(set(re.findall(SCALED_PATTERN, blank_comments(text)[0])), LINEAR) if LINEAR in text else []
+    binary = load_binary(path, workspace) if literals else None
+    if binary is None:
+        return []
     words = set(binary.words)
-    fitting = [scale for scale in USUAL_SCALES[LINEAR] if all(_fits(literal, scale, words) for literal in literals)]
+    fitting = [scale for scale in USUAL_SCALES[LINEAR] if _all_fit(literals, scale, words)]
     return fitting if len(fitting) == 1 else []

@@ -10,8 +10,9 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from cobkit.bos.definitions import Definition
 from cobkit.bos.macros import Expander, Macro, MacroError
-from cobkit.bos.preprocessor import ASM, NOWHERE, Definition, Preprocessor
+from cobkit.bos.preprocessor import ASM, NOWHERE, Preprocessor
 from cobkit.bos.program import Program
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import Declare, Header, Label, Word
@@ -152,8 +153,8 @@ class Reading:
         return bisect_left(range(len(self.program.clauses)), line, key=self.program.line_of)
 
     def macros_at(self, place: int) -> dict[str, Definition]:
-        count = bisect_left(self.text.definitions, self._order(place), key=lambda found: self._order(found[3]))
-        latest = {definition[1]: Definition._make(definition) for definition in self.text.definitions[:count]}
+        count = bisect_left(self.text.definitions, self._order(place), key=lambda found: self._order(found.place))
+        latest = {definition.name: definition for definition in self.text.definitions[:count]}
         return {name: definition for name, definition in latest.items() if definition.macro}
 
     def expand(

@@ -1,0 +1,82 @@
+"""The macros that hold in a unit as it is read, and how they came to."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cobkit.bos.lexer import JOINT
+from cobkit.bos.macros import Macro
+
+
+class Definition(NamedTuple):
+    after: int
+    """The number of lines yielded before it."""
+    name: str
+    macro: Macro | None
+    place: int
+
+
+class Run:
+    """`#define` lines that follow each other. A game's headers are mostly such runs, and every unit reads them."""
+
+    __slots__ = ("expanded", "lines", "macros", "numbers")
+
+    def __init__(self) -> None:
+        self.macros: dict[str, Macro] = {}
+        self.lines: dict[str, int] = {}
+        """Of each macro, counted from the first line of the run."""
+        self.numbers: dict[str, str] = {}
+        self.expanded: list[str] = []
+
+    def add(self, macro: Macro, line: int = 0) -> Run:
+        name = macro.name
+        self.macros[name], self.lines[name] = macro, line
+        if macro.is_literal and len(macro.body) == 1 and "-" not in name:
+            self.numbers[name] = macro.body[0]
+        else:
+            self.expanded.append(JOINT if "-" in name else name)
+        return self
+
+    def without(self, names: set[str]) -> Run:
+        rest = Run()
+        for name, macro in self.macros.items():
+            if name not in names:
+                rest.add(macro, self.lines[name])
+        return rest
+
+
+class Definitions:
+    """`marks` are the tokens, besides macros, that make a line more than plain code."""
+
+    def __init__(self, marks: tuple[str, ...]) -> None:
+        self.macros: dict[str, Macro] = {}
+        self.numbers: dict[str, str] = {}
+        """The macros that stand for one token which is no name, so that they can simply be swapped for it."""
+        self.triggers = set(marks)
+        """A line with none of these stays as it is."""
+        self.hard = set(marks)
+        """A line with none of these needs at most that swap."""
+        self._events: list[tuple[int, int, Run | str]] = []
+        self._history: list[Definition] = []
+
+    def define(self, run: Run, place: int, after: int) -> None:
+        self.macros.update(run.macros)
+        self.numbers.update(run.numbers)
+        self.triggers.update(run.numbers, run.expanded)
+        self.hard.update(run.expanded)
+        self._events.append((after, place, run))
+
+    def undefine(self, name: str, place: int, after: int) -> None:
+        self.macros.pop(name, None)
+        self.numbers.pop(name, None)
+        self._events.append((after, place, name))
+
+    def history(self) -> list[Definition]:
+        """Each #define and #undef, in order."""
+        for after, place, event in self._events:
+            if isinstance(event, str):
+                self._history.append(Definition(after, event, None, place))
+            else:
+                self._history += [Definition(after, n, m, place + event.lines[n]) for n, m in event.macros.items()]
+        self._events.clear()
+        return self._history
