@@ -11,10 +11,11 @@ from setuptools.errors import BaseError, CCompilerError
 
 # mypyc cannot compile a subclass of str, or a class that has a cached_property or an uncompiled subclass.
 HOT = {
+    "": "memo",
     "asm": "assembler disassembler lines",
-    "bos": "numbers parser preprocessor printer program sources syntax",
-    "cob": "checks flow reader statements usage writer",
-    "compiler": "control emitter evidence folding lowering meanings reporter scope",
+    "bos": "definitions macros numbers parser preprocessor printer program sources syntax",
+    "cob": "builder checks flow reader statements usage writer",
+    "compiler": "control emitter evidence folding lowering meanings reporter scope translation unit",
     "decompiler": "names parentheses phrases scaled structure unit",
 }
 
@@ -52,7 +53,7 @@ def extensions():
     is_building = {"bdist_wheel", "build_ext"} & set(sys.argv)
     if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython" or not is_building or not can_compile():
         return []
-    modules = [f"cobkit/{package}/{name}.py" for package, names in HOT.items() for name in names.split()]
+    modules = [os.path.join("cobkit", package, f"{name}.py") for package, names in HOT.items() for name in names.split()]
     try:
         from mypyc.build import mypycify
 

@@ -61,8 +61,7 @@ class Assembly:
         self.cob: Cob = builder.finish(self._version)
         if not any(diagnostic.severity == ERROR for diagnostic in self._diagnostics):
             builder.check(self.cob, self.engine, lambda position: lines[self._line_at(position)].is_raw)
-        # The builder refers back to this object, which would keep both until the next collection.
-        del builder.report
+        builder.release()
         self.diagnostics = raise_errors(self._diagnostics, settings.strict)
 
     def span_at(self, position: int) -> Span:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from cobkit.cob.instructions import AXES
 from cobkit.diagnostics import Note, Span
@@ -23,7 +24,7 @@ _MARKS = re.escape("".join(sorted(mark for mark in MARKS if len(mark) == 1)))
 
 # As in Scriptor, any other character only separates tokens. A dash is kept, as it may stand for a minus.
 TOKEN = re.compile(
-    rf"""(?=\S)(?:[;,(){{}}]|[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
+    rf"""(?=\S)(?:[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
     |"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}])""",
     re.ASCII | re.VERBOSE,
 )
@@ -50,9 +51,13 @@ class End(str):
     """Marks where the expansion of the macro so named ends."""
 
 
+_lex_word = remembered(TOKEN.findall)
+
+
 @remembered
 def lex(line: str) -> Tokens:
-    tokens = tuple(TOKEN.findall(line))
+    # Only a string holds a space, and words repeat far more than lines do.
+    tokens = tuple(TOKEN.findall(line) if '"' in line else chain.from_iterable(map(_lex_word, line.split())))
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return VERBATIM, line[line.index(".") :]
     return tokens

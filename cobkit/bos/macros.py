@@ -1,5 +1,7 @@
 """Macros, as C defines and expands them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

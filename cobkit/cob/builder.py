@@ -1,5 +1,7 @@
 """Gathers a file's code and tables, for the assembler and the compiler alike."""
 
+from __future__ import annotations
+
 import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -159,6 +161,10 @@ class Builder:
             is_refused = fault.is_refused and script not in self.unchecked and not is_deliberate(fault.position)
             self.report(Problem(ERROR if is_refused else WARNING, fault.rule, fault.message), fault.position)
 
+    def release(self) -> None:
+        """`report` may belong to the builder's owner, which would keep both until the next collection."""
+        self.report = _unheard
+
     def table_order(self) -> list[int]:
         """The number that each script of the text has in the file."""
         if sorted(self._order) != list(range(len(self._order))) or len(self._order) > len(self.scripts):
@@ -182,6 +188,10 @@ class Builder:
         ):
             if count > limit:
                 yield f"there are {count} {what}; the limit is {limit}"
+
+
+def _unheard(problem: Problem, position: int | None) -> None:
+    raise AssertionError(problem)
 
 
 def sound_table_problem(version: int) -> Problem:
