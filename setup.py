@@ -13,7 +13,7 @@ from setuptools.errors import BaseError, CCompilerError
 HOT = {
     "": "memo",
     "asm": "assembler disassembler lines",
-    "bos": "definitions macros numbers parser preprocessor printer program sources syntax",
+    "bos": "definitions lexer macros numbers parser preprocessor printer program sources syntax",
     "cob": "builder checks flow reader statements usage writer",
     "compiler": "control emitter evidence folding lowering meanings reporter scope translation unit",
     "decompiler": "names parentheses phrases scaled structure unit",
@@ -53,7 +53,7 @@ def extensions():
     is_building = {"bdist_wheel", "build_ext"} & set(sys.argv)
     if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython" or not is_building or not can_compile():
         return []
-    modules = [os.path.join("cobkit", package, f"{name}.py") for package, names in HOT.items() for name in names.split()]
+    modules = [str(Path("cobkit", package, f"{name}.py")) for package, names in HOT.items() for name in names.split()]
     try:
         from mypyc.build import mypycify
 

@@ -23,8 +23,6 @@ ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".zi
 
 _WORK_SUFFIXES = (".bos", ".h", ".cob", ".coba", ".toml", ".yaml", ".yml", ".lua", ".fbi", ".tdf", ".3do", ".s3o")
 
-_ARCHIVE_END = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, ARCHIVE_SUFFIXES))})(?![^/\\])")
-
 _drafts: set[str] = set()
 """The temporary files that are being written."""
 
@@ -116,7 +114,7 @@ class Files:
             current = pending.pop()
             prefix = os.path.join(current, "")
             inner = []
-            for lower, name, kind in sorted(self._entries(current)):
+            for lower, name, kind in sorted([(name.lower(), name, kind) for name, kind in self.kinds(current).items()]):
                 path = prefix + name
                 if kind == "folder":
                     inner += [path] * (name[0] != ".")
@@ -126,16 +124,16 @@ class Files:
                         yield path
             pending += reversed(inner)
 
-    def _entries(self, folder: str) -> list[tuple[str, str, str]]:
-        """Each as its name in lower case, its name, and its kind. An archive that it holds has no kind."""
+    def kinds(self, folder: str) -> dict[str, str]:
+        """By name: file, folder or link. An archive on the disk is none of these."""
         outer, inner = split_archive(folder)
         if outer:
-            return [(n.lower(), n, self._packed_kind(outer, os.path.join(inner, n))) for n in self.names(folder)]
+            return {name: self._packed_kind(outer, os.path.join(inner, name)) for name in self.names(folder)}
         try:
             with os.scandir(folder or ".") as entries:
-                return [(entry.name.lower(), entry.name, _kind_of(entry)) for entry in entries]
+                return {entry.name: _kind_of(entry) for entry in entries}
         except (OSError, ValueError):
-            return []
+            return {}
 
     def _packed_kind(self, outer: str, inner: str) -> str:
         try:
@@ -160,9 +158,11 @@ def _kind_of(entry: os.DirEntry[str]) -> str:
 
 def split_archive(path: str) -> tuple[str, str]:
     """The archive that a path is or leads into, and the rest of the path. Both are empty for a plain path."""
-    for suffix in _ARCHIVE_END.finditer(path):
-        if os.path.isfile(path[: suffix.end()]):
-            return path[: suffix.end()], path[suffix.end() :].strip("/\\")
+    end = -1
+    for part in path.replace("\\", "/").split("/"):
+        end += len(part) + 1
+        if "." in part and part.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(path[:end]):
+            return path[:end], path[end:].strip("/\\")
     return "", ""
 
 

@@ -173,8 +173,9 @@ class Workspace:
                 if not any(is_within(path, allowed) for allowed in (root, *include_dirs, OWN_HEADERS)):
                     return IncludeError(f"'{name}' lies outside the game; to allow it, name its folder with -I")
                 return path
-        suffixes = (".h", ".bos", name[-2:].lower())
-        hint = did_you_mean(name, [entry for folder in folders for entry in self.files.names_ending(folder, suffixes)])
+        stem, suffix = os.path.splitext(name.lower())
+        endings = (".h", suffix or ".h", f"{os.path.basename(stem)}.bos")
+        hint = did_you_mean(name, [entry for folder in folders for entry in self.files.names_ending(folder, endings)])
         sought = ", ".join(folder or "." for folder in folders if folder != OWN_HEADERS)
         advice = f"{hint} If not," if hint else ";"
         return IncludeError(f"cannot find '{name}' in {sought}{advice} name its folder with -I", is_missing=True)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
 
+from cobkit.bos.syntax import Clause
 from cobkit.cob.instructions import AXES
-from cobkit.diagnostics import Note, Span
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
 from cobkit.memo import remembered
 
@@ -32,35 +31,36 @@ COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//.*|/\*(?s:.*?(?:\*/|\Z))')
 _VISIBLE = re.compile(r"[^\n\t]")
 
 
-class Token(str):
-    """A token that knows more than its text. Tokens are plain strings unless a place is needed."""
+class Line:
+    """All lines with the same text share one, so that they are parsed once."""
 
-    span: Span = Span()
-    notes: tuple[Note, ...] = ()
-    """The macros that it came through."""
-    is_spent: bool = False
-    """It names a macro inside that macro's own expansion, and stays as it is."""
+    __slots__ = ("clauses", "tokens")
 
-    def like(self, text: str) -> Token:
-        token = Token(text)
-        token.span, token.notes = self.span, self.notes
-        return token
-
-
-class End(str):
-    """Marks where the expansion of the macro so named ends."""
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self.clauses: tuple[Clause, ...] | None = None
+        """Kept for the parser."""
 
 
 _lex_word = remembered(TOKEN.findall)
 
 
-@remembered
-def lex(line: str) -> Tokens:
+def _read_line(text: str) -> Line:
+    tokens: list[str] = []
     # Only a string holds a space, and words repeat far more than lines do.
-    tokens = tuple(TOKEN.findall(line) if '"' in line else chain.from_iterable(map(_lex_word, line.split())))
+    for word in [text] if '"' in text else text.split():
+        tokens += _lex_word(word)
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
-        return VERBATIM, line[line.index(".") :]
-    return tokens
+        return Line((VERBATIM, text[text.index(".") :]))
+    return line_with(tuple(tokens))
+
+
+line_with = remembered(Line)
+read_line = remembered(_read_line)
+
+
+def lex(text: str) -> Tokens:
+    return read_line(text).tokens
 
 
 def blank_comments(text: str) -> tuple[str, int]:

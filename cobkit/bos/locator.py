@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from cobkit.bos.definitions import Definition
-from cobkit.bos.lexer import TOKEN, VERBATIM, Token
+from cobkit.bos.lexer import TOKEN, VERBATIM
 from cobkit.bos.macros import Expander, Macro, MacroError
 from cobkit.bos.preprocessor import NOWHERE, Inclusion, Preprocessor
+from cobkit.bos.tokens import Token
 from cobkit.cob.builder import Problem
 from cobkit.diagnostics import Diagnostic, Note, Span
 
@@ -41,7 +42,7 @@ class Locator:
         while count > 0 and line < len(self._text.lines):
             tokens = self.tokens(line)[start : start + count]
             yield from tokens
-            line, start, count = line + 1, max(0, start - len(self._text.lines[line])), count - len(tokens)
+            line, start, count = line + 1, max(0, start - len(self._text.lines[line].tokens)), count - len(tokens)
 
     def origin(self, token: Token) -> Span:
         """Where a token is written: for one from a macro's body, in the #define."""
@@ -109,7 +110,7 @@ class Locator:
         return histories
 
     def _locate(self, line: int) -> list[Token]:
-        place, expected = self._text.places[line], self._text.lines[line]
+        place, expected = self._text.places[line], self._text.lines[line].tokens
         written = self.written(place)
         tokens = next(written)
         if "#" in tokens:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from cobkit import limits
-from cobkit.bos.lexer import JOINT, TOKEN, End, Token, Tokens
+from cobkit.bos.lexer import JOINT, TOKEN, Tokens
 from cobkit.bos.syntax import is_name
+from cobkit.bos.tokens import End, Token
 
 _DEFINITION = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
 _REST = "__VA_ARGS__"

@@ -110,26 +110,24 @@ _FLAT: dict[tuple[str, ...], tuple[Form, list[int]]] = {}
 """By their symbols: the statements met so far that have one token in each slot, with where those stand."""
 
 
-def parse_single(tokens: tuple[str, ...]) -> Clause | None:
-    """A line that is one clause; else None. Most are flat statements, which an earlier one shows how to read."""
-    symbols = tuple(map(symbol_of, tokens))
-    if symbols not in _FLAT:
-        places = [index for index, symbol in enumerate(symbols) if symbol.isupper()]
-        try:
-            model = parse_clause(tokens, 0)
-        except Mismatch:
-            return None
-        if (
-            model.size != len(tokens)
-            or not isinstance(model, Action)
-            or model.phrase.slots != [tokens[n] for n in places]
-        ):
-            return model if model.size == len(tokens) else None
-        _FLAT[symbols] = model.phrase.form, places
-    form, places = _FLAT[symbols]
-    clause = Action(Phrase(form, [tokens[index] for index in places]))
+def parse_flat(tokens: tuple[str, ...]) -> Clause | None:
+    """Most lines are one flat statement, which an earlier one has shown how to read. For other lines, None."""
+    known = _FLAT.get(tuple(map(symbol_of, tokens)))
+    if known is None:
+        return None
+    clause = Action(Phrase(known[0], [tokens[index] for index in known[1]]))
     clause.start, clause.size = 0, len(tokens)
     return clause
+
+
+def learn_flat(tokens: tuple[str, ...], first: Clause) -> None:
+    """From a line and its first clause, if that is flat and the only one."""
+    if first.size == len(tokens) and isinstance(first, Action):
+        if all([isinstance(slot, str) for slot in first.phrase.slots]):
+            symbols = tuple(map(symbol_of, tokens))
+            places = [index for index, symbol in enumerate(symbols) if symbol.isupper()]
+            if first.phrase.slots == [tokens[index] for index in places]:
+                _FLAT[symbols] = first.phrase.form, places
 
 
 def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False) -> Clause:

@@ -6,12 +6,11 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cobkit import limits
 from cobkit.bos.definitions import Definition, Definitions, Run
-from cobkit.bos.lexer import TOKEN, VERBATIM, Tokens
+from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, line_with
 from cobkit.bos.macros import Expander, Macro, MacroError, parse_definition
 from cobkit.bos.sources import OWN_HEADERS, Source
 from cobkit.cob.builder import Problem
@@ -32,7 +31,7 @@ _DIRECTIVE = re.compile(r'(?:[^"#]|"[^"]*"|"(?![^"]*"))*?#\s*(\w*)(.*)', re.ASCI
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _OTHER_DIRECTIVES = ("define", "undef", "include", "error", "warning", "pragma", "line")
 
-Lines = Iterator[tuple[int, Tokens]]
+Lines = Iterator[tuple[int, Line]]
 
 
 class Inclusion(NamedTuple):
@@ -64,7 +63,7 @@ def _split_directive(line: str) -> tuple[str, str, Macro | None]:
 class Preprocessor:
     def __init__(self, main: Source, settings: Settings, version: int, workspace: Workspace) -> None:
         self.places: list[int] = []
-        self.lines: list[Tokens] = []
+        self.lines: list[Line] = []
         self.inclusions: list[Inclusion] = []
         self._table = Definitions(("#", ASM, VERBATIM))
         self.macros = self._table.macros
@@ -122,14 +121,15 @@ class Preprocessor:
         gives_way = source.path.startswith(OWN_HEADERS)
         branches: list[_Branch] = []
         is_open = True
-        numbered = enumerate(source.tokens, first)
-        for place, tokens in numbered:
+        numbered = enumerate(source.lexed, first)
+        for place, line in numbered:
+            tokens = line.tokens
             if not tokens:
                 continue
             if (stays := is_plain(tokens)) or is_easy(tokens):
                 if is_open:
                     places.append(place)
-                    lines.append(tokens if stays else tuple(map(numbers.get, tokens, tokens)))
+                    lines.append(line if stays else line_with(tuple([numbers.get(t, t) for t in tokens])))
                 continue
             if run := tokens[0] == "#" and _run_at(source, place - first):
                 if is_open:
@@ -172,13 +172,13 @@ class Preprocessor:
             self._assembly(place, rest, source, first)
             return
         else:
-            tokens = tuple(self._expander.expand(tokens, map(itemgetter(1), rest)))
+            tokens = tuple(self._expander.expand(tokens, map(_tokens_of, rest)))
         self._yield(place, tokens)
 
     def _yield(self, place: int, tokens: Tokens) -> None:
         if tokens:
             self.places.append(place)
-            self.lines.append(tokens)
+            self.lines.append(line_with(tokens))
 
     def _state(self, line: str) -> None:
         try:
@@ -207,9 +207,11 @@ class Preprocessor:
             if closer:
                 self._yield(place, tuple(self._expander.expand(TOKEN.findall(closer + after), iter(()))))
                 return
-            place = next(rest, (NOWHERE, ()))[0]
-            if place == NOWHERE:
+            following = next(rest, None)
+            if following is None:
                 self._abandon(start, f"this {ASM} block has no '}}'")
+                return
+            place = following[0]
             text = source.lines[place - first]
 
     def _directive(
@@ -333,12 +335,16 @@ class Preprocessor:
         raise _Abandoned
 
 
+def _tokens_of(numbered: tuple[int, Line]) -> Tokens:
+    return numbered[1].tokens
+
+
 def _run_at(source: Source, start: int) -> Run | None:
     """The run that starts at a line, if one does. It has no line that is faulty or goes on in the next."""
     if start not in source.runs:
         run = Run()
         for line in range(start, len(source.lines)):
-            if tokens := source.tokens[line]:
+            if tokens := source.lexed[line].tokens:
                 try:
                     macro = _split_directive(source.lines[line])[2] if tokens[0] == "#" else None
                 except MacroError:

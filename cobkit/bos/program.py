@@ -5,16 +5,16 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from cobkit import limits
-from cobkit.bos.lexer import JOINT, VERBATIM, Token, Tokens
+from cobkit.bos.lexer import JOINT, VERBATIM, Tokens
 from cobkit.bos.locator import Locator
-from cobkit.bos.parser import Mismatch, parse_clause, parse_single, symbol_of
+from cobkit.bos.parser import Mismatch, learn_flat, parse_clause, parse_flat, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Header, If, Verbatim, Word, is_name
+from cobkit.bos.tokens import Token
 from cobkit.cob.builder import Problem
 from cobkit.diagnostics import ERROR, WARNING, Diagnostic
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
-from cobkit.memo import remembered
 
 _ENDINGS = (";", "{", "}")
 _STRAY = "stray-punctuation"
@@ -26,17 +26,16 @@ _MOST_SEARCHED = 1000
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 
 
-@remembered
-def _whole_clauses(tokens: Tokens) -> list[Clause] | None:
-    """Those of a line that reads the same wherever it stands; else None."""
+def _whole_clauses(tokens: Tokens) -> tuple[Clause, ...]:
+    """Those of a line that reads the same wherever it stands; else none."""
     if tokens[0] == VERBATIM:
         clause: Clause = Verbatim(tokens[1])
         clause.start, clause.size = 0, len(tokens)
-        return [clause]
+        return (clause,)
     if JOINT in tokens:
-        return None
-    if single := parse_single(tokens):
-        return [single]
+        return ()
+    if flat := parse_flat(tokens):
+        return (flat,)
     clauses = []
     index = 0
     try:
@@ -45,8 +44,9 @@ def _whole_clauses(tokens: Tokens) -> list[Clause] | None:
             clauses.append(clause)
             index += clause.size
     except Mismatch:
-        return None
-    return clauses
+        return ()
+    learn_flat(tokens, clauses[0])
+    return tuple(clauses)
 
 
 class Program:
@@ -87,14 +87,19 @@ class Program:
 
     def _read(self) -> None:
         clauses, first_clauses = self.clauses, self._first_clauses
-        for line, whole in enumerate(map(_whole_clauses, self.text.lines)):
-            if line < len(first_clauses):
+        unread = 0
+        for number, line in enumerate(self.text.lines):
+            if number < unread:
                 continue
-            if whole is not None:
+            whole = line.clauses
+            if whole is None:
+                whole = line.clauses = _whole_clauses(line.tokens)
+            if whole:
                 first_clauses.append(len(clauses))
                 clauses += whole
                 continue
-            _Passage(self, line).read()
+            _Passage(self, number).read()
+            unread = len(first_clauses)
             if self._errors > limits.ERRORS:
                 return
 
@@ -106,7 +111,7 @@ class _Passage:
         self._program = program
         self._lines = program.text.lines
         self._line = line
-        self._tokens = list(self._lines[line])
+        self._tokens = list(self._lines[line].tokens)
         self._line_starts = [0]
 
     def read(self) -> None:
@@ -152,9 +157,10 @@ class _Passage:
 
     def _has_token(self, index: int) -> bool:
         following = self._line + len(self._line_starts)
-        if index >= len(self._tokens) and following < len(self._lines) and self._lines[following][0] != VERBATIM:
-            self._line_starts.append(len(self._tokens))
-            self._tokens += self._lines[following]
+        if index >= len(self._tokens) and following < len(self._lines):
+            if (tokens := self._lines[following].tokens)[0] != VERBATIM:
+                self._line_starts.append(len(self._tokens))
+                self._tokens += tokens
         return index < len(self._tokens)
 
     def _where(self, index: int) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from cobkit import generated, limits
 from cobkit.bos.definitions import Run
-from cobkit.bos.lexer import TOKEN, blank_comments, lex
+from cobkit.bos.lexer import TOKEN, Tokens, blank_comments, read_line
 from cobkit.diagnostics import Span, refusal
 from cobkit.files import unify_line_ends
 from cobkit.generated.profiles import DIALECTS
@@ -31,13 +31,20 @@ class Source:
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
-        self.tokens = list(map(lex, self.lines))
-        self.size = sum(map(len, self.tokens))
+        self.lexed = list(map(read_line, self.lines))
+        self.size = sum([len(line.tokens) for line in self.lexed])
         """In tokens."""
         self._check_size(self.size)
         self.runs: dict[int, Run | None] = {}
         """Kept for the preprocessor, by their first lines."""
         self._written: list[str] = []
+        self._tokens: list[Tokens] = []
+
+    @property
+    def tokens(self) -> list[Tokens]:
+        """By line."""
+        self._tokens = self._tokens or [line.tokens for line in self.lexed]
+        return self._tokens
 
     def _check_size(self, tokens: int) -> None:
         if tokens > limits.SOURCE_TOKENS:

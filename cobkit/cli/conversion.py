@@ -185,8 +185,9 @@ def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
         if os.path.exists(read) and os.path.samefile(read, target):
             raise refusal(target, "the result would replace its own input")
     if item.folder is not None:
-        # Following links is slow beside writing a small file.
-        if (is_taken and os.path.islink(target)) or not workers.workspace().is_within(os.path.dirname(target), item.folder):
+        # Following links is slow beside writing a small file, so each folder is asked about once.
+        is_link = is_taken and os.path.islink(target)
+        if is_link or not workers.workspace().is_within(os.path.dirname(target), item.folder):
             check_within(target, item.folder)
     if is_taken:
         store(target, data, may_replace)

@@ -7,6 +7,7 @@ from cobkit.bos.syntax import FOREIGN_ELSE_IFS, Action, Assign, Clause, Declare,
 from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.compiler.emitter import Emitter
+from cobkit.compiler.meanings import difference
 from cobkit.compiler.scope import Symbol
 from cobkit.diagnostics import ERROR, WARNING, raise_errors
 from cobkit.generated import opcodes
@@ -64,6 +65,7 @@ class Control:
         self._clauses = emitter.program.clauses
         self._dialect = emitter.dialect
         self._faults = emitter.dialect.faults
+        self._others = [DIALECTS[name] for name in emitter.dialect.compare_with]
         self._file = _Frame("block", 0, None)
         self._frames = [self._file]
         self._script: _Frame | None = None
@@ -256,7 +258,8 @@ class Control:
         out.is_reached = True
         if self._next_is_unchecked:
             self._mark_unchecked()
-        out.declare(Declare("var", header.parameters))
+        if header.parameters:
+            out.declare(Declare("var", header.parameters))
         self._body_start = len(self._code)
 
     def _mark_unchecked(self) -> None:
@@ -276,8 +279,8 @@ class Control:
             self._at.origins[len(code)] = script.clause
         if not self._falls_through:
             adds = self._adds_return(self._dialect, script)
-            for other in self._others():
-                if out.is_reached and adds != self._adds_return(other, script):
+            for other in self._others if out.is_reached else []:
+                if adds != self._adds_return(other, script):
                     fault = "gives an empty script no code, so the next script runs in its place"
                     if not is_empty:
                         fault = "adds no return here, so the script can run on into the next"
@@ -328,17 +331,12 @@ class Control:
         elif not out.program.has_syntax_errors:
             self._error("the file ends inside this script; a '}' is missing")
 
-    def _others(self) -> list[Dialect]:
-        return [DIALECTS[name] for name in self._dialect.compare_with]
-
     def _differs(self, fault: str, theirs: str, advice: str = "", clause: int | None = None) -> None:
-        for other in self._others():
+        for other in self._others:
             if (fault in other.faults) != (fault in self._faults):
                 self._warn(other, theirs, advice, clause)
 
     def _warn(self, other: Dialect, theirs: str, advice: str = "", clause: int | None = None) -> None:
-        from cobkit.compiler.meanings import difference
-
         problem = difference(self._dialect, other, theirs, advice)
         self._at.report_on(self._at.clause if clause is None else clause, problem)
 

@@ -11,6 +11,7 @@ from cobkit.cob.builder import Builder, Problem, sound_table_problem
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
 from cobkit.compiler.lowering import Lowering, Target, Template
+from cobkit.compiler.meanings import compare
 from cobkit.compiler.reporter import Reporter
 from cobkit.compiler.scope import Scope, Symbol
 from cobkit.generated import opcodes
@@ -29,8 +30,6 @@ def _templates(target: Target) -> Callable[[Clause], Template]:
     def template_of(clause: Clause) -> Template:
         template = lowering.lower(clause)
         if template.is_doubtful and not template.problems:
-            from cobkit.compiler.meanings import compare
-
             compare(clause, template, target)
         return template
 

@@ -51,9 +51,14 @@ def _are_near(one: float, other: float) -> bool:
     return abs(one / other - 1) < 0.01
 
 
+@remembered
+def _tells(literal: str) -> str:
+    """Its bracket, unless it is too small to tell scales apart."""
+    return literal[0] if abs(float(literal[1:-1])) * min(USUAL_SCALES[literal[0]]) >= 1 else ""
+
+
 def _telling(literals: Iterable[str], bracket: str) -> list[str]:
-    smallest = min(USUAL_SCALES[bracket])
-    return [literal for literal in literals if literal[0] == bracket and abs(float(literal[1:-1])) * smallest >= 1]
+    return [literal for literal in literals if _tells(literal) == bracket]
 
 
 def is_not_zero(constant: Any) -> bool:
@@ -97,7 +102,7 @@ class ScaleEvidence:
                 fitting.append(scale)
         if len(fitting) > 1 and _are_near(min(fitting), max(fitting)):
             # They differ in the last digit at most, so the one that is exact wins.
-            exact = [s for s in fitting if all(scaled_value(x, s, self._rounding) in self._word_set for x in literals)]
+            exact = [s for s in fitting if self._word_set.issuperset(map(values_at(s, self._rounding), literals))]
             return (exact or fitting)[0]
         return fitting[0] if len(fitting) == 1 else None
 

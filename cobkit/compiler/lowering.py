@@ -46,7 +46,7 @@ class Template:
         self.is_doubtful = False
         """Another compiler might read the clause differently."""
         self.is_plain = True
-        """Its use of the stack needs no check."""
+        """Its opcodes and its use of the stack need no check."""
 
 
 class Lowering:
@@ -248,7 +248,9 @@ class Lowering:
         if opcode.substitute:
             self._template.is_doubtful = True
             if self._substitutes and self._engine not in opcode.engines:
-                return OPCODES[opcode.substitute]
+                opcode = OPCODES[opcode.substitute]
+        if self._engine not in opcode.engines:
+            self._template.is_plain = False
         return opcode
 
     def _negated_slot(self, opcode: Opcode, meaning: Meaning, slots: list[Any]) -> int:

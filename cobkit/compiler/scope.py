@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from cobkit.cob.builder import Problem
 from cobkit.cob.constants import constant_value
@@ -21,12 +20,15 @@ PREFIXES = {"piece": "piece", "static": "global", "local": "local", "script": "s
 _TITLES = {"piece": "piece", "static": "static variable", "local": "local variable", "sound": "sound"}
 
 
-class Symbol(NamedTuple):
-    kind: str
-    number: int
-    name: str
-    clause: int
-    """That declares it."""
+class Symbol:
+    __slots__ = ("clause", "kind", "name", "number")
+
+    def __init__(self, kind: str, number: int, name: str, clause: int) -> None:
+        self.kind = kind
+        self.number = number
+        self.name = name
+        self.clause = clause
+        """That declares it."""
 
 
 class Scope:

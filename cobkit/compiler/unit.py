@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from cobkit.bos.numbers import round_as, scaled_value
@@ -23,7 +25,7 @@ from cobkit.compiler.folding import folded_value
 from cobkit.compiler.translation import Translation
 from cobkit.diagnostics import ERROR, WARNING, Diagnostic, raise_errors
 from cobkit.files import decode_text
-from cobkit.generated.availability import MISSING_WORDS
+from cobkit.memo import remembered
 from cobkit.settings import Settings, format_scale
 from cobkit.workspace import Workspace
 
@@ -51,6 +53,8 @@ class Compilation(Translation):
         self._existing = existing
         self.is_alone = alone
         self._data: dict[int, int] = {}
+        self.open_places = [at for at, word in enumerate(self.emitter.code) if type(word) is not int]
+        """Of the constants that await the scales."""
         if not symbolic:
             self.finish(settings)
 
@@ -68,12 +72,11 @@ class Compilation(Translation):
         self._stop_at_errors()
         given, rounding = self.fixed(settings)
         self.rounding = rounding or self.dialect.rounding
-        words = set(self.emitter.code)
-        self.scales = self._fill_constants(given, [word for word in words if not isinstance(word, int)])
+        self.scales = self._fill_constants(given)
         """By opening bracket."""
         self.cob = self.emitter.builder.finish(self.emitter.version)
         self._stop_at_errors()
-        if self._needs_check(words):
+        if self._needs_check():
             self.emitter.builder.check(self.cob, self.engine)
         self.diagnostics = raise_errors(self.found(), settings.strict)
 
@@ -90,42 +93,50 @@ class Compilation(Translation):
     def errors(self) -> list[Diagnostic]:
         return [d for d in (*self.program.diagnostics, *self.emitter.diagnostics) if d.severity == ERROR]
 
-    def evidence(self, literals: set[str], binary: Cob, rounding: str) -> ScaleEvidence:
+    def literals(self) -> set[str]:
+        """The scaled constants, while they are still text."""
+        code = self.emitter.code
+        return {code[at] for at in self.open_places if isinstance(code[at], str)}
+
+    def evidence(self, binary: Cob, rounding: str) -> ScaleEvidence:
         """Only while the constants are still text."""
-        return ScaleEvidence(self.emitter.code, literals, self._draft, binary, rounding)
+        return ScaleEvidence(self.emitter.code, self.literals(), self.draft, binary, rounding)
 
     def _stop_at_errors(self) -> None:
         if self.errors():
             raise_errors(self.found())
 
-    def _fill_constants(self, given: dict[str, float | None], constants: list[Any]) -> dict[str, float]:
+    def _fill_constants(self, given: dict[str, float | None]) -> dict[str, float]:
         code = self.emitter.code
-        literals = {word for word in constants if isinstance(word, str)}
         evidence = None
-        if self._existing and literals and not all(given.values()):
-            evidence = self.evidence(literals, self._existing, self.rounding)
+        if self._existing and self.open_places and not all(given.values()):
+            evidence = self.evidence(self._existing, self.rounding)
         angular = given[ANGULAR] or (evidence and evidence.scale(ANGULAR)) or self.dialect.angular_scale
-        linear = given[LINEAR] or (evidence and evidence.scale(LINEAR)) or self._unproven_linear_scale(literals)
+        linear = given[LINEAR] or (evidence and evidence.scale(LINEAR)) or self._unproven_linear_scale()
         scales = {LINEAR: linear, ANGULAR: angular}
 
-        values = {word: constant_value(word, scales, self.rounding) for word in constants}
-        odd = {x for x, value in values.items() if not -(1 << 31) <= value < 1 << 31 or (not value and is_not_zero(x))}
-        for position, word in enumerate(code) if odd else ():
-            if word in odd:
-                self.emitter.report(_odd_constant(word, values[word], scales), position)
-        values |= {word: wrap(values[word]) for word in odd}
-        code[:] = map(values.get, code, code)
+        value_of = _usual_values(linear, angular, self.rounding)
+        for position in self.open_places:
+            value = value_of(code[position])
+            if value is None:
+                exact = constant_value(code[position], scales, self.rounding)
+                self.emitter.report(_odd_constant(code[position], exact, scales), position)
+                value = wrap(exact)
+            code[position] = value
+        self.open_places = []
         return scales
 
-    def _draft(self) -> Cob:
+    def draft(self) -> Cob:
         """With zeros for the constants."""
-        builder = self.emitter.builder
-        return builder.finish(self.emitter.version, [word if isinstance(word, int) else 0 for word in builder.code])
+        words = list(self.emitter.code)
+        for position in self.open_places:
+            words[position] = 0
+        return self.emitter.builder.finish(self.emitter.version, words)
 
-    def _unproven_linear_scale(self, literals: set[str]) -> float:
+    def _unproven_linear_scale(self) -> float:
         """A wrong guess would make every move 2.5 times too long or too short."""
         default = self.dialect.linear_scale
-        distances = distances_in(literals)
+        distances = distances_in(self.literals())
         if not distances or self.is_alone:
             return default
         around = neighbour_scales(self.path, self._workspace)
@@ -143,16 +154,11 @@ class Compilation(Translation):
             self.emitter.report(Problem(WARNING, "unknown-scale", message, first), position)
         return scale
 
-    def _needs_check(self, words: set[Any]) -> bool:
+    def _needs_check(self) -> bool:
         """Ordinary BOS keeps the stack in order and its operands in range, so most units can skip the analysis."""
         emitter = self.emitter
         most_slots = max(map(len, emitter.locals), default=0) + emitter.longest // 2
-        return (
-            emitter.needs_check
-            or emitter.scope.has_unchecked_numbers
-            or 0 < self.engine.stack_limit <= most_slots
-            or not MISSING_WORDS[self.engine.name].isdisjoint(words)
-        )
+        return emitter.needs_check or emitter.scope.has_unchecked_numbers or 0 < self.engine.stack_limit <= most_slots
 
 
 def compile_path(
@@ -178,6 +184,17 @@ def constant_value(constant: Any, scales: dict[str, float], rounding: str) -> in
     if isinstance(constant, str):
         return scaled_value(constant, scales[constant[0]], rounding)
     return round_as(folded_value(constant, scales), rounding)
+
+
+@lru_cache(16)
+def _usual_values(linear: float, angular: float, rounding: str) -> Callable[[Any], int | None]:
+    """None for a constant that overflows or vanishes."""
+
+    def value_of(constant: Any) -> int | None:
+        value = constant_value(constant, {LINEAR: linear, ANGULAR: angular}, rounding)
+        return None if value != wrap(value) or (not value and is_not_zero(constant)) else value
+
+    return remembered(value_of)
 
 
 def _odd_constant(constant: Any, value: int, scales: dict[str, float]) -> Problem:

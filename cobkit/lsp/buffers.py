@@ -64,6 +64,11 @@ class EditorFiles(Files):
         self._entries.setdefault(folder, _lasting(list(names.values())))
         return list(names.values())
 
+    def kinds(self, folder: str) -> dict[str, str]:
+        on_disk = super().kinds(folder)
+        unsaved = [name for name in self.names(folder) if name not in on_disk]
+        return on_disk | {name: "file" for name in unsaved if self.is_file(os.path.join(folder, name))}
+
     def is_file(self, path: str) -> bool:
         return super().is_file(path) or identity(path) in self.buffers
 

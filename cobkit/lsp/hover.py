@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cobkit.bos.lexer import JOINT, Token, lex
+from cobkit.bos.lexer import JOINT, lex
 from cobkit.bos.macros import Macro
 from cobkit.bos.printer import clause_text, expression_text
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import DECLARED_KINDS, Assign, is_name, is_number, is_scaled
+from cobkit.bos.tokens import Token
 from cobkit.cob.constants import constant_value as builtin_value
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.evidence import ANGULAR, LINEAR

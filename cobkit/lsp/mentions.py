@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cobkit.bos.lexer import JOINT, TOKEN, VERBATIM, Token
+from cobkit.bos.lexer import JOINT, TOKEN, VERBATIM
 from cobkit.bos.macros import MacroError, parse_definition
 from cobkit.bos.preprocessor import NOWHERE
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import Clause, is_name
+from cobkit.bos.tokens import Token
 from cobkit.diagnostics import Span
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.grammar import WORDS
@@ -94,7 +95,7 @@ def reparse(reading: Reading, clause: int) -> Clause | None:
 def _all(reading: Reading, name: str) -> Iterator[Mention]:
     first = name.lower().partition("-")[0]
     text, locator = reading.text, reading.program.locator
-    lines = [line for line, tokens in enumerate(text.lines) if first in map(str.lower, tokens)]
+    lines = [number for number, line in enumerate(text.lines) if first in map(str.lower, line.tokens)]
     yield from _compiled(reading, name, lines)
     survivors = {spot(locator.origin(token)) for line in lines for token in locator.tokens(line) if token != JOINT}
     macros = {name for _, name, macro, _ in text.definitions if macro}

@@ -93,7 +93,7 @@ class Match:
         unit = self.unit
         if unit is None or self.binary is None or unit.fixed(Settings())[0][LINEAR]:
             return None
-        return unit.evidence(_literals(unit), self.binary, unit.dialect.rounding).scale(LINEAR)
+        return unit.evidence(self.binary, unit.dialect.rounding).scale(LINEAR)
 
     def plain_dialect(self) -> str | None:
         """For a match, a dialect that reproduces the binary with no rounding chosen apart, if there is one."""
@@ -171,9 +171,9 @@ class Match:
 
     def _told(self, unit: Compilation, binary: Cob) -> Settings:
         """The settings, with what is open taken from a binary that no longer matches."""
-        literals = _literals(unit)
+        literals = unit.literals()
         given, rounding = unit.fixed(self._given)
-        evidence = unit.evidence(literals, binary, rounding or unit.dialect.rounding)
+        evidence = unit.evidence(binary, rounding or unit.dialect.rounding)
         scales = {bracket: scale or evidence.scale(bracket) for bracket, scale in given.items()}
         words = set(binary.words)
 
@@ -188,7 +188,3 @@ class Match:
             angular_scale=scales[ANGULAR],
             rounding=rounding,
         )
-
-
-def _literals(unit: Compilation) -> set[str]:
-    return {word for word in set(unit.emitter.code) if isinstance(word, str)}
