@@ -14,7 +14,7 @@ HOT = {
     "": "memo",
     "asm": "assembler disassembler lines",
     "bos": "definitions lexer macros numbers parser preprocessor printer program sources syntax",
-    "cob": "builder checks flow reader statements usage writer",
+    "cob": "builder checks flow reader shapes statements usage writer",
     "compiler": "control emitter evidence folding lowering meanings reporter scope translation unit",
     "decompiler": "names parentheses phrases scaled structure unit",
 }

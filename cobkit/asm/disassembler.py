@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 from cobkit import limits
 from cobkit.asm.lines import NAME_PATTERN
 from cobkit.cob.checks import refusals
-from cobkit.cob.constants import named_port
 from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
 from cobkit.cob.flow import Body, bodies_of, labelled_positions
 from cobkit.cob.instructions import AXES, mnemonic
+from cobkit.cob.shapes import Shape
 from cobkit.cob.statements import Statement
-from cobkit.generated.decoder import decode
+from cobkit.generated.constants import ENGINE_PORTS
 from cobkit.generated.opcodes import PUSH_CONST
 from cobkit.memo import remembered
 from cobkit.settings import default_engine
@@ -23,72 +24,62 @@ from cobkit.spec import Engine
 
 _IS_NAME = re.compile(NAME_PATTERN).fullmatch
 _INDENT = "    "
-_NAMED_KINDS = ("piece", "script", "sound", "label")
+_NAMED_KINDS = ("piece", "script", "sound", "label", "axis")
 
-Names = dict[tuple[str, int], str]
-"""What to write for an operand, by kind and number."""
+
+class Names(dict[str, str]):
+    """What to write for an operand, by its kind and number, such as `piece 3`. By default, the number."""
+
+    def __missing__(self, operand: str) -> str:
+        return operand.partition(" ")[2]
+
+
+@cache
+def _fixed_names(engine: str) -> dict[str, str]:
+    ports = {f"port {number}": port.name for number, port in ENGINE_PORTS[engine].items() if port.name}
+    return ports | {f"axis {number}": name for number, name in enumerate(AXES)}
+
+
+def names_on(engine: str) -> Names:
+    """Those that every file has."""
+    names = Names()
+    names.update(_fixed_names(engine))
+    return names
 
 
 def label_name(position: int) -> str:
     return f"L{position:04X}"
 
 
-_Template = tuple[str, list[tuple[str, int]]]
-"""Text, with a field for each operand whose name depends on the file."""
-
-_PUSH = f"{_INDENT}{PUSH_CONST.name:15} "
-
-
 @remembered
-def _instruction(words: tuple[int, ...]) -> _Template:
-    opcode = decode(words[0])
-    fields = []
-    operands = []
-    for kind, value in zip(opcode.inline if opcode else (), words[1:]):
-        if kind in _NAMED_KINDS:
-            fields.append((kind, value))
-        operands.append(
-            "{}" if kind in _NAMED_KINDS else AXES[value] if kind == "axis" and 0 <= value < len(AXES) else str(value)
-        )
-    return f"{_INDENT}{mnemonic(words[0], opcode):15} {', '.join(operands)}".rstrip(), fields
-
-
-@remembered
-def _template(statement: Statement) -> _Template:
-    words = statement.words
+def _pattern(shape: Shape) -> str:
+    """For `format`, with the words of a statement."""
+    words = shape.skeleton
+    accesses = [node for node in shape.nodes if node.opcode.access and len(node.arguments) == len(node.opcode.pops)]
+    ports = {node.arguments[0] for node in accesses if words[node.arguments[0].offset] == PUSH_CONST.word}
     lines = []
-    fields = []
     end = 0
-    for node in statement.nodes:
+    for node in shape.nodes:
         end = node.offset + 1 + len(node.inline)
-        if words[node.offset] == PUSH_CONST.word:
-            lines.append(f"{_PUSH}{words[end - 1]}")
-            continue
-        text, own_fields = _instruction(words[node.offset : end])
-        lines.append(text)
-        fields += own_fields
-        if node.opcode.access and len(node.arguments) == len(node.opcode.pops):
-            number = node.arguments[0]
-            port = named_port(number.literal, statement.engine) if words[number.offset] == PUSH_CONST.word else None
-            if port and statement.engine in port.engines:
-                lines[statement.nodes.index(number)] = _PUSH + port.name
-    if end < len(words):
-        lines += [_INDENT + mnemonic(word, None) for word in words[end:]]
-    return "\n".join(lines), fields
+        operands = [
+            f"%(port {{{at}}})s" if node in ports else f"%({kind} {{{at}}})s" if kind in _NAMED_KINDS else f"{{{at}}}"
+            for at, kind in enumerate(node.opcode.inline, node.offset + 1)
+        ]
+        lines.append(f"{_INDENT}{mnemonic(words[node.offset], node.opcode):15} {', '.join(operands)}".rstrip())
+    return "\n".join(lines + [_INDENT + mnemonic(word, None) for word in words[end:]])
 
 
-def statement_text(statement: Statement, names: Names) -> str:
-    template, fields = _template(statement)
-    if len(fields) == 1:
-        return template.replace("{}", names.get(fields[0]) or str(fields[0][1]))
-    return template.format(*[names.get(field, field[1]) for field in fields]) if fields else template
+@remembered
+def template_of(statement: Statement) -> str:
+    """For `%`, with Names."""
+    return _pattern(statement.shape).format(*statement.words)
 
 
-def _unambiguous(kind: str, names: Sequence[str]) -> Names:
+def _unambiguous(kind: str, names: Sequence[str]) -> dict[str, str]:
     counts = Counter([name.lower() for name in names if len(name) <= limits.REPEATED_NAME])
     if kind == "sound":
-        return {(kind, n): quote(name) for n, name in enumerate(names) if counts[name.lower()] == 1}
-    return {(kind, n): name for n, name in enumerate(names) if counts[name.lower()] == 1 and _IS_NAME(name)}
+        return {f"{kind} {n}": quote(name) for n, name in enumerate(names) if counts[name.lower()] == 1}
+    return {f"{kind} {n}": name for n, name in enumerate(names) if counts[name.lower()] == 1 and _IS_NAME(name)}
 
 
 def _declared(name: str) -> str:
@@ -102,12 +93,10 @@ class Listing:
         self._arrows = arrows
         self._bodies = bodies_of(cob, engine.name)
         self._labels = labelled_positions(self._bodies)
-        self._names: Names = {
-            **_unambiguous("piece", cob.piece_names),
-            **_unambiguous("script", cob.script_names),
-            **_unambiguous("sound", cob.sound_names),
-            **{("label", position): label_name(position) for position in self._labels},
-        }
+        self._names = names_on(engine.name)
+        for kind, names in (("piece", cob.piece_names), ("script", cob.script_names), ("sound", cob.sound_names)):
+            self._names.update(_unambiguous(kind, names) if names else {})
+        self._names.update({f"label {position}": label_name(position) for position in self._labels})
 
     def whole(self) -> str:
         cob = self._cob
@@ -131,25 +120,24 @@ class Listing:
         bodies = [body for body in self._bodies if index in body.scripts]
         return "\n".join(line for body in bodies for line in self._body(body, [index], is_last=True)) + "\n"
 
-    def _body(self, body: Body, scripts: list[int], is_last: bool) -> Iterator[str]:
-        yield from (f".script {_declared(self._cob.scripts[script].name)}" for script in scripts)
-        if any(refusals(body, self._engine)):
-            yield ".unchecked"
-        texts = {statement: statement_text(statement, self._names) for statement in body.distinct}
-        lines = [texts[statement] for statement in body.statements]
+    def _body(self, body: Body, scripts: list[int], is_last: bool) -> list[str]:
+        lines = [f".script {_declared(self._cob.scripts[script].name)}" for script in scripts]
+        if refusals(body, self._engine):
+            lines.append(".unchecked")
+        templates = list(map(template_of, body.statements))
+        labelled = body.index_at.keys() & self._labels
         if self._arrows:
             from cobkit.asm.arrows import annotate
 
-            yield from annotate(body, lines, {at: f"{label_name(at)}:" for at in self._labels & body.index_at.keys()})
-        else:
-            for position in self._labels & body.index_at.keys():
-                lines[body.index_at[position]] = f"{label_name(position)}:\n{lines[body.index_at[position]]}"
-            yield from lines
+            texts = [template % self._names for template in templates]
+            lines += annotate(body, texts, {at: f"{label_name(at)}:" for at in labelled})
+        elif templates:
+            for position in labelled:
+                templates[body.index_at[position]] = f"{label_name(position)}:\n{templates[body.index_at[position]]}"
+            lines.append("\n".join(templates) % self._names)
         if body.code_end < body.end:
-            yield from self._label(body.code_end)
-            yield from data_directives(self._cob, body)
-        if is_last:
-            yield from self._label(body.end)
+            lines += [*self._label(body.code_end), *data_directives(self._cob, body)]
+        return lines + self._label(body.end) if is_last else lines
 
     def _label(self, position: int) -> list[str]:
         return [f"{label_name(position)}:"] if position in self._labels else []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body, bodies_of, labelled_positions
 from cobkit.cob.instructions import ALL_BITS, AXES, executed, mnemonic
-from cobkit.cob.statements import KILL
+from cobkit.cob.shapes import KILL
 from cobkit.generated.decoder import BY_WORD, decode
 from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.opcodes import GET, POP_IMM, PUSH_IMM
@@ -36,32 +36,37 @@ def find_faults(cob: Cob, engine: Engine) -> Iterator[Fault]:
         "axis": len(AXES),
     }
     bodies = bodies_of(cob, engine.name)
-    has_bounded = any([word.to_bytes(4, "little") in cob.code for word in _BOUNDED_WORDS])
+    shapes = {statement.shape for body in bodies for statement in body.distinct}
+    has_bounded = any([not _BOUNDED_WORDS.isdisjoint(shape.skeleton) for shape in shapes])
     landings = labelled_positions(bodies)
     for body in bodies:
         yield from refusals(body, engine)
         sizes["local"] = body_slots(body)
-        yield from _operand_faults(body, sizes, engine, has_bounded)
+        wrong = {(kind, index) for kind, index in body.references if not 0 <= index < sizes[kind]}
+        if wrong or has_bounded:
+            yield from _operand_faults(body, wrong, sizes, engine)
         if not body.targets <= landings:
             yield from _stray_jumps(body, landings, len(cob.code) // 4)
         if not body.is_regular:
             yield from _path_faults(body, engine)
 
 
-def refusals(body: Body, engine: Engine) -> Iterator[Fault]:
+def refusals(body: Body, engine: Engine) -> list[Fault]:
     """Opcodes that the engine lacks, whether they are reached or not, and too deep a stack."""
+    faults = []
     if not body.is_regular:
         for position, statement in zip(body.positions, body.statements, strict=True):
-            for offset in statement.strange:
+            for offset in statement.shape.strange:
                 opcode = BY_WORD.get(statement.words[offset])
                 if opcode and opcode.engines and engine.name not in opcode.engines:
-                    yield _foreign(opcode, position + offset, engine)
+                    faults.append(_foreign(opcode, position + offset, engine))
     if engine.stack_limit and (fault := _overflow(body, engine)):
-        yield fault
+        faults.append(fault)
+    return faults
 
 
 def body_slots(body: Body) -> int:
-    return [statement.allocates for statement in body.statements].count(True)
+    return [statement.shape.allocates for statement in body.statements].count(True)
 
 
 def duplicate_message(name: str, engine: Engine) -> str:
@@ -85,14 +90,17 @@ def _foreign(opcode: Opcode, position: int, engine: Engine) -> Fault:
 
 
 def _overflow(body: Body, engine: Engine) -> Fault | None:
-    if body.is_regular and body_slots(body) + max([s.peak for s in body.distinct], default=0) <= engine.stack_limit:
+    if (
+        body.is_regular
+        and body_slots(body) + max([s.shape.peak for s in body.distinct], default=0) <= engine.stack_limit
+    ):
         return None
     depths = {} if body.is_regular else body.stack_depths()[0]
     slots = 0
     needed = []
     for index, statement in enumerate(body.statements):
-        slots += statement.allocates
-        needed.append(slots + depths.get(index, 0) + statement.peak)
+        slots += statement.shape.allocates
+        needed.append(slots + depths.get(index, 0) + statement.shape.peak)
     if max(needed) <= engine.stack_limit:
         return None
     position = next(at for at, count in zip(body.positions, needed, strict=True) if count > engine.stack_limit)
@@ -100,10 +108,7 @@ def _overflow(body: Body, engine: Engine) -> Fault | None:
     return Fault(f"{engine.name}-stack-limit", position, message, is_refused=True)
 
 
-def _operand_faults(body: Body, sizes: dict[str, int], engine: Engine, has_bounded: bool) -> Iterator[Fault]:
-    wrong = {(kind, index) for kind, index in body.references if not 0 <= index < sizes[kind]}
-    if not wrong and not has_bounded:
-        return
+def _operand_faults(body: Body, wrong: set[tuple[str, int]], sizes: dict[str, int], engine: Engine) -> Iterator[Fault]:
     for position, statement in zip(body.positions, body.statements, strict=True):
         for node in statement.nodes:
             on_engine = node.opcode.engines.get(engine.name)
@@ -130,10 +135,10 @@ def _path_faults(body: Body, engine: Engine) -> Iterator[Fault]:
     underflow = f"{engine.name}-stack-underflow"
     for index, depth in sorted(depths.items()):
         position, statement = body.positions[index], body.statements[index]
-        for offset in statement.strange:
+        for offset in statement.shape.strange:
             if fault := _odd_word(statement.words[offset:], position + offset, engine):
                 yield fault
-        if statement.needs > depth and statement.flow != KILL:
+        if statement.shape.needs > depth and statement.flow != KILL:
             node = next((n for n in statement.nodes if len(n.arguments) < len(n.opcode.pops)), statement.nodes[-1])
             rule = f"{engine.name}-get-arguments" if node.opcode is GET else underflow
             message = f"{node.opcode.name} takes more values than were pushed for it, so it removes a variable's slot"

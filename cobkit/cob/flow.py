@@ -3,61 +3,72 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial
 from operator import attrgetter
 
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import Instruction, decode_all
-from cobkit.cob.statements import ENDINGS, Statement, split
+from cobkit.cob.statements import ENDINGS, Statement, splitter_for
 from cobkit.generated.decoder import BY_WORD
 from cobkit.generated.profiles import ENGINES
+
+Split = Callable[[int, int, Collection[int]], tuple[list[int], list[Statement]]]
 
 
 class Body:
     """The code from one entry point to the next. Engines do not stop at its end."""
 
     __slots__ = (
+        "_references",
         "code_end",
         "distinct",
         "end",
         "index_at",
         "is_regular",
         "positions",
-        "references",
         "scripts",
         "start",
         "statements",
         "targets",
     )
 
-    def __init__(self, words: tuple[int, ...], start: int, end: int, scripts: list[int], engine: str) -> None:
+    def __init__(self, split: Split, start: int, end: int, scripts: list[int]) -> None:
         self.start = start
         self.end = end
         self.scripts = scripts
         """Those that enter here. All but the last have no code of their own; before the first entry there is none."""
-        self._split(words, end, engine, set())
-        if not self.is_regular:
-            self._split(words, self._data_start(), engine, set())
-        if cuts := [at for at in self.targets if at not in self.index_at and start < at < self.code_end]:
-            self._split(words, self.code_end, engine, set(cuts))
+        self._references: set[tuple[str, int]] | None = None
+        self._split(split, end, ())
+        if not self.is_regular and (data := self._data_start()) < end:
+            self._split(split, data, ())
+        if self.targets and (cuts := {at for at in self.targets if self._lies_inside(at)}):
+            self._split(split, self.code_end, cuts)
 
-    def _split(self, words: tuple[int, ...], code_end: int, engine: str, cuts: set[int]) -> None:
+    @property
+    def references(self) -> set[tuple[str, int]]:
+        if self._references is None:
+            self._references = {reference for statement in self.distinct for reference in statement.references}
+        return self._references
+
+    def _split(self, split: Split, code_end: int, cuts: Collection[int]) -> None:
         self.code_end = code_end
         """Where data begins that nothing runs, such as Cobbler's banner; else the end."""
-        self.positions, self.statements = split(words, self.start, code_end, engine, cuts)
+        self.positions, self.statements = split(self.start, code_end, cuts)
         self.index_at = dict(zip(self.positions, range(len(self.positions))))
         self.distinct: dict[Statement, None] = dict.fromkeys(self.statements)
         self.targets: set[int] = set()
-        self.references: set[tuple[str, int]] = set()
         self.is_regular = True
         """Each statement leaves the stack as it found it, and has only words that the engine runs."""
         for statement in self.distinct:
-            self.references.update(statement.references)
             if statement.target is not None:
                 self.targets.add(statement.target)
-            if statement.strange or statement.net or statement.needs:
+            if not statement.shape.is_regular:
                 self.is_regular = False
+
+    def _lies_inside(self, at: int) -> bool:
+        """Of a statement."""
+        return at not in self.index_at and self.start < at < self.code_end
 
     def _data_start(self) -> int:
         """At a word that is no opcode, that nothing runs into, and that no jump passes."""
@@ -88,7 +99,7 @@ class Body:
         while pending:
             index = pending.pop()
             statement = self.statements[index]
-            depth = max(depths[index], statement.needs) + statement.net
+            depth = max(depths[index], statement.shape.needs) + statement.shape.net
             for successor in self.successors(index):
                 if successor not in depths:
                     depths[successor] = depth
@@ -112,7 +123,8 @@ def bodies_of(cob: Cob, engine: str) -> list[Body]:
             entering.setdefault(script.entry, []).append(index)
     starts = sorted(entering)
     ends = [*starts[1:], len(words)]
-    return [Body(words, start, end, entering[start], engine) for start, end in zip(starts, ends, strict=False)]
+    split = partial(splitter_for(engine).split, cob.code, words)
+    return [Body(split, start, end, entering[start]) for start, end in zip(starts, ends, strict=False)]
 
 
 def labelled_positions(bodies: list[Body]) -> set[int]:

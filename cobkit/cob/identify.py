@@ -22,11 +22,11 @@ def identify_engine(cob: Cob) -> Engine:
     default = default_engine(cob.version)
     words: set[int] = set()
     ports: set[int | None] = set()
-    for statement in {statement for body in bodies_of(cob, default.name) for statement in body.distinct}:
-        for node in statement.nodes:
-            words.add(statement.words[node.offset])
-            if node.opcode.access and node.arguments:
-                ports.add(node.arguments[0].literal)
+    statements = {statement for body in bodies_of(cob, default.name) for statement in body.distinct}
+    for shape in {statement.shape for statement in statements}:
+        words.update([shape.skeleton[node.offset] for node in shape.nodes])
+    for statement in [statement for statement in statements if statement.shape.accesses_ports]:
+        ports.update([node.arguments[0].literal for node in statement.nodes if node.opcode.access and node.arguments])
     names = set(cob.script_names)
 
     def fit(engine: Engine) -> tuple[int, int, int, bool]:

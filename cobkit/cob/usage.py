@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from cobkit.cob.constants import named_port
-from cobkit.cob.statements import Node, Statement
+from cobkit.cob.shapes import Node, Shape
+from cobkit.cob.statements import Statement
 from cobkit.generated import opcodes
 from cobkit.memo import remembered
 
@@ -44,31 +43,54 @@ def operand_kinds(node: Node, own_kind: str, engine: str) -> list[str]:
     return kinds
 
 
-class Usage(NamedTuple):
-    measures: list[tuple[str, int]]
-    """(angle or distance, constant), where the constant is a whole operand."""
-    variables: list[tuple[Variable, str]]
-    """Those that are read as something other than a plain number."""
-    names_pieces: bool
+class Usage:
+    """Of a statement. In that of a shape, offsets stand in for the constants and the indexes."""
+
+    __slots__ = ("measures", "names_pieces", "variables")
+
+    def __init__(
+        self, measures: list[tuple[str, int]], variables: list[tuple[Variable, str]], names_pieces: bool
+    ) -> None:
+        self.measures = measures
+        """(angle or distance, constant), where the constant is a whole operand."""
+        self.variables = variables
+        """Those that are read as something other than a plain number."""
+        self.names_pieces = names_pieces
 
 
 @remembered
 def usage_of(statement: Statement) -> Usage:
-    measures = []
-    variables = []
-    names_pieces = False
-    pending = [(statement.root, PLAIN)] if statement.root else []
+    shape, words = statement.shape, statement.words
+    if statement.unplaced:
+        return usage_of(statement.unplaced)
+    # Only the number of a port changes what the other operands are.
+    places = _places(statement.root, shape.engine) if shape.accesses_ports else _places_in(shape)
+    if not places.measures and not places.variables:
+        return places
+    measures = [(kind, words[at]) for kind, at in places.measures]
+    variables = [((table, words[at]), kind) for (table, at), kind in places.variables] if places.variables else []
+    return Usage(measures, variables, places.names_pieces)
+
+
+@remembered
+def _places_in(shape: Shape) -> Usage:
+    return _places(shape.nodes[-1] if shape.is_tree else None, shape.engine)
+
+
+def _places(root: Node | None, engine: str) -> Usage:
+    places = Usage([], [], False)
+    pending = [(root, PLAIN)] if root else []
     while pending:
         node, own_kind = pending.pop()
-        for argument, kind in zip(node.arguments, operand_kinds(node, own_kind, statement.engine)):
+        for argument, kind in zip(node.arguments, operand_kinds(node, own_kind, engine)):
             if argument.opcode is opcodes.PUSH_CONST:
                 if kind in MEASURES and own_kind == PLAIN:
-                    measures.append((kind, argument.inline[0]))
-                names_pieces |= kind == "piece"
+                    places.measures.append((kind, argument.offset + 1))
+                places.names_pieces |= kind == "piece"
             elif variable := variable_of(argument):
                 # Of a product, only one factor has the unit.
                 if kind != PLAIN and node.opcode is not opcodes.MUL and (kind != "piece" or own_kind == PLAIN):
-                    variables.append((variable, kind))
+                    places.variables.append(((variable[0], argument.offset + 1), kind))
             else:
                 pending.append((argument, kind))
-    return Usage(measures, variables, names_pieces)
+    return places

@@ -66,7 +66,7 @@ def parameters_of(cob: Cob, bodies: list[Body], engine: str) -> dict[int, Items]
     """By the start of each body: those of its call-in, then as many nameless ones as any call passes."""
     passed: dict[int, int] = {}
     for statement in {s for body in bodies for s in body.distinct if s.flow in ("call", "start")}:
-        script, count = statement.nodes[-1].inline
+        script, count = statement.inline
         passed[script] = max(passed.get(script, 0), min(count, 64))
     tables = [ENGINE_CALLINS[name] for name in (engine, *ENGINES)]
     parameters = {}
@@ -89,11 +89,11 @@ def variable_kinds(bodies: list[Body], parameters: dict[int, Items], engine: str
             if kind != PLAIN:
                 votes[body.start, ("local", slot)] = {kind}
                 answers.add((body.start, ("local", slot)))
-        for statement in [statement for statement in body.distinct if statement.has_variables]:
+        for statement in [statement for statement in body.distinct if statement.shape.has_variables]:
             for variable, kind in usage_of(statement).variables:
                 votes.setdefault(owned(body, variable), set()).add(kind)
-            root = statement.root
-            if root and root.opcode.name in STORES and root.arguments and (stored := variable_of(root)):
+            root = statement.root if statement.shape.opcode_name in STORES else None
+            if root and root.arguments and (stored := variable_of(root)):
                 value = root.arguments[0]
                 if loaded := variable_of(value):
                     copies.append((owned(body, stored), owned(body, loaded)))

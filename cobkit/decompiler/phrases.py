@@ -10,7 +10,8 @@ from cobkit import limits
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, If, Phrase, is_name
 from cobkit.cob.constants import named_port
 from cobkit.cob.instructions import AXES
-from cobkit.cob.statements import Node, Statement
+from cobkit.cob.shapes import Node, Shape
+from cobkit.cob.statements import Statement
 from cobkit.cob.usage import MEASURES, PLAIN, STORES, operand_kinds, variable_of
 from cobkit.decompiler.parentheses import chain_of
 from cobkit.decompiler.scaled import shortest_literal
@@ -22,6 +23,7 @@ from cobkit.memo import remembered
 from cobkit.spec import LEFT_OUT, Flag, Form, Meaning
 
 _MOST_NODES = 400
+_PLAIN_REFERENCES = {"piece", "axis"}
 _DEEPEST = limits.EXPRESSION_DEPTH // 3
 
 
@@ -53,10 +55,16 @@ def clause_writer(style: Style) -> Callable[[tuple[Any, ...]], Clause | None]:
     def write(request: tuple[Any, ...]) -> Clause | None:
         statement: Statement = request[0]
         names = request[2:]
-        if statement.root is None or None in names or len(statement.nodes) > _MOST_NODES:
+        if not statement.shape.is_tree or None in names or len(statement.shape.nodes) > _MOST_NODES:
             return None
+        if flat := _flat_spelling(statement.shape):
+            words = statement.words
+            slots = [
+                _constant(words[at], kind, True, style, request[1]) if kind else names[at][0] for kind, at in flat[1]
+            ]
+            return Action(Phrase(flat[0], slots))
         try:
-            return _Writer(style, request[1], dict(zip(statement.references, names))).clause(statement.root)
+            return _Writer(style, request[1], dict(zip(statement.references, names))).clause(statement.nodes[-1])
         except _Inexpressible:
             return None
 
@@ -73,6 +81,28 @@ def _spellings(name: str, engine: str) -> list[tuple[Form, Meaning, list[int]]]:
             if meaning.opcode == name and not meaning.unread:
                 found.append((form, meaning, [n for n, (slot, _) in enumerate(meaning.stack) if slot == LEFT_OUT]))
     return found
+
+
+@remembered
+def _flat_spelling(shape: Shape) -> tuple[Form, list[tuple[str, int]]] | None:
+    """Most statements are one opcode with one spelling, and constants. For those, what fills each slot.
+
+    That is the kind and the offset of a constant, or no kind and the number of a reference.
+    """
+    root = shape.nodes[-1]
+    opcode, spellings = root.opcode, _spellings(root.opcode.name, shape.engine)
+    if not spellings or opcode.access or not _PLAIN_REFERENCES.issuperset(opcode.inline):
+        return None
+    form, meaning, left_out = spellings[0]
+    is_flat = all([argument.opcode is opcodes.PUSH_CONST for argument in root.arguments])
+    if not is_flat or left_out or len(meaning.stack) != len(root.arguments) or opcode is opcodes.POP_STACK:
+        return None
+    if any([form.slots[slot] != "expr" for slot, _ in meaning.stack]):
+        return None
+    fillers = {slot: ("", number) for number, slot in enumerate(meaning.inline)}
+    for (slot, _), argument, kind in zip(meaning.stack, root.arguments, operand_kinds(root, PLAIN, shape.engine)):
+        fillers[slot] = kind, argument.offset + 1
+    return (form, [fillers[slot] for slot in range(len(fillers))]) if len(fillers) == len(form.slots) else None
 
 
 @cache
@@ -107,7 +137,7 @@ class _Writer:
     def _value(self, node: Node, kind: str, depth: int) -> Expr:
         opcode = node.opcode
         if opcode is opcodes.PUSH_CONST:
-            return self._constant(node.inline[0], kind, is_whole=depth == 0)
+            return _constant(node.inline[0], kind, depth == 0, self._style, self._pieces)
         if variable := variable_of(node):
             name: str = self._names[variable][0]
             return name
@@ -163,23 +193,23 @@ class _Writer:
             return Phrase(form, slots)
         raise _Inexpressible
 
-    def _constant(self, value: int, kind: str, is_whole: bool) -> Expr:
-        style = self._style
-        if kind in MEASURES:
-            literal = shortest_literal(value, kind, style.angle if kind == "angle" else style.distance)
-            # Inside a formula, a small or round number is more likely a count than a measure.
-            return literal if is_whole or "." not in literal or (abs(value) > 1024 and value % 1000) else str(value)
-        if kind == "piece":
-            return self._pieces[value] if 0 <= value < len(self._pieces) else str(value)
-        name = ""
-        if kind == "port":
-            name = port.name if (port := named_port(value, style.engine)) else ""
-        elif kind == "truth":
-            name = flag.name if value in (0, 1) and (flag := _flags("other", style.engine).get(value)) else ""
-        elif kind == "explode" or (kind == "sfx" and (is_whole or value > 255)):
-            flag = _flags(kind, style.engine).get(value)
-            name = flag.name if flag and not (flag.base and is_whole) else ""
-        return name if name and name not in style.hidden else str(value)
+
+def _constant(value: int, kind: str, is_whole: bool, style: Style, pieces: tuple[str, ...]) -> Expr:
+    if kind in MEASURES:
+        literal = shortest_literal(value, kind, style.angle if kind == "angle" else style.distance)
+        # Inside a formula, a small or round number is more likely a count than a measure.
+        return literal if is_whole or "." not in literal or (abs(value) > 1024 and value % 1000) else str(value)
+    if kind == "piece":
+        return pieces[value] if 0 <= value < len(pieces) else str(value)
+    name = ""
+    if kind == "port":
+        name = port.name if (port := named_port(value, style.engine)) else ""
+    elif kind == "truth":
+        name = flag.name if value in (0, 1) and (flag := _flags("other", style.engine).get(value)) else ""
+    elif kind == "explode" or (kind == "sfx" and (is_whole or value > 255)):
+        flag = _flags(kind, style.engine).get(value)
+        name = flag.name if flag and not (flag.base and is_whole) else ""
+    return name if name and name not in style.hidden else str(value)
 
 
 def _is_tight(value: Expr, form: Form) -> bool:

@@ -174,8 +174,8 @@ class Structure:
         return is_bare_return(self._body, index, self._labels)
 
     def _is_jump(self, index: int) -> bool:
-        root = self._statements[index].root
-        return root is not None and root.opcode is opcodes.JUMP and self._level != ASSEMBLY
+        shape = self._statements[index].shape
+        return shape.is_tree and shape.nodes[-1].opcode is opcodes.JUMP and self._level != ASSEMBLY
 
     def _open(self, index: int, test: If, block: _Block) -> bool:
         after = self._targets[index]

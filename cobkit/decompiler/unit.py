@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from cobkit import limits
-from cobkit.asm.disassembler import Names, label_name, statement_text
+from cobkit.asm.disassembler import label_name, names_on, template_of
 from cobkit.bos.printer import lay_out
 from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, Label, Verbatim, Word
 from cobkit.cob.checks import refusals
@@ -146,7 +146,7 @@ class Decompilation:
                 break
             labels |= inside
 
-        self._add(-1, _BLANK, *[_UNCHECKED] * (is_unchecked or any(refusals(body, self._engine))))
+        self._add(-1, _BLANK, *[_UNCHECKED] * (is_unchecked or bool(refusals(body, self._engine))))
         if body.scripts:
             self.headers[body.scripts[-1]] = len(self.clauses)
             self._add(body.start, Header(self.scripts[body.scripts[-1]], self.locals[body.start][:count]), OPEN)
@@ -169,7 +169,7 @@ class Decompilation:
         if level == ASSEMBLY:
             return [None] * len(body.statements), False
         declared: dict[int, Clause] = {}
-        for index in [i for i, s in enumerate(body.statements) if s.allocates] if body.scripts else []:
+        for index in [i for i, s in enumerate(body.statements) if s.shape.allocates] if body.scripts else []:
             if is_allocation(body.statements[index]):
                 is_return = is_bare_return(body, index, labels)
                 slots += [] if is_return else [self._local_name(body, len(slots))]
@@ -179,13 +179,13 @@ class Decompilation:
             table["local", slot] = name, self._kinds.get((body.start, ("local", slot)), PLAIN)
         is_unchecked = not body.references <= table.keys()
         for statement in body.distinct:
-            if statement.has_variables or statement not in known:
+            if statement.shape.has_variables or statement not in known:
                 found = list(map(table.get, statement.references))
                 if is_unchecked:
                     found = [name or _undeclared(*reference) for name, reference in zip(found, statement.references)]
-                holds_piece = statement.has_variables and any([name and name[1] == "piece" for name in found])
+                holds_piece = statement.shape.has_variables and any([name and name[1] == "piece" for name in found])
                 pieces = self.pieces if holds_piece or usage_of(statement).names_pieces else ()
-                known[statement] = self._clause_of((statement, pieces, *found))
+                known[statement] = self._clause_of((statement.unplaced or statement, pieces, *found))
         for slot in range(len(slots)):
             del table["local", slot]
         own = list(map(known.__getitem__, body.statements))
@@ -206,7 +206,7 @@ class Decompilation:
 
     def _local_name(self, body: Body, slot: int) -> str:
         parameters = self._parameters[body.start]
-        is_parameter = slot < len(parameters) and body.statements[slot].allocates
+        is_parameter = slot < len(parameters) and body.statements[slot].shape.allocates
         return names.unused((is_parameter and parameters[slot][0]) or names.numbered("local", slot), self._taken)
 
     def _parameter_count(self, body: Body, own: list[Clause | None], labels: set[int]) -> int:
@@ -223,16 +223,17 @@ class Decompilation:
         )
 
     def _listed(self, statement: Statement) -> list[Clause]:
-        operands: Names = {
-            key: name[0] for key in statement.references if key[0] in _LISTED_BY_NAME and (name := self._names.get(key))
-        }
+        operands = names_on(self._engine.name)
+        for kind, number in statement.references:
+            if kind in _LISTED_BY_NAME and (name := self._names.get((kind, number))):
+                operands[f"{kind} {number}"] = name[0]
         if statement.target is not None and statement.target in self._can_label:
-            operands["label", statement.target] = label_name(statement.target)
-        return [Verbatim(line.strip()) for line in statement_text(statement, operands).split("\n")]
+            operands[f"label {statement.target}"] = label_name(statement.target)
+        return [Verbatim(line.strip()) for line in (template_of(statement) % operands).split("\n")]
 
     def _runs_on(self, body: Body, structure: Structure) -> bool:
         """The compiler would add a return that the file does not have."""
-        if not body.statements or body.statements[-1].flow != "return" or not body.statements[-1].root:
+        if not body.statements or body.statements[-1].flow != "return" or not body.statements[-1].shape.is_tree:
             return True
         if structure.is_rough or any([isinstance(clause, Label) for clause in structure.clauses[-1:]]):
             return (

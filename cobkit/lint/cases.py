@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, product
 
-from cobkit.cob.statements import Node
+from cobkit.cob.shapes import Node
 from cobkit.cob.usage import Variable
 from cobkit.lint.graph import Graph, Routine, accesses, constants, evaluate
 
@@ -43,7 +43,7 @@ def path(routine: Routine, start: int, case: Case) -> Iterator[int | None]:
     for _ in routine.statements:
         exits = routine.after(index)
         statement = routine.statements[index]
-        routine.spend(4 + 4 * len(statement.nodes) * (len(exits) > 1 or statement.has_variables))
+        routine.spend(4 + 4 * len(statement.nodes) * (len(exits) > 1 or statement.shape.has_variables))
         stored = accesses(statement)[1]
         if len(exits) > 1 or stored in case:
             values = evaluate(statement, routine.engine, case)

@@ -11,7 +11,8 @@ from cobkit import limits
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body, bodies_of
 from cobkit.cob.instructions import compute
-from cobkit.cob.statements import ENDINGS, Node, Statement
+from cobkit.cob.shapes import Node
+from cobkit.cob.statements import ENDINGS, Statement
 from cobkit.cob.usage import STORES, Variable, variable_of
 from cobkit.decompiler.structure import is_bare_return
 from cobkit.generated import opcodes
@@ -44,13 +45,13 @@ def evaluate(statement: Statement, engine: str, known: Mapping[object, int]) -> 
 
 @remembered
 def constants(statement: Statement) -> dict[Node, int]:
-    return evaluate(statement, statement.engine, {})
+    return evaluate(statement, statement.shape.engine, {})
 
 
 @remembered
 def accesses(statement: Statement) -> tuple[frozenset[Variable], Variable | None]:
     """The variables that it reads, and the one that it writes."""
-    if not statement.has_variables:
+    if not statement.shape.has_variables:
         return frozenset(), None
     read = [variable for node in statement.nodes if node.opcode.pushes and (variable := variable_of(node))]
     last = statement.nodes[-1]
@@ -103,7 +104,7 @@ class Routine:
         self.reached = self.reach([0])
         self._by_opcode: dict[str, list[int]] = {}
         for index in sorted(self.reached - {self.end, ELSEWHERE}):
-            self._by_opcode.setdefault(statements[index].opcode_name, []).append(index)
+            self._by_opcode.setdefault(statements[index].shape.opcode_name, []).append(index)
 
     def _exits(self, index: int, statement: Statement) -> tuple[int, ...]:
         if statement.target is None or statement.flow not in ("jump", "branch"):
@@ -114,7 +115,7 @@ class Routine:
             if statement.target in (body.code_end, body.end)
             else body.index_at.get(statement.target, ELSEWHERE)
         )
-        test = 0 if statement.flow == "jump" else None if statement.has_variables else self.operand(index)
+        test = 0 if statement.flow == "jump" else None if statement.shape.has_variables else self.operand(index)
         return (index + 1, target) if test is None else (index + 1,) if test else (target,)
 
     def after(self, index: int) -> tuple[int, ...]:
@@ -277,7 +278,7 @@ class Graph:
 
     @cached_property
     def written(self) -> set[Variable | None]:
-        return {accesses(statement)[1] for statement in self.distinct if statement.has_variables}
+        return {accesses(statement)[1] for statement in self.distinct if statement.shape.has_variables}
 
     @cached_property
     def live(self) -> set[Routine]:

@@ -50,7 +50,7 @@ def _cuts_off_work(routine: Routine, index: int) -> bool:
     """A signal as the last thing on its path is just a way to end."""
     routine.spend(len(routine.reached))
     lost = routine.reached - routine.reach([0], {index})
-    return any(0 <= at < routine.end and routine.statements[at].opcode_name not in _TRIFLES for at in lost)
+    return any(0 <= at < routine.end and routine.statements[at].shape.opcode_name not in _TRIFLES for at in lost)
 
 
 def _self_signal(graph: Graph, routine: Routine, index: int, bits: int) -> Finding:

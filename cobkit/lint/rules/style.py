@@ -45,7 +45,7 @@ def _tests(routine: Routine, tests: list[int]) -> Iterator[Finding]:
             blocks.pop()
         end, previous = blocks[-1]
         if index not in tops:
-            if exits[1] == index + 2 and routine.statements[index + 1].opcode_name == opcodes.SLEEP.name:
+            if exits[1] == index + 2 and routine.statements[index + 1].shape.opcode_name == opcodes.SLEEP.name:
                 yield Finding("sleep-only-guard", place, "this 'if' guards nothing but a sleep")
             if previous >= 0 and _repeats(routine, previous, index):
                 yield Finding(
@@ -62,7 +62,7 @@ def _repeats(routine: Routine, first: int, second: int) -> bool:
     read = accesses(test)[0]
     routine.spend(second - first)
     between = routine.statements[first + 1 : second]
-    return not any(s.flow == "call" or accesses(s)[1] in read or s.opcode_name in _DISTURBING for s in between)
+    return not any(s.flow == "call" or accesses(s)[1] in read or s.shape.opcode_name in _DISTURBING for s in between)
 
 
 _DISTURBING = {name for name, opcode in opcodes.OPCODES.items() if opcode.waits or opcode.access == "set"}

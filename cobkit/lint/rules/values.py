@@ -56,7 +56,7 @@ def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -
 @remembered
 def _ports(statement: Statement) -> list[tuple[str, str, str]]:
     found = []
-    engine = statement.engine
+    engine = statement.shape.engine
     title = ENGINES[engine].title
     for node in statement.nodes:
         access = node.opcode.access
