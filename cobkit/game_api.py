@@ -21,10 +21,10 @@ def lint_paths(
     paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS, rules: Collection[str] | None = None
 ) -> list[Diagnostic]:
     """The findings in files, folders, archives or games, the gravest first. A faulty file is a finding too."""
-    from cobkit.generated.rules import RULES
-    from cobkit.lint import survey
+    from cobkit.lint import engine, survey
 
-    return survey.lint_paths(_listed(paths), settings, Workspace(), RULES.keys() if rules is None else rules)[0]
+    selection = engine.Selection() if rules is None else engine.Selection(frozenset(rules))
+    return survey.lint_paths(_listed(paths), settings, Workspace(), selection)[0]
 
 
 def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:

@@ -15,6 +15,7 @@ from cobkit.files import check_within, write_atomically
 from cobkit.generated.profiles import ENGINES
 from cobkit.generated.rules import RULES
 from cobkit.lint import baseline
+from cobkit.lint.engine import Selection
 from cobkit.lint.survey import in_order, lint_file, lint_paths
 
 _SETS = {
@@ -49,24 +50,25 @@ def run_lint(arguments: argparse.Namespace) -> int:
         console.out(_explanation(_rules([arguments.explain], allows_sets=False)[0]))
         return 0
     options.check_output(arguments.baseline if arguments.write_baseline else None)
-    selected = set(_rules(arguments.select or ["all"])) - set(_rules(arguments.ignore or []))
+    rules = frozenset(_rules(arguments.select or ["all"])).difference(_rules(arguments.ignore or []))
+    selection = Selection(rules, rules - _hints_shown(arguments))
     settings = options.settings_of(arguments)._replace(strict=False)
     workspace = workers.workspace()
     paths = options.expand(arguments.paths) or [options.default_path()]
     if arguments.stream or arguments.paths == ["-"]:
         if arguments.fix or arguments.diff or arguments.paths not in ([], ["-"]):
             raise WrongCall("--stream reads standard input, so it takes no path, --fix or --diff")
-        findings, judged = in_order(lint_file(STDIN, settings, workspace, selected, console.read_stdin())), [STDIN]
+        findings, judged = in_order(lint_file(STDIN, settings, workspace, selection, console.read_stdin())), [STDIN]
     else:
-        findings, judged = lint_paths(paths, settings, workspace, selected, games.runner(arguments))
+        findings, judged = lint_paths(paths, settings, workspace, selection, games.runner(arguments))
     if arguments.fix or arguments.diff:
         from cobkit.cli.lint_fixes import fix_files
 
-        has_failed = fix_files(findings, settings, selected, is_preview=arguments.diff)
+        has_failed = fix_files(findings, settings, selection, is_preview=arguments.diff)
         if arguments.diff or has_failed:
             return int(has_failed)
         workers.workspace.cache_clear()
-        findings, judged = lint_paths(paths, settings, workers.workspace(), selected, games.runner(arguments))
+        findings, judged = lint_paths(paths, settings, workers.workspace(), selection, games.runner(arguments))
 
     accepted = _baseline_path(arguments.baseline, paths[0])
     if not arguments.baseline and (arguments.write_baseline or not arguments.no_baseline):
@@ -114,6 +116,13 @@ def _explanation(name: str) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _hints_shown(arguments: argparse.Namespace) -> frozenset[str]:
+    """The rules whose style hints are printed."""
+    asked_for = frozenset(name.strip() for text in arguments.select or () for name in text.split(","))
+    shows_all = arguments.ci or arguments.format == "json" or arguments.verbose or INFO in asked_for
+    return frozenset(RULES) if shows_all else asked_for
+
+
 def _show(findings: list[Diagnostic], judged: Collection[str], accepted: int, arguments: argparse.Namespace) -> None:
     if arguments.ci:
         from cobkit.lint.sarif import sarif_log
@@ -123,8 +132,8 @@ def _show(findings: list[Diagnostic], judged: Collection[str], accepted: int, ar
     if arguments.format == "json":
         console.out_json([{**finding.record(), "script": finding.script or None} for finding in findings])
         return
-    asked_for = {name.strip() for text in arguments.select or () for name in text.split(",")}
-    shown = [f for f in findings if f.severity != INFO or arguments.verbose or asked_for & {f.rule, INFO}]
+    hinted = _hints_shown(arguments)
+    shown = [finding for finding in findings if finding.severity != INFO or finding.rule in hinted]
     if arguments.quiet:
         for (severity, rule), count in Counter((f.severity, f.rule) for f in findings).items():
             console.say(f"{count:6}  {severity:8}{rule}")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import partial
 
 from cobkit.cli import console, workers
 from cobkit.diagnostics import CobkitError, Diagnostic
 from cobkit.files import encode_text, write_atomically
 from cobkit.formatter.changes import diff_text
-from cobkit.lint.engine import COMPILE_ERROR
+from cobkit.lint.engine import COMPILE_ERROR, Selection
 from cobkit.lint.mending import apply_fixes
 from cobkit.lint.survey import lint_file
 from cobkit.rewriting import rewrite_text
@@ -18,7 +17,7 @@ from cobkit.settings import Settings
 _MOST_PASSES = 20
 
 
-def fix_files(findings: list[Diagnostic], settings: Settings, selected: Collection[str], is_preview: bool) -> bool:
+def fix_files(findings: list[Diagnostic], settings: Settings, selection: Selection, is_preview: bool) -> bool:
     """True if a file could not be written."""
     has_failed = False
     changed = 0
@@ -27,7 +26,7 @@ def fix_files(findings: list[Diagnostic], settings: Settings, selected: Collecti
             continue
         try:
             before = workers.workspace().files.read(path)
-            after = rewrite_text(before, path, partial(_fixed, path, settings, selected))
+            after = rewrite_text(before, path, partial(_fixed, path, settings, selection))
             changed += after != before
             if after != before and is_preview:
                 console.out(diff_text(before, after, path))
@@ -40,11 +39,11 @@ def fix_files(findings: list[Diagnostic], settings: Settings, selected: Collecti
     return has_failed
 
 
-def _fixed(path: str, settings: Settings, selected: Collection[str], text: str) -> str:
+def _fixed(path: str, settings: Settings, selection: Selection, text: str) -> str:
     """Each pass lints the text anew, and one that no longer compiles is dropped."""
     sound = text
     for _ in range(_MOST_PASSES):
-        findings = lint_file(path, settings, workers.workspace(), selected, encode_text(text))
+        findings = lint_file(path, settings, workers.workspace(), selection, encode_text(text))
         if any(finding.rule == COMPILE_ERROR for finding in findings):
             break
         sound = text

@@ -7,7 +7,9 @@ from itertools import islice, product
 
 from cobkit.cob.shapes import Node
 from cobkit.cob.usage import Variable
-from cobkit.lint.graph import Graph, Routine, accesses, constants, evaluate
+from cobkit.lint.graph import Graph
+from cobkit.lint.routines import Routine
+from cobkit.lint.values import accesses, constants, evaluate
 
 Case = dict[object, int]
 """Values of variables, and of the nodes that read ports."""

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 
 from cobkit import limits
 from cobkit.cob.builder import Problem
 from cobkit.cob.container import USUAL_PARTS
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Quota, Span
+from cobkit.diagnostics import ERROR, INFO, WARNING, Diagnostic, Quota, Span
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
 from cobkit.lint import silencing
 from cobkit.lint.finding import NAME, Finding
-from cobkit.lint.graph import Graph, TooTangled
+from cobkit.lint.graph import Graph
 from cobkit.lint.mending import with_fixes
+from cobkit.lint.routines import TooTangled
 from cobkit.lint.rules import callins, faults, game, loops, motion, signals, style, threads, values, variables, wording
 from cobkit.units import SourceUnit, Unit
 from cobkit.workspace import Workspace
@@ -25,21 +28,39 @@ _GAME_RULES = {name for name, rule in RULES.items() if "game" in rule.sets} | {
 }
 
 
+class Selection(NamedTuple):
+    rules: frozenset[str] = frozenset(RULES)
+    counted: frozenset[str] = frozenset()
+    """Those whose style hints nobody will read. In a binary these get no line, which spares decompiling it."""
+
+
+_ALL = Selection()
+
+
 def lint_unit(
-    unit: Unit, workspace: Workspace, selected: Collection[str] = RULES.keys(), binary: str | None = None
+    unit: Unit, workspace: Workspace, selection: Selection = _ALL, binary: str | None = None
 ) -> list[Diagnostic]:
     """All findings that no comment silences. `binary` is the file that the engine loads, if the unit stands for it."""
+    selected = selection.rules
+    counted = selection.counted if type(unit) is Unit and unit.path.lower().endswith(".cob") else ()
     home = game_around(binary or unit.path, workspace) if not _GAME_RULES.isdisjoint(selected) else None
     users = home.units_of(binary or unit.path) if home and home.engine is unit.engine else None
     found = []
     quota = Quota()
     try:
-        graph = Graph(unit.cob, unit.engine)
+        graph = Graph(unit.cob, unit.engine, selected)
         for finding in _findings(graph, unit, home, users):
-            if finding.rule in selected and unit.engine.name in (RULES[finding.rule].engines or [unit.engine.name]):
-                if message := quota.admit(finding.severity, finding.rule, finding.message):
-                    kept = finding._replace(message=message)
-                    found.append(graded(kept if isinstance(kept, Diagnostic) else _place(kept, graph, unit)))
+            rule = RULES.get(finding.rule) if finding.rule in selected else None
+            if rule and (not rule.engines or unit.engine.name in rule.engines):
+                if message := quota.admit(finding.severity, rule.name, finding.message):
+                    severity = finding.severity or rule.severity
+                    if isinstance(finding, Diagnostic):
+                        found.append(finding._replace(severity=severity, message=message))
+                    else:
+                        needs_line = severity != INFO or rule.name not in counted
+                        found.append(
+                            _place(Finding(rule.name, finding.place, message, severity), graph, unit, needs_line)
+                        )
         graph.release()
     except TooTangled:
         message = (
@@ -67,11 +88,15 @@ def _findings(
 ) -> Iterator[Finding | Diagnostic]:
     yield from _container(unit)
     yield from faults.check(graph)
-    families: list[Iterable[Finding]] = [
-        family.check(graph) for family in (callins, loops, motion, signals, style, threads, values)
+    families = (callins, loops, motion, signals, style, threads, values)
+    found = [
+        *[family.check(graph) for family in families],
+        variables.check(graph, unit),
+        game.check_killed(graph, users),
     ]
-    for family in (*families, variables.check(graph, unit), game.check_killed(graph, users)):
-        yield from (finding for finding in family if not (users and game.is_excused(graph, users, finding)))
+    for finding in chain.from_iterable(found):
+        if not (users and game.is_excused(graph, users, finding)):
+            yield finding
     for user in users or ():
         assert home
         yield from game.check(graph, home, user)
@@ -95,13 +120,18 @@ def _container(unit: Unit) -> Iterator[Diagnostic]:
         yield Diagnostic("", "malformed-cob", f"the script '{script.name}' starts outside the code", Span(unit.path))
 
 
-def _place(finding: Finding, graph: Graph, unit: Unit) -> Diagnostic:
+def _place(finding: Finding, graph: Graph, unit: Unit, needs_line: bool) -> Diagnostic:
     rule, place, message, severity = finding
     if isinstance(place, int):
         script = routine.name if (routine := graph.routine_at(place)) else ""
-        return unit.diagnose(place, Problem(severity, rule, message))._replace(script=script)
-    kind, number, owner = place
-    name, blank = unit.declaration(kind, number, owner)
-    script = graph.cob.scripts[number if kind == "script" else owner].name if kind in ("script", "local") else ""
-    text = f"{name}: {message}" if kind == "script" else message.replace(NAME, name)
-    return blank._replace(severity=severity, rule=rule, message=text, script=script, subject=name)
+    else:
+        kind, number, owner = place
+        script = graph.cob.scripts[number if kind == "script" else owner].name if kind in ("script", "local") else ""
+    if not needs_line:
+        return Diagnostic(severity, rule, message, Span(unit.path), script=script, subject=str(place))
+    if isinstance(place, int):
+        blank, name = unit.diagnose(place, Problem(severity, rule, message)), ""
+    else:
+        name, blank = unit.declaration(*place)
+        message = f"{name}: {message}" if place[0] == "script" else message.replace(NAME, name)
+    return Diagnostic(severity, rule, message, blank.span, blank.notes, script=script, subject=name)

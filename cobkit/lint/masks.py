@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
-from cobkit.lint.graph import Graph, Routine, above
+from cobkit.lint.graph import Graph, above
+from cobkit.lint.routines import Routine
 
 Mask = int | None
 """None if it is not a constant."""
@@ -14,12 +15,12 @@ _MOST_MASKS = 16
 
 
 class Masks:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, sent: int) -> None:
         # Where a call runs in the caller's thread, the callee's mask outlives it.
         setters = [routine for routine in graph.routines if routine.where(SET_SIGNAL_MASK)]
         self._leaking = set() if graph.has_thread_slots else above(setters, starts=False)
         self._origins: dict[Routine, list[tuple[int, Mask, set[int]]]] = {}
-        self.sent = sent_by(graph.routines)
+        self.sent = sent
         """All the bits that the unit ever signals."""
         self.inherited: dict[Routine, set[Mask]] = {
             routine: {graph.semantics.callin_mask} if routine.callin or not routine.callers else set()

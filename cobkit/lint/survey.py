@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cobkit.compiler.evidence import LINEAR
 from cobkit.compiler.meanings import RULE as DIFFERENCE
 from cobkit.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.game.catalog import game_around
-from cobkit.generated.rules import RULES
 from cobkit.lint import silencing
-from cobkit.lint.engine import COMPILE_ERROR, graded, lint_unit
+from cobkit.lint.engine import COMPILE_ERROR, Selection, graded, lint_unit
 from cobkit.lint.rules.game import check_definitions
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import Layout, Pair, folder_of, lies_in
@@ -34,7 +33,7 @@ def lint_paths(
     paths: Sequence[str],
     settings: Settings,
     workspace: Workspace,
-    selected: Collection[str] = RULES.keys(),
+    selection: Selection,
     run: Runner | None = None,
 ) -> tuple[list[Diagnostic], list[str]]:
     """The findings, the gravest first and each once, and the files that were judged."""
@@ -43,13 +42,11 @@ def lint_paths(
     for path in paths:
         try:
             items += _items(path, workspace) if workspace.files.is_folder(path) else [path]
-            found += _definitions(path, workspace, selected) if workspace.files.is_folder(path) else []
+            found += _definitions(path, workspace, selection) if workspace.files.is_folder(path) else []
         except CobkitError as error:
             found += map(graded, error.diagnostics)
     items = list(dict.fromkeys(items))
-    for findings in (run or in_turn(workspace))(
-        partial(_lint, settings._replace(strict=False), frozenset(selected)), items
-    ):
+    for findings in (run or in_turn(workspace))(partial(_lint, settings._replace(strict=False), selection), items):
         found += findings
     judged = [item if isinstance(item, str) else item[1].source or item[1].binary or "" for item in items]
     return in_order(found), judged
@@ -57,16 +54,19 @@ def lint_paths(
 
 def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
     """A header's finding is the same for every unit that includes it."""
-    distinct = {(d.rule, os.path.normpath(d.span.path), d.span[1:3], d.message): d for d in reversed(found)}
+    distinct = {
+        (d.rule, os.path.normpath(d.span.path), d.span[1:3], d.message, d.span.line or d.subject): d
+        for d in reversed(found)
+    }
     return sorted(
         distinct.values(), key=lambda d: (_ORDER[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message)
     )
 
 
 def lint_file(
-    path: str, settings: Settings, workspace: Workspace, selected: Collection[str], data: bytes | None = None
+    path: str, settings: Settings, workspace: Workspace, selection: Selection, data: bytes | None = None
 ) -> list[Diagnostic]:
-    """Whatever keeps a file from being read is reported, selected or not."""
+    """Whatever keeps a file from being read is reported, selection or not."""
     try:
         unit = open_unit(path, settings, workspace, data)
     except CobkitError as error:
@@ -74,10 +74,10 @@ def lint_file(
         if not settings.linear_scale and all(diagnostic.rule == "unknown-scale" for diagnostic in errors):
             # No rule depends on the scale.
             assumed = settings._replace(linear_scale=DEFAULT_DIALECT.linear_scale)
-            unknown = [d._replace(severity=WARNING) for d in errors if d.rule in selected]
-            return unknown + lint_file(path, assumed, workspace, selected, data)
+            unknown = [d._replace(severity=WARNING) for d in errors if d.rule in selection.rules]
+            return unknown + lint_file(path, assumed, workspace, selection, data)
         return [graded(diagnostic) for diagnostic in errors]
-    return lint_unit(unit, workspace, selected)
+    return lint_unit(unit, workspace, selection)
 
 
 def _items(folder: str, workspace: Workspace) -> list[Item]:
@@ -94,23 +94,23 @@ def _items(folder: str, workspace: Workspace) -> list[Item]:
     return items
 
 
-def _definitions(folder: str, workspace: Workspace, selected: Collection[str]) -> list[Diagnostic]:
-    game = game_around(folder, workspace) if {"missing-script", "missing-model"} & set(selected) else None
+def _definitions(folder: str, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
+    game = game_around(folder, workspace) if {"missing-script", "missing-model"} & selection.rules else None
     if game is None or not lies_in(game.root or ".", folder):
         return []
     found = [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]
-    return silencing.audible([graded(d) for d in found if not d.rule or d.rule in selected], "", {}, workspace)
+    return silencing.audible([graded(d) for d in found if not d.rule or d.rule in selection.rules], "", {}, workspace)
 
 
-def _lint(settings: Settings, selected: frozenset[str], workspace: Workspace, item: Item) -> list[Diagnostic]:
+def _lint(settings: Settings, selection: Selection, workspace: Workspace, item: Item) -> list[Diagnostic]:
     if isinstance(item, str):
-        return lint_file(item, settings, workspace, selected)
+        return lint_file(item, settings, workspace, selection)
     home, (source, binary) = item
     assert source and binary
     match = match_in_game(source, binary, settings, home, workspace)
     compilation = match.compilation_at_any_scale()
     if match.status == MATCH and compilation:
-        found = lint_unit(SourceUnit(compilation), workspace, selected, binary)
+        found = lint_unit(SourceUnit(compilation), workspace, selection, binary)
         # For the binary, a missing return is a matter for falls-off-end.
         found = [d for d in found if not (d.rule == DIFFERENCE and d.span.text[d.span.column - 1 :].startswith("}"))]
         if match.settings.dialect == DEFAULT_DIALECT.name:
@@ -118,13 +118,13 @@ def _lint(settings: Settings, selected: frozenset[str], workspace: Workspace, it
             found = [d._replace(severity=INFO) if d.rule == DIFFERENCE else d for d in found]
         elif any(finding.severity == ERROR for finding in found):
             rebuilt = match.settings._replace(dialect=DEFAULT_DIALECT.name)
-            found = _blaming_the_compiler(found, lint_file(source, rebuilt, workspace, selected), source)
+            found = _blaming_the_compiler(found, lint_file(source, rebuilt, workspace, selection), source)
         own = list(_unrecorded_scale(match, source, settings, workspace))
     else:
-        found = lint_file(binary, settings, workspace, selected)
-        found += _not_yet_built(lint_unit(SourceUnit(compilation), workspace, selected), found) if compilation else []
+        found = lint_file(binary, settings, workspace, selection)
+        found += _not_yet_built(lint_unit(SourceUnit(compilation), workspace, selection), found) if compilation else []
         own = list(_stale(match, source, binary))
-    return found + silencing.audible([graded(d) for d in own if d.rule in selected], source, {}, workspace)
+    return found + silencing.audible([graded(d) for d in own if d.rule in selection.rules], source, {}, workspace)
 
 
 def _blaming_the_compiler(found: list[Diagnostic], rebuilt: list[Diagnostic], source: str) -> list[Diagnostic]:

@@ -81,12 +81,20 @@ class Layout:
     def folders_with(self, header: str, source: str) -> list[str]:
         """The folders of the game from which an include of this name would succeed, the nearest first."""
         name = "/" + header.replace("\\", "/").lower().removeprefix("./")
-        found = [path for path in self._files("") if ("/" + path.replace(os.sep, "/").lower()).endswith(name)]
+        namesakes = self._by_name.get(name.rpartition("/")[2], [])
+        found = [path for path in namesakes if ("/" + path.replace(os.sep, "/").lower()).endswith(name)]
         return [path[: -len(name)] for path in sorted(found, key=lambda path: distance(source, path))]
 
     @cached_property
     def _all_files(self) -> list[str]:
         return list(self._workspace.files.walk(self.home, ""))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._all_files:
+            found.setdefault(path.rpartition(os.sep)[2].lower(), []).append(path)
+        return found
 
     def _files(self, suffix: str | tuple[str, ...]) -> list[str]:
         return [path for path in self._all_files if path.lower().endswith(suffix)]

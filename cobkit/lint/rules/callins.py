@@ -12,18 +12,21 @@ from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import ELSEWHERE, Graph, Routine, accesses
+from cobkit.lint.graph import Graph
+from cobkit.lint.routines import ELSEWHERE, Routine
+from cobkit.lint.values import accesses
 
 _ORDINALS = {"primary": "1", "secondary": "2", "tertiary": "3"}
 _WEAPON_ROLES = ("aim", "aim_by_port", "aim_from", "muzzle", "fire")
 
 
 def check(graph: Graph) -> Iterator[Finding]:
-    yield from _names(graph)
-    for routine in graph.routines:
+    if graph.wants("callin-name"):
+        yield from _names(graph)
+    for routine in graph.routines if graph.wants("query-yields", "query-unset") else []:
         if routine.callin and routine.callin.answer and routine.callin.engines[graph.engine.name] == "query":
             yield from _query(graph, routine)
-    for aim in graph.playing("aim", "aim_by_port"):
+    for aim in graph.playing("aim", "aim_by_port") if graph.wants("aim-never-ready") else []:
         if not can_be_ready(graph, aim, any_result=graph.semantics.aim_answer == "nonzero"):
             needed = {"one": "return 1", "nonzero": "return anything but 0"}.get(graph.semantics.aim_answer)
             message = f"it can never {needed or 'set WEAPON_READY'}, so the weapon never fires"
@@ -34,7 +37,7 @@ def check(graph: Graph) -> Iterator[Finding]:
 
 def results(routine: Routine) -> set[int | None]:
     """None stands for any that is not a constant. A bare `return;` counts as 0."""
-    found = {routine.operand(i) if routine.node(i).arguments else 0 for i in routine.where(opcodes.RETURN)}
+    found = {routine.operand(i) if routine.operands(i) else 0 for i in routine.where(opcodes.RETURN)}
     return found | ({None} if routine.reached & {routine.end, ELSEWHERE} else set())
 
 
@@ -57,7 +60,7 @@ def _names(graph: Graph) -> Iterator[Finding]:
         if name in graph.callins or number in graph.called:
             continue
         lower = name.lower()
-        numbered = re.sub("primary$|secondary$|tertiary$", lambda match: _ORDINALS[match[0]], lower)
+        numbered = next((lower[: -len(word)] + n for word, n in _ORDINALS.items() if lower.endswith(word)), lower)
         meant = known.get(lower) or known.get(numbered)
         place = ("script", number, 0)
         is_idle = number in graph.entered and graph.entered[number].is_idle
@@ -101,7 +104,7 @@ def _query(graph: Graph, routine: Routine) -> Iterator[Finding]:
         )
         yield Finding("query-yields", routine.position(index), message)
     if not stores and routine.callin.parameters[slot][1] == "piece":
-        returns = [i for i in routine.where(opcodes.RETURN) if routine.operand(i) != 0 and routine.node(i).arguments]
+        returns = [i for i in routine.where(opcodes.RETURN) if routine.operand(i) != 0 and routine.operands(i)]
         returns = [index for index in returns if accesses(routine.statements[index])[0] != {answer}]
         message = "it never sets its first parameter, which is where the engine looks for the piece"
         # Without an answer, the engine falls back on the first piece, or on the weapon's other query.

@@ -8,7 +8,9 @@ from cobkit.cob.checks import find_faults
 from cobkit.diagnostics import INFO
 from cobkit.generated.opcodes import POP_STACK
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, Routine, above, accesses
+from cobkit.lint.graph import Graph, above
+from cobkit.lint.routines import Routine
+from cobkit.lint.values import accesses
 
 
 def check(graph: Graph) -> Iterator[Finding]:

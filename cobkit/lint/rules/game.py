@@ -12,7 +12,8 @@ from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS, FLAGS
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.lint.finding import NAME, Finding
-from cobkit.lint.graph import Graph, Routine
+from cobkit.lint.graph import Graph
+from cobkit.lint.routines import Routine
 from cobkit.lint.rules.callins import can_be_ready, results
 
 Slots = dict[int, str]

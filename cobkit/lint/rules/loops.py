@@ -10,14 +10,16 @@ from cobkit.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.lint.cases import cases, path
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, Routine, accesses, below
+from cobkit.lint.graph import Graph, below
+from cobkit.lint.routines import Routine
+from cobkit.lint.values import accesses
 
 _MOST_LOOPS = 64
 _FREEZES = "so the game freezes for every player"
 
 
 def check(graph: Graph) -> Iterator[Finding]:
-    for routine in graph.routines:
+    for routine in graph.routines if graph.wants("loop-never-yields") else []:
         if routine.loops:
             yields = graph.yields(routine) | set(routine.where(opcodes.SIGNAL, opcodes.LUA_CALL))
             for loop in routine.loops[:_MOST_LOOPS]:

@@ -5,44 +5,52 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.cob.instructions import AXES
+from cobkit.cob.statements import Statement
 from cobkit.generated import opcodes
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import PAUSES, Graph, Routine, above, below
+from cobkit.lint.graph import Graph, above, below
+from cobkit.lint.routines import PAUSES, Routine
+from cobkit.lint.values import operands
 
 Motion = tuple[str, tuple[int, ...]]
 """(move, turn, spin or scale; the piece and its axis)"""
 
 _STARTS = [opcode for opcode in opcodes.OPCODES.values() if opcode.starts]
-_WITH_TARGETS = [opcode for opcode in _STARTS if [name for name, _ in opcode.pops] == ["speed", "target"]]
+_WITH_TARGETS = {o.name for o in _STARTS if o.signed and [name for name, _ in o.pops] == ["speed", "target"]}
 _WAITS = [opcode for opcode in PAUSES if opcode.waits != "time"]
-_ANIMATIONS = [opcode for opcode in opcodes.OPCODES.values() if opcode.signed]
-
-
-def check(graph: Graph) -> Iterator[Finding]:
-    for routine in graph.routines:
-        statements = routine.statements
-        for index in routine.where(*_ANIMATIONS):
-            statement = statements[index]
-            if index and statement is statements[index - 1] and routine.position(index) not in routine.body.targets:
-                if not any(node.opcode is opcodes.RAND or node.opcode.access for node in statement.nodes):
-                    yield Finding(
-                        "duplicate-animation", routine.position(index), "this repeats the statement before it"
-                    )
-            if (
-                statement.words[:2] == _PUSH_ZERO
-                and routine.node(index).opcode in _WITH_TARGETS
-                and routine.operand(index) == 0
-            ):
-                yield from _stalled(graph, routine, index)
-    yield from _idle_waits(graph)
-
-
+_ANIMATIONS = {opcode.name for opcode in opcodes.OPCODES.values() if opcode.signed}
 _PUSH_ZERO = (opcodes.PUSH_CONST.word, 0)
 
 
+def check(graph: Graph) -> Iterator[Finding]:
+    stalled = {s for s in graph.distinct if s.shape.opcode_name in _WITH_TARGETS and _has_no_speed(s)}
+    for routine in graph.routines if graph.wants("duplicate-animation", "speed-zero", "wait-never-ends") else []:
+        previous = None
+        for index, statement in enumerate(routine.statements):
+            if statement is previous and _is_needless_repeat(routine, index):
+                yield Finding("duplicate-animation", routine.position(index), "this repeats the statement before it")
+            if statement in stalled and index in routine.reached:
+                yield from _stalled(graph, routine, index)
+            previous = statement
+    if graph.wants("wait-for-nothing"):
+        yield from _idle_waits(graph)
+
+
+def _is_needless_repeat(routine: Routine, index: int) -> bool:
+    shape = routine.statements[index].shape
+    if shape.opcode_name not in _ANIMATIONS or index not in routine.reached:
+        return False
+    varies = shape.accesses_ports or any(node.opcode is opcodes.RAND for node in shape.nodes)
+    return not varies and routine.position(index) not in routine.body.targets
+
+
+def _has_no_speed(statement: Statement) -> bool:
+    return statement.words[:2] == _PUSH_ZERO and operands(statement)[:1] == [0]
+
+
 def _motion(routine: Routine, index: int) -> Motion:
-    node = routine.node(index)
-    return node.opcode.starts or node.opcode.waits, node.inline
+    opcode = routine.opcode(index)
+    return opcode.starts or opcode.waits, routine.inline(index)
 
 
 def _describe(graph: Graph, motion: Motion) -> str:
@@ -64,21 +72,23 @@ def _stalled(graph: Graph, routine: Routine, index: int) -> Iterator[Finding]:
             yield Finding("wait-never-ends", routine.position(wait), message)
 
 
+def _started_by(routine: Routine, spin: str) -> set[Motion]:
+    started = set()
+    for statement in routine.body.distinct:
+        if statement.shape.nodes and (kind := statement.shape.nodes[-1].opcode.starts):
+            started.add((spin if kind == "spin" else kind, statement.inline))
+    return started
+
+
 def _idle_waits(graph: Graph) -> Iterator[Finding]:
-    waiters = [routine for routine in graph.routines if routine.where(*_WAITS)]
-    if not waiters:
-        return
+    waiters = [routine for routine in graph.routines if routine.pauses and routine.where(*_WAITS)]
     # Where a turn and a spin share one step, a wait for a turn also waits for a spin to stop.
     spin = "turn" if graph.semantics.motion == "stepped" else "spin"
-    started = {
-        routine: {
-            (spin if node.opcode.starts == "spin" else node.opcode.starts, node.inline)
-            for statement in routine.body.distinct
-            for node in statement.nodes[-1:]
-            if node.opcode.starts
-        }
-        for routine in graph.routines
-    }
+    started = {routine: _started_by(routine, spin) for routine in waiters}
+    waiters = [r for r in waiters if any(_motion(r, index) not in started[r] for index in r.where(*_WAITS))]
+    if not waiters:
+        return
+    started.update({routine: _started_by(routine, spin) for routine in graph.routines if routine not in started})
     anywhere = set[Motion]().union(*started.values())
     for routine in waiters:
         waits = {index: _motion(routine, index) for index in routine.where(*_WAITS)}

@@ -9,24 +9,36 @@ from cobkit.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, Routine, accesses, below
+from cobkit.lint.graph import Graph, below
 from cobkit.lint.masks import Masks, are_deaf, sent_by
+from cobkit.lint.routines import Routine
+from cobkit.lint.values import accesses
 
 AIMS = ("aim", "aim_by_port")
 _ONCE = ("create", "setup", "killed", "dying")
+_BY_MASKS = (
+    "self-signal",
+    "signal-kills-callins",
+    "aim-no-signal",
+    "aim-signal-shared",
+    "restore-unkillable",
+    "thread-pileup",
+)
 _TRIFLES = (opcodes.RETURN.name, opcodes.STACK_ALLOC.name, opcodes.JUMP.name)
 
 
 def check(graph: Graph) -> Iterator[Finding]:
-    masks = Masks(graph)
+    sent = sent_by(graph.routines)
     for routine, index in graph.each(SET_SIGNAL_MASK):
         mask = routine.operand(index)
-        if mask and not mask & masks.sent:
+        if mask and not mask & sent:
             message = f"no signal shares a bit with the mask {mask}, so nothing can end this thread"
             yield Finding("signal-never-signalled", routine.position(index), message)
-    yield from _signals(graph, masks)
-    yield from _aims(graph, masks)
-    yield from _pileups(graph, masks)
+    if graph.wants(*_BY_MASKS):
+        masks = Masks(graph, sent)
+        yield from _signals(graph, masks)
+        yield from _aims(graph, masks)
+        yield from _pileups(graph, masks)
 
 
 def _signals(graph: Graph, masks: Masks) -> Iterator[Finding]:
@@ -90,7 +102,7 @@ def _aims(graph: Graph, masks: Masks) -> Iterator[Finding]:
         yield from _restores(graph, masks, aim, sent[aim])
     reported = set()
     for aim, other in permutations(aims, 2):
-        if aim.pauses and aim not in reported and _weapon(aim) != _weapon(other):
+        if aim.pauses and aim not in reported and sent[aim] & sent[other] and _weapon(aim) != _weapon(other):
             if any(mask and mask & sent[other] & sent[aim] for mask in masks.at(aim, aim.pauses[-1])):
                 reported.add(aim)
                 message = f"'{other.name}' sends the same signal, which ends this script before it reports ready"
@@ -102,7 +114,7 @@ def _weapon(routine: Routine) -> int:
 
 
 def _restores(graph: Graph, masks: Masks, aim: Routine, sent: int) -> Iterator[Finding]:
-    aimed = {aim.node(i).inline for i in aim.where(opcodes.TURN, opcodes.TURN_NOW) if aim.operand(i, -1) is None}
+    aimed = {aim.inline(i) for i in aim.where(opcodes.TURN, opcodes.TURN_NOW) if aim.operand(i, -1) is None}
     for call in aim.calls:
         restore = call.callee
         sleeps = [index for index in restore.where(opcodes.SLEEP) if index in restore.unconditional]
@@ -113,7 +125,7 @@ def _restores(graph: Graph, masks: Masks, aim: Routine, sent: int) -> Iterator[F
             later = [c.callee for c in restore.calls if c.at > sleeps[0] and c.at in restore.unconditional]
             turns = [(restore, i) for i in restore.where(opcodes.TURN, opcodes.TURN_NOW) if i > sleeps[0]]
             turns += [(callee, i) for callee in later for i in callee.where(opcodes.TURN, opcodes.TURN_NOW)]
-            if any(i in routine.unconditional and routine.node(i).inline in aimed for routine, i in turns):
+            if any(i in routine.unconditional and routine.inline(i) in aimed for routine, i in turns):
                 message = (
                     f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
                 )

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from cobkit.generated import opcodes
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, Routine, accesses
+from cobkit.lint.graph import Graph
+from cobkit.lint.routines import Routine
+from cobkit.lint.values import accesses
 
 _LONGEST = 100
 _MOST_PATHS = 15
@@ -14,7 +16,7 @@ _MOST_PATHS = 15
 
 def check(graph: Graph) -> Iterator[Finding]:
     for routine in graph.routines:
-        length = sum([len(statement.nodes) for statement in routine.statements]) // 2
+        length = sum([len(statement.shape.nodes) for statement in routine.statements]) // 2
         if length > _LONGEST:
             yield Finding(
                 "long-function", routine.declaration, f"it has about {length} lines; over {_LONGEST} is hard to follow"
@@ -24,13 +26,14 @@ def check(graph: Graph) -> Iterator[Finding]:
             message = f"it has a complexity of {len(tests) + 1}; over {_MOST_PATHS} is hard to follow"
             yield Finding("high-complexity", routine.declaration, message)
         if routine.statements and routine.is_idle and not routine.is_lua:
-            if all(not routine.node(i).arguments or routine.operand(i) == 0 for i in routine.where(opcodes.RETURN)):
+            if all(not routine.operands(i) or routine.operand(i) == 0 for i in routine.where(opcodes.RETURN)):
                 yield Finding("empty-function", routine.declaration, "it does nothing")
-        yield from _tests(routine, tests)
+        if tests:
+            yield from _tests(routine, tests)
 
 
 def _tests(routine: Routine, tests: list[int]) -> Iterator[Finding]:
-    tops = {loop.start for loop in routine.loops} if tests else ()
+    tops = {loop.start for loop in routine.loops}
     blocks: list[tuple[int, int]] = [(routine.end + 1, -1)]
     """For each open block: where it ends, and the last `if` directly inside it."""
     for index in tests:

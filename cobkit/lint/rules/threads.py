@@ -11,16 +11,19 @@ from cobkit.diagnostics import INFO
 from cobkit.generated.opcodes import JUMP_IF_FALSE
 from cobkit.lint.cases import MOST_CASES, cases, path
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, Routine, above, below
+from cobkit.lint.graph import Graph, above, below
+from cobkit.lint.routines import Routine
 
 _MOST_SEARCHED = 200
 
 
 def check(graph: Graph) -> Iterator[Finding]:
     yield from _duplicates(graph)
-    yield from _endings(graph)
-    yield from _recursion(graph)
-    if graph.engine.threads:
+    if graph.wants("falls-off-end"):
+        yield from _endings(graph)
+    if graph.wants("recursive-call"):
+        yield from _recursion(graph)
+    if graph.engine.threads and graph.wants("too-many-threads"):
         yield from _slots(graph)
 
 
@@ -65,8 +68,9 @@ def _run_on(graph: Graph, routine: Routine, following: Routine | None) -> Findin
 
 
 def _recursion(graph: Graph) -> Iterator[Finding]:
-    if _callees_first(graph, starts=False) is None:
-        callers = [routine for routine in graph.routines if routine.calls and routine.callers]
+    callers = [routine for routine in graph.routines if routine.calls and routine.callers]
+    is_nested = any(not call.is_start and call.callee.calls for routine in callers for call in routine.calls)
+    if is_nested and _callees_first(graph, starts=False) is None:
         for routine in callers[:_MOST_SEARCHED]:
             cycle = above([routine], starts=False)
             if call := next((c for c in routine.calls if not c.is_start and c.callee in cycle), None):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from cobkit.cob.instructions import compute
+from cobkit.cob.shapes import Shape
 from cobkit.cob.statements import Statement
 from cobkit.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
@@ -12,7 +13,8 @@ from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, constants, evaluate
+from cobkit.lint.graph import Graph
+from cobkit.lint.values import constants, evaluate
 from cobkit.memo import remembered
 
 _DIVISIONS = {
@@ -20,28 +22,38 @@ _DIVISIONS = {
     for opcode in map(opcodes.OPCODES.__getitem__, ARITHMETIC)
     if len(opcode.pops) == 2 and compute(opcode, "", 1, 0) is None
 }
-_ACCESSES = {opcode.word for opcode in opcodes.OPCODES.values() if opcode.access}
-_OF_INTEREST = _DIVISIONS | _ACCESSES
 
 
 def check(graph: Graph) -> Iterator[Finding]:
+    if not graph.wants("div-zero", "unknown-port", "port-access"):
+        return
     engine = graph.engine.name
-    candidates = [statement for statement in graph.distinct if not _OF_INTEREST.isdisjoint(statement.words)]
     zeros: dict[object, int] = {
         variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in graph.written
     }
     # Mission scripts give the same numbers other meanings.
     is_mission = bool(graph.playing("mission")) and not graph.cob.piece_names
-    faults = {s: [*_divisions(s, engine, zeros), *([] if is_mission else _ports(s))] for s in candidates}
-    for routine in graph.routines:
-        if any([faults.get(statement) for statement in routine.body.distinct]):
-            for index in sorted(routine.reached & set(range(routine.end))):
-                for rule, message, severity in faults.get(routine.statements[index], ()):
+    faults: dict[Statement, list[tuple[str, str, str]]] = {}
+    for statement in graph.distinct:
+        shape = statement.shape
+        found = list(_divisions(statement.unplaced or statement, engine, zeros)) if _divides(shape) else []
+        found += _ports(statement.unplaced or statement) if shape.accesses_ports and not is_mission else []
+        if found:
+            faults[statement] = found
+    for routine in graph.routines if faults else []:
+        for index, statement in enumerate(routine.statements):
+            if statement in faults and index in routine.reached:
+                for rule, message, severity in faults[statement]:
                     yield Finding(rule, routine.position(index), message, severity)
 
 
+@remembered
+def _divides(shape: Shape) -> bool:
+    return any(node.opcode.word in _DIVISIONS for node in shape.nodes)
+
+
 def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -> Iterator[tuple[str, str, str]]:
-    unset = evaluate(statement, engine, zeros) if zeros and not _DIVISIONS.isdisjoint(statement.words) else {}
+    unset = evaluate(statement, engine, zeros) if zeros else {}
     for node in statement.nodes:
         if node.opcode.word in _DIVISIONS and len(node.arguments) == 2:
             on_engine = node.opcode.engines.get(engine)

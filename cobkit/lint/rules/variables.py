@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 
-from cobkit.cob.usage import Variable
+from cobkit.cob.shapes import Shape
+from cobkit.cob.usage import STORES, Variable
 from cobkit.decompiler.names import parameters_of, variable_kinds
 from cobkit.diagnostics import INFO
 from cobkit.generated import opcodes
 from cobkit.lint.finding import NAME, Finding
-from cobkit.lint.graph import Graph, Routine, accesses
+from cobkit.lint.graph import Graph
+from cobkit.lint.routines import Routine
+from cobkit.lint.values import accesses
+from cobkit.memo import remembered
 from cobkit.units import Unit
 
 
 def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
     used = {reference for body in graph.bodies for reference in body.references}
-    unused = [n for n in range(len(graph.cob.piece_names)) if ("piece", n) not in used]
-    as_values = _pieces_as_values(graph, unit) if unused else set()
+    named = unit.pieces_named()
+    pieces = len(graph.cob.piece_names) if graph.wants("unused-piece") else 0
+    unused = [n for n in range(pieces) if ("piece", n) not in used and not (named and n in named)]
+    as_values = _pieces_as_values(graph, named is not None) if unused else set()
     for number in unused:
         if number not in as_values:
             yield Finding("unused-piece", ("piece", number, 0), f"the piece '{NAME}' is never used")
@@ -31,37 +36,40 @@ def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
                 f"the static '{NAME}' is read but never set, so it is always 0",
             )
     for routine in graph.routines:
-        if routine.where(opcodes.STACK_ALLOC) and not routine.is_lua:
+        if opcodes.STACK_ALLOC.name in routine.by_opcode and not routine.is_lua:
             yield from _locals(graph, unit, routine)
-    yield from _arguments(graph, unit)
+    if graph.wants("arg-count", "start-arg-order"):
+        yield from _arguments(graph, unit)
 
 
-def _pieces_as_values(graph: Graph, unit: Unit) -> set[int]:
-    """In a source these are named. In a binary, any number that can end up as a piece counts."""
-    named = unit.pieces_named()
-    kinds = variable_kinds(
-        graph.bodies,
-        parameters_of(graph.cob, graph.bodies, graph.engine.name),
-        graph.engine.name,
-        len(graph.cob.piece_names),
-    )
+def _pieces_as_values(graph: Graph, has_source: bool) -> set[int]:
+    """Besides those that a source names. In a binary, any number that can end up as a piece counts."""
+    engine, pieces = graph.engine.name, len(graph.cob.piece_names)
+    kinds = variable_kinds(graph.bodies, parameters_of(graph.cob, graph.bodies, engine), engine, pieces)
     numbers: set[int] = set()
-    first_reached = len(graph.cob.piece_names)
+    first_reached = pieces
     for routine in graph.routines:
         for statement in routine.body.distinct:
-            last = statement.nodes[-1].opcode if statement.nodes else None
-            stored = accesses(statement)[1]
+            if not _may_carry_pieces(statement.shape):
+                continue
+            read, stored = accesses(statement)
             is_answer = stored and kinds.get((routine.body.start, stored)) == "piece"
-            may_carry = stored or (
-                last and ("count" in last.inline or last is opcodes.ATTACH_UNIT or last.flow == "return")
-            )
-            if is_answer or (named is None and (may_carry or any(n.opcode is opcodes.GET for n in statement.nodes))):
-                literals = [node.literal for node in statement.nodes if node.literal is not None]
+            if is_answer or not has_source:
+                literals = [statement.words[n.offset + 1] for n in statement.shape.nodes if n.literal is not None]
                 numbers.update(literals)
-                if is_answer and literals and accesses(statement)[0]:
+                if is_answer and literals and read:
                     # `piecenum = flare1 + barrel` reaches the pieces that follow.
                     first_reached = min(first_reached, max(min(literals), 0))
-    return numbers | set(range(first_reached, len(graph.cob.piece_names))) | (named or set())
+    return numbers | set(range(first_reached, pieces))
+
+
+@remembered
+def _may_carry_pieces(shape: Shape) -> bool:
+    if not shape.nodes:
+        return False
+    last = shape.nodes[-1].opcode
+    passes_on = last.name in STORES or "count" in last.inline or last is opcodes.ATTACH_UNIT or last.flow == "return"
+    return passes_on or any(node.opcode is opcodes.GET for node in shape.nodes)
 
 
 def _given(unit: Unit, routine: Routine) -> int:
@@ -93,15 +101,19 @@ def _early_reads(routine: Routine, variable: Variable) -> list[int]:
     return sorted(i for i in unset if 0 <= i < routine.end and variable in accesses(routine.statements[i])[0])
 
 
-def _arguments(graph: Graph, unit: Unit) -> Iterator[Finding]:
-    @cache
-    def needed(routine: Routine) -> int:
+def _needed(unit: Unit, routine: Routine, known: dict[Routine, int]) -> int:
+    """How many arguments it reads."""
+    if routine not in known:
         declared = unit.parameter_count(routine.number)
         count = max(call.arguments for call in routine.callers) if declared is None else declared
         slots = range(min(count, routine.slots, 64))
-        return max([slot + 1 for slot in slots if _early_reads(routine, ("local", slot))], default=0)
+        known[routine] = max([slot + 1 for slot in slots if _early_reads(routine, ("local", slot))], default=0)
+    return known[routine]
 
-    for call in (call for routine in graph.routines for call in routine.calls):
+
+def _arguments(graph: Graph, unit: Unit) -> Iterator[Finding]:
+    needed: dict[Routine, int] = {}
+    for call in [call for routine in graph.routines for call in routine.calls]:
         callee, place = call.callee, call.caller.position(call.at)
         declared = unit.parameter_count(callee.number)
         room = callee.slots if declared is None else declared
@@ -112,10 +124,10 @@ def _arguments(graph: Graph, unit: Unit) -> Iterator[Finding]:
                 f"'{callee.name}' takes {room} of these {call.arguments} arguments; the rest land in its variables"
             )
             yield Finding("arg-count", place, message, INFO if is_harmless else "")
-        elif call.arguments < room and call.arguments < needed(callee):
+        elif call.arguments < room and call.arguments < (count := _needed(unit, callee, needed)):
             # Decompilers declare variables as parameters; one that starts at 0 and is then set works as meant.
-            is_variable = ("local", needed(callee) - 1) in callee.stores and not graph.semantics.stale_locals
-            message = f"'{callee.name}' reads argument {needed(callee)}, and this passes {call.arguments}"
+            is_variable = ("local", count - 1) in callee.stores and not graph.semantics.stale_locals
+            message = f"'{callee.name}' reads argument {count}, and this passes {call.arguments}"
             yield Finding("arg-count", place, message, INFO if is_variable else "")
         if call.is_start and call.arguments > 1 and graph.semantics.start_reverses:
             values = [(node.opcode, node.inline, node.arguments) for node in call.caller.node(call.at).arguments]
