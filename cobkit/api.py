@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
 
 from cobkit.cob.container import Cob
 from cobkit.cob.reader import read_cob
 from cobkit.diagnostics import Diagnostic, did_you_mean, refusal
 from cobkit.files import StrPath
 from cobkit.generated.profiles import ENGINES
+from cobkit.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.settings import Settings
 from cobkit.spec import Engine
 from cobkit.workspace import Workspace

@@ -6,11 +6,11 @@ import os
 import re
 import tomllib
 from fnmatch import fnmatchcase
-from typing import Any
 
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_errors, refusal
 from cobkit.files import Files, decode_text, is_within, path_parts, plain_spaces, unify_line_ends, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
+from cobkit.light_typing import Any
 from cobkit.settings import Settings, parse_scale
 
 FORMAT = 1

@@ -1,9 +1,11 @@
 """What cobkit tells the user about their input."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from cobkit import limits
+from cobkit.light_typing import NamedTuple
 
 ERROR = "error"
 WARNING = "warning"
@@ -68,6 +70,16 @@ class Diagnostic(NamedTuple):
         """As JSON output gives it."""
         place = {"path": self.span.path, "line": self.span.line or 1, "column": self.span.column or 1}
         return {**place, "rule": self.rule, "severity": self.severity, "message": self.message}
+
+
+class Problem(NamedTuple):
+    """A diagnostic that has no place yet."""
+
+    severity: str
+    rule: str
+    message: str
+    token: str = ""
+    """What to point at."""
 
 
 class CobkitError(Exception):

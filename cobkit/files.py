@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BufferedReader, BufferedWriter, FileIO
 from json import detect_encoding
-from typing import TYPE_CHECKING
 
 from cobkit import limits
 from cobkit.diagnostics import CobkitError, refusal
+from cobkit.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cobkit.archives.archive import Archive

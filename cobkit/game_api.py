@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from cobkit.diagnostics import Diagnostic
 from cobkit.files import StrPath
+from cobkit.light_typing import TYPE_CHECKING
 from cobkit.settings import Settings
 from cobkit.workspace import Workspace
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from cobkit import limits
+from cobkit.light_typing import TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from itertools import zip_longest
-from typing import NamedTuple
 
 from cobkit.asm.assembler import Assembly
 from cobkit.asm.disassembler import Listing
@@ -11,6 +10,7 @@ from cobkit.cob.container import Cob
 from cobkit.cob.instructions import Instruction
 from cobkit.decompiler.proof import proven_text
 from cobkit.diagnostics import ERROR, CobkitError
+from cobkit.light_typing import NamedTuple
 from cobkit.settings import Settings
 from cobkit.spec import Engine
 

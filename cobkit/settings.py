@@ -1,8 +1,9 @@
 """What can be chosen about a build."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.light_typing import NamedTuple
 from cobkit.spec import Engine
 
 DEFAULT_DIALECT = next(iter(DIALECTS.values()))

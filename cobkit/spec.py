@@ -3,7 +3,9 @@
 The fields are explained beside their schemas, in `spec/schema/`.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from cobkit.light_typing import NamedTuple
 
 Items = tuple[tuple[str, str], ...]
 """Named values as (name, kind)."""

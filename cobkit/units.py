@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from cobkit.cob.builder import Problem
 from cobkit.cob.container import Cob
 from cobkit.cob.reader import read_cob
-from cobkit.diagnostics import Diagnostic, Span
+from cobkit.diagnostics import Diagnostic, Problem, Span
 from cobkit.files import decode_text
 from cobkit.generated.profiles import ENGINES
+from cobkit.light_typing import TYPE_CHECKING
 from cobkit.settings import Settings, default_engine
 from cobkit.spec import Engine
 from cobkit.workspace import Workspace

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 from cobkit.diagnostics import did_you_mean
 from cobkit.files import Files, ancestors, decode_text, is_within, parent_of
 from cobkit.generated.profiles import ENGINES
+from cobkit.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.settings import DECOMPILED_MARK, Settings
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from helpers import ROOT
 
 # Each may import those on its own line and above.
 LAYERS = [
-    ["limits", "memo", "spec", "generated"],
+    ["light_typing", "limits", "memo", "spec", "generated"],
     ["diagnostics", "files", "settings", "workspace", "archives", "config", "rewriting"],
     ["cob"],
     ["asm", "bos"],

@@ -136,7 +136,7 @@ class Listing:
                 templates[body.index_at[position]] = f"{label_name(position)}:\n{templates[body.index_at[position]]}"
             lines.append("\n".join(templates) % self._names)
         if body.code_end < body.end:
-            lines += [*self._label(body.code_end), *data_directives(self._cob, body)]
+            lines += [*self._label(body.code_end), *data_directives(self._cob, body.code_end, body.end)]
         return lines + self._label(body.end) if is_last else lines
 
     def _label(self, position: int) -> list[str]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
 
-from cobkit.cob.builder import Problem
 from cobkit.cob.directives import STRING_PATTERN, parse_directive, parse_integer
 from cobkit.cob.instructions import ALL_BITS, AXES, wrap
-from cobkit.diagnostics import ERROR, WARNING, did_you_mean
+from cobkit.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.generated.decoder import decode, masked
 from cobkit.generated.encoder import MISNOMERS, WORDS
+from cobkit.light_typing import Any, NamedTuple
 from cobkit.memo import remembered
 
 NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"

@@ -2,18 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from cobkit.bos.lexer import JOINT
-from cobkit.bos.macros import Macro
-
-
-class Definition(NamedTuple):
-    after: int
-    """The number of lines yielded before it."""
-    name: str
-    macro: Macro | None
-    place: int
+from cobkit.bos.records import Definition, Macro
 
 
 class Run:

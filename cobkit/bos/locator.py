@@ -6,13 +6,11 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from cobkit.bos.definitions import Definition
 from cobkit.bos.lexer import TOKEN, VERBATIM
-from cobkit.bos.macros import Expander, Macro, MacroError
-from cobkit.bos.preprocessor import NOWHERE, Inclusion, Preprocessor
-from cobkit.bos.tokens import Token
-from cobkit.cob.builder import Problem
-from cobkit.diagnostics import Diagnostic, Note, Span
+from cobkit.bos.macros import Expander, MacroError
+from cobkit.bos.preprocessor import NOWHERE, Preprocessor
+from cobkit.bos.records import Definition, Inclusion, Macro, Token
+from cobkit.diagnostics import Diagnostic, Note, Problem, Span
 
 _MOST_NOTES = 8
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from cobkit import limits
-from cobkit.bos.lexer import JOINT, TOKEN, Tokens
+from cobkit.bos.lexer import JOINT, TOKEN
+from cobkit.bos.records import End, Macro, Token
 from cobkit.bos.syntax import is_name
-from cobkit.bos.tokens import End, Token
 
 _DEFINITION = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
 _REST = "__VA_ARGS__"
@@ -22,14 +21,6 @@ class MacroError(Exception):
         super().__init__(message)
         self.token = token
         self.is_fatal = is_fatal
-
-
-class Macro(NamedTuple):
-    name: str
-    parameters: Tokens | None
-    body: Tokens
-    is_literal: bool
-    """Its body needs no further look."""
 
 
 def parse_definition(text: str) -> Macro:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
-from typing import Any
 
 from cobkit import limits
 from cobkit.bos import syntax
@@ -14,6 +13,7 @@ from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, Phrase
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
+from cobkit.light_typing import Any
 from cobkit.memo import remembered
 from cobkit.spec import Form
 

@@ -6,18 +6,18 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
 
 from cobkit import limits
-from cobkit.bos.definitions import Definition, Definitions, Run
+from cobkit.bos.definitions import Definitions, Run
 from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, line_with
-from cobkit.bos.macros import Expander, Macro, MacroError, parse_definition
+from cobkit.bos.macros import Expander, MacroError, parse_definition
+from cobkit.bos.records import Definition, Inclusion, Macro
 from cobkit.bos.sources import OWN_HEADERS, Source
-from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
-from cobkit.diagnostics import ERROR, WARNING, CobkitError, Quota, did_you_mean
+from cobkit.diagnostics import ERROR, WARNING, CobkitError, Problem, Quota, did_you_mean
 from cobkit.generated.profiles import DIALECTS
+from cobkit.light_typing import Any
 from cobkit.memo import remembered
 from cobkit.settings import DEFAULT_DIALECT, Settings
 from cobkit.workspace import IncludeError, Workspace
@@ -32,14 +32,6 @@ _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _OTHER_DIRECTIVES = ("define", "undef", "include", "error", "warning", "pragma", "line")
 
 Lines = Iterator[tuple[int, Line]]
-
-
-class Inclusion(NamedTuple):
-    """One reading of a file. A place is a number: the `first` of an inclusion plus a line of its file."""
-
-    first: int
-    source: Source
-    included_at: int
 
 
 class _Branch:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 from cobkit.bos import syntax
 from cobkit.bos.syntax import Chain, Clause, Group, Phrase
+from cobkit.light_typing import Any
 from cobkit.memo import remembered
 
 _DEEPEST_INDENT = 40

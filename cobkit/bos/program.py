@@ -9,10 +9,9 @@ from cobkit.bos.lexer import JOINT, VERBATIM, Tokens
 from cobkit.bos.locator import Locator
 from cobkit.bos.parser import Mismatch, learn_flat, parse_clause, parse_flat, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
+from cobkit.bos.records import Token
 from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Header, If, Verbatim, Word, is_name
-from cobkit.bos.tokens import Token
-from cobkit.cob.builder import Problem
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
 

@@ -7,8 +7,7 @@ for every line that reads the same.
 
 from __future__ import annotations
 
-from typing import Any
-
+from cobkit.light_typing import Any
 from cobkit.spec import Form
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from typing import NamedTuple
 
 from cobkit.diagnostics import refusal
 from cobkit.files import Files, decode_text, write_atomically
+from cobkit.light_typing import NamedTuple
 
 FOLDER_VARIABLE = "COBKIT_CONFIG_DIR"
 

@@ -1,16 +1,18 @@
 """What the converters share: which files are read, where results go, and what may be replaced."""
 
+from __future__ import annotations
+
 import argparse
 import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
 from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix, write_atomically
+from cobkit.light_typing import NamedTuple
 from cobkit.settings import Settings
 
 _READERS = {".bos": "'cobkit compile'", ".coba": "'cobkit assemble'", ".cob": "'cobkit decompile' or 'disassemble'"}

@@ -6,9 +6,9 @@ import argparse
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from cobkit.cli import options, workers
+from cobkit.light_typing import Any
 from cobkit.project.jobs import Job, Runner
 
 

@@ -1,5 +1,7 @@
 """Finds the command and runs it. Only that command's module is imported."""
 
+from __future__ import annotations
+
 import argparse
 import gc
 import os
@@ -8,11 +10,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from typing import NamedTuple, NoReturn
 
 from cobkit import __version__
 from cobkit.cli import console, workers
 from cobkit.diagnostics import CobkitError, did_you_mean
+from cobkit.light_typing import NamedTuple, NoReturn
 
 
 class Command(NamedTuple):
@@ -118,10 +120,15 @@ def run() -> NoReturn:
         with suppress(OSError):
             console.say(f"cobkit: error: {str(error) or 'out of memory'}")
         status = 1
-    # Freeing the caches object by object would take as long as a small job.
-    gc.freeze()
     if status in (1, 130):
         # What is left in the buffer of a broken stream would fail again at exit.
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    # Freeing the caches and the modules, object by object, would take as long as a small job.
+    gc.freeze()
+    if "atexit" not in sys.modules and "threading" not in sys.modules:
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(status)
     sys.exit(status)

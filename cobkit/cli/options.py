@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
 
 from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
@@ -13,6 +12,7 @@ from cobkit.cob.directives import parse_count
 from cobkit.diagnostics import WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.files import ARCHIVE_SUFFIXES, Files, is_other_work, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.light_typing import TYPE_CHECKING, TypeVar
 from cobkit.settings import Settings, parse_scale
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import TypeVar
 
 from cobkit.cli import console
 from cobkit.files import discard_drafts
+from cobkit.light_typing import TypeVar
 from cobkit.workspace import Workspace
 
 Item = TypeVar("Item")

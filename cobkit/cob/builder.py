@@ -5,22 +5,12 @@ from __future__ import annotations
 import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
 
 from cobkit import limits
 from cobkit.cob.container import SOUND_VERSION, USUAL_PARTS, Cob, Layout, Script
-from cobkit.diagnostics import ERROR, WARNING, did_you_mean
+from cobkit.diagnostics import ERROR, WARNING, Problem, did_you_mean
+from cobkit.light_typing import Any
 from cobkit.spec import Engine
-
-
-class Problem(NamedTuple):
-    """A diagnostic that has no place yet."""
-
-    severity: str
-    rule: str
-    message: str
-    token: str = ""
-    """What to point at."""
 
 
 class Builder:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cobkit.cob.container import Cob
 from cobkit.cob.flow import Body, bodies_of, labelled_positions
@@ -13,6 +12,7 @@ from cobkit.generated.decoder import BY_WORD, decode
 from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.opcodes import GET, POP_IMM, PUSH_IMM
 from cobkit.generated.profiles import ENGINES
+from cobkit.light_typing import NamedTuple
 from cobkit.spec import Engine, Opcode
 
 _BOUNDED_WORDS = {word for word, op in BY_WORD.items() if any(on.most_arguments for on in op.engines.values())}

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from cobkit.cob.builder import Problem
-from cobkit.diagnostics import ERROR, WARNING
+from cobkit.diagnostics import ERROR, WARNING, Problem
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS, PORTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.spec import Engine, Flag, Port

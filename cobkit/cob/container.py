@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+
+from cobkit.light_typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from cobkit.cob.instructions import Instruction

@@ -5,14 +5,13 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from cobkit import limits
 from cobkit.cob.container import USUAL_PARTS, Cob
-from cobkit.cob.flow import Body
 from cobkit.diagnostics import did_you_mean
 from cobkit.files import encode_text, plain_spaces
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.light_typing import Any
 from cobkit.settings import parse_scale
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
@@ -159,8 +158,8 @@ def container_directives(cob: Cob, order: list[int]) -> Iterator[str]:
     yield from (f".entry_point {n} {s.entry}" for n, s in enumerate(cob.scripts) if s.entry > len(cob.code) // 4)
 
 
-def data_directives(cob: Cob, body: Body) -> Iterator[str]:
-    return _in_lines("data", cob.code[4 * body.code_end : 4 * body.end])
+def data_directives(cob: Cob, start: int, end: int) -> Iterator[str]:
+    return _in_lines("data", cob.code[4 * start : 4 * end])
 
 
 def text_order(cob: Cob) -> list[int]:

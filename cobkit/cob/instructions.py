@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.decoder import BY_WORD, decode, masked
+from cobkit.light_typing import NamedTuple
 from cobkit.spec import Engine, Opcode
 
 AXES = ("x-axis", "y-axis", "z-axis")

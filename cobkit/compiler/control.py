@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from cobkit import limits
 from cobkit.bos.syntax import FOREIGN_ELSE_IFS, Action, Assign, Clause, Declare, Header, If, Label, Loop, Verbatim, Word
-from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.meanings import difference
 from cobkit.compiler.scope import Symbol
-from cobkit.diagnostics import ERROR, WARNING, raise_errors
+from cobkit.diagnostics import ERROR, WARNING, Problem, raise_errors
 from cobkit.generated import opcodes
 from cobkit.generated.profiles import DIALECTS
 from cobkit.spec import Dialect

@@ -6,11 +6,10 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
 
-from cobkit.cob.builder import Problem
 from cobkit.compiler.evidence import LINEAR, distances_in
-from cobkit.diagnostics import ERROR, CobkitError
+from cobkit.diagnostics import ERROR, CobkitError, Problem
+from cobkit.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.settings import Settings, format_scale
 from cobkit.workspace import Workspace
 

@@ -7,13 +7,15 @@ from functools import lru_cache
 
 from cobkit.bos.program import Program
 from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Verbatim
-from cobkit.cob.builder import Builder, Problem, sound_table_problem
+from cobkit.cob.builder import Builder, sound_table_problem
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
-from cobkit.compiler.lowering import Lowering, Target, Template
+from cobkit.compiler.lowering import Lowering, Template
 from cobkit.compiler.meanings import compare
 from cobkit.compiler.reporter import Reporter
 from cobkit.compiler.scope import Scope, Symbol
+from cobkit.compiler.target import Target
+from cobkit.diagnostics import Problem
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import DIALECTS, ENGINES

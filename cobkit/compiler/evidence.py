@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
 
 from cobkit.bos.lexer import SCALED_PATTERN, blank_comments
 from cobkit.bos.numbers import scaled_value
@@ -16,6 +15,7 @@ from cobkit.cob.reader import read_cob
 from cobkit.diagnostics import CobkitError
 from cobkit.files import decode_text, unify_line_ends
 from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.light_typing import Any
 from cobkit.memo import remembered
 from cobkit.workspace import Workspace
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from cobkit.bos.syntax import Chain, Group, is_number, is_scaled
 from cobkit.generated.constants import CONSTANTS
+from cobkit.light_typing import Any
 from cobkit.spec import Flag
 
 # BARScriptCompiler hands the text to Python, so these are not the engine's operators.

@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
-
 from cobkit.bos.numbers import plain_value
 from cobkit.bos.syntax import UNIT_VALUE, Action, Assign, Chain, Clause, Expr, Group, If, Loop, Phrase, is_number
-from cobkit.cob.builder import Problem
 from cobkit.cob.instructions import AXES, pushes, wrap
-from cobkit.compiler.axes import AxisMap
 from cobkit.compiler.folding import fold_flags, fold_leading_literals
-from cobkit.diagnostics import ERROR, WARNING
+from cobkit.compiler.target import Target
+from cobkit.diagnostics import ERROR, WARNING, Problem
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.forms import INFIX
 from cobkit.generated.opcodes import OPCODES
 from cobkit.generated.profiles import DIALECTS
+from cobkit.light_typing import Any
 from cobkit.spec import LEFT_OUT, Form, Meaning, Opcode
 
 PUSH = opcodes.PUSH_CONST.word
 _ABOVE_ALL = 60
-
-
-class Target(NamedTuple):
-    """All that a template depends on besides its clause."""
-
-    dialect: str
-    engine: str
-    axes: AxisMap | None = None
-    is_unchecked: bool = False
 
 
 class Template:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 from functools import lru_cache
-from typing import Any
 
 from cobkit.bos.syntax import Clause
-from cobkit.cob.builder import Problem
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.folding import NOMINAL_SCALES, folded_value
-from cobkit.compiler.lowering import PUSH, Lowering, Target, Template
-from cobkit.diagnostics import WARNING
+from cobkit.compiler.lowering import PUSH, Lowering, Template
+from cobkit.compiler.target import Target
+from cobkit.diagnostics import WARNING, Problem
 from cobkit.generated import opcodes
 from cobkit.generated.decoder import BY_WORD
 from cobkit.generated.forms import FORMS, INFIX, SPELLINGS
 from cobkit.generated.profiles import DIALECTS
+from cobkit.light_typing import Any
 from cobkit.settings import DEFAULT_DIALECT
 from cobkit.spec import Dialect, Opcode
 

@@ -6,8 +6,7 @@ from bisect import bisect_right
 
 from cobkit import limits
 from cobkit.bos.program import Program
-from cobkit.cob.builder import Problem
-from cobkit.diagnostics import ERROR, Diagnostic, raise_errors
+from cobkit.diagnostics import ERROR, Diagnostic, Problem, raise_errors
 
 
 class Reporter:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from cobkit.cob.builder import Problem
 from cobkit.cob.constants import constant_value
-from cobkit.diagnostics import ERROR, WARNING, did_you_mean
+from cobkit.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.spec import Engine

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.program import Program
 from cobkit.bos.sources import Source
-from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION, Script
-from cobkit.compiler.axes import AxisMap, parse_axis_map
 from cobkit.compiler.control import Control
 from cobkit.compiler.emitter import Emitter
-from cobkit.compiler.lowering import Target
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Span
+from cobkit.compiler.target import AxisMap, Target, parse_axis_map
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem, Span
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.light_typing import Any
 from cobkit.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.workspace import Workspace
 

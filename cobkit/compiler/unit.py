@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 from cobkit.bos.numbers import round_as, scaled_value
 from cobkit.bos.sources import Source
-from cobkit.cob.builder import Problem
 from cobkit.cob.container import DEFAULT_VERSION, Cob
 from cobkit.cob.instructions import wrap
 from cobkit.compiler.evidence import (
@@ -23,8 +21,9 @@ from cobkit.compiler.evidence import (
 )
 from cobkit.compiler.folding import folded_value
 from cobkit.compiler.translation import Translation
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, raise_errors
+from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem, raise_errors
 from cobkit.files import decode_text
+from cobkit.light_typing import Any
 from cobkit.memo import remembered
 from cobkit.settings import Settings, format_scale
 from cobkit.workspace import Workspace

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
 
 from cobkit import limits
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, If, Phrase, is_name
@@ -19,6 +18,7 @@ from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
 from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.opcodes import OPCODES
+from cobkit.light_typing import Any, NamedTuple
 from cobkit.memo import remembered
 from cobkit.spec import LEFT_OUT, Flag, Form, Meaning
 

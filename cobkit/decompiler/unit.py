@@ -159,7 +159,7 @@ class Decompilation:
                 self.scripts[body.scripts[-1]] if body.scripts else "the code before the first script",
             )
         if body.code_end < body.end:
-            self._add(-1, _BLANK, *map(Verbatim, data_directives(self.cob, body)))
+            self._add(-1, _BLANK, *map(Verbatim, data_directives(self.cob, body.code_end, body.end)))
             if body is self.bodies[-1] and body.end in self._entered:
                 self._add(-1, Label(label_name(body.end)))
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 from cobkit import limits
-from cobkit.cob.builder import Problem
 from cobkit.cob.container import USUAL_PARTS
-from cobkit.diagnostics import ERROR, INFO, WARNING, Diagnostic, Quota, Span
+from cobkit.diagnostics import ERROR, INFO, WARNING, Diagnostic, Problem, Quota, Span
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
+from cobkit.light_typing import NamedTuple
 from cobkit.lint import silencing
 from cobkit.lint.finding import NAME, Finding
 from cobkit.lint.graph import Graph

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
-from typing import NamedTuple
 
 from cobkit import limits
 from cobkit.cob.flow import Body
@@ -12,6 +11,7 @@ from cobkit.cob.statements import ENDINGS, Statement
 from cobkit.cob.usage import Variable
 from cobkit.decompiler.structure import is_bare_return
 from cobkit.generated import opcodes
+from cobkit.light_typing import NamedTuple
 from cobkit.lint.values import operands
 from cobkit.spec import CallIn, Engine, Opcode
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from cobkit import __version__
 from cobkit.diagnostics import ERROR, INFO, WARNING, Diagnostic, Span, printable
 from cobkit.generated.rules import RULES
+from cobkit.light_typing import Any
 from cobkit.lint.baseline import fingerprints
 
 PREFIX = "cob."

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from cobkit.bos.lexer import COMMENT_OR_STRING, VERBATIM, lex
+from cobkit.bos.records import Token
 from cobkit.bos.sources import Source
-from cobkit.bos.tokens import Token
 from cobkit.cob.instructions import AXES
 from cobkit.generated.grammar import WORDS
 from cobkit.lsp.fragments import BLANK, finished, fitting, joined, whole

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from cobkit.bos.lexer import JOINT
 from cobkit.bos.parser import Mismatch, parse_clause
+from cobkit.bos.records import Token
 from cobkit.bos.syntax import Clause, is_name
-from cobkit.bos.tokens import Token
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import INFIX
 from cobkit.generated.grammar import WORDS

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cobkit.bos.lexer import JOINT, lex
-from cobkit.bos.macros import Macro
 from cobkit.bos.printer import clause_text, expression_text
+from cobkit.bos.records import Macro, Token
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import DECLARED_KINDS, Assign, is_name, is_number, is_scaled
-from cobkit.bos.tokens import Token
 from cobkit.cob.constants import constant_value as builtin_value
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.evidence import ANGULAR, LINEAR
-from cobkit.compiler.lowering import PUSH, Lowering, Target
+from cobkit.compiler.lowering import PUSH, Lowering
+from cobkit.compiler.target import Target
 from cobkit.compiler.unit import constant_value
 from cobkit.diagnostics import Span
 from cobkit.generated.callins import ENGINE_CALLINS

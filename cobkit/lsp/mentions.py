@@ -10,9 +10,9 @@ from typing import NamedTuple
 from cobkit.bos.lexer import JOINT, TOKEN, VERBATIM
 from cobkit.bos.macros import MacroError, parse_definition
 from cobkit.bos.preprocessor import NOWHERE
+from cobkit.bos.records import Token
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import Clause, is_name
-from cobkit.bos.tokens import Token
 from cobkit.diagnostics import Span
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.grammar import WORDS

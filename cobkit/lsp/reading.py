@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from cobkit.bos.definitions import Definition
-from cobkit.bos.macros import Expander, Macro, MacroError
+from cobkit.bos.macros import Expander, MacroError
 from cobkit.bos.preprocessor import ASM, NOWHERE, Preprocessor
 from cobkit.bos.program import Program
+from cobkit.bos.records import Definition, Macro
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import Declare, Header, Label, Word
 from cobkit.cob.container import DEFAULT_VERSION

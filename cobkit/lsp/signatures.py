@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cobkit.bos.tokens import Token
+from cobkit.bos.records import Token
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp import manual

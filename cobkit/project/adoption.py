@@ -7,7 +7,6 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
 
 from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.cob.identify import identify_engine
@@ -17,6 +16,7 @@ from cobkit.config import FORMAT
 from cobkit.diagnostics import CobkitError, printable, refusal
 from cobkit.files import encode_text, is_within, write_atomically
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.light_typing import Any, NamedTuple
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import Layout, Pair, distance, folder_of
 from cobkit.project.scales import Scaling

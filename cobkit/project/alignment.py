@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
-
 from cobkit.cob.container import Cob
 from cobkit.compiler.unit import Compilation
 from cobkit.generated.decoder import BY_WORD
+from cobkit.light_typing import Any, NamedTuple
 
 _JUMPS = {word for word, opcode in BY_WORD.items() if "label" in opcode.inline}
 _RETURNS = {word for word, opcode in BY_WORD.items() if opcode.flow == "return"}

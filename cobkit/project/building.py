@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from cobkit.diagnostics import refusal
+from cobkit.light_typing import NamedTuple
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import Layout, folder_of, lies_in
 from cobkit.project.orders import Order, Outcome, Record

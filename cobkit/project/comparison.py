@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from cobkit.bos.printer import lay_out
 from cobkit.bos.syntax import Clause, Header, Verbatim
@@ -14,6 +13,7 @@ from cobkit.cob.container import Cob
 from cobkit.compiler.evidence import ANGULAR, LINEAR
 from cobkit.compiler.unit import Compilation
 from cobkit.decompiler.unit import Decompilation
+from cobkit.light_typing import NamedTuple
 from cobkit.spec import Engine
 
 CHANGED, ADDED, REMOVED = "changed", "added", "removed"

@@ -6,13 +6,13 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from cobkit.api import engine_of
 from cobkit.cob.container import Cob
 from cobkit.compiler.evidence import ANGULAR, LINEAR
 from cobkit.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.files import with_suffix
+from cobkit.light_typing import NamedTuple
 from cobkit.project.comparison import ADDED, CHANGED, REMOVED, Change, Side, compare, side_of
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import folder_of, stem_of

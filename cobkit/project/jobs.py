@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from cobkit.light_typing import Any
 from cobkit.workspace import Workspace
 
 Job = Callable[[Workspace, Any], Any]

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from cobkit.diagnostics import CobkitError, refusal
 from cobkit.files import decode_text, with_suffix
+from cobkit.light_typing import NamedTuple
 from cobkit.workspace import SCRIPTS_FOLDER, SOURCE_FOLDERS, Workspace
 
 

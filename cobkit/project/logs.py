@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from cobkit.diagnostics import CobkitError, Span, refusal
 from cobkit.files import is_within, unify_line_ends
+from cobkit.light_typing import NamedTuple
 from cobkit.project.layout import Layout
 from cobkit.project.matching import Match
 from cobkit.project.statuses import MATCH

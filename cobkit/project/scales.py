@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import product
-from typing import Any, NamedTuple
 
 from cobkit.cob.instructions import wrap
 from cobkit.compiler.evidence import AGREEING_CONSTANTS, ANGULAR, DISSENTING_CONSTANTS, LINEAR, candidate_scales
 from cobkit.compiler.unit import constant_value
 from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.light_typing import Any, NamedTuple
 
 Pairs = list[tuple[Any, int]]
 

@@ -7,12 +7,12 @@ import os
 import stat
 import time
 from contextlib import suppress
-from typing import Any
 from zlib import crc32
 
 from cobkit import __version__, limits
 from cobkit.diagnostics import CobkitError, refusal
 from cobkit.files import Files, encode_text, is_within, write_atomically
+from cobkit.light_typing import Any
 
 FOLDER = ".cobkit"
 UNKNOWN = "?"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from cobkit.diagnostics import Diagnostic, refusal
 from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.light_typing import NamedTuple
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import Layout, Pair, folder_of, lies_in, stem_of
 from cobkit.project.matching import Match

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING
 
 from cobkit.compiler.copies import check_copy
 from cobkit.compiler.evidence import LINEAR
 from cobkit.compiler.unit import Compilation
 from cobkit.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, raise_errors, refusal
 from cobkit.files import is_within, write_atomically
+from cobkit.light_typing import TYPE_CHECKING
 from cobkit.project.matching import OTHER_DIALECTS, Match
 from cobkit.project.orders import Order, Outcome, Record
 from cobkit.project.state import back_up, checksum

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, If, Loop, is_number
-from cobkit.cob.builder import Problem
 from cobkit.compiler.scope import PREFIXES
 from cobkit.compiler.translation import Translation
-from cobkit.diagnostics import Diagnostic, Quota
+from cobkit.diagnostics import Diagnostic, Problem, Quota
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 
 _MASKS = (SIGNAL.name, SET_SIGNAL_MASK.name)

@@ -1,17 +1,28 @@
-"""`#define GLTF`: a script written in a glTF model's axes, compiled for the engine's."""
+"""What a unit is compiled for."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from cobkit.light_typing import NamedTuple
 
 _USUAL = "x;z;y;+;-;+"
 _LETTERS = ("x", "y", "z")
 
 
 class AxisMap(NamedTuple):
-    """Each field is indexed by the axis that the script names."""
+    """`#define GLTF`: from a glTF model's axes, which index each field, to the engine's."""
 
     targets: tuple[int, ...]
     negates_angle: tuple[bool, ...]
     negates_distance: tuple[bool, ...]
+
+
+class Target(NamedTuple):
+    """All that a template depends on besides its clause."""
+
+    dialect: str
+    engine: str
+    axes: AxisMap | None = None
+    is_unchecked: bool = False
 
 
 def parse_axis_map(text: str) -> AxisMap:
