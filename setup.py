@@ -10,13 +10,25 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 # mypyc cannot compile a subclass of str, or a class that has a cached_property or an uncompiled subclass.
+# Each group is one library, which only the commands that need it load.
 HOT = {
-    "": "memo",
-    "asm": "assembler disassembler lines",
-    "bos": "definitions lexer macros numbers parser preprocessor printer program sources syntax",
-    "cob": "builder checks flow reader shapes statements usage writer",
-    "compiler": "control emitter evidence folding lowering meanings reporter scope translation unit",
-    "decompiler": "names parentheses phrases scaled structure unit",
+    "source": {
+        "": "memo",
+        "bos": "definitions lexer macros numbers parser preprocessor program sources syntax",
+        "cob": "builder reader writer",
+        "compiler": "control emitter evidence folding lowering meanings reporter scope translation unit",
+    },
+    "code": {
+        "asm": "assembler disassembler lines",
+        "bos": "printer",
+        "cob": "checks flow shapes statements usage",
+        "decompiler": "names parentheses phrases scaled structure unit",
+    },
+    "lint": {
+        "lint": "cases graph masks routines values",
+        "lint/rules": "callins faults loops motion signals style threads values variables wording",
+        "project": "alignment comparison scales",
+    },
 }
 
 
@@ -24,6 +36,7 @@ class OptionalBuild(build_ext):
     """The same source runs without its extensions, so a failed build is no reason to fail the install."""
 
     def run(self):
+        self.parallel = True
         try:
             super().run()
         except (BaseError, CCompilerError) as error:
@@ -48,18 +61,23 @@ def can_compile():
     return True
 
 
+def paths_in(packages):
+    return [str(Path("cobkit", package, f"{name}.py")) for package, names in packages.items() for name in names.split()]
+
+
 def extensions():
     # In an editable install, an extension would hide each edit of its module.
     is_building = {"bdist_wheel", "build_ext"} & set(sys.argv)
     if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython" or not is_building or not can_compile():
         return []
-    modules = [str(Path("cobkit", package, f"{name}.py")) for package, names in HOT.items() for name in names.split()]
+    groups = [(paths_in(packages), f"cobkit._native_{group}") for group, packages in HOT.items()]
     try:
         from mypyc.build import mypycify
 
         # The libraries that other modules use are not installed while a wheel is built.
         options = ["--follow-imports=silent", "--ignore-missing-imports"]
-        return mypycify([*options, *modules], group_name="cobkit._native", opt_level="2", debug_level="0")
+        modules = [path for paths, _ in groups for path in paths]
+        return mypycify([*options, *modules], separate=groups, opt_level="2", debug_level="0")
     except (ImportError, SystemExit):
         return []
 

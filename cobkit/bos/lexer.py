@@ -15,7 +15,7 @@ JOINT = ""
 """Stands before a hyphen with no space around it, which may be part of a name: `tail-fin` or `n-1`."""
 VERBATIM = "\n"
 """Starts the tokens of a line in the syntax of listings; the line itself follows."""
-DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212\udc96\udc97"
+DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212" + b"\x96\x97".decode("ascii", "surrogateescape")
 
 _NUMBER = r"-?(?:\d+(?:\.\d*)?|\.\d+)"
 SCALED_PATTERN = rf"<{_NUMBER}>|\[{_NUMBER}\]"
