@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from io import BufferedReader, BufferedWriter, FileIO
+from io import BufferedWriter, FileIO
 from json import detect_encoding
 
 from cobkit import limits
@@ -22,6 +22,9 @@ StrPath = str | os.PathLike[str]
 ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".zip", ".7z")
 
 _WORK_SUFFIXES = (".bos", ".h", ".cob", ".coba", ".toml", ".yaml", ".yml", ".lua", ".fbi", ".tdf", ".3do", ".s3o")
+
+_BINARY = getattr(os, "O_BINARY", 0)
+_CHUNK_BYTES = 1 << 16
 
 _drafts: set[str] = set()
 """The temporary files that are being written."""
@@ -55,10 +58,7 @@ class Files:
         if inner:
             return self.archive(outer).read_file(inner, limit)
         try:
-            with open(path, "rb", buffering=0) as file:
-                # A pipe or a device has no size. Asking for the limit outright would allocate it.
-                is_within_limit = 0 < os.fstat(file.fileno()).st_size <= limit
-                data = file.readall() if is_within_limit else BufferedReader(file).read(limit + 1)
+            data = _read_up_to(path, limit + 1)
         except OSError as error:
             raise refusal(path, f"cannot read it: {error.strerror}") from None
         if len(data) > limit:
@@ -148,6 +148,19 @@ class Files:
             for name in sorted(self.names(folder)):
                 listing.setdefault(name.lower(), []).append(name)
         return listing
+
+
+def _read_up_to(path: str, most: int) -> bytes:
+    """Without a file object, whose questions to the system cost more than reading a script does."""
+    descriptor = os.open(path, os.O_RDONLY | _BINARY)
+    try:
+        chunks = []
+        while most and (chunk := os.read(descriptor, min(most, _CHUNK_BYTES))):
+            chunks.append(chunk)
+            most -= len(chunk)
+        return b"".join(chunks)
+    finally:
+        os.close(descriptor)
 
 
 def _kind_of(entry: os.DirEntry[str]) -> str:

@@ -52,6 +52,11 @@ def _split_directive(line: str) -> tuple[str, str, Macro | None]:
     return name, text, parse_definition(text) if name == "define" else None
 
 
+@remembered
+def _name_in(text: str) -> str:
+    return parse_definition(text).name
+
+
 class Preprocessor:
     def __init__(self, main: Source, settings: Settings, version: int, workspace: Workspace) -> None:
         self.places: list[int] = []
@@ -311,7 +316,7 @@ class Preprocessor:
 
     def _name(self, directive: str, text: str) -> str:
         try:
-            return parse_definition(text).name
+            return _name_in(text)
         except MacroError:
             raise MacroError(f"#{directive} needs a name") from None
 

@@ -17,6 +17,7 @@ OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
 
 # A line that starts with a dot is not split into tokens.
 _COUNTED = rf"(?m:^\.[a-z].*)|{TOKEN.pattern}"
+_ANNOUNCED = sorted([d for d in DIALECTS.values() if d.first_line], key=lambda dialect: -len(dialect.first_line))
 
 
 class Source:
@@ -53,8 +54,7 @@ class Source:
     def announced_dialect(self) -> str | None:
         """The one whose decompiler wrote the first line."""
         start = self.text[:4096].lstrip()
-        announced = [d for d in DIALECTS.values() if d.first_line and start.startswith(d.first_line)]
-        return max(announced, key=lambda dialect: len(dialect.first_line)).name if announced else None
+        return next((dialect.name for dialect in _ANNOUNCED if start.startswith(dialect.first_line)), None)
 
     def span(self, line: int, column: int = -1, width: int = 0) -> Span:
         """Lines and columns count from 0 here. Without a column, it covers the code on the line."""

@@ -26,14 +26,15 @@ class _Damage(Exception):
     pass
 
 
-def read_cob(data: bytes, path: str = "<cob>") -> Cob:
+def read_cob(data: bytes, path: str = "<cob>", keeps_layout: bool = True) -> Cob:
+    """The layout matters only for writing the file again."""
     try:
-        return _read(data)
+        return _read(data, keeps_layout)
     except _Damage as damage:
         raise refusal(path, f"damaged, or not a COB file: {damage}", "malformed-cob") from None
 
 
-def _read(data: bytes) -> Cob:
+def _read(data: bytes, keeps_layout: bool) -> Cob:
     if len(data) > limits.COB_BYTES:
         raise _Damage(f"it is larger than the limit of {limits.COB_BYTES >> 20} MB")
     size = header_words(int.from_bytes(data[:4], "little"))
@@ -71,7 +72,7 @@ def _read(data: bytes) -> Cob:
         data[code_start:code_end],
         field5,
     )
-    if write_cob(cob) == data:
+    if not keeps_layout or write_cob(cob) == data:
         return cob
     name_extents = [(at, at + len(name) + 1, n) for n, (at, name) in enumerate(zip(offsets, names, strict=True))]
     return _with_layout(cob, data, header[:size], extents, name_extents)

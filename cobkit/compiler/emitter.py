@@ -26,17 +26,33 @@ _SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "a
 _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 
 
+class _Stamp:
+    """A finished template. A game has tens of thousands, so it is as small as can be."""
+
+    __slots__ = ("gaps", "unusual", "words")
+
+    def __init__(self, template: Template) -> None:
+        self.words = tuple(template.words)
+        self.gaps = _shared(tuple(template.gaps))
+        self.unusual = template if template.problems or template.ends or not template.is_plain else None
+
+
+@remembered
+def _shared(gaps: tuple[tuple[int, str, str], ...]) -> tuple[tuple[int, str, str], ...]:
+    return gaps
+
+
 @lru_cache(16)
-def _templates(target: Target) -> Callable[[Clause], Template]:
+def _stamps(target: Target) -> Callable[[Clause], _Stamp]:
     @remembered
-    def template_of(clause: Clause) -> Template:
+    def stamp_of(clause: Clause) -> _Stamp:
         template = lowering.lower(clause)
         if template.is_doubtful and not template.problems:
             compare(clause, template, target)
-        return template
+        return _Stamp(template)
 
     lowering = Lowering(target)
-    return template_of
+    return stamp_of
 
 
 class Emitter:
@@ -62,27 +78,27 @@ class Emitter:
         self.set_unchecked(False)
 
     def set_unchecked(self, is_unchecked: bool) -> None:
-        self._template_of = _templates(self._target._replace(is_unchecked=is_unchecked))
+        self._stamp_of = _stamps(self._target._replace(is_unchecked=True) if is_unchecked else self._target)
         self.scope.is_lenient = is_unchecked or self.dialect.decompiled
 
     def report(self, problem: Problem, position: int | None = None) -> None:
         self.reporter.report(problem, position)
 
     def emit(self, clause: Clause) -> None:
-        template = self._template_of(clause)
+        stamp = self._stamp_of(clause)
         code = self.code
         start = len(code)
-        code += template.words
-        for offset, kind, name in template.gaps:
-            if kind == "piece" and name in self.scope.pieces:
-                code[start + offset] = self.scope.pieces[name]
-            else:
+        code += stamp.words
+        for offset, kind, name in stamp.gaps:
+            piece = self.scope.pieces.get(name) if kind == "piece" else None
+            if piece is None:
                 self._fill(start + offset, kind, name)
-        if template.ends:
-            self.is_reached = False
-        if len(template.words) > self.longest:
-            self.longest = len(template.words)
-        if template.problems or not template.is_plain:
+            else:
+                code[start + offset] = piece
+        if len(stamp.words) > self.longest:
+            self.longest = len(stamp.words)
+        if template := stamp.unusual:
+            self.is_reached &= not template.ends
             self.needs_check |= not template.is_plain
             for problem in template.problems:
                 self.report(problem)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+import struct
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from cobkit.bos.lexer import SCALED_PATTERN, blank_comments
@@ -25,12 +26,15 @@ AGREEING_CONSTANTS = 3
 """Needed to believe in a scale that is not a usual one."""
 DISSENTING_CONSTANTS = 2
 """Of those, how many must fit no usual one. Small constants fit many scales, so one edit could pass for a scale."""
+_UNMISTAKABLE = 16
+"""A smaller word may be the same at two scales."""
+_WORD_AT = struct.Struct("<i").unpack_from
 
 
 def load_binary(path: str | None, workspace: Workspace) -> Cob | None:
     """A file that is missing or damaged is no evidence."""
     try:
-        return read_cob(workspace.files.read(path), path) if path else None
+        return read_cob(workspace.files.read(path), path, keeps_layout=False) if path else None
     except CobkitError:
         return None
 
@@ -73,42 +77,56 @@ def distances_in(words: Iterable[Any]) -> set[str]:
 class ScaleEvidence:
     """Compares a unit's code, whose constants are still text, with its existing binary."""
 
-    def __init__(
-        self, code: list[Any], literals: Collection[str], draft: Callable[[], Cob], old: Cob, rounding: str
-    ) -> None:
+    def __init__(self, code: list[Any], places: list[int], draft: Callable[[], Cob], old: Cob, rounding: str) -> None:
         self._code = code
-        self._literals = literals
+        self._places = [at for at in places if isinstance(code[at], str)]
         self._draft = draft
         self._old = old
-        self._old_words = old.words
-        self._word_set = set(self._old_words)
         self._rounding = rounding
 
     def scale(self, bracket: str) -> float | None:
         """None if the binary is silent."""
-        literals = _telling(self._literals, bracket)
-        if not literals:
+        code = self._code
+        places = [at for at in self._places if _tells(code[at]) == bracket]
+        if not places:
             return None
-        return self._evident(literals, bracket) or self._voted(literals, bracket)
+        literals = [code[at] for at in places]
+        if scale := self._unchanged(places, literals, bracket):
+            return scale
+        literals, words = list(dict.fromkeys(literals)), self._old.words
+        return self._evident(literals, bracket, words) or self._voted(literals, bracket, words)
 
-    def _evident(self, literals: list[str], bracket: str) -> float | None:
-        """The quick case: one usual scale explains every constant."""
+    def _unchanged(self, places: list[int], literals: list[str], bracket: str) -> float | None:
+        """The quickest case: at one usual scale, the binary has each constant in its very place."""
+        old = self._old.code
+        if len(old) != 4 * len(self._code):
+            return None
+        held = [_WORD_AT(old, 4 * at)[0] for at in places]
+        for scale in USUAL_SCALES[bracket] if max(map(abs, held)) >= _UNMISTAKABLE else ():
+            value_of = values_at(scale, self._rounding)
+            if value_of(literals[0]) == held[0] and list(map(value_of, literals)) == held:
+                return scale
+        return None
+
+    def _evident(self, literals: list[str], bracket: str, words: tuple[int, ...]) -> float | None:
+        """One usual scale explains every constant, wherever it has moved."""
+        present = set(words)
         fitting = []
         for scale in USUAL_SCALES[bracket]:
             if len(literals) >= AGREEING_CONSTANTS:
-                if _all_fit(literals, scale, self._word_set):
+                if _all_fit(literals, scale, present):
                     fitting.append(scale)
-            elif all(_all_fit([x], scale, set(self._old_words[self._code.index(x) :][:1])) for x in literals):
+            elif all(_all_fit([x], scale, set(words[self._code.index(x) :][:1])) for x in literals):
                 fitting.append(scale)
         if len(fitting) > 1 and _are_near(min(fitting), max(fitting)):
             # They differ in the last digit at most, so the one that is exact wins.
-            exact = [s for s in fitting if self._word_set.issuperset(map(values_at(s, self._rounding), literals))]
+            exact = [s for s in fitting if present.issuperset(map(values_at(s, self._rounding), literals))]
             return (exact or fitting)[0]
         return fitting[0] if len(fitting) == 1 else None
 
-    def _voted(self, literals: list[str], bracket: str) -> float | None:
+    def _voted(self, literals: list[str], bracket: str, words: tuple[int, ...]) -> float | None:
         """After an edit, each constant votes with the values that like statements hold in the binary."""
-        new, old = _sites(self._draft(), self._code), _sites(self._old, self._old_words)
+        new, old = _sites(self._draft(), self._code), _sites(self._old, words)
         telling = set(literals)
         seen: dict[str, set[int]] = {literal: set() for literal in literals}
         pairs: list[tuple[str, int]] = []

@@ -9,6 +9,7 @@ from cobkit.cob.constants import constant_value
 from cobkit.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
+from cobkit.memo import remembered
 from cobkit.spec import Engine
 
 LOADS = {"piece": opcodes.PUSH_CONST.word, "static": opcodes.PUSH_STATIC.word, "local": opcodes.PUSH_LOCAL.word}
@@ -28,6 +29,12 @@ class Symbol:
         self.name = name
         self.clause = clause
         """That declares it."""
+
+
+@remembered
+def _constant_like(name: str) -> str:
+    """A missing header leaves the same names unknown in many units."""
+    return did_you_mean(name, CONSTANTS)
 
 
 class Scope:
@@ -53,7 +60,7 @@ class Scope:
         """The list that will hold its locals."""
         if self.declared["local"]:
             self.loads.clear()
-        self._tables["local"] = {}
+            self._tables["local"] = {}
         self.declared["local"] = []
         return self.declared["local"]
 
@@ -129,6 +136,6 @@ class Scope:
             message = f"'{name}' is a {_TITLES[other.kind]}, and a {wanted} is needed here"
         else:
             known = [symbol.name for kind in kinds for symbol in self.declared[kind]]
-            hint = did_you_mean(name, known) or (did_you_mean(name, CONSTANTS) if wanted == "name" else "")
+            hint = did_you_mean(name, known) or (_constant_like(name) if wanted == "name" else "")
             message = f"unknown {wanted} '{name}'{hint}"
         self._report(Problem(ERROR, "", message, name))

@@ -99,7 +99,7 @@ class Compilation(Translation):
 
     def evidence(self, binary: Cob, rounding: str) -> ScaleEvidence:
         """Only while the constants are still text."""
-        return ScaleEvidence(self.emitter.code, self.literals(), self.draft, binary, rounding)
+        return ScaleEvidence(self.emitter.code, self.open_places, self.draft, binary, rounding)
 
     def _stop_at_errors(self) -> None:
         if self.errors():
