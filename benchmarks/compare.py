@@ -1,7 +1,6 @@
 """Times cobkit and its peers on one game, as whole processes and in turns, and checks what they wrote.
 
 In a peer's command, {input} is a folder of scripts (for `one-file`, a source) and {out} an empty folder.
-It needs a system with wait4, such as Linux or macOS.
 """
 
 from __future__ import annotations
@@ -10,15 +9,14 @@ import argparse
 import shlex
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
 import cobkit
+from benchmarks.timing import COBKIT, Run, by_stem, compiles, table, timed
 
 JOBS = {
     "compile": "compile {input} -o {out}",
@@ -38,43 +36,6 @@ _LIKE = {"compile-one-core": "compile", "verify": "compile", "lint": "compile"}
 """These are measured against a peer's other job."""
 
 
-class Run(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-    result: str
-
-
-# A child's peak memory starts from its parent's, so a small process does the timing.
-_STOPWATCH = """
-import os, sys, time
-started = time.perf_counter()
-quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)[2]
-print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
-
-
-def timed(command: list[str]) -> Run:
-    """Its result is the last line of its messages."""
-    stopwatch = [sys.executable, "-S", "-c", _STOPWATCH, *command]
-    done = subprocess.run(stopwatch, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True)
-    wall, cpu, peak = map(float, done.stdout.split())
-    last = done.stderr.strip().rpartition("\n")[2]
-    return Run(wall, cpu, peak / (1 << (20 if sys.platform == "darwin" else 10)), last[:90])
-
-
-def by_stem(folder: Path, suffix: str) -> dict[str, Path]:
-    return {path.stem.lower(): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == suffix}
-
-
-def compiles(source: Path) -> bool:
-    try:
-        return bool(cobkit.compile_file(source).data)
-    except cobkit.CobkitError:
-        return False
-
-
 class Bench:
     """Works on a copy of the game, in which the sources, the binaries and their listings each have a folder."""
 
@@ -90,7 +51,7 @@ class Bench:
         for marker in self.game.glob("modinfo.*"):
             shutil.copy(marker, work)
         if not listings:
-            timed([sys.executable, "-m", "cobkit", "disassemble", str(self.binaries), "-o", str(self.listings)])
+            timed([*COBKIT, "disassemble", str(self.binaries), "-o", str(self.listings)])
         sources = sorted(by_stem(self.scripts, ".bos").values(), key=lambda path: path.stat().st_size)
         self.median = next(filter(compiles, sources[len(sources) // 2 :]), self.scripts)
         self.built = shutil.copytree(self.game, work / "built")
@@ -151,7 +112,7 @@ def main() -> None:
     add("--jobs", nargs="+", choices=list(JOBS), default=list(JOBS))
     add("--runs", type=int, default=5)
     arguments = parser.parse_args()
-    builds = arguments.cobkit or [("cobkit", f"{shlex.quote(sys.executable)} -m cobkit")]
+    builds = arguments.cobkit or [("cobkit", shlex.join(COBKIT))]
 
     entrants = [(job, name, f"{command} {JOBS[job]}", False) for job in arguments.jobs for name, command in builds]
     entrants += [(job, name, command, True) for job, name, command in arguments.peer]
@@ -165,14 +126,14 @@ def main() -> None:
                 runs[job, name].append(bench.run(job, command, is_peer))
 
     wall = {key: statistics.median(run.wall for run in found) for key, found in runs.items()}
-    print("| Job | Tool | Wall s | CPU s | Peak MB | Ratio | Result |\n|---|---|---|---|---|---|---|")
+    rows = []
     for job, name, _, is_peer in entrants:
         rivals = [wall[other, peer] for other, peer, _ in arguments.peer if other == _LIKE.get(job, job)]
         rivals = [wall["build", name]] if job == "rebuild" and ("build", name) in wall else rivals
         ratio = f"{min(rivals) / wall[job, name]:.2f}x" if rivals and not is_peer and name in dict(builds) else ""
         cpu, peak = statistics.median(run.cpu for run in runs[job, name]), max(run.megabytes for run in runs[job, name])
-        cells = [job, name, f"{wall[job, name]:.3f}", f"{cpu:.3f}", f"{peak:.0f}", ratio, runs[job, name][-1].result]
-        print("|", " | ".join(cells), "|")
+        rows += [[job, name, f"{wall[job, name]:.3f}", f"{cpu:.3f}", f"{peak:.0f}", ratio, runs[job, name][-1].result]]
+    print(table(["Job", "Tool", "Wall s", "CPU s", "Peak MB", "Ratio", "Result"], rows))
 
 
 if __name__ == "__main__":

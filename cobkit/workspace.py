@@ -50,7 +50,7 @@ class Workspace:
         self.surroundings = cache(self._surroundings)
         self.above_sources = cache(self._above_sources)
         self.is_within = cache(is_within)
-        self.header = cache(self.source)
+        self.header = cache(self._header)
         self._includes: dict[tuple[object, ...], str | IncludeError] = {}
 
     @cached_property
@@ -62,6 +62,11 @@ class Workspace:
         from cobkit.bos.sources import Source
 
         return Source(path, decode_text(self.files.read(path), path))
+
+    def _header(self, path: str) -> Source:
+        from cobkit.bos.sources import shared_source
+
+        return shared_source(path, decode_text(self.files.read(path), path))
 
     def settings_for(self, path: str, chosen: Settings, text: str = "") -> Settings:
         """With what cobkit.toml and the game around the file say, wherever nothing was chosen.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from itertools import islice
 
 from cobkit import generated, limits
@@ -63,3 +64,7 @@ class Source:
             width = len(self.lines[line].strip())
             column = len(self.lines[line].rstrip()) - width
         return Span(self.path, line + 1, column + 1, width, self._written[line])
+
+
+shared_source = lru_cache(32)(Source)
+"""For headers. Each call of the library reads them afresh, but need not lex them again."""

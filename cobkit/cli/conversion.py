@@ -122,7 +122,7 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
     claimed: dict[str, str] = {}
     for path in dict.fromkeys(paths):
         is_folder = files.is_folder(path)
-        found, empty = options.find_files([path], converter.reads)
+        found, empty = options.files_in([path], converter.reads)
         mistakes += empty
         for source in found:
             relative = _below(path, source) if is_folder else os.path.basename(source)

@@ -39,8 +39,9 @@ def run_fmt(arguments: argparse.Namespace) -> int:
             return 0
         outcomes = [_compare(console.STDIN, old, new, arguments.diff)]
     else:
-        paths, mistakes = options.find_files(arguments.paths, *SUFFIXES)
-        paths = _without_foreign_headers(paths, options.expand(arguments.paths))
+        named = options.expand(arguments.paths)
+        paths, mistakes = options.files_in(named, *SUFFIXES)
+        paths = _without_foreign_headers(paths, named)
         outcomes = workers.run_all(partial(_format, writes, arguments.diff), paths, arguments.jobs)
     errors = [*mistakes, *[error for outcome in outcomes for error in outcome.errors]]
     console.report(errors)

@@ -160,13 +160,17 @@ def expand(paths: list[str]) -> list[str]:
 
 
 def find_files(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagnostic]]:
+    return files_in(expand(paths) or [default_path()], *suffixes)
+
+
+def files_in(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagnostic]]:
     """The files that paths name or hold, and an error for each folder that holds none or archive that is damaged."""
     files = workers.workspace().files
     found: list[str] = []
     mistakes: list[Diagnostic] = []
-    for path in expand(paths) or [default_path()]:
+    for path in paths:
         try:
-            inside = _files_in(path, suffixes, mistakes) if files.is_folder(path) else [path]
+            inside = _below(path, suffixes, mistakes) if files.is_folder(path) else [path]
             if not inside:
                 raise refusal(path, f"there is no {' or '.join(suffixes)} file here")
             found += inside
@@ -175,7 +179,7 @@ def find_files(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagno
     return list(dict.fromkeys(found)), mistakes
 
 
-def _files_in(folder: str, suffixes: tuple[str, ...], mistakes: list[Diagnostic]) -> list[str]:
+def _below(folder: str, suffixes: tuple[str, ...], mistakes: list[Diagnostic]) -> list[str]:
     """Beside the loose files: the binaries that the engine would load from the folder's archives."""
     loose = list(workers.workspace().files.walk(folder, *suffixes))
     tree = _tree_of(folder) if ".cob" in suffixes else None

@@ -20,21 +20,29 @@ _STOCK_WORDS = {opcode.word for opcode in OPCODES.values() if opcode.substitute}
 def identify_engine(cob: Cob) -> Engine:
     """The default for its version, unless another engine runs more of its call-ins, opcodes and ports."""
     default = default_engine(cob.version)
+    names = set(cob.script_names)
+    served = {engine.name: _served(names, engine) for engine in ENGINES.values()}
+    candidates = [engine for engine in ENGINES.values() if engine.default_for_version in (0, cob.version)]
+    # Code is split for one engine. With the likeliest, it need not be split again.
+    likeliest = max(candidates, key=lambda engine: (served[engine.name], engine is default))
     words: set[int] = set()
     ports: set[int | None] = set()
-    statements = {statement for body in bodies_of(cob, default.name) for statement in body.distinct}
+    statements = {statement for body in bodies_of(cob, likeliest.name) for statement in body.distinct}
     for shape in {statement.shape for statement in statements}:
         words.update([shape.skeleton[node.offset] for node in shape.nodes])
     for statement in [statement for statement in statements if statement.shape.accesses_ports]:
         ports.update([node.arguments[0].literal for node in statement.nodes if node.opcode.access and node.arguments])
-    names = set(cob.script_names)
 
     def fit(engine: Engine) -> tuple[int, int, int, bool]:
-        callins = ENGINE_CALLINS[engine.name]
-        # Only call-ins with a role count: a helper may well be named Go or Landed.
-        served = sum(bool(callins[name].role) for name in names & callins.keys())
-        served += bool(engine.lua_prefix) and any(name.startswith(engine.lua_prefix) for name in names)
+        missing = len(words & MISSING_WORDS[engine.name] - _STOCK_WORDS)
         known_ports = len((ports & ENGINE_PORTS[engine.name].keys()) - _STOCK_PORTS)
-        return -len(words & MISSING_WORDS[engine.name] - _STOCK_WORDS), served, known_ports, engine is default
+        return -missing, served[engine.name], known_ports, engine is default
 
-    return max((e for e in ENGINES.values() if e.default_for_version in (0, cob.version)), key=fit)
+    return max(candidates, key=fit)
+
+
+def _served(names: set[str], engine: Engine) -> int:
+    callins = ENGINE_CALLINS[engine.name]
+    # Only call-ins with a role count: a helper may well be named Go or Landed.
+    count = sum(bool(callins[name].role) for name in names & callins.keys())
+    return count + (bool(engine.lua_prefix) and any(name.startswith(engine.lua_prefix) for name in names))

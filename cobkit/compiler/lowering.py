@@ -264,6 +264,6 @@ def _is_doubtful(chain: Chain) -> bool:
     if not all([isinstance(operand, str) for operand in chain.operands]):
         return True
     if len(chain.operators) == 1:
-        first = chain.operands[0]
-        return isinstance(first, str) and not first[0].isalpha() and chain.operators[0] != "|"
+        # Only two literals can be folded.
+        return chain.operators[0] != "|" and not any([str(operand)[0].isalpha() for operand in chain.operands])
     return set(chain.operators) != {"|"}

@@ -11,6 +11,7 @@ from cobkit.bos.printer import lay_out
 from cobkit.bos.syntax import Clause, Header, Verbatim
 from cobkit.cob.container import Cob
 from cobkit.compiler.evidence import ANGULAR, LINEAR
+from cobkit.compiler.scope import PREFIXES
 from cobkit.compiler.unit import Compilation
 from cobkit.decompiler.unit import Decompilation
 from cobkit.light_typing import NamedTuple
@@ -24,6 +25,7 @@ _MOST_LINE_PAIRS = 4_000_000
 """Past this, the differing middle of a script is shown whole: finding the shortest edit takes quadratic time."""
 
 _WORD = re.compile(r'"[^"\n]*"|[A-Za-z_]\w*')
+_STATIC = re.compile(rf"{PREFIXES['static']}(?<!\w{PREFIXES['static']})\w*")
 
 Lines = list[str]
 
@@ -124,27 +126,33 @@ class _Text:
 
 
 def _renamed(lines: Lines, names: dict[str, str]) -> Lines:
-    if not lines or not names:
+    """Statics and labels are all that is renamed, so most lines need no closer look."""
+    if not names:
         return lines
-    return _WORD.sub(lambda word: names.get(word[0], word[0]), "\n".join(lines)).split("\n")
+    marks = {name[:2] for name in names}
+    found = {at for mark in marks for at, line in enumerate(lines) if mark in line}
+    renamed = list(lines)
+    for at in found:
+        renamed[at] = _WORD.sub(lambda word: names.get(word[0], word[0]), lines[at])
+    return renamed
 
 
 def _paired_statics(before: _Text, one: dict[str, Lines], after: _Text, other: dict[str, Lines]) -> dict[str, str]:
     """The old name of each new static that has one: lines that are otherwise alike vote."""
     known = dict.fromkeys(before.statics, "?"), dict.fromkeys(after.statics, "?")
     votes: Counter[tuple[str, str]] = Counter()
-    for name in [name for name in one if name in other]:
+    for name in [name for name in one if name in other] if all(known) else []:
         sides = one[name], other[name]
         masked = [_renamed(lines, statics) for lines, statics in zip(sides, known)]
         for at, other_at, size in _alike(*masked):
             old, new = (
-                [word for word in re.findall(r"\w+", "\n".join(lines[start : start + size])) if word in statics]
+                [word for word in _STATIC.findall("\n".join(lines[start : start + size])) if word in statics]
                 for lines, start, statics in zip(sides, (at, other_at), known)
             )
             votes.update(zip(new, old))
     paired: dict[str, str] = {}
     taken = set()
-    used = set(_WORD.findall("\n".join([line for lines in other.values() for line in lines])))
+    used = set(_STATIC.findall("\n".join([line for lines in other.values() for line in lines])))
     # Of equal votes, and where there is none, a static keeps its number.
     for new_name, old_name in [
         *sorted(votes, key=lambda pair: (-votes[pair], pair[0] != pair[1], pair)),
