@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from cobkit import limits
 from cobkit.bos.lexer import COMMENT_OR_STRING
 from cobkit.bos.sources import Source
@@ -14,8 +12,6 @@ from cobkit.formatter.spacing import SPACES
 from cobkit.rewriting import BYTE_ORDER_MARK, rewrite_text
 
 SUFFIXES = (".bos", ".h")
-
-_SPACE = re.compile(f"[{SPACES}\n]+")
 
 
 def format_text(text: str, path: str = "") -> str:
@@ -48,4 +44,7 @@ def _substance(source: Source) -> list[object]:
         else:
             read += tokens
     comments = [found.rstrip(" \t") for found in COMMENT_OR_STRING.findall(source.text)]
-    return [read, comments, _SPACE.sub("", "".join(source.lines)), source.announced_dialect()]
+    visible = "".join(source.lines)
+    for space in SPACES:
+        visible = visible.replace(space, "")
+    return [read, comments, visible, source.announced_dialect()]

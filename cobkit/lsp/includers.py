@@ -18,19 +18,20 @@ from cobkit.workspace import SCRIPTS_FOLDER
 _NAMED = re.compile(r'#[ \t]*(?:include[ \t]*["<]|define\b[^"\n]*")([^">\n]*)', re.IGNORECASE)
 
 
-def possible_includers(path: str, workspace: EditorWorkspace) -> list[str]:
-    """The .bos files that name it, or name a file that does. Open ones come first."""
+def possible_includers(paths: list[str], workspace: EditorWorkspace) -> list[str]:
+    """The .bos files that name one of them, or name a file that does. Open ones come first."""
     buffers = workspace.files.buffers
-    nearby = {identity(other): other for other in _nearby(os.path.dirname(path), workspace)}
+    folders = dict.fromkeys(map(os.path.dirname, paths))
+    nearby = {identity(other): other for folder in folders for other in _nearby(folder, workspace)}
     named_by: dict[str, list[str]] = {}
     for key, other in ({key: buffer.path for key, buffer in buffers.items()} | nearby).items():
         for name in _named(buffers[key].text) if key in buffers else _named_on_disk(other, stamp(other)):
             named_by.setdefault(name, []).append(other)
-    found = [path]
+    found = list(paths)
     for included in found:
         found += named_by.pop(os.path.basename(included).lower(), [])
-    sources = [other for other in dict.fromkeys(found) if other.lower().endswith(".bos")]
-    return sorted((s for s in sources if identity(s) != identity(path)), key=lambda s: identity(s) not in buffers)
+    sources = [other for other in dict.fromkeys(found[len(paths) :]) if other.lower().endswith(".bos")]
+    return sorted(sources, key=lambda source: identity(source) not in buffers)
 
 
 def _nearby(folder: str, workspace: EditorWorkspace) -> Iterator[str]:

@@ -99,10 +99,7 @@ def _units_reading(session: Session, first: Reading, paths: set[str]) -> Iterabl
         if identity(path) not in seen and path.lower().endswith(".bos") and session.is_built(path):
             seen.add(identity(path))
             yield session.read(path)
-        for unit in session.includers(path):
-            if identity(unit.path) not in seen:
-                seen.add(identity(unit.path))
-                yield unit
+    yield from session.includers(sorted(paths), seen)
 
 
 def _check_free(reading: Reading, symbol: Symbol, name: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 
 from cobkit.diagnostics import CobkitError
@@ -64,12 +64,14 @@ class Session:
     def read(self, path: str) -> Reading:
         return Reading(path, self.settings, self.workspace)
 
-    def includers(self, path: str) -> Iterator[Reading]:
-        """Units come before the .bos files that are only parts of one."""
-        candidates = possible_includers(path, self.workspace)
+    def includers(self, paths: list[str], known: Container[str] = ()) -> Iterator[Reading]:
+        """Of any of the files, but for those `known` by identity. Units come before .bos files that are only parts."""
+        wanted = set(map(identity, paths))
+        candidates = [path for path in possible_includers(paths, self.workspace) if identity(path) not in known]
         for candidate in sorted(candidates, key=lambda c: identity(c) not in self.buffers and not self.is_built(c)):
             with suppress(CobkitError):
-                if identity(path) in (reading := self.read(candidate)).sources:
+                reading = self.read(candidate)
+                if not wanted.isdisjoint(reading.sources.keys() - {identity(candidate)}):
                     yield reading
 
     def is_built(self, path: str) -> bool:
@@ -82,11 +84,11 @@ class Session:
         with suppress(CobkitError):
             if host and identity(path) in (reading := self.read(host)).sources:
                 return reading
-        return next((found for found in self.includers(path) if not self._is_part(found.path, path)), None)
+        return next((found for found in self.includers([path]) if not self._is_part(found.path, path)), None)
 
     def _is_part(self, source: str, header: str) -> bool:
         """Some other source includes this one, and so the header."""
-        return not self.is_built(source) and any(identity(o.path) != identity(header) for o in self.includers(source))
+        return not self.is_built(source) and any(identity(o.path) != identity(header) for o in self.includers([source]))
 
     def _is_outdated(self) -> bool:
         self._looked_at = time.monotonic()
