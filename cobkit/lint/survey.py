@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from cobkit.compiler.evidence import LINEAR
 from cobkit.compiler.meanings import RULE as DIFFERENCE
 from cobkit.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.game.catalog import game_around
+from cobkit.light_typing import NamedTuple
 from cobkit.lint import silencing
 from cobkit.lint.engine import COMPILE_ERROR, Selection, graded, lint_unit
 from cobkit.lint.rules.game import check_definitions
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.layout import Layout, Pair, folder_of, lies_in
 from cobkit.project.matching import Match
-from cobkit.project.statuses import MATCH
-from cobkit.project.survey import match_in_game
+from cobkit.project.statuses import MATCH, STALE
+from cobkit.project.survey import match_in_game, odd_scales
 from cobkit.settings import DEFAULT_DIALECT, Settings, format_scale
 from cobkit.units import SourceUnit, open_unit
 from cobkit.workspace import Workspace
@@ -27,6 +29,14 @@ Item = str | tuple[str, Pair]
 
 _ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
 _ON_DEFINITIONS = ("weapon-no-aim", "weapon-no-piece", "no-killed")
+
+
+class _Outcome(NamedTuple):
+    findings: list[Diagnostic]
+    status: str = ""
+    """Of a pair."""
+    scale: float | None = None
+    """The linear one, if it is known."""
 
 
 def lint_paths(
@@ -46,8 +56,14 @@ def lint_paths(
         except CobkitError as error:
             found += map(graded, error.diagnostics)
     items = list(dict.fromkeys(items))
-    for findings in (run or in_turn(workspace))(partial(_lint, settings._replace(strict=False), selection), items):
-        found += findings
+    run = run or in_turn(workspace)
+    job = partial(_lint, settings._replace(strict=False), selection)
+    outcomes = dict(zip(items, run(job, [(item, None) for item in items])))
+    scales = odd_scales(outcome.scale for outcome in outcomes.values() if outcome.status == MATCH)
+    unsure = [item for item, outcome in outcomes.items() if outcome.status == STALE and not outcome.scale]
+    guesses = list(product(unsure, scales))
+    outcomes |= {item: outcome for (item, _), outcome in zip(guesses, run(job, guesses)) if outcome.status == MATCH}
+    found += [finding for outcome in outcomes.values() for finding in outcome.findings]
     judged = [item if isinstance(item, str) else item[1].source or item[1].binary or "" for item in items]
     return in_order(found), judged
 
@@ -102,12 +118,14 @@ def _definitions(folder: str, workspace: Workspace, selection: Selection) -> lis
     return silencing.audible([graded(d) for d in found if not d.rule or d.rule in selection.rules], "", {}, workspace)
 
 
-def _lint(settings: Settings, selection: Selection, workspace: Workspace, item: Item) -> list[Diagnostic]:
+def _lint(settings: Settings, selection: Selection, workspace: Workspace, task: tuple[Item, float | None]) -> _Outcome:
+    """The task may have a guess at the linear scale."""
+    item, guess = task
     if isinstance(item, str):
-        return lint_file(item, settings, workspace, selection)
+        return _Outcome(lint_file(item, settings, workspace, selection))
     home, (source, binary) = item
     assert source and binary
-    match = match_in_game(source, binary, settings, home, workspace)
+    match = match_in_game(source, binary, settings._replace(linear_scale=guess) if guess else settings, home, workspace)
     compilation = match.compilation_at_any_scale()
     if match.status == MATCH and compilation:
         found = lint_unit(SourceUnit(compilation), workspace, selection, binary)
@@ -124,7 +142,8 @@ def _lint(settings: Settings, selection: Selection, workspace: Workspace, item: 
         found = lint_file(binary, settings, workspace, selection)
         found += _not_yet_built(lint_unit(SourceUnit(compilation), workspace, selection), found) if compilation else []
         own = list(_stale(match, source, binary))
-    return found + silencing.audible([graded(d) for d in own if d.rule in selection.rules], source, {}, workspace)
+    found += silencing.audible([graded(d) for d in own if d.rule in selection.rules], source, {}, workspace)
+    return _Outcome(found, match.status, match.settings.linear_scale)
 
 
 def _blaming_the_compiler(found: list[Diagnostic], rebuilt: list[Diagnostic], source: str) -> list[Diagnostic]:

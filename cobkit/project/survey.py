@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from cobkit.diagnostics import Diagnostic, refusal
@@ -18,6 +18,7 @@ from cobkit.settings import Settings, format_scale
 from cobkit.workspace import Workspace
 
 _HEADER_ATTEMPTS = 8
+_ODD_SCALE_ATTEMPTS = 4
 _RANKS = {MATCH: 0, STALE: 1, NO_BINARY: 1, FAULTY: 2}
 
 
@@ -65,17 +66,21 @@ def _pairs(path: str, home: str, workspace: Workspace) -> list[Pair]:
     return pairs if lies_in(home or ".", path) else [p for p in pairs if any(lies_in(half, path) for half in p)]
 
 
+def odd_scales(proven: Iterable[float | None]) -> list[float]:
+    """Of those that a game's units have matched at. A unit with too few constants to prove one may share it."""
+    return sorted({scale for scale in proven if scale and scale not in USUAL_SCALES["["]})[:_ODD_SCALE_ATTEMPTS]
+
+
 def _second_guesses(units: list[tuple[Pair, Settings]], found: dict[Pair, Verdict]) -> Iterator[tuple[Pair, Settings]]:
-    """A binary may be a copy of one that has a source, and a unit with few constants may share its game's odd scale."""
-    proven = {verdict.settings.linear_scale for verdict in found.values() if verdict.status == MATCH}
-    odd_scales = sorted(scale for scale in proven if scale and scale not in USUAL_SCALES["["])
+    """A binary may be a copy of one that has a source, or have its game's odd scale."""
+    guesses = odd_scales(verdict.settings.linear_scale for verdict in found.values() if verdict.status == MATCH)
     sources = {stem_of(pair.source): (pair.source, settings) for pair, settings in units if pair.source}
     for pair, settings in units:
         if pair.binary and not pair.source and stem_of(pair.binary) in sources:
             source, settings = sources[stem_of(pair.binary)]
             yield Pair(source, pair.binary), settings
         elif pair.source and found[pair].status == STALE and not found[pair].settings.linear_scale:
-            yield from ((pair, settings._replace(linear_scale=scale)) for scale in odd_scales[:4])
+            yield from ((pair, settings._replace(linear_scale=scale)) for scale in guesses)
 
 
 def _judge(home: str, reads_config: bool, workspace: Workspace, unit: tuple[Pair, Settings]) -> Verdict:
