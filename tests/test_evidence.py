@@ -66,3 +66,8 @@ def test_a_new_unit_follows_its_neighbours_or_is_refused(write, binary):
 def test_modinfo_means_spring(write):
     write("game/ModInfo.lua", "")
     assert cobkit.compile_file(write("game/scripts/a.bos", "F() { return 5 % 2; }")).cob.words[4] == 0x10034001
+
+
+def test_a_word_that_two_scales_give_tells_neither(write):
+    source = pair(write, "a", unit("0.00002"), linear_scale=81920)
+    assert "unknown-scale" in [warning.rule for warning in cobkit.compile_file(source).warnings]

@@ -1,10 +1,14 @@
 """Imports point one way, and the converters need nothing but the standard library."""
 
 import ast
+import pickle
 import subprocess
 import sys
+import typing
 
 from helpers import ROOT
+
+import cobkit
 
 # Each may import those on its own line and above.
 LAYERS = [
@@ -50,3 +54,19 @@ def test_converters_run_without_site_packages(write):
         paths = [source.with_name(read), "-o", source.with_name(written)]
         subprocess.run([sys.executable, "-S", "-m", "cobkit", command, *paths], cwd=ROOT, check=True)
     assert "hide base;" in source.with_name("b.bos").read_text()
+
+
+def test_a_small_job_imports_no_slow_module(write):
+    source = write("a.bos", "piece base; Create() { hide base; }").absolute()
+    command = [sys.executable, "-S", "-X", "importtime", "-m", "cobkit", "compile", source]
+    log = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stderr.decode()
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "cobkit.compiler.unit" in imported
+    assert imported.isdisjoint(["typing", "shutil", "pathlib", "multiprocessing", "difflib", "cobkit.cob.flow"])
+
+
+def test_records_are_named_tuples():
+    span = cobkit.Span("a.bos", line=3)
+    assert (span, str(span), span._fields[:2]) == (("a.bos", 3, 0, 0, ""), "a.bos:3", ("path", "line"))
+    assert pickle.loads(pickle.dumps(span._replace(column=2))).column == 2
+    assert typing.get_type_hints(cobkit.Span)["line"] is int

@@ -192,3 +192,27 @@ def test_another_compilers_reading_is_a_hint_where_the_binary_shows_it_was_not_u
     write("scripts/a.cob", build(text).data)
     assert "1 warning" in cli("lint", "scripts/a.bos").err
     assert "0 warnings" in cli("lint", "scripts").err
+
+
+HINTED = """piece base, spare, other; static-var unused;
+Create() { var x, y; hide base; turn base to x-axis 1 now; turn base to x-axis 1 now; turn base to x-axis 1 now; }
+Stop() { return 0; } Go() { return 0; }"""
+
+
+def test_hints_in_a_binary_count_the_same_shown_or_not(cli, write):
+    write("a.cob", build(HINTED).data)
+    shown = len(findings(cli, "a.cob"))
+    assert shown >= 7
+    assert f"0 warnings, {shown} style hints (-v shows them)" in cli("lint", "a.cob").err
+    assert "a.cob:" in cli("lint", "a.cob", "--select", "unused-piece").err
+    assert "the piece 'spare'" in cli("lint", "a.cob", "--select", "info").err
+
+
+def test_a_baseline_holds_the_same_hints_shown_or_not(cli, write):
+    write("a.cob", build(HINTED).data)
+    texts = []
+    for more in ([], ["-v"]):
+        cli("lint", "--write-baseline", *more)
+        texts.append(Path("cobkit-baseline.json").read_text())
+        assert findings(cli) == []
+    assert texts[0] == texts[1]

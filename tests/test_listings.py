@@ -139,3 +139,12 @@ def test_a_banner_is_data():
     cob = build('A() { return 0; }\n.data "Build by some compiler, in words"\nB() { return 1; }').cob
     assert '.data "Build by some compiler, in words"' in cobkit.disassemble(cob)
     assert [i.mnemonic for i in cob.instructions()] == ["PUSH_CONST", "RETURN"] * 2
+
+
+def test_names_are_not_taken_for_format_fields():
+    cob = build('.version 6\npiece a; F() { hide a; play-sound("100%s %(piece 0)s", 1); }', engine="tak").cob
+    cob = cob._replace(piece_names=("%d{0}",))
+    for arrows in (False, True):
+        listing = cobkit.disassemble(cob, "tak", arrows=arrows)
+        assert listing.count('"100%s %(piece 0)s"') == 2
+        assert cobkit.assemble(listing).cob == cob

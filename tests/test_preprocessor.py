@@ -127,3 +127,40 @@ def test_an_include_from_outside_the_game_needs_its_folder_named(write):
         with pytest.raises(cobkit.CobkitError, match="outside the game"):
             returned(unit)
         assert returned(unit, include_dirs=("private",)) == 3
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("#define A 1\n\n#define B A\n#define C 3\na = A + B + C;", "1 1 ADD 3 ADD =a"),
+        ("#define N 1\na = N;\n#define N b\na = N;\n#define N 2\na = N;", "1 =a b =a 2 =a"),
+        ("#define N 1\n#define N 2\n#define M 3\na = N + M;", "2 3 ADD =a"),
+        ("#define b 1\n#define M 2\n#undef b\na = b + M;", "b 2 ADD =a"),
+        ("#if 0\n#define b 1\n#define c 2\n#endif\na = b + c;", "b c ADD =a"),
+        ("#define A 1\n#define B \\\n 2\n#define C 3\na = A + B + C;", "1 2 ADD 3 ADD =a"),
+        ("#define b 1\n#define b-c 2\na = b-c; d = b;", "2 =a 1 =d"),
+        ('#define FALL 9\n#include "exptype.h"\nexplode gun type FALL | SHATTER;', "9 1 BITWISE_OR EXPLODE:1"),
+    ],
+)
+def test_definitions_in_a_row(source, expected):
+    assert body("\n" + source) == expected
+
+
+def test_each_redefinition_in_a_row_is_told_at_its_line():
+    source = "#define A 1\n#define B 2\n#define C 3\nF() {return 0;}\n#define C 4\n\n#define B 2\n#define A 5\n"
+    assert [(w.span.line, w.rule) for w in build(source).warnings] == [(5, "macro-redefined"), (8, "macro-redefined")]
+
+
+def test_a_header_is_read_again_by_each_call(write):
+    source = write("a.bos", '#include "n.h"\nF() { sleep N; }')
+    for value in (1, 2):
+        write("n.h", f"#define N {value}")
+        assert cobkit.compile_file(source).data == build(f"F() {{ sleep {value}; }}").data
+
+
+def test_a_missing_header_is_told_for_each_unit(cli, write):
+    write("s/smoke.h", "")
+    for name in "ab":
+        write(f"s/{name}.bos", '#include "smok.h"\nF() { return 0; }')
+    told = [line for line in cli("compile", "s", "-o", "out").err.splitlines() if "did you mean 'smoke.h'" in line]
+    assert [line.partition(":")[0] for line in told] == ["s/a.bos", "s/b.bos"]

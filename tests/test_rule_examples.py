@@ -16,7 +16,7 @@ GAME = {
 IN_A_GAME = {name for name, rule in RULES.items() if "game" in rule.sets} | {"killed-no-wreck-level"}
 
 
-def findings(cli, write, rule, text):
+def findings(cli, write, rule, text, *options):
     files = {**GAME, "scripts/tank.bos": "Create() { hide base; }"} if rule.name in IN_A_GAME else {}
     files |= {**dict(rule.given), rule.file: text}
     for path, content in files.items():
@@ -25,7 +25,7 @@ def findings(cli, write, rule, text):
     if rule.name in IN_A_GAME and "scripts/tank.cob" not in files:
         write("scripts/tank.cob", build(Path("scripts/tank.bos").read_text(), engine="spring").data)
     engine = rule.engines[0] if rule.engines else "spring"
-    found = json.loads(cli("lint", "--format", "json", "--engine", engine, *rule.options.split()).out)
+    found = json.loads(cli("lint", "--format", "json", "--engine", engine, *rule.options.split(), *options).out)
     return {finding["rule"]: finding["severity"] for finding in reversed(found)}
 
 
@@ -33,6 +33,7 @@ def findings(cli, write, rule, text):
 def test_examples(cli, write, rule):
     expected = "warning" if rule.name == "malformed-cob" else rule.severity
     assert findings(cli, write, rule, rule.faulty).get(rule.name) == expected
+    assert findings(cli, write, rule, rule.faulty, "--select", rule.name) == {rule.name: expected}
     corrected = findings(cli, write, rule, rule.corrected)
     assert rule.name not in corrected
     assert "error" not in corrected.values()

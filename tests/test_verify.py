@@ -140,3 +140,13 @@ def test_a_scale_that_contradicts_the_settings_is_named(write, verify):
 def test_nothing_to_verify(cli, write):
     assert "no such file" in cli("verify", "absent").err
     assert cli("verify").status == 1
+
+
+def test_lint_agrees_on_a_unit_at_its_games_odd_scale(write):
+    def rules():
+        return {finding.rule for finding in cobkit.lint_paths("scripts") if "small" in finding.span.path}
+
+    pair(write, "small", "piece a; F() { move a to x-axis [2] now; }", linear_scale=66536)
+    assert "stale-cob" in rules()
+    pair(write, "tank", linear_scale=66536)
+    assert rules() & {"stale-cob", "linear-scale"} == {"linear-scale"}

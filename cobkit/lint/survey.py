@@ -11,6 +11,7 @@ from cobkit.compiler.evidence import LINEAR
 from cobkit.compiler.meanings import RULE as DIFFERENCE
 from cobkit.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.game.catalog import game_around
+from cobkit.game.loading import UNKNOWN_RULE
 from cobkit.light_typing import NamedTuple
 from cobkit.lint import silencing
 from cobkit.lint.engine import COMPILE_ERROR, Selection, graded, lint_unit
@@ -28,6 +29,7 @@ Item = str | tuple[str, Pair]
 """A file by itself, or a pair with the folder of its game."""
 
 _ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
+_OF_THE_GAME = {"missing-script", "missing-model", UNKNOWN_RULE}
 _ON_DEFINITIONS = ("weapon-no-aim", "weapon-no-piece", "no-killed")
 
 
@@ -111,7 +113,7 @@ def _items(folder: str, workspace: Workspace) -> list[Item]:
 
 
 def _definitions(folder: str, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
-    game = game_around(folder, workspace) if {"missing-script", "missing-model"} & selection.rules else None
+    game = game_around(folder, workspace) if _OF_THE_GAME & selection.rules else None
     if game is None or not lies_in(game.root or ".", folder):
         return []
     found = [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]
