@@ -5,10 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from helpers import ROOT, build
+
+import cobkit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs signals, /dev/full and /proc")
 
@@ -117,3 +120,19 @@ def test_a_pipe_in_the_place_of_a_file_is_not_waited_for(write, name):
     os.mkfifo(name)
     command = ("lint", "--write-baseline") if "baseline" in name else ("build",)
     assert finish(start(*command))[0] == (0 if "cache" in name else 1)
+
+
+def test_threads_may_share_the_library():
+    def source(thread):
+        turns = "".join(f"turn p to x-axis a + {thread} * {n} speed {n} - a;\n" for n in range(400))
+        return f"piece p; static-var a; F() {{\n{turns}}}"
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            together = list(pool.map(cobkit.compile_text, map(source, range(4))))
+    finally:
+        sys.setswitchinterval(interval)
+    # On one line, its statements are not those that the threads left in the caches.
+    assert together == [cobkit.compile_text(source(thread).replace("\n", " ")) for thread in range(4)]

@@ -47,6 +47,7 @@ def names_on(engine: str) -> Names:
     return names
 
 
+@remembered
 def label_name(position: int) -> str:
     return f"L{position:04X}"
 

@@ -13,6 +13,7 @@ from cobkit.bos.records import Definition, Inclusion, Macro, Token
 from cobkit.diagnostics import Diagnostic, Note, Problem, Span
 
 _MOST_NOTES = 8
+_MOST_COMPARED = 100
 
 
 class _FromBody(Token):
@@ -41,6 +42,13 @@ class Locator:
             tokens = self.tokens(line)[start : start + count]
             yield from tokens
             line, start, count = line + 1, max(0, start - len(self._text.lines[line].tokens)), count - len(tokens)
+
+    def is_swapped_in(self, token: str, line: int) -> bool:
+        """A quick test that a line has a token only because a macro stands for it."""
+        place, expanded = self._text.places[line], self._text.lines[line].tokens
+        first, source, _ = self.inclusion(place)
+        written = source.lexed[place - first].tokens
+        return len(written) == len(expanded) < _MOST_COMPARED and token in expanded and token not in written
 
     def origin(self, token: Token) -> Span:
         """Where a token is written: for one from a macro's body, in the #define."""

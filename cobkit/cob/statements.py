@@ -37,7 +37,9 @@ class Statement:
     def nodes(self) -> list[Node]:
         """In the order of the code. Most statements are never asked."""
         if self._nodes is None:
-            self._nodes = self.shape.nodes_for(self.words)
+            built = self.shape.nodes_for(self.words)
+            # Another thread may have been quicker, and nodes are known by their identity.
+            self._nodes = self._nodes or built
         return self._nodes
 
     @property

@@ -10,7 +10,7 @@ from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Verbatim
 from cobkit.cob.builder import Builder, sound_table_problem
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
-from cobkit.compiler.lowering import Lowering, Template
+from cobkit.compiler.lowering import Template, lower
 from cobkit.compiler.meanings import compare
 from cobkit.compiler.reporter import Reporter
 from cobkit.compiler.scope import Scope, Symbol
@@ -46,12 +46,11 @@ def _shared(gaps: tuple[tuple[int, str, str], ...]) -> tuple[tuple[int, str, str
 def _stamps(target: Target) -> Callable[[Clause], _Stamp]:
     @remembered
     def stamp_of(clause: Clause) -> _Stamp:
-        template = lowering.lower(clause)
+        template = lower(clause, target)
         if template.is_doubtful and not template.problems:
             compare(clause, template, target)
         return _Stamp(template)
 
-    lowering = Lowering(target)
     return stamp_of
 
 

@@ -38,21 +38,24 @@ class Template:
         """Its opcodes and its use of the stack need no check."""
 
 
-class Lowering:
+def lower(clause: Clause, target: Target) -> Template:
+    """For `if` and loops, the test and its jump."""
+    return _Lowering(target).lower(clause)
+
+
+class _Lowering:
     def __init__(self, target: Target) -> None:
         self._engine = target.engine
         self._axes = target.axes
         self._dialect = dialect = DIALECTS[target.dialect]
         self._substitutes = dialect.substitutes and not target.is_unchecked
-        self._faults = set(dialect.faults)
-        self._reads_like_scriptor = bool(self._faults & {"greedy_get", "pending_not"})
+        self._faults = faults = dialect.faults
+        self._reads_like_scriptor = "greedy_get" in faults or "pending_not" in faults
         self._template = Template()
         self._words = self._template.words
 
     def lower(self, clause: Clause) -> Template:
-        """For `if` and loops, the test and its jump."""
-        template = self._template = Template()
-        words = self._words = template.words
+        template, words = self._template, self._words
         if isinstance(clause, Action):
             opcode = self._phrase(clause.phrase, is_statement=True)
             if opcode.pushes and (pushes(opcode, self._engine) or "always_pops" in self._faults):

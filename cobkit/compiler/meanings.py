@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
-from functools import lru_cache
 
 from cobkit.bos.syntax import Clause
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.folding import NOMINAL_SCALES, folded_value
-from cobkit.compiler.lowering import PUSH, Lowering, Template
+from cobkit.compiler.lowering import PUSH, Template, lower
 from cobkit.compiler.target import Target
 from cobkit.diagnostics import WARNING, Problem
 from cobkit.generated import opcodes
@@ -36,7 +35,7 @@ def compare(clause: Clause, template: Template, target: Target) -> None:
     """Adds the warnings to the template, and takes on another's order of operators where that is just as right."""
     own = DIALECTS[target.dialect]
     for other in (DIALECTS[name] for name in own.compare_with):
-        theirs = _lowering(target, other.name).lower(clause)
+        theirs = lower(clause, target._replace(dialect=other.name))
         if (theirs.words, theirs.gaps) == (template.words, template.gaps) or _cannot_read(other, template):
             continue
         shapes: dict[Hashable, int] = {}
@@ -51,11 +50,6 @@ def compare(clause: Clause, template: Template, target: Target) -> None:
             if foreign.shape == [*right.shape, _STRAY]:
                 reading = "puts a stray word after this, which ends the thread"
             template.problems.append(difference(own, other, reading))
-
-
-@lru_cache(32)
-def _lowering(target: Target, dialect: str) -> Lowering:
-    return Lowering(target._replace(dialect=dialect))
 
 
 def _cannot_read(dialect: Dialect, template: Template) -> bool:

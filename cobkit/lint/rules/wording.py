@@ -47,7 +47,10 @@ def check(unit: Translation) -> Iterator[Diagnostic]:
                     suspects[clause] = Problem("", "piece-as-number", message, right)
     quota = Quota()
     for index, clause in enumerate(program.clauses) if suspects else ():
-        if (suspect := suspects.get(clause)) and (message := quota.admit(*suspect[:3])):
+        suspect = suspects.get(clause)
+        if not suspect or program.locator.is_swapped_in(suspect.token, program.line_of(index)):
+            continue
+        if message := quota.admit(suspect.severity, suspect.rule, suspect.message):
             found = program.diagnose(index, suspect._replace(message=message))
             # A number that came out of a macro has a name.
             if found.span.text.startswith(suspect.token, found.span.column - 1):
