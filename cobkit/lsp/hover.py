@@ -12,7 +12,7 @@ from cobkit.bos.syntax import DECLARED_KINDS, Assign, is_name, is_number, is_sca
 from cobkit.cob.constants import constant_value as builtin_value
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.evidence import ANGULAR, LINEAR
-from cobkit.compiler.lowering import PUSH, Lowering
+from cobkit.compiler.lowering import PUSH, lower
 from cobkit.compiler.target import Target
 from cobkit.compiler.unit import constant_value
 from cobkit.diagnostics import Span
@@ -141,7 +141,7 @@ def _value(reading: Reading, tokens: Sequence[str], scales: dict[str, float], ro
     clause = whole(["x", "=", *tokens, ";"])
     if clause is None or clause.size != len(tokens) + 3:
         return None
-    template = Lowering(Target(reading.dialect.name, reading.engine.name)).lower(clause)
+    template = lower(clause, Target(reading.dialect.name, reading.engine.name))
     words = template.words[:-2]
     for offset, _, name in template.gaps[:-1]:
         if name not in CONSTANTS:
