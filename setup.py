@@ -10,6 +10,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 # mypyc cannot compile a subclass of str, or a class that has a cached_property or an uncompiled subclass.
+# A compiled named tuple imports `typing`, so those that a small job needs stay out.
 # Each group is one library, which only the commands that need it load.
 HOT = {
     "source": {
@@ -27,7 +28,7 @@ HOT = {
     "lint": {
         "lint": "cases graph masks routines values",
         "lint/rules": "callins faults loops motion signals style threads values variables wording",
-        "project": "alignment comparison scales",
+        "project": "comparison",
     },
 }
 

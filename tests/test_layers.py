@@ -6,6 +6,7 @@ import subprocess
 import sys
 import typing
 
+import pytest
 from helpers import ROOT
 
 import cobkit
@@ -56,9 +57,10 @@ def test_converters_run_without_site_packages(write):
     assert "hide base;" in source.with_name("b.bos").read_text()
 
 
-def test_a_small_job_imports_no_slow_module(write):
+@pytest.mark.parametrize("job", ["compile", "build"])
+def test_a_small_job_imports_no_slow_module(write, job):
     source = write("a.bos", "piece base; Create() { hide base; }").absolute()
-    command = [sys.executable, "-S", "-X", "importtime", "-m", "cobkit", "compile", source]
+    command = [sys.executable, "-S", "-X", "importtime", "-m", "cobkit", job, source]
     log = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cobkit.compiler.unit" in imported

@@ -48,7 +48,8 @@ class State:
         return path[len(self._prefix) :]
 
     def path_of(self, name: str) -> str:
-        return os.path.join(self.home, name)
+        # A rebuild asks four times for each unit, and only a name that may be absolute needs the slow call.
+        return os.path.join(self.home, name) if ":" in name or name.startswith(("/", "\\")) else self._prefix + name
 
     def checksum_of(self, name: str) -> str:
         """Of a file, or of the names in a folder, as this run first saw it. Empty if it is missing."""
