@@ -96,6 +96,18 @@ def test_workers_end_with_their_parent(write, number, status):
     assert finish(process)[0] == status
 
 
+@pytest.mark.parametrize("gap", [0, 0.002, 0.03])
+def test_a_second_interrupt_ends_the_run_too(write, gap):
+    many_sources(write, 300)
+    listening = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    process = start("compile", "scripts", "-o", "out", "-j2", **listening)
+    workers_of(process)
+    for pause in (0.05, gap):
+        time.sleep(pause)
+        os.killpg(process.pid, signal.SIGINT)
+    assert finish(process)[0] == 130
+
+
 def test_the_work_of_a_killed_worker_is_still_done(write):
     texts = many_sources(write)
     process = start("compile", "scripts", "-o", "out", "-j2")

@@ -47,6 +47,8 @@ COMMANDS = {
     "lsp": Command("lsp", "serve an editor over standard input and output", "lsp"),
 }
 
+_NEED_ORDERLY_EXIT = ("atexit", "threading", "cProfile")
+
 # With a width, argparse does not import shutil to ask for one.
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
 
@@ -126,7 +128,8 @@ def run() -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     # Freeing the caches and the modules, object by object, would take as long as a small job.
     gc.freeze()
-    if "atexit" not in sys.modules and "threading" not in sys.modules:
+    # After Ctrl-C, an orderly exit could wait for ever on a pool that was being shut.
+    if status == 130 or sys.modules.keys().isdisjoint(_NEED_ORDERLY_EXIT):
         with suppress(OSError):
             sys.stdout.flush()
             sys.stderr.flush()

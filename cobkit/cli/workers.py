@@ -46,12 +46,20 @@ def collecting(job: Callable[..., Result], *arguments: object) -> Result:
 
 
 def end_when_told() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: _end())
+    signal.signal(signal.SIGTERM, _end)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
 
 
-def _end() -> None:
+def _interrupt(*_: object) -> None:
+    """The first Ctrl-C unwinds. A second would break that off and leave a pool half shut, so it ends the process."""
+    signal.signal(signal.SIGINT, _end)
+    raise KeyboardInterrupt
+
+
+def _end(number: int = signal.SIGTERM, _: object = None) -> None:
     discard_drafts()
-    os._exit(128 + signal.SIGTERM)
+    os._exit(128 + number)
 
 
 def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int | None = None) -> list[Result]:
