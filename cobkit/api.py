@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from cobkit.cob.container import Cob
+from cobkit.cob.container import Cob, frozen
 from cobkit.cob.reader import read_cob
 from cobkit.diagnostics import Diagnostic, did_you_mean, refusal
 from cobkit.files import StrPath
 from cobkit.generated.profiles import ENGINES
 from cobkit.light_typing import TYPE_CHECKING, NamedTuple
-from cobkit.settings import Settings
+from cobkit.settings import Settings, check_name, normalized
 from cobkit.spec import Engine
 from cobkit.workspace import Workspace
 
@@ -42,7 +42,7 @@ def compile_file(path: StrPath, settings: Settings = _DEFAULTS) -> Built:
     """Compiles a .bos file. Settings left open are taken from its game and from the unit's existing .cob."""
     from cobkit.compiler.unit import compile_path
 
-    unit = compile_path(os.fspath(path), settings, Workspace())
+    unit = compile_path(os.fspath(path), normalized(settings), Workspace())
     return Built(unit.cob, unit.diagnostics)
 
 
@@ -51,7 +51,7 @@ def compile_text(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<te
     from cobkit.bos.sources import Source
     from cobkit.compiler.unit import Compilation
 
-    unit = Compilation(Source(os.fspath(path), text), settings, Workspace(), alone=True)
+    unit = Compilation(Source(os.fspath(path), text), normalized(settings), Workspace(), alone=True)
     return Built(unit.cob, unit.diagnostics)
 
 
@@ -59,7 +59,7 @@ def assemble(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>"
     """Assembles a listing, cobkit's or kbot's. `path` names it in messages."""
     from cobkit.asm.assembler import Assembly
 
-    assembly = Assembly(text, os.fspath(path), settings)
+    assembly = Assembly(text, os.fspath(path), normalized(settings))
     return Built(assembly.cob, assembly.diagnostics)
 
 
@@ -67,7 +67,8 @@ def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, sc
     """A listing that assembles to the same bytes, or the code of one script."""
     from cobkit.asm.disassembler import Listing
 
-    listing = Listing(cob, engine_of(cob, engine), arrows)
+    cob = frozen(cob)
+    listing = Listing(cob, engine_of(cob, engine), bool(arrows))
     if script is None:
         return listing.whole()
     if script not in cob.script_names:
@@ -80,6 +81,7 @@ def decompile(cob: Cob, engine: str | None = None, *, verify: bool = True) -> st
     from cobkit.decompiler.proof import proven_text
     from cobkit.decompiler.unit import Decompilation
 
+    cob = frozen(cob)
     target = engine_of(cob, engine)
     return (proven_text(cob, target) if verify else Decompilation(cob, target)).text
 
@@ -88,10 +90,12 @@ def roundtrip(cob: Cob, engine: str | None = None) -> RoundTrip:
     """Takes a file through a listing and through source, and tells whether each gave its bytes back."""
     from cobkit.roundtrips import round_trip
 
+    cob = frozen(cob)
     return round_trip(cob, engine_of(cob, engine))
 
 
 def engine_of(cob: Cob, chosen: str | None) -> Engine:
+    check_name("engine", chosen, ENGINES)
     if chosen:
         return ENGINES[chosen]
     from cobkit.cob.identify import identify_engine

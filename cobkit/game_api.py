@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from cobkit.diagnostics import Diagnostic
 from cobkit.files import StrPath
 from cobkit.light_typing import TYPE_CHECKING
-from cobkit.settings import Settings
+from cobkit.settings import Settings, normalized
 from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ def lint_paths(
     from cobkit.lint import engine, survey
 
     selection = engine.Selection() if rules is None else engine.Selection(frozenset(rules))
-    return survey.lint_paths(_listed(paths), settings, Workspace(), selection)[0]
+    return survey.lint_paths(_listed(paths), normalized(settings), Workspace(), selection)[0]
 
 
 def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:
     """For each script, whether its source and its binary agree."""
     from cobkit.project.survey import verify
 
-    return verify(_listed(paths), settings, Workspace())
+    return verify(_listed(paths), normalized(settings), Workspace())
 
 
 def format_source(text: str) -> str:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Collection
+
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.light_typing import NamedTuple
 from cobkit.spec import Engine
@@ -26,6 +29,29 @@ class Settings(NamedTuple):
     """Warnings become errors."""
     rounding: str | None = None
     """Of `[x]` and `<x>`, in place of the dialect's. A source that states a scale is not affected."""
+
+
+def normalized(settings: Settings) -> Settings:
+    """A program's settings in just the declared types, which the caches and the compiled build insist on."""
+    check_name("engine", settings.engine, ENGINES)
+    check_name("dialect", settings.dialect, DIALECTS)
+    check_name("rounding", settings.rounding, {dialect.rounding for dialect in DIALECTS.values()})
+    return settings._replace(
+        linear_scale=float(settings.linear_scale) if settings.linear_scale else None,
+        angular_scale=float(settings.angular_scale) if settings.angular_scale else None,
+        include_dirs=_texts(settings.include_dirs),
+        defines=_texts(settings.defines),
+        strict=bool(settings.strict),
+    )
+
+
+def check_name(kind: str, name: str | None, known: Collection[str]) -> None:
+    if name and name not in known:
+        raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join(sorted(known))}")
+
+
+def _texts(given: Collection[str] | str) -> tuple[str, ...]:
+    return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
 
 
 def default_engine(version: int) -> Engine:

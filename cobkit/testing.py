@@ -6,7 +6,7 @@ import os
 
 from cobkit.diagnostics import Diagnostic
 from cobkit.files import StrPath
-from cobkit.settings import Settings
+from cobkit.settings import Settings, normalized
 from cobkit.vm.cues import degrees
 from cobkit.vm.life import Life
 from cobkit.vm.recording import Effect
@@ -53,12 +53,12 @@ def play_life(
 def check_scenarios(path: StrPath, settings: Settings = _DEFAULTS) -> None:
     """Runs a scenario file, and raises AssertionError unless all pass."""
     __tracebackhide__ = True
-    failed = [result for result in run_file(os.fspath(path), settings, Workspace()) if result.problems]
+    failed = [result for result in run_file(os.fspath(path), normalized(settings), Workspace()) if result.problems]
     if failed:
         raise AssertionError("\n".join(str(line) for result in failed for line in (result.name, *result.problems)))
 
 
 def _open(script: StrPath, settings: Settings, unit: str | None) -> Subject:
-    workspace = Workspace()
+    settings, workspace = normalized(settings), Workspace()
     subject = open_subject(os.fspath(script), settings, workspace, unit)
     return subject._replace(unit=with_source(subject.unit, settings, workspace))

@@ -71,9 +71,19 @@ class Cob(NamedTuple):
         """Those of one script, by name or index, or all of them. Banners are stepped over."""
         from cobkit.cob.flow import instructions_of
 
-        return instructions_of(self, self.script_names.index(script) if isinstance(script, str) else script)
+        return instructions_of(frozen(self), self.script_names.index(script) if isinstance(script, str) else script)
 
     def to_bytes(self) -> bytes:
         from cobkit.cob.writer import write_cob
 
-        return write_cob(self)
+        return write_cob(frozen(self))
+
+
+def frozen(cob: Cob) -> Cob:
+    """A program may have edited lists or a bytearray into it, which the caches and the compiled build refuse."""
+    return cob._replace(
+        scripts=tuple(cob.scripts),
+        piece_names=tuple(cob.piece_names),
+        sound_names=tuple(cob.sound_names),
+        code=bytes(cob.code),
+    )
