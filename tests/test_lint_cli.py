@@ -216,3 +216,10 @@ def test_a_baseline_holds_the_same_hints_shown_or_not(cli, write):
         texts.append(Path("cobkit-baseline.json").read_text())
         assert findings(cli) == []
     assert texts[0] == texts[1]
+
+
+def test_quiet_counts_are_sorted_by_severity_and_rule(cli, write):
+    write("a.bos", "piece idle; Create() { if (1) { sleep 1 / 0; } }")
+    rows = [line.split()[1:] for line in cli("lint", "a.bos", "-q").err.splitlines()[:-1]]
+    assert rows[0] == ["error", "div-zero"]
+    assert [rule for _, rule in rows if rule in ("always-true", "unused-piece")] == ["always-true", "unused-piece"]

@@ -163,3 +163,8 @@ def test_code_outside_scripts_is_kept_in_place():
     built = build("static-var a; a = 5; F() { return 0; }")
     assert built.cob.scripts[0].entry == 4
     assert [warning.rule for warning in built.warnings] == ["outside-script"]
+
+
+def test_a_scaled_constant_beyond_floats_only_overflows():
+    warnings = build(f"F() {{ sleep 1 + 2 * <{'9' * 400}>; }}").warnings
+    assert "constant-overflow" in [warning.rule for warning in warnings]

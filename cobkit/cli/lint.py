@@ -16,7 +16,7 @@ from cobkit.generated.profiles import ENGINES
 from cobkit.generated.rules import RULES
 from cobkit.lint import baseline
 from cobkit.lint.engine import Selection
-from cobkit.lint.survey import in_order, lint_file, lint_paths
+from cobkit.lint.survey import ORDER, in_order, lint_file, lint_paths
 
 _SETS = {
     **{name: [r.name for r in RULES.values() if name in r.sets] for rule in RULES.values() for name in rule.sets},
@@ -135,7 +135,8 @@ def _show(findings: list[Diagnostic], judged: Collection[str], accepted: int, ar
     hinted = _hints_shown(arguments)
     shown = [finding for finding in findings if finding.severity != INFO or finding.rule in hinted]
     if arguments.quiet:
-        for (severity, rule), count in Counter((f.severity, f.rule) for f in findings).items():
+        tally = Counter((finding.severity, finding.rule) for finding in findings)
+        for (severity, rule), count in sorted(tally.items(), key=lambda item: (ORDER[item[0][0]], item[0])):
             console.say(f"{count:6}  {severity:8}{rule}")
     else:
         console.report(shown)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 
+from cobkit.bos.numbers import round_as
 from cobkit.bos.syntax import Clause
 from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.folding import NOMINAL_SCALES, folded_value
@@ -101,7 +102,7 @@ class _Reading:
                 at += 2
             elif words[at] == PUSH:
                 constant = words[at + 1]
-                value = constant if isinstance(constant, int) else wrap(round(folded_value(constant, NOMINAL_SCALES)))
+                value = constant if isinstance(constant, int) else _nominal_value(constant)
                 stack.append(_Value(value, constant if isinstance(constant, str) else str(value)))
                 at += 2
             elif opcode is None:
@@ -164,3 +165,7 @@ class _Reading:
 
 def _bare(value: _Value) -> str:
     return value.text[1:-1] if value.text.startswith("(") and value.text.endswith(")") else value.text
+
+
+def _nominal_value(constant: Any) -> int:
+    return wrap(round_as(folded_value(constant, NOMINAL_SCALES), "even"))

@@ -28,7 +28,7 @@ from cobkit.workspace import Workspace
 Item = str | tuple[str, Pair]
 """A file by itself, or a pair with the folder of its game."""
 
-_ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
+ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
 _OF_THE_GAME = {"missing-script", "missing-model", UNKNOWN_RULE}
 _ON_DEFINITIONS = ("weapon-no-aim", "weapon-no-piece", "no-killed")
 
@@ -77,7 +77,7 @@ def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
         for d in reversed(found)
     }
     return sorted(
-        distinct.values(), key=lambda d: (_ORDER[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message)
+        distinct.values(), key=lambda d: (ORDER[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message)
     )
 
 
