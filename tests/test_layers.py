@@ -67,6 +67,12 @@ def test_a_small_job_imports_no_slow_module(write, job):
     assert imported.isdisjoint(["typing", "shutil", "pathlib", "multiprocessing", "difflib", "cobkit.cob.flow"])
 
 
+def test_a_profiler_outlives_the_command(tmp_path):
+    profile = tmp_path / "profile"
+    subprocess.run([sys.executable, "-S", "-m", "cProfile", "-o", profile, "-m", "cobkit", "--version"], cwd=ROOT)
+    assert b"cobkit" in profile.read_bytes()
+
+
 def test_records_are_named_tuples():
     span = cobkit.Span("a.bos", line=3)
     assert (span, str(span), span._fields[:2]) == (("a.bos", 3, 0, 0, ""), "a.bos:3", ("path", "line"))

@@ -108,6 +108,16 @@ def test_a_second_interrupt_ends_the_run_too(write, gap):
     assert finish(process)[0] == 130
 
 
+def test_an_interrupt_ends_a_waiting_language_server():
+    process = start("lsp", stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    request = b'{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}'
+    process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
+    process.stdin.flush()
+    assert process.stdout.readline().startswith(b"Content-Length")
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == finish(process)[0] == 130
+
+
 def test_the_work_of_a_killed_worker_is_still_done(write):
     texts = many_sources(write)
     process = start("compile", "scripts", "-o", "out", "-j2")

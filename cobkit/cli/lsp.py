@@ -8,7 +8,7 @@ import logging
 import os
 import sys
 
-from cobkit.cli import options
+from cobkit.cli import options, workers
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
@@ -33,6 +33,8 @@ def run_lsp(arguments: argparse.Namespace) -> int:
     log = logging.StreamHandler()
     log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException)))
     logging.basicConfig(level=logging.ERROR, handlers=[log])
+    # It would catch Ctrl-C, and then wait for more input.
+    workers.end_at_interrupt()
     # It also closes the stream that it writes to.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         server.start_io(stdout=output)

@@ -47,7 +47,8 @@ COMMANDS = {
     "lsp": Command("lsp", "serve an editor over standard input and output", "lsp"),
 }
 
-_NEED_ORDERLY_EXIT = ("atexit", "threading", "cProfile")
+_NEED_ORDERLY_EXIT = ("atexit", "threading", "_lsprof")
+"""The last is cProfile, which writes its file once the command has ended."""
 
 # With a width, argparse does not import shutil to ask for one.
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)

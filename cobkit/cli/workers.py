@@ -51,6 +51,12 @@ def end_when_told() -> None:
         signal.signal(signal.SIGINT, _interrupt)
 
 
+def end_at_interrupt() -> None:
+    """For a command with nothing to unwind."""
+    if signal.getsignal(signal.SIGINT) is _interrupt:
+        signal.signal(signal.SIGINT, _end)
+
+
 def _interrupt(*_: object) -> None:
     """The first Ctrl-C unwinds. A second would break that off and leave a pool half shut, so it ends the process."""
     signal.signal(signal.SIGINT, _end)
