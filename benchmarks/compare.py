@@ -16,7 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import cobkit
-from benchmarks.timing import COBKIT, Run, by_stem, compiles, table, timed
+from benchmarks.timing import COBKIT, Run, by_stem, compiles, scripts_of, table, timed
 
 JOBS = {
     "compile": "compile {input} -o {out}",
@@ -41,7 +41,7 @@ class Bench:
 
     def __init__(self, game: Path, work: Path, listings: Path | None) -> None:
         self.game = shutil.copytree(game, work / "game", ignore=shutil.ignore_patterns(".*"))
-        self.scripts = next(path for path in self.game.iterdir() if path.name.lower() == "scripts")
+        self.scripts = scripts_of(self.game)
         self.out = work / "out"
         self.shipped = {stem: path.read_bytes() for stem, path in by_stem(self.scripts, ".cob").items()}
         self.binaries, self.listings = work / "binaries", listings or work / "listings"

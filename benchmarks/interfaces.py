@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import cobkit
-from benchmarks.timing import COBKIT, by_stem, compiles, table, timed
+from benchmarks.timing import COBKIT, by_stem, compiles, scripts_of, table, timed
 
 _EXAMPLE = Path(__file__).parent.parent / "examples" / "outpost" / "scripts" / "radar.bos"
 
@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     game: Path = arguments.game
-    scripts = next(path for path in game.iterdir() if path.name.lower() == "scripts")
+    scripts = scripts_of(game)
     built = {(path.parent, stem) for stem, path in by_stem(scripts, ".cob").items()}
     sources = [path for stem, path in by_stem(scripts, ".bos").items() if (path.parent, stem) in built]
     sources = sorted(filter(compiles, sources), key=lambda path: path.stat().st_size)

@@ -38,6 +38,10 @@ def timed(command: list[str]) -> Run:
     return Run(wall, cpu, peak / (1 << (20 if sys.platform == "darwin" else 10)), last[:90])
 
 
+def scripts_of(game: Path) -> Path:
+    return next(path for path in game.iterdir() if path.name.lower() == "scripts")
+
+
 def by_stem(folder: Path, suffix: str) -> dict[str, Path]:
     return {path.stem.lower(): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == suffix}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import BufferedWriter, FileIO
 from json import detect_encoding
@@ -201,6 +201,11 @@ def is_within(path: str, folder: str) -> bool:
     """Once links are followed."""
     inside = os.path.join(os.path.normcase(os.path.realpath(folder)), "")
     return os.path.join(os.path.normcase(os.path.realpath(path)), "").startswith(inside)
+
+
+def as_texts(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    """Of one path or text, or of several."""
+    return (os.fspath(given),) if isinstance(given, str | os.PathLike) else tuple([os.fspath(one) for one in given])
 
 
 def path_parts(name: str) -> list[str]:

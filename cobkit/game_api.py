@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterable
 
 from cobkit.diagnostics import Diagnostic
-from cobkit.files import StrPath
+from cobkit.files import StrPath, as_texts
 from cobkit.light_typing import TYPE_CHECKING
 from cobkit.settings import Settings, normalized
 from cobkit.workspace import Workspace
@@ -24,14 +23,14 @@ def lint_paths(
     from cobkit.lint import engine, survey
 
     selection = engine.Selection() if rules is None else engine.Selection(frozenset(rules))
-    return survey.lint_paths(_listed(paths), normalized(settings), Workspace(), selection)[0]
+    return survey.lint_paths(as_texts(paths), normalized(settings), Workspace(), selection)[0]
 
 
 def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:
     """For each script, whether its source and its binary agree."""
     from cobkit.project.survey import verify
 
-    return verify(_listed(paths), normalized(settings), Workspace())
+    return verify(as_texts(paths), normalized(settings), Workspace())
 
 
 def format_source(text: str) -> str:
@@ -39,7 +38,3 @@ def format_source(text: str) -> str:
     from cobkit.formatter.formatting import format_text
 
     return format_text(text)
-
-
-def _listed(paths: StrPath | Iterable[StrPath]) -> list[str]:
-    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 
+from cobkit.files import as_texts
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.light_typing import NamedTuple
 from cobkit.spec import Engine
@@ -39,8 +39,8 @@ def normalized(settings: Settings) -> Settings:
     return settings._replace(
         linear_scale=float(settings.linear_scale) if settings.linear_scale else None,
         angular_scale=float(settings.angular_scale) if settings.angular_scale else None,
-        include_dirs=_texts(settings.include_dirs),
-        defines=_texts(settings.defines),
+        include_dirs=as_texts(settings.include_dirs),
+        defines=as_texts(settings.defines),
         strict=bool(settings.strict),
     )
 
@@ -48,10 +48,6 @@ def normalized(settings: Settings) -> Settings:
 def check_name(kind: str, name: str | None, known: Collection[str]) -> None:
     if name and name not in known:
         raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join(sorted(known))}")
-
-
-def _texts(given: Collection[str] | str) -> tuple[str, ...]:
-    return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
 
 
 def default_engine(version: int) -> Engine:

@@ -23,6 +23,15 @@ import cobkit
         ("#if 0\n#if 1\n#bogus\n#else\nnonsense\n#endif\n#elif 1\na = 1;\n#elif 1\na = 2;\n#endif", "1 =a"),
         ("a = 1; #define N 2\nb = N; /* #define N 3\n*/ c = N; // */ d = 1;", "1 =a 2 =b 2 =c"),
         ("#define HEALTH 9\n#define TRUE 2\na = get HEALTH; b = TRUE;", "9 GET_UNIT_VALUE =a 2 =b"),
+        # Definitions in a row, which are applied together.
+        ("#define A 1\n\n#define B A\n#define C 3\na = A + B + C;", "1 1 ADD 3 ADD =a"),
+        ("#define N 1\na = N;\n#define N b\na = N;\n#define N 2\na = N;", "1 =a b =a 2 =a"),
+        ("#define N 1\n#define N 2\n#define M 3\na = N + M;", "2 3 ADD =a"),
+        ("#define b 1\n#define M 2\n#undef b\na = b + M;", "b 2 ADD =a"),
+        ("#if 0\n#define b 1\n#define c 2\n#endif\na = b + c;", "b c ADD =a"),
+        ("#define A 1\n#define B \\\n 2\n#define C 3\na = A + B + C;", "1 2 ADD 3 ADD =a"),
+        ("#define b 1\n#define b-c 2\na = b-c; d = b;", "2 =a 1 =d"),
+        ('#define FALL 9\n#include "exptype.h"\nexplode gun type FALL | SHATTER;', "9 1 BITWISE_OR EXPLODE:1"),
     ],
 )
 def test_expansion(source, expected):
@@ -127,23 +136,6 @@ def test_an_include_from_outside_the_game_needs_its_folder_named(write):
         with pytest.raises(cobkit.CobkitError, match="outside the game"):
             returned(unit)
         assert returned(unit, include_dirs=("private",)) == 3
-
-
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ("#define A 1\n\n#define B A\n#define C 3\na = A + B + C;", "1 1 ADD 3 ADD =a"),
-        ("#define N 1\na = N;\n#define N b\na = N;\n#define N 2\na = N;", "1 =a b =a 2 =a"),
-        ("#define N 1\n#define N 2\n#define M 3\na = N + M;", "2 3 ADD =a"),
-        ("#define b 1\n#define M 2\n#undef b\na = b + M;", "b 2 ADD =a"),
-        ("#if 0\n#define b 1\n#define c 2\n#endif\na = b + c;", "b c ADD =a"),
-        ("#define A 1\n#define B \\\n 2\n#define C 3\na = A + B + C;", "1 2 ADD 3 ADD =a"),
-        ("#define b 1\n#define b-c 2\na = b-c; d = b;", "2 =a 1 =d"),
-        ('#define FALL 9\n#include "exptype.h"\nexplode gun type FALL | SHATTER;', "9 1 BITWISE_OR EXPLODE:1"),
-    ],
-)
-def test_definitions_in_a_row(source, expected):
-    assert body("\n" + source) == expected
 
 
 def test_each_redefinition_in_a_row_is_told_at_its_line():

@@ -11,7 +11,7 @@ from functools import partial
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix, write_atomically
+from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix
 from cobkit.light_typing import NamedTuple
 from cobkit.settings import Settings
 
@@ -191,7 +191,4 @@ def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
         is_link = is_taken and os.path.islink(target)
         if is_link or not workers.workspace().is_within(os.path.dirname(target), item.folder):
             check_within(target, item.folder)
-    if is_taken:
-        store(target, data, may_replace)
-    else:
-        write_atomically(target, data)
+    store(target, data, may_replace)

@@ -21,8 +21,8 @@ def identify_engine(cob: Cob) -> Engine:
     """The default for its version, unless another engine runs more of its call-ins, opcodes and ports."""
     default = default_engine(cob.version)
     names = set(cob.script_names)
-    served = {engine.name: _served(names, engine) for engine in ENGINES.values()}
     candidates = [engine for engine in ENGINES.values() if engine.default_for_version in (0, cob.version)]
+    served = {engine.name: _served(names, engine) for engine in candidates}
     # Code is split for one engine. With the likeliest, it need not be split again.
     likeliest = max(candidates, key=lambda engine: (served[engine.name], engine is default))
     words: set[int] = set()

@@ -5,8 +5,7 @@ from __future__ import annotations
 import struct
 
 from cobkit.cob.container import LENGTH_WORD, OFFSET_WORDS, SOUND_VERSION, TABLES, Cob, header_words
-
-_ALL_BITS = 0xFFFFFFFF
+from cobkit.cob.instructions import ALL_BITS
 
 
 def write_cob(cob: Cob) -> bytes:
@@ -28,7 +27,7 @@ def _write(cob: Cob, names: list[str], pointers: dict[int, int]) -> bytes:
     counts = dict(zip(TABLES, (scripts, scripts, pieces, len(cob.sound_names))))
     name_offsets = [0] * len(names)
     for name, offset in pointers.items():
-        name_offsets[name] = offset & _ALL_BITS
+        name_offsets[name] = offset & ALL_BITS
     offsets: dict[str, int] = {}
     data = bytearray(4 * header_words(cob.version))
     for part in layout.parts:
@@ -44,7 +43,7 @@ def _write(cob: Cob, names: list[str], pointers: dict[int, int]) -> bytes:
             else:
                 data += cob.code if part == "code" else bytes(4 * counts[part])
 
-    values = [script.entry & _ALL_BITS for script in cob.scripts] + name_offsets
+    values = [script.entry & ALL_BITS for script in cob.scripts] + name_offsets
     for table, count in counts.items():
         struct.pack_into(f"<{count}I", data, offsets[table], *values[:count])
         del values[:count]
@@ -57,7 +56,7 @@ def _write(cob: Cob, names: list[str], pointers: dict[int, int]) -> bytes:
         if any([word == own and part != "code" and not counts.get(part) for part, own in OFFSET_WORDS.items()]):
             header[word] = value
     size = header_words(cob.version)
-    struct.pack_into(f"<{size}I", data, 0, *[value & _ALL_BITS for value in header[:size]])
+    struct.pack_into(f"<{size}I", data, 0, *[value & ALL_BITS for value in header[:size]])
     return bytes(data)
 
 

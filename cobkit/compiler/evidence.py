@@ -141,7 +141,8 @@ class ScaleEvidence:
             return {abs(float(x[1:-1])) for x, values in seen.items() if _all_fit([x], scale, values)}
 
         def votes(scale: float) -> tuple[int, int]:
-            return len(voters(scale)), sum(wrap(scaled_value(x, scale, self._rounding)) in seen[x] for x in seen)
+            value_of = values_at(scale, self._rounding)
+            return len(voters(scale)), sum(value_of(x) in seen[x] for x in seen)
 
         best, second, *_ = sorted(USUAL_SCALES[bracket], key=votes, reverse=True)
         if len(voters(best)) < len({abs(float(literal[1:-1])) for literal in literals}):

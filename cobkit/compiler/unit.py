@@ -99,7 +99,7 @@ class Compilation(Translation):
 
     def evidence(self, binary: Cob, rounding: str) -> ScaleEvidence:
         """Only while the constants are still text."""
-        return ScaleEvidence(self.emitter.code, self.open_places, self.draft, binary, rounding)
+        return ScaleEvidence(self.emitter.code, self.open_places, self._draft, binary, rounding)
 
     def _stop_at_errors(self) -> None:
         if self.errors():
@@ -125,7 +125,7 @@ class Compilation(Translation):
         self.open_places = []
         return scales
 
-    def draft(self) -> Cob:
+    def _draft(self) -> Cob:
         """With zeros for the constants."""
         words = list(self.emitter.code)
         for position in self.open_places:

@@ -84,7 +84,7 @@ def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
 def lint_file(
     path: str, settings: Settings, workspace: Workspace, selection: Selection, data: bytes | None = None
 ) -> list[Diagnostic]:
-    """Whatever keeps a file from being read is reported, selection or not."""
+    """Whatever keeps a file from being read is reported, selected or not."""
     try:
         unit = open_unit(path, settings, workspace, data)
     except CobkitError as error:

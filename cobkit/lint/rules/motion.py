@@ -23,8 +23,15 @@ _PUSH_ZERO = (opcodes.PUSH_CONST.word, 0)
 
 
 def check(graph: Graph) -> Iterator[Finding]:
+    if graph.wants("duplicate-animation", "speed-zero", "wait-never-ends"):
+        yield from _repeats_and_stalls(graph)
+    if graph.wants("wait-for-nothing"):
+        yield from _idle_waits(graph)
+
+
+def _repeats_and_stalls(graph: Graph) -> Iterator[Finding]:
     stalled = {s for s in graph.distinct if s.shape.opcode_name in _WITH_TARGETS and _has_no_speed(s)}
-    for routine in graph.routines if graph.wants("duplicate-animation", "speed-zero", "wait-never-ends") else []:
+    for routine in graph.routines:
         previous = None
         for index, statement in enumerate(routine.statements):
             if statement is previous and _is_needless_repeat(routine, index):
@@ -32,8 +39,6 @@ def check(graph: Graph) -> Iterator[Finding]:
             if statement in stalled and index in routine.reached:
                 yield from _stalled(graph, routine, index)
             previous = statement
-    if graph.wants("wait-for-nothing"):
-        yield from _idle_waits(graph)
 
 
 def _is_needless_repeat(routine: Routine, index: int) -> bool:
