@@ -32,8 +32,9 @@ def compiled(session: nox.Session) -> None:
     copy = Path(session.create_tmp()).resolve() / "project"
     shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(
-        Path(__file__).parent, copy, ignore=shutil.ignore_patterns(".*", "build", "node_modules", "__pycache__")
+        Path(__file__).parent, copy, ignore=shutil.ignore_patterns(".*", "*.so", "*.pyd", "node_modules", "__pycache__")
     )
+    shutil.rmtree(copy / "build", ignore_errors=True)
     session.chdir(copy)
     session.run(sys.executable, "setup.py", "--quiet", "build_ext", "--inplace")
     session.run(sys.executable, "-c", "import cobkit.bos.parser as module; assert not module.__file__.endswith('.py')")

@@ -1,6 +1,7 @@
 """Packaging. Where a C compiler is at hand, mypyc compiles the hot modules; COBKIT_PURE=1 skips that."""
 
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -11,26 +12,9 @@ from setuptools.errors import BaseError, CCompilerError
 
 # mypyc cannot compile a subclass of str, or a class that has a cached_property or an uncompiled subclass.
 # A compiled named tuple imports `typing`, so those that a small job needs stay out.
+# A module is compiled if it has the comment `# native: GROUP`.
 # Each group is one library, which only the commands that need it load.
-HOT = {
-    "source": {
-        "": "memo",
-        "bos": "definitions lexer macros numbers parser preprocessor program sources syntax",
-        "cob": "builder reader writer",
-        "compiler": "control emitter evidence folding lowering meanings reporter scope translation unit",
-    },
-    "code": {
-        "asm": "assembler disassembler lines",
-        "bos": "printer",
-        "cob": "checks flow shapes statements usage",
-        "decompiler": "names parentheses phrases scaled structure unit",
-    },
-    "lint": {
-        "lint": "cases graph masks routines values",
-        "lint/rules": "callins faults loops motion signals style threads values variables wording",
-        "project": "comparison",
-    },
-}
+NATIVE_MARK = re.compile(r"^# native: (\w+)$", re.MULTILINE)
 
 
 class OptionalBuild(build_ext):
@@ -62,8 +46,13 @@ def can_compile():
     return True
 
 
-def paths_in(packages):
-    return [str(Path("cobkit", package, f"{name}.py")) for package, names in packages.items() for name in names.split()]
+def native_groups():
+    """Returns the paths of the marked modules, with the name of the library that they share."""
+    groups = {}
+    for path in sorted([*Path("cobkit").rglob("*.py"), *Path("generated").rglob("*.py")]):
+        if mark := NATIVE_MARK.search(path.read_text(encoding="utf-8")):
+            groups.setdefault(f"cobkit._native_{mark[1]}", []).append(str(path))
+    return [(paths, library) for library, paths in groups.items()]
 
 
 def extensions():
@@ -71,7 +60,7 @@ def extensions():
     is_building = {"bdist_wheel", "build_ext"} & set(sys.argv)
     if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython" or not is_building or not can_compile():
         return []
-    groups = [(paths_in(packages), f"cobkit._native_{group}") for group, packages in HOT.items()]
+    groups = native_groups()
     try:
         from mypyc.build import mypycify
 

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from cobkit.files import decode_text, unify_line_ends
+from cobkit.base.text import decode_text, unify_line_ends
 
 _ROUNDS = 100
 

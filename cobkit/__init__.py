@@ -18,17 +18,28 @@ __version__ = "0.1.1"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cobkit.api import Built, assemble, compile_file, compile_text, decompile, disassemble, load, roundtrip
+    from cobkit.api import (
+        Built,
+        assemble,
+        compile_file,
+        compile_text,
+        decompile,
+        disassemble,
+        format_source,
+        lint_paths,
+        load,
+        roundtrip,
+        verify_paths,
+    )
+    from cobkit.base.diagnostics import CobkitError, Diagnostic, Span
+    from cobkit.base.settings import Settings
+    from cobkit.base.spec_types import Opcode, Port
     from cobkit.cob.container import Cob, Script
     from cobkit.cob.instructions import Instruction
-    from cobkit.diagnostics import CobkitError, Diagnostic, Span
-    from cobkit.game_api import format_source, lint_paths, verify_paths
+    from cobkit.decompiler.roundtrip import RoundTrip
     from cobkit.generated.constants import PORTS
     from cobkit.generated.opcodes import OPCODES
-    from cobkit.project.survey import Verdict
-    from cobkit.roundtrips import RoundTrip
-    from cobkit.settings import Settings
-    from cobkit.spec import Opcode, Port
+    from cobkit.project.verify.driver import Verdict
 
 __all__ = [
     "OPCODES",
@@ -60,15 +71,14 @@ __all__ = [
 # Searched in this order, the lightest first.
 _HOMES = (
     "api",
-    "diagnostics",
-    "spec",
+    "base.diagnostics",
+    "base.spec_types",
     "cob.container",
     "cob.instructions",
     "generated.opcodes",
     "generated.constants",
-    "game_api",
-    "roundtrips",
-    "project.survey",
+    "decompiler.roundtrip",
+    "project.verify.driver",
 )
 
 if not TYPE_CHECKING:

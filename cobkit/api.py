@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable
 
+from cobkit.base.diagnostics import Diagnostic, did_you_mean, refusal
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
+from cobkit.base.settings import Settings, normalized
+from cobkit.base.text import StrPath, as_texts
 from cobkit.cob.container import Cob, frozen
 from cobkit.cob.reader import read_cob
-from cobkit.diagnostics import Diagnostic, did_you_mean, refusal
-from cobkit.files import StrPath
-from cobkit.generated.profiles import ENGINES
-from cobkit.light_typing import TYPE_CHECKING, NamedTuple
-from cobkit.settings import Settings, check_name, normalized
-from cobkit.spec import Engine
 from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cobkit.roundtrips import RoundTrip
+    from cobkit.decompiler.roundtrip import RoundTrip
+    from cobkit.project.verify.driver import Verdict
 
 _DEFAULTS = Settings()
 
@@ -66,6 +66,7 @@ def assemble(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>"
 def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, script: str | None = None) -> str:
     """A listing that assembles to the same bytes, or the code of one script."""
     from cobkit.asm.disassembler import Listing
+    from cobkit.ir.detect_engine import engine_of
 
     cob = frozen(cob)
     listing = Listing(cob, engine_of(cob, engine), bool(arrows))
@@ -80,6 +81,7 @@ def decompile(cob: Cob, engine: str | None = None, *, verify: bool = True) -> st
     """BOS that compiles to the same bytes. Unless `verify` is off, that is proven before it is returned."""
     from cobkit.decompiler.proof import proven_text
     from cobkit.decompiler.unit import Decompilation
+    from cobkit.ir.detect_engine import engine_of
 
     cob = frozen(cob)
     target = engine_of(cob, engine)
@@ -88,16 +90,32 @@ def decompile(cob: Cob, engine: str | None = None, *, verify: bool = True) -> st
 
 def roundtrip(cob: Cob, engine: str | None = None) -> RoundTrip:
     """Takes a file through a listing and through source, and tells whether each gave its bytes back."""
-    from cobkit.roundtrips import round_trip
+    from cobkit.decompiler.roundtrip import round_trip
+    from cobkit.ir.detect_engine import engine_of
 
     cob = frozen(cob)
     return round_trip(cob, engine_of(cob, engine))
 
 
-def engine_of(cob: Cob, chosen: str | None) -> Engine:
-    check_name("engine", chosen, ENGINES)
-    if chosen:
-        return ENGINES[chosen]
-    from cobkit.cob.identify import identify_engine
+def lint_paths(
+    paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS, rules: Collection[str] | None = None
+) -> list[Diagnostic]:
+    """The findings in files, folders, archives or games, the gravest first. A faulty file is a finding too."""
+    from cobkit.lint import checker, driver
 
-    return identify_engine(cob)
+    selection = checker.Selection() if rules is None else checker.Selection(frozenset(rules))
+    return driver.lint_paths(as_texts(paths), normalized(settings), Workspace(), selection)[0]
+
+
+def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:
+    """For each script, whether its source and its binary agree."""
+    from cobkit.project.verify.driver import verify
+
+    return verify(as_texts(paths), normalized(settings), Workspace())
+
+
+def format_source(text: str) -> str:
+    """BOS in the one style of `cobkit fmt`."""
+    from cobkit.formatter.formatting import format_text
+
+    return format_text(text)

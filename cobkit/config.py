@@ -7,11 +7,12 @@ import re
 import tomllib
 from fnmatch import fnmatchcase
 
-from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_errors, refusal
-from cobkit.files import Files, decode_text, is_within, path_parts, plain_spaces, unify_line_ends, with_suffix
+from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_errors, refusal
+from cobkit.base.light_typing import Any
+from cobkit.base.settings import Settings, parse_scale
+from cobkit.base.text import decode_text, plain_spaces, unify_line_ends
+from cobkit.fs.files import Files, is_within, path_parts, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
-from cobkit.light_typing import Any
-from cobkit.settings import Settings, parse_scale
 
 FORMAT = 1
 CONFIG_BYTES = 1 << 20

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from cobkit.diagnostics import Diagnostic
-from cobkit.files import StrPath
-from cobkit.settings import Settings, normalized
-from cobkit.vm.cues import degrees
-from cobkit.vm.life import Life
+from cobkit.base.diagnostics import Diagnostic
+from cobkit.base.settings import Settings, normalized
+from cobkit.base.text import StrPath
+from cobkit.sim.callin_driver import degrees
+from cobkit.sim.lifecycle import Life
+from cobkit.sim.load import Subject, open_subject, with_source
+from cobkit.sim.report import SourceLocator, findings_of
+from cobkit.sim.scenario.runner import run_file
+from cobkit.sim.session import Pose, Simulation
 from cobkit.vm.recording import Effect
-from cobkit.vm.report import Places, findings_of
-from cobkit.vm.scenarios import run_file
-from cobkit.vm.session import Pose, Simulation
-from cobkit.vm.subjects import Subject, open_subject, with_source
 from cobkit.vm.threads import Call
 from cobkit.workspace import Workspace
 
@@ -47,7 +47,7 @@ def play_life(
     subject = _open(script, settings, unit)
     machine = subject.machine(seed)
     Life(machine, subject.definition).play()
-    return findings_of(machine, Places(subject.unit))
+    return findings_of(machine, SourceLocator(subject.unit))
 
 
 def check_scenarios(path: StrPath, settings: Settings = _DEFAULTS) -> None:

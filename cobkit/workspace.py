@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from functools import cache, cached_property
 
-from cobkit.diagnostics import did_you_mean
-from cobkit.files import Files, ancestors, decode_text, is_within, parent_of
+from cobkit.base.diagnostics import did_you_mean
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
+from cobkit.base.settings import DECOMPILED_MARK, Settings
+from cobkit.base.text import decode_text
+from cobkit.fs.files import Files, ancestors, is_within, parent_of
 from cobkit.generated.profiles import ENGINES
-from cobkit.light_typing import TYPE_CHECKING, NamedTuple
-from cobkit.settings import DECOMPILED_MARK, Settings
 
 if TYPE_CHECKING:
     from cobkit.bos.sources import Source

@@ -8,8 +8,8 @@ from typing import Any
 from referencing import Registry
 from referencing.jsonschema import DRAFT202012
 
-from cobkit.diagnostics import CobkitError, Diagnostic
-from cobkit.vm.documents import Document
+from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.yaml_loader import Document
 
 
 class SpecError(Exception):

@@ -7,7 +7,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cobkit.spec import Behaviour, CallIn, Dialect, Engine, Flag, Form, Layout, Opcode, Port, Rule, Semantics
+from cobkit.base.spec_types import Behaviour, Engine, Flag, Form, Opcode, Port
+from cobkit.base.spec_types.callins import CallIn
+from cobkit.base.spec_types.dialects import Dialect
+from cobkit.base.spec_types.games import GameLayout
+from cobkit.base.spec_types.rules import Rule
+from cobkit.base.spec_types.semantics import Semantics
 from codegen.checks import dispatch_mask, find_mistakes, item_names, port_formulas
 from codegen.load import Entry, SpecError, load_entries
 from codegen.spellings import Forms, Spelling, SpellingError
@@ -69,7 +74,7 @@ class Spec:
     callins: list[Described[CallIn]]
     dialects: list[Dialect]
     scales: dict[str, tuple[float, ...]]
-    layouts: list[Layout]
+    layouts: list[GameLayout]
     semantics: list[Semantics]
     port_formulas: dict[str, dict[str, str]]
     lint_rules: list[Rule]
@@ -103,7 +108,7 @@ def load_spec(folder: Path) -> Spec:
         scales={e["bracket"]: tuple(float(Fraction(scale)) for scale in e["usual"]) for e in files["scales"]},
         semantics=[_fact(Semantics, entry) for entry in files["semantics"]],
         port_formulas={entry["name"]: port_formulas(entry) for entry in files["ports"] if "formula" in entry},
-        layouts=[_fact(Layout, entry) for entry in files["games"]],
+        layouts=[_fact(GameLayout, entry) for entry in files["games"]],
         lint_rules=[rule for entry in files["rules"] for rule in _lint_rules(entry, files["engines"])],
         forms=forms.forms,
         rules=forms.rules,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from cobkit.spec import LEFT_OUT, Form, Meaning, Opcode
+from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 
 _PART = re.compile(r"\{\w+\}|[A-Za-z_][\w-]*|[(),]|[^\s\w{}(),]+|\S")
 _SYMBOL_OF_INLINE = {

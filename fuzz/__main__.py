@@ -85,7 +85,7 @@ def _fuzz(name: str, folder: Path, runs: int, seconds: int) -> None:
     os.chdir(folder / name)
     target = TARGETS[name]
     # Mutations rarely repeat a line, so full-sized caches would only fill the memory.
-    vars(import_module("cobkit.limits"))["CACHE_ENTRIES"] = 10_000
+    vars(import_module("cobkit.base.limits"))["CACHE_ENTRIES"] = 10_000
     # Seeking a hint for each mistyped word would take most of the time.
     difflib.get_close_matches = lambda *_, **__: []
 

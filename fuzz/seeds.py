@@ -13,8 +13,8 @@ from cobkit.generated.profiles import DIALECTS
 from cobkit.generated.rules import RULES
 
 import cobkit
-from cobkit.archives import chunks
-from cobkit.archives.hpi_writer import write_hpi1, write_hpi2
+from cobkit.fs.archives import chunks
+from cobkit.fs.archives.hpi_writer import write_hpi1, write_hpi2
 
 _EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 _DIRECTIVES = "#define #undef #if #ifdef #elif #else #endif #include defined ## __VA_ARGS__ __asm GLTF TAK"

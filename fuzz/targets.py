@@ -6,25 +6,26 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from cobkit.api import engine_of
-from cobkit.archives import chunks, hpi
-from cobkit.archives.archive import ArchiveError, unfit_reason
 from cobkit.asm.assembler import Assembly
+from cobkit.base.diagnostics import CobkitError
+from cobkit.base.settings import Settings
+from cobkit.base.text import decode_text
 from cobkit.bos.sources import Source
 from cobkit.cob.container import Layout
 from cobkit.cob.reader import read_cob
 from cobkit.compiler.unit import Compilation
-from cobkit.diagnostics import CobkitError
-from cobkit.files import Files, decode_text
+from cobkit.decompiler.roundtrip import round_trip
 from cobkit.formatter.formatting import format_bytes
-from cobkit.game.pieces import ModelError, ModelPiece
-from cobkit.game.s3o import read_s3o
-from cobkit.game.tdf import parse_tdf, tdf_text
-from cobkit.game.threedo import read_3do
-from cobkit.lint.engine import lint_unit
-from cobkit.roundtrips import round_trip
-from cobkit.settings import Settings
-from cobkit.units import Unit
+from cobkit.fs.archives import chunks, hpi
+from cobkit.fs.archives.archive import ArchiveError, unfit_reason
+from cobkit.fs.files import Files
+from cobkit.game.defs.tdf import parse_tdf, tdf_text
+from cobkit.game.models.pieces import ModelError, ModelPiece
+from cobkit.game.models.s3o import read_s3o
+from cobkit.game.models.threedo import read_3do
+from cobkit.ir.detect_engine import engine_of
+from cobkit.lint.checker import lint_unit
+from cobkit.loader import Unit
 from cobkit.workspace import Workspace
 
 

@@ -13,16 +13,18 @@ import cobkit
 
 # Each may import those on its own line and above.
 LAYERS = [
-    ["light_typing", "limits", "memo", "spec", "generated"],
-    ["diagnostics", "files", "settings", "workspace", "archives", "config", "rewriting"],
+    ["base", "generated"],
+    ["fs"],
+    ["config", "workspace"],
     ["cob"],
+    ["ir"],
     ["asm", "bos"],
     ["compiler", "formatter"],
     ["decompiler"],
-    ["roundtrips", "units", "api"],
+    ["loader", "vm"],
     ["game", "project"],
-    ["lint", "vm"],
-    ["game_api", "cli", "lsp", "testing", "__init__", "__main__"],
+    ["lint", "sim"],
+    ["api", "cli", "lsp", "testing", "__init__", "__main__"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 
@@ -64,7 +66,7 @@ def test_a_small_job_imports_no_slow_module(write, job):
     log = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cobkit.compiler.unit" in imported
-    assert imported.isdisjoint(["typing", "shutil", "pathlib", "multiprocessing", "difflib", "cobkit.cob.flow"])
+    assert imported.isdisjoint(["typing", "shutil", "pathlib", "multiprocessing", "difflib", "cobkit.ir.cfg"])
 
 
 def test_a_profiler_outlives_the_command(tmp_path):

@@ -1,9 +1,9 @@
-from cobkit.settings import Settings
-from cobkit.units import open_unit
-from cobkit.vm.life import Life
-from cobkit.vm.report import Places, findings_of
-from cobkit.vm.session import Simulation
-from cobkit.vm.subjects import Subject
+from cobkit.base.settings import Settings
+from cobkit.loader import open_unit
+from cobkit.sim.lifecycle import Life
+from cobkit.sim.load import Subject
+from cobkit.sim.report import SourceLocator, findings_of
+from cobkit.sim.session import Simulation
 from cobkit.workspace import Workspace
 
 HEAD = "piece base, turret, gun; static-var a, b, c, d;\n"
@@ -46,4 +46,4 @@ def life(text, engine="spring", **more):
     played = subject(text, engine, **more)
     machine = played.machine()
     Life(machine, played.definition).play()
-    return findings_of(machine, Places(played.unit))
+    return findings_of(machine, SourceLocator(played.unit))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cobkit.cob.flow import Body
 from cobkit.cob.instructions import ALL_BITS
+from cobkit.ir.cfg import Body
 
 _MOST_LANES = 12
 

@@ -1,24 +1,36 @@
 """From a listing to a file."""
 
+# native: code
+
 from __future__ import annotations
 
 from bisect import bisect_right
 from itertools import accumulate
 from operator import attrgetter
 
-from cobkit import limits
 from cobkit.asm.columns import has_columns, restore_layout, strip_columns
 from cobkit.asm.lines import Line, parse_line
-from cobkit.cob.builder import Builder, sound_table_problem
+from cobkit.base import limits
+from cobkit.base.diagnostics import (
+    ERROR,
+    WARNING,
+    Diagnostic,
+    Problem,
+    Quota,
+    Span,
+    did_you_mean,
+    raise_errors,
+    refusal,
+)
+from cobkit.base.light_typing import Any
+from cobkit.base.settings import Settings, default_engine
+from cobkit.base.text import unify_line_ends
 from cobkit.cob.constants import constant_value
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION, Cob
 from cobkit.cob.directives import unquote
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem, Quota, Span, did_you_mean, raise_errors, refusal
-from cobkit.files import unify_line_ends
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import ENGINES
-from cobkit.light_typing import Any
-from cobkit.settings import Settings, default_engine
+from cobkit.ir.builder import Builder, sound_table_problem
 
 _BATCH = 1000
 

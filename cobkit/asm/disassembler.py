@@ -1,5 +1,7 @@
 """From a file to a listing that assembles to the same bytes."""
 
+# native: code
+
 from __future__ import annotations
 
 import re
@@ -7,20 +9,20 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from cobkit import limits
 from cobkit.asm.lines import NAME_PATTERN
-from cobkit.cob.checks import refusals
+from cobkit.base import limits
+from cobkit.base.memo import memoize
+from cobkit.base.settings import default_engine
+from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
-from cobkit.cob.flow import Body, bodies_of, labelled_positions
 from cobkit.cob.instructions import AXES, mnemonic
-from cobkit.cob.shapes import Shape
-from cobkit.cob.statements import Statement
 from cobkit.generated.constants import ENGINE_PORTS
 from cobkit.generated.opcodes import PUSH_CONST
-from cobkit.memo import remembered
-from cobkit.settings import default_engine
-from cobkit.spec import Engine
+from cobkit.ir.cfg import Body, bodies_of, labelled_positions
+from cobkit.ir.shapes import Shape
+from cobkit.ir.statements import Statement
+from cobkit.ir.validate import refusals
 
 _IS_NAME = re.compile(NAME_PATTERN).fullmatch
 _INDENT = "    "
@@ -47,12 +49,12 @@ def names_on(engine: str) -> Names:
     return names
 
 
-@remembered
+@memoize
 def label_name(position: int) -> str:
     return f"L{position:04X}"
 
 
-@remembered
+@memoize
 def _pattern(shape: Shape) -> str:
     """For `format`, with the words of a statement."""
     words = shape.skeleton
@@ -70,7 +72,7 @@ def _pattern(shape: Shape) -> str:
     return "\n".join(lines + [_INDENT + mnemonic(word, None) for word in words[end:]])
 
 
-@remembered
+@memoize
 def template_of(statement: Statement) -> str:
     """For `%`, with Names."""
     return _pattern(statement.shape).format(*statement.words)

@@ -1,16 +1,18 @@
 """Reads one line of a listing."""
 
+# native: code
+
 from __future__ import annotations
 
 import re
 
+from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
+from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.base.memo import memoize
 from cobkit.cob.directives import STRING_PATTERN, parse_directive, parse_integer
 from cobkit.cob.instructions import ALL_BITS, AXES, wrap
-from cobkit.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.generated.decoder import decode, masked
 from cobkit.generated.encoder import MISNOMERS, WORDS
-from cobkit.light_typing import Any, NamedTuple
-from cobkit.memo import remembered
 
 NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"
 
@@ -38,7 +40,7 @@ class _Mistake(ValueError):
         self.token = token
 
 
-@remembered
+@memoize
 def parse_line(text: str) -> Line:
     label = _LABEL.match(text) if ":" in text else None
     try:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.bos.lexer import JOINT
 from cobkit.bos.macros import MacroError
 from cobkit.bos.numbers import plain_value, scaled_value
@@ -10,7 +11,6 @@ from cobkit.bos.syntax import is_name, is_number, is_scaled
 from cobkit.cob.instructions import compute
 from cobkit.generated import opcodes
 from cobkit.generated.forms import FORMS, INFIX
-from cobkit.settings import DEFAULT_DIALECT
 
 _PREFIX = {
     form.keyword: opcodes.OPCODES[form.meanings[0].opcode] for form in FORMS if form.role == "prefix" and form.meanings

@@ -1,5 +1,7 @@
 """The macros that hold in a unit as it is read, and how they came to."""
 
+# native: source
+
 from __future__ import annotations
 
 from cobkit.bos.lexer import JOINT

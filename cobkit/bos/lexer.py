@@ -1,13 +1,15 @@
 """From text to tokens, a line at a time."""
 
+# native: source
+
 from __future__ import annotations
 
 import re
 
+from cobkit.base.memo import memoize
 from cobkit.bos.syntax import Clause
 from cobkit.cob.instructions import AXES
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
-from cobkit.memo import remembered
 
 Tokens = tuple[str, ...]
 
@@ -42,7 +44,7 @@ class Line:
         """Kept for the parser."""
 
 
-_lex_word = remembered(TOKEN.findall)
+_lex_word = memoize(TOKEN.findall)
 
 
 def _read_line(text: str) -> Line:
@@ -55,8 +57,8 @@ def _read_line(text: str) -> Line:
     return line_with(tuple(tokens))
 
 
-line_with = remembered(Line)
-read_line = remembered(_read_line)
+line_with = memoize(Line)
+read_line = memoize(_read_line)
 
 
 def lex(text: str) -> Tokens:

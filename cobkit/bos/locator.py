@@ -6,11 +6,11 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from cobkit.base.diagnostics import Diagnostic, Note, Problem, Span
 from cobkit.bos.lexer import TOKEN, VERBATIM
 from cobkit.bos.macros import Expander, MacroError
 from cobkit.bos.preprocessor import NOWHERE, Preprocessor
 from cobkit.bos.records import Definition, Inclusion, Macro, Token
-from cobkit.diagnostics import Diagnostic, Note, Problem, Span
 
 _MOST_NOTES = 8
 _MOST_COMPARED = 100

@@ -1,11 +1,13 @@
 """Macros, as C defines and expands them."""
 
+# native: source
+
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from cobkit import limits
+from cobkit.base import limits
 from cobkit.bos.lexer import JOINT, TOKEN
 from cobkit.bos.records import End, Macro, Token
 from cobkit.bos.syntax import is_name

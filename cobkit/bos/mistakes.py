@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import did_you_mean
 from cobkit.bos.lexer import DASHES, JOINT
 from cobkit.bos.parser import Mismatch, symbol_of
 from cobkit.bos.syntax import FOREIGN_ELSE_IFS, is_name
 from cobkit.cob.instructions import AXES
-from cobkit.diagnostics import did_you_mean
 from cobkit.generated.forms import FORMS, INFIX
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
 

@@ -1,5 +1,7 @@
 """What the numbers of a source are worth."""
 
+# native: source
+
 from __future__ import annotations
 
 import math
@@ -7,8 +9,8 @@ import re
 import struct
 from functools import lru_cache
 
-from cobkit import limits
-from cobkit.spec import Dialect
+from cobkit.base import limits
+from cobkit.base.spec_types.dialects import Dialect
 
 _OCTAL = re.compile(r"-?0[0-7]*")
 _NUMBER = re.compile(r"-?(?:0[xX][0-9a-fA-F]+|[0-9]+\.?[0-9]*|\.[0-9]+)")

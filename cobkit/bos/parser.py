@@ -1,21 +1,23 @@
 """Parses one clause, by running the generated LALR tables."""
 
+# native: source
+
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
+from cobkit.base.spec_types import Form
 from cobkit.bos import syntax
 from cobkit.bos.lexer import JOINT
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, Phrase, Word
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
-from cobkit.light_typing import Any
-from cobkit.memo import remembered
-from cobkit.spec import Form
 
 END = "$END"
 _STACK_LIMIT = 2 * limits.EXPRESSION_DEPTH
@@ -30,7 +32,7 @@ class Mismatch(Exception):
         """Empty if the clause nests too deeply."""
 
 
-@remembered
+@memoize
 def symbol_of(token: str) -> str:
     if token == JOINT or token in MARKS:
         return token

@@ -1,5 +1,7 @@
 """Obeys the `#` directives of a unit, and yields its lines of tokens."""
 
+# native: source
+
 from __future__ import annotations
 
 import os
@@ -7,7 +9,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Problem, Quota, did_you_mean
+from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
+from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.bos.definitions import Definitions, Run
 from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, line_with
 from cobkit.bos.macros import Expander, MacroError, parse_definition
@@ -15,11 +21,7 @@ from cobkit.bos.records import Definition, Inclusion, Macro
 from cobkit.bos.sources import OWN_HEADERS, Source
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
-from cobkit.diagnostics import ERROR, WARNING, CobkitError, Problem, Quota, did_you_mean
 from cobkit.generated.profiles import DIALECTS
-from cobkit.light_typing import Any
-from cobkit.memo import remembered
-from cobkit.settings import DEFAULT_DIALECT, Settings
 from cobkit.workspace import IncludeError, Workspace
 
 ASM = "__asm"
@@ -45,14 +47,14 @@ class _Abandoned(Exception):
     pass
 
 
-@remembered
+@memoize
 def _split_directive(line: str) -> tuple[str, str, Macro | None]:
     match = _DIRECTIVE.match(line)
     name, text = (match[1].lower(), match[2]) if match else ("", "")
     return name, text, parse_definition(text) if name == "define" else None
 
 
-@remembered
+@memoize
 def _name_in(text: str) -> str:
     return parse_definition(text).name
 

@@ -1,13 +1,15 @@
 """From clauses to text, laid out as the community writes it: tabs, and each brace on its own line."""
 
+# native: code
+
 from __future__ import annotations
 
 from collections.abc import Iterable
 
+from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
 from cobkit.bos import syntax
 from cobkit.bos.syntax import Chain, Clause, Group, Phrase
-from cobkit.light_typing import Any
-from cobkit.memo import remembered
 
 _DEEPEST_INDENT = 40
 _CLOSERS = {"(": ")", "[": "]", "<": ">"}
@@ -28,7 +30,7 @@ def expression_text(expr: Any) -> str:
     return ", ".join(map(expression_text, expr))
 
 
-@remembered
+@memoize
 def clause_text(clause: Clause) -> str:
     if isinstance(clause, syntax.Action):
         return expression_text(clause.phrase) + ";"

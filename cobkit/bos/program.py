@@ -1,17 +1,19 @@
 """Reads a unit's lines as clauses, with the leniency that real sources need."""
 
+# native: source
+
 from __future__ import annotations
 
 from bisect import bisect_right
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem
 from cobkit.bos.lexer import JOINT, VERBATIM, Tokens
 from cobkit.bos.locator import Locator
 from cobkit.bos.parser import Mismatch, learn_flat, parse_clause, parse_flat, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.records import Token
 from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Header, If, Verbatim, Word, is_name
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cobkit.diagnostics import Note, Span
-from cobkit.light_typing import TYPE_CHECKING, NamedTuple
+from cobkit.base.diagnostics import Note, Span
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from cobkit.bos.sources import Source

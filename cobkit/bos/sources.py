@@ -1,5 +1,7 @@
 """Source files, and where their includes are sought."""
 
+# native: source
+
 from __future__ import annotations
 
 import os
@@ -7,11 +9,12 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from cobkit import generated, limits
+from cobkit import generated
+from cobkit.base import limits
+from cobkit.base.diagnostics import Span, refusal
+from cobkit.base.text import unify_line_ends
 from cobkit.bos.definitions import Run
 from cobkit.bos.lexer import TOKEN, Tokens, blank_comments, read_line
-from cobkit.diagnostics import Span, refusal
-from cobkit.files import unify_line_ends
 from cobkit.generated.profiles import DIALECTS
 
 OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")

@@ -5,10 +5,12 @@ and braces. Only expressions nest. A clause does not know its place, so that one
 for every line that reads the same.
 """
 
+# native: source
+
 from __future__ import annotations
 
-from cobkit.light_typing import Any
-from cobkit.spec import Form
+from cobkit.base.light_typing import Any
+from cobkit.base.spec_types import Form
 
 
 class Phrase:

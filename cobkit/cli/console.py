@@ -6,9 +6,9 @@ import json
 import sys
 from collections.abc import Iterable
 
-from cobkit import limits
-from cobkit.diagnostics import Diagnostic, printable, refusal
-from cobkit.files import encode_text
+from cobkit.base import limits
+from cobkit.base.diagnostics import Diagnostic, printable, refusal
+from cobkit.base.text import encode_text
 
 STDIN = "<stdin>"
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 
-from cobkit.diagnostics import refusal
-from cobkit.files import Files, decode_text, write_atomically
-from cobkit.light_typing import NamedTuple
+from cobkit.base.diagnostics import refusal
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.text import decode_text
+from cobkit.fs.files import Files, write_atomically
 
 FOLDER_VARIABLE = "COBKIT_CONFIG_DIR"
 

@@ -8,12 +8,12 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
-from cobkit.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import check_within, is_other_work, split_archive, store, with_suffix
-from cobkit.light_typing import NamedTuple
-from cobkit.settings import Settings
+from cobkit.fs.files import check_within, is_other_work, split_archive, store, with_suffix
 
 _READERS = {".bos": "'cobkit compile'", ".coba": "'cobkit assemble'", ".cob": "'cobkit decompile' or 'disassemble'"}
 

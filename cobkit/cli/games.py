@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
+from cobkit.base.light_typing import Any
 from cobkit.cli import options, workers
-from cobkit.light_typing import Any
 from cobkit.project.jobs import Job, Runner
 
 

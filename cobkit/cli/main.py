@@ -12,9 +12,9 @@ from functools import partial
 from importlib import import_module
 
 from cobkit import __version__
+from cobkit.base.diagnostics import CobkitError, did_you_mean
+from cobkit.base.light_typing import NamedTuple, NoReturn
 from cobkit.cli import console, workers
-from cobkit.diagnostics import CobkitError, did_you_mean
-from cobkit.light_typing import NamedTuple, NoReturn
 
 
 class Command(NamedTuple):
@@ -80,7 +80,7 @@ def main(arguments: Sequence[str]) -> int:
         return 2
 
     command = COMMANDS[name]
-    module = import_module(f"cobkit.cli.{command.module}")
+    module = import_module(f"cobkit.cli.commands.{command.module}")
     parser = argparse.ArgumentParser(
         f"cobkit {name}",
         usage="%(prog)s [options] [PATH ...]",

@@ -6,14 +6,14 @@ import argparse
 import os
 from collections.abc import Callable
 
+from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, Span, refusal
+from cobkit.base.light_typing import TYPE_CHECKING, TypeVar
+from cobkit.base.settings import Settings, parse_scale
 from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cob.directives import parse_count
-from cobkit.diagnostics import WARNING, CobkitError, Diagnostic, Span, refusal
-from cobkit.files import ARCHIVE_SUFFIXES, Files, is_other_work, split_archive
+from cobkit.fs.files import ARCHIVE_SUFFIXES, Files, is_other_work, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
-from cobkit.light_typing import TYPE_CHECKING, TypeVar
-from cobkit.settings import Settings, parse_scale
 
 if TYPE_CHECKING:
     from cobkit.game.tree import GameTree

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 
+from cobkit.base.light_typing import TypeVar
 from cobkit.cli import console
-from cobkit.files import discard_drafts
-from cobkit.light_typing import TypeVar
+from cobkit.fs.files import discard_drafts
 from cobkit.workspace import Workspace
 
 Item = TypeVar("Item")

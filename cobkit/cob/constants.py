@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from cobkit.diagnostics import ERROR, WARNING, Problem
+from cobkit.base.diagnostics import ERROR, WARNING, Problem
+from cobkit.base.spec_types import Engine, Flag, Port
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS, PORTS
 from cobkit.generated.profiles import ENGINES
-from cobkit.spec import Engine, Flag, Port
 
 _STOCK_PORTS = {port.number: port for port in PORTS if port.stock}
 

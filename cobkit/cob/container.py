@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from cobkit.light_typing import TYPE_CHECKING, NamedTuple
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from cobkit.cob.instructions import Instruction
@@ -69,7 +69,7 @@ class Cob(NamedTuple):
 
     def instructions(self, script: str | int | None = None) -> Iterator[Instruction]:
         """Those of one script, by name or index, or all of them. Banners are stepped over."""
-        from cobkit.cob.flow import instructions_of
+        from cobkit.ir.cfg import instructions_of
 
         return instructions_of(frozen(self), self.script_names.index(script) if isinstance(script, str) else script)
 

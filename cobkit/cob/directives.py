@@ -6,13 +6,13 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import did_you_mean
+from cobkit.base.light_typing import Any
+from cobkit.base.settings import parse_scale
+from cobkit.base.text import encode_text, plain_spaces
 from cobkit.cob.container import USUAL_PARTS, Cob
-from cobkit.diagnostics import did_you_mean
-from cobkit.files import encode_text, plain_spaces
 from cobkit.generated.profiles import DIALECTS, ENGINES
-from cobkit.light_typing import Any
-from cobkit.settings import parse_scale
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
 _ARGUMENT = re.compile(rf"{STRING_PATTERN}|;.*|[^\s;]+")

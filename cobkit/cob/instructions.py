@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.spec_types import Engine, Opcode
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.decoder import BY_WORD, decode, masked
-from cobkit.light_typing import NamedTuple
-from cobkit.spec import Engine, Opcode
 
 AXES = ("x-axis", "y-axis", "z-axis")
 ALL_BITS = 0xFFFFFFFF

@@ -1,22 +1,15 @@
 """From the bytes of a file to a Cob that writes the same bytes again."""
 
+# native: source
+
 from __future__ import annotations
 
 import struct
 
-from cobkit import limits
-from cobkit.cob.container import (
-    LENGTH_WORD,
-    OFFSET_WORDS,
-    TABLES,
-    USUAL_PARTS,
-    Cob,
-    Layout,
-    Script,
-    header_words,
-)
+from cobkit.base import limits
+from cobkit.base.diagnostics import refusal
+from cobkit.cob.container import LENGTH_WORD, OFFSET_WORDS, TABLES, USUAL_PARTS, Cob, Layout, Script, header_words
 from cobkit.cob.writer import write_cob
-from cobkit.diagnostics import refusal
 
 Extent = tuple[int, int, str | int]
 """(start, end, part)"""

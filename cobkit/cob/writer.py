@@ -1,5 +1,7 @@
 """From a Cob to the bytes of its file."""
 
+# native: source
+
 from __future__ import annotations
 
 import struct

@@ -1,17 +1,19 @@
 """Pairs up scripts, braces, branches and loops, and places their jumps."""
 
+# native: source
+
 from __future__ import annotations
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import ERROR, WARNING, Problem, raise_errors
+from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.syntax import FOREIGN_ELSE_IFS, Action, Assign, Clause, Declare, Header, If, Label, Loop, Verbatim, Word
 from cobkit.cob.container import DEFAULT_VERSION
+from cobkit.compiler.dialect_check import difference
 from cobkit.compiler.emitter import Emitter
-from cobkit.compiler.meanings import difference
 from cobkit.compiler.scope import Symbol
-from cobkit.diagnostics import ERROR, WARNING, Problem, raise_errors
 from cobkit.generated import opcodes
 from cobkit.generated.profiles import DIALECTS
-from cobkit.spec import Dialect
 
 FALLTHROUGH = "__fallthrough"
 

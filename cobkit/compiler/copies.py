@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from cobkit.compiler.evidence import LINEAR, distances_in
-from cobkit.diagnostics import ERROR, CobkitError, Problem
-from cobkit.light_typing import TYPE_CHECKING, NamedTuple
-from cobkit.settings import Settings, format_scale
+from cobkit.base.diagnostics import ERROR, CobkitError, Problem
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
+from cobkit.base.settings import Settings, format_scale
+from cobkit.compiler.scale_inference import LINEAR, distances_in
 from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:

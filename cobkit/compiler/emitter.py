@@ -1,25 +1,27 @@
 """Fills templates and strings them together: declarations, statements and verbatim lines."""
 
+# native: source
+
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
 
+from cobkit.base.diagnostics import Problem
+from cobkit.base.memo import memoize
 from cobkit.bos.program import Program
 from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Verbatim
-from cobkit.cob.builder import Builder, sound_table_problem
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
+from cobkit.compiler.dialect_check import compare
 from cobkit.compiler.lowering import Template, lower
-from cobkit.compiler.meanings import compare
 from cobkit.compiler.reporter import Reporter
 from cobkit.compiler.scope import Scope, Symbol
 from cobkit.compiler.target import Target
-from cobkit.diagnostics import Problem
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import DIALECTS, ENGINES
-from cobkit.memo import remembered
+from cobkit.ir.builder import Builder, sound_table_problem
 
 _SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "angle_units")
 # kbot lets a source keep the `.statics` and `.piece` lines of a listing.
@@ -37,14 +39,14 @@ class _Stamp:
         self.unusual = template if template.problems or template.ends or not template.is_plain else None
 
 
-@remembered
+@memoize
 def _shared(gaps: tuple[tuple[int, str, str], ...]) -> tuple[tuple[int, str, str], ...]:
     return gaps
 
 
 @lru_cache(16)
 def _stamps(target: Target) -> Callable[[Clause], _Stamp]:
-    @remembered
+    @memoize
     def stamp_of(clause: Clause) -> _Stamp:
         template = lower(clause, target)
         if template.is_doubtful and not template.problems:

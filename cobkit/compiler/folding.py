@@ -1,14 +1,16 @@
 """The constant folding of other compilers. cobkit's own dialect folds nothing, as Scriptor does not."""
 
+# native: source
+
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable
 
+from cobkit.base.light_typing import Any
+from cobkit.base.spec_types import Flag
 from cobkit.bos.syntax import Chain, Group, is_number, is_scaled
 from cobkit.generated.constants import CONSTANTS
-from cobkit.light_typing import Any
-from cobkit.spec import Flag
 
 # BARScriptCompiler hands the text to Python, so these are not the engine's operators.
 _PYTHON: dict[str, Callable[[Any, Any], Any]] = {

@@ -1,20 +1,22 @@
 """Turns one clause into a template: its code, with gaps for what depends on the unit."""
 
+# native: source
+
 from __future__ import annotations
 
+from cobkit.base.diagnostics import ERROR, WARNING, Problem
+from cobkit.base.light_typing import Any
+from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 from cobkit.bos.numbers import plain_value
 from cobkit.bos.syntax import UNIT_VALUE, Action, Assign, Chain, Clause, Expr, Group, If, Loop, Phrase, is_number
 from cobkit.cob.instructions import AXES, pushes, wrap
 from cobkit.compiler.folding import fold_flags, fold_leading_literals
 from cobkit.compiler.target import Target
-from cobkit.diagnostics import ERROR, WARNING, Problem
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.forms import INFIX
 from cobkit.generated.opcodes import OPCODES
 from cobkit.generated.profiles import DIALECTS
-from cobkit.light_typing import Any
-from cobkit.spec import LEFT_OUT, Form, Meaning, Opcode
 
 PUSH = opcodes.PUSH_CONST.word
 _ABOVE_ALL = 60

@@ -1,12 +1,14 @@
 """Knows which clause is in hand and which lies behind each word, and places problems there."""
 
+# native: source
+
 from __future__ import annotations
 
 from bisect import bisect_right
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, raise_errors
 from cobkit.bos.program import Program
-from cobkit.diagnostics import ERROR, Diagnostic, Problem, raise_errors
 
 
 class Reporter:

@@ -1,16 +1,18 @@
 """The names that a unit declares, and what each stands for."""
 
+# native: source
+
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
 
+from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
+from cobkit.base.memo import memoize
+from cobkit.base.spec_types import Engine
 from cobkit.cob.constants import constant_value
-from cobkit.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
-from cobkit.memo import remembered
-from cobkit.spec import Engine
 
 LOADS = {"piece": opcodes.PUSH_CONST.word, "static": opcodes.PUSH_STATIC.word, "local": opcodes.PUSH_LOCAL.word}
 STORES = {"static": opcodes.POP_STATIC.word, "local": opcodes.POP_LOCAL.word}
@@ -31,7 +33,7 @@ class Symbol:
         """That declares it."""
 
 
-@remembered
+@memoize
 def _constant_like(name: str) -> str:
     """A missing header leaves the same names unknown in many units."""
     return did_you_mean(name, CONSTANTS)

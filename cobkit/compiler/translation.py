@@ -1,7 +1,12 @@
 """The front half of compiling: settles a unit's settings and turns its source into code, errors or not."""
 
+# native: source
+
 from __future__ import annotations
 
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Span
+from cobkit.base.light_typing import Any
+from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.program import Program
 from cobkit.bos.sources import Source
@@ -9,10 +14,7 @@ from cobkit.cob.container import DEFAULT_VERSION, Script
 from cobkit.compiler.control import Control
 from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.target import AxisMap, Target, parse_axis_map
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem, Span
 from cobkit.generated.profiles import DIALECTS, ENGINES
-from cobkit.light_typing import Any
-from cobkit.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.workspace import Workspace
 
 

@@ -1,16 +1,24 @@
 """Compiles one unit: gives the constants of its translation their values, and checks the result."""
 
+# native: source
+
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
 from functools import lru_cache
 
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, raise_errors
+from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
+from cobkit.base.settings import Settings, format_scale
+from cobkit.base.text import decode_text
 from cobkit.bos.numbers import round_as, scaled_value
 from cobkit.bos.sources import Source
 from cobkit.cob.container import DEFAULT_VERSION, Cob
 from cobkit.cob.instructions import wrap
-from cobkit.compiler.evidence import (
+from cobkit.compiler.folding import folded_value
+from cobkit.compiler.scale_inference import (
     ANGULAR,
     LINEAR,
     ScaleEvidence,
@@ -19,13 +27,7 @@ from cobkit.compiler.evidence import (
     load_binary,
     neighbour_scales,
 )
-from cobkit.compiler.folding import folded_value
 from cobkit.compiler.translation import Translation
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Problem, raise_errors
-from cobkit.files import decode_text
-from cobkit.light_typing import Any
-from cobkit.memo import remembered
-from cobkit.settings import Settings, format_scale
 from cobkit.workspace import Workspace
 
 _ANGLE_UNITS = {"degrees": 65536 / 360, "raw": 1.0}
@@ -193,7 +195,7 @@ def _usual_values(linear: float, angular: float, rounding: str) -> Callable[[Any
         value = constant_value(constant, {LINEAR: linear, ANGULAR: angular}, rounding)
         return None if value != wrap(value) or (not value and is_not_zero(constant)) else value
 
-    return remembered(value_of)
+    return memoize(value_of)
 
 
 def _odd_constant(constant: Any, value: int, scales: dict[str, float]) -> Problem:

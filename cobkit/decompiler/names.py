@@ -1,21 +1,23 @@
 """Names for what a file leaves unnamed or names oddly, and what its variables hold."""
 
+# native: code
+
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.spec_types import Items
 from cobkit.cob.container import Cob
-from cobkit.cob.flow import Body
 from cobkit.cob.instructions import AXES
-from cobkit.cob.usage import PLAIN, STORES, Variable, usage_of, variable_of
 from cobkit.compiler.scope import PREFIXES
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import ROWS, WORDS
 from cobkit.generated.profiles import ENGINES
-from cobkit.spec import Items
+from cobkit.ir.cfg import Body
+from cobkit.ir.kinds import PLAIN, STORES, Variable, usage_of, variable_of
 
 _IS_IDENTIFIER = re.compile(r"[A-Za-z_]\w*(-\w+){0,7}", re.ASCII).fullmatch
 RESERVED = {

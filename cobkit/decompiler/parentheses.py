@@ -1,5 +1,7 @@
 """Joins operands with just the parentheses that a reader, Scriptor or BARScriptCompiler needs."""
 
+# native: code
+
 from __future__ import annotations
 
 from cobkit.bos.syntax import Chain, Expr, Group, Phrase, is_name

@@ -1,26 +1,28 @@
 """Turns one statement into a clause, through the spellings of the spec."""
 
+# native: code
+
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.base.memo import memoize
+from cobkit.base.spec_types import LEFT_OUT, Flag, Form, Meaning
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, If, Phrase, is_name
 from cobkit.cob.constants import named_port
 from cobkit.cob.instructions import AXES
-from cobkit.cob.shapes import Node, Shape
-from cobkit.cob.statements import Statement
-from cobkit.cob.usage import MEASURES, PLAIN, STORES, operand_kinds, variable_of
 from cobkit.decompiler.parentheses import chain_of
 from cobkit.decompiler.scaled import shortest_literal
 from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
 from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.opcodes import OPCODES
-from cobkit.light_typing import Any, NamedTuple
-from cobkit.memo import remembered
-from cobkit.spec import LEFT_OUT, Flag, Form, Meaning
+from cobkit.ir.kinds import MEASURES, PLAIN, STORES, operand_kinds, variable_of
+from cobkit.ir.shapes import Node, Shape
+from cobkit.ir.statements import Statement
 
 _MOST_NODES = 400
 _PLAIN_REFERENCES = {"piece", "axis"}
@@ -68,7 +70,7 @@ def clause_writer(style: Style) -> Callable[[tuple[Any, ...]], Clause | None]:
         except _Inexpressible:
             return None
 
-    return remembered(write)
+    return memoize(write)
 
 
 @cache
@@ -83,7 +85,7 @@ def _spellings(name: str, engine: str) -> list[tuple[Form, Meaning, list[int]]]:
     return found
 
 
-@remembered
+@memoize
 def _flat_spelling(shape: Shape) -> tuple[Form, list[tuple[str, int]]] | None:
     """Most statements are one opcode with one spelling, and constants. For those, what fills each slot.
 

@@ -6,11 +6,11 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
+from cobkit.base.diagnostics import Span
 from cobkit.bos.syntax import Declare, Header, Label
 from cobkit.decompiler import names
 from cobkit.decompiler.structure import OPEN
 from cobkit.decompiler.unit import Decompilation
-from cobkit.diagnostics import Span
 
 
 class Places:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
+from cobkit.base.diagnostics import ERROR, CobkitError, refusal
+from cobkit.base.settings import Settings
+from cobkit.base.spec_types import Engine
 from cobkit.bos.sources import Source
 from cobkit.cob.container import Cob
 from cobkit.compiler.unit import Compilation
 from cobkit.decompiler.places import Places
 from cobkit.decompiler.structure import ASSEMBLY, STRUCTURED
 from cobkit.decompiler.unit import Decompilation
-from cobkit.diagnostics import ERROR, CobkitError, refusal
-from cobkit.settings import Settings
-from cobkit.spec import Engine
 from cobkit.workspace import Workspace
 
 _ATTEMPTS = 8

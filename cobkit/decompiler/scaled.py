@@ -1,15 +1,17 @@
 """Writes distances and angles as an author would."""
 
+# native: code
+
 from __future__ import annotations
 
 import math
 from collections.abc import Collection
 from functools import lru_cache
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.bos.numbers import as_float32, scaled_value
 from cobkit.generated.profiles import USUAL_SCALES
-from cobkit.settings import DEFAULT_DIALECT
 
 BRACKETS = {"distance": ("[", "]"), "angle": ("<", ">")}
 _SAMPLE = 24

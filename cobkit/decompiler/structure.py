@@ -1,16 +1,18 @@
 """Finds the branches and loops that compile to exactly a body's jumps. Other jumps become `goto`."""
 
+# native: code
+
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit import limits
 from cobkit.asm.disassembler import label_name
+from cobkit.base import limits
 from cobkit.bos.syntax import Action, Assign, Clause, Declare, If, Label, Loop, Phrase, Verbatim, Word
-from cobkit.cob.flow import Body
-from cobkit.cob.statements import Statement
 from cobkit.generated import opcodes
 from cobkit.generated.forms import FORMS, SPELLINGS
+from cobkit.ir.cfg import Body
+from cobkit.ir.statements import Statement
 
 OPEN, CLOSE, ELSE = Word("{"), Word("}"), Word("else")
 _BREAK, _CONTINUE, _RETURN, _ASM = Word("break"), Word("continue"), Word("return"), Verbatim("__asm")

@@ -1,27 +1,29 @@
 """Decompiles a whole file: its directives, declarations and scripts."""
 
+# native: code
+
 from __future__ import annotations
 
 import re
 
-from cobkit import limits
 from cobkit.asm.disassembler import label_name, names_on, template_of
+from cobkit.base import limits
+from cobkit.base.settings import DECOMPILED_MARK, format_scale
+from cobkit.base.spec_types import Engine
 from cobkit.bos.printer import lay_out
 from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, Label, Verbatim, Word
-from cobkit.cob.checks import refusals
 from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
-from cobkit.cob.flow import Body, bodies_of, labelled_positions
-from cobkit.cob.statements import Statement
-from cobkit.cob.usage import MEASURES, PLAIN, usage_of
 from cobkit.compiler.control import FALLTHROUGH
 from cobkit.decompiler import names
 from cobkit.decompiler.phrases import Name, Style, axis_name, clause_writer
 from cobkit.decompiler.scaled import roundest_scale
 from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
 from cobkit.generated.constants import CONSTANTS
-from cobkit.settings import DECOMPILED_MARK, format_scale
-from cobkit.spec import Engine
+from cobkit.ir.cfg import Body, bodies_of, labelled_positions
+from cobkit.ir.kinds import MEASURES, PLAIN, usage_of
+from cobkit.ir.statements import Statement
+from cobkit.ir.validate import refusals
 
 _BLANK, _UNCHECKED, _FALLTHROUGH = Verbatim(""), Verbatim(".unchecked"), Word(FALLTHROUGH)
 _IS_PLAIN_STRING = re.compile(rf"[ !#-~]{{0,{limits.REPEATED_NAME}}}").fullmatch

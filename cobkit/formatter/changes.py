@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cobkit.diagnostics import printable
-from cobkit.files import decode_text, unify_line_ends
+from cobkit.base.diagnostics import printable
+from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.formatter.lines import lines_of
 from cobkit.formatter.spacing import SPACES
 

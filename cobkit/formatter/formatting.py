@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import refusal
 from cobkit.bos.lexer import COMMENT_OR_STRING
 from cobkit.bos.sources import Source
-from cobkit.diagnostics import refusal
 from cobkit.formatter.layout import lay_out
 from cobkit.formatter.lines import CODE, classify
 from cobkit.formatter.spacing import SPACES
-from cobkit.rewriting import BYTE_ORDER_MARK, rewrite_text
+from cobkit.fs.rewriting import BYTE_ORDER_MARK, rewrite_text
 
 SUFFIXES = (".bos", ".h")
 

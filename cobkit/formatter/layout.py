@@ -6,9 +6,9 @@ import re
 from copy import copy
 from dataclasses import dataclass
 
+from cobkit.base.diagnostics import SILENCER
 from cobkit.bos.lexer import COMMENT_OR_STRING, Tokens, lex
 from cobkit.bos.sources import Source
-from cobkit.diagnostics import SILENCER
 from cobkit.formatter.lines import CODE, DIRECTIVE, LINE_END, classify
 from cobkit.formatter.nesting import Nesting
 from cobkit.formatter.spacing import SPACES

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from cobkit import limits
+from cobkit.base import limits
 from cobkit.bos.lexer import COMMENT_OR_STRING, JOINT, TOKEN, blank_comments, lex
 from cobkit.bos.syntax import is_name, is_number
 from cobkit.cob.instructions import AXES

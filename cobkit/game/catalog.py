@@ -6,24 +6,24 @@ import os
 from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
-from cobkit.diagnostics import INFO, CobkitError, Diagnostic, Span
-from cobkit.files import split_archive
-from cobkit.game.definitions import UnitDefinition, Weapon, abilities, text, weapons_of, wrecks_of
-from cobkit.game.loading import UNKNOWN_RULE, Definitions
+from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span
+from cobkit.base.spec_types import Engine
+from cobkit.fs.files import split_archive
+from cobkit.game.defs.loading import UNKNOWN_RULE, RawDefinitions
+from cobkit.game.defs.places import KeyLocator
+from cobkit.game.defs.tdf import Table
+from cobkit.game.defs.units import UnitDefinition, Weapon, abilities, text, weapons_of, wrecks_of
 from cobkit.game.models import Model, read_model
-from cobkit.game.places import Places
 from cobkit.game.roots import MODELS_FOLDER, is_installation, root_of
-from cobkit.game.tdf import Table
 from cobkit.game.tree import GameTree
 from cobkit.generated.layouts import LAYOUTS
-from cobkit.spec import Engine
 from cobkit.workspace import SCRIPTS_FOLDER, Workspace
 
 __all__ = ["Game", "UnitDefinition", "Weapon", "game_around"]
 
 
 class Game:
-    """Definitions are loaded on first use, and once."""
+    """RawDefinitions are loaded on first use, and once."""
 
     def __init__(self, root: str, engine: Engine, workspace: Workspace) -> None:
         files = workspace.files
@@ -35,7 +35,7 @@ class Game:
         self._workspace = Workspace(files)
         self._models: dict[tuple[str, bool], Model | None] = {}
         self._model_notes: dict[str, Diagnostic] = {}
-        self._places = cache(lambda path: Places(path, files))
+        self._places = cache(lambda path: KeyLocator(path, files))
 
     @cached_property
     def units(self) -> list[UnitDefinition]:
@@ -84,8 +84,8 @@ class Game:
         return next(filter(None, spans), unit.span)
 
     @cached_property
-    def _definitions(self) -> Definitions:
-        return Definitions(self.tree, self._layout)
+    def _definitions(self) -> RawDefinitions:
+        return RawDefinitions(self.tree, self._layout)
 
     @cached_property
     def _by_script(self) -> dict[str, list[UnitDefinition]]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from itertools import pairwise
 
-from cobkit.diagnostics import CobkitError
-from cobkit.files import Files, ancestors
+from cobkit.base.diagnostics import CobkitError
+from cobkit.base.spec_types import Engine
+from cobkit.base.spec_types.games import GameLayout
+from cobkit.fs.files import Files, ancestors
 from cobkit.game.tree import GameTree, packed_tree
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.generated.profiles import ENGINES
-from cobkit.spec import Engine, Layout
 from cobkit.workspace import SCRIPTS_FOLDER, Workspace
 
 UNITS_FOLDER = "units"
@@ -54,7 +55,7 @@ def _engine_of(tree: GameTree) -> Engine:
     return next(iter(ENGINES.values()))
 
 
-def _shows_signs(tree: GameTree, layout: Layout) -> bool:
+def _shows_signs(tree: GameTree, layout: GameLayout) -> bool:
     """In its folders, the version of a script, or its first definitions."""
     try:
         scripts = [tree.files.read(path) for path in list(tree.below(SCRIPTS_FOLDER, ".cob").values())[:1]]

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from functools import cache
 
-from cobkit.diagnostics import CobkitError, Diagnostic
-from cobkit.files import Files, is_within
+from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.spec_types.games import GameLayout
+from cobkit.fs.files import Files, is_within
 from cobkit.generated.layouts import LAYOUTS
-from cobkit.spec import Layout
 
 
 class GameTree:
     """Nothing outside the root can be reached through it."""
 
-    def __init__(self, root: str, layout: Layout, files: Files) -> None:
+    def __init__(self, root: str, layout: GameLayout, files: Files) -> None:
         self.root = root
         self.files = files
         self.below = cache(self._below)
@@ -95,7 +95,7 @@ def split(relative: str) -> list[str] | None:
     return parts
 
 
-def _archives_in(root: str, layout: Layout, files: Files) -> list[str]:
+def _archives_in(root: str, layout: GameLayout, files: Files) -> list[str]:
     names = sorted(files.names(root), key=str.upper)
     paths = [os.path.join(root, name) for suffix in layout.archives for name in names if name.lower().endswith(suffix)]
     return [p for p in paths if os.path.isfile(p) and is_within(p, root) and not os.path.basename(p).startswith("._")]

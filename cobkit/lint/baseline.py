@@ -8,8 +8,9 @@ from collections import Counter
 from hashlib import sha256
 from pathlib import PurePath
 
-from cobkit.diagnostics import Diagnostic, refusal
-from cobkit.files import Files, decode_text, encode_text
+from cobkit.base.diagnostics import Diagnostic, refusal
+from cobkit.base.text import decode_text, encode_text
+from cobkit.fs.files import Files
 
 FILE_NAME = "cobkit-baseline.json"
 _VERSION = 1

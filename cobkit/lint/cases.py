@@ -1,12 +1,14 @@
 """Follows a script for concrete values of what it tests, so that tests which exclude each other are seen to."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice, product
 
-from cobkit.cob.shapes import Node
-from cobkit.cob.usage import Variable
+from cobkit.ir.kinds import Variable
+from cobkit.ir.shapes import Node
 from cobkit.lint.graph import Graph
 from cobkit.lint.routines import Routine
 from cobkit.lint.values import accesses, constants, evaluate

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cobkit.light_typing import NamedTuple
+from cobkit.base.light_typing import NamedTuple
 
 Declaration = tuple[str, int, int]
 """(kind, number, script), as `Unit.declaration` takes them."""

@@ -1,19 +1,21 @@
 """A unit's scripts as flow graphs, with what each calls and starts."""
 
+# native: lint
+
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 
+from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.container import Cob
-from cobkit.cob.flow import bodies_of
-from cobkit.cob.statements import Statement
-from cobkit.cob.usage import STORES, Variable
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.semantics import SEMANTICS
+from cobkit.ir.cfg import bodies_of
+from cobkit.ir.kinds import STORES, Variable
+from cobkit.ir.statements import Statement
 from cobkit.lint.routines import Call, Effort, Routine
-from cobkit.spec import Engine, Opcode
 
 _CALLS = [opcode for opcode in opcodes.OPCODES.values() if opcode.flow in ("call", "start")]
 

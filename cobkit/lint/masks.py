@@ -1,5 +1,7 @@
 """The signal masks that a thread can have at each statement."""
 
+# native: lint
+
 from __future__ import annotations
 
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL

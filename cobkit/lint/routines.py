@@ -1,19 +1,22 @@
 """One script as a flow graph."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
 
-from cobkit import limits
-from cobkit.cob.flow import Body
-from cobkit.cob.shapes import Node
-from cobkit.cob.statements import ENDINGS, Statement
-from cobkit.cob.usage import Variable
+from cobkit.base import limits
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.spec_types import Engine, Opcode
+from cobkit.base.spec_types.callins import CallIn
 from cobkit.decompiler.structure import is_bare_return
 from cobkit.generated import opcodes
-from cobkit.light_typing import NamedTuple
+from cobkit.ir.cfg import Body
+from cobkit.ir.kinds import Variable
+from cobkit.ir.shapes import Node
+from cobkit.ir.statements import ENDINGS, Statement
 from cobkit.lint.values import operands
-from cobkit.spec import CallIn, Engine, Opcode
 
 ELSEWHERE = -1
 """The successor of a jump out of its script."""

@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from cobkit import __version__
-from cobkit.diagnostics import ERROR, INFO, WARNING, Diagnostic, Span, printable
+from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, Span, printable
+from cobkit.base.light_typing import Any
 from cobkit.generated.rules import RULES
-from cobkit.light_typing import Any
 from cobkit.lint.baseline import fingerprints
 
 PREFIX = "cob."

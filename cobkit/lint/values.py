@@ -1,15 +1,17 @@
 """What a statement computes, reads and writes."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Mapping
 
+from cobkit.base.memo import memoize
 from cobkit.cob.instructions import compute
-from cobkit.cob.shapes import Node
-from cobkit.cob.statements import Statement
-from cobkit.cob.usage import STORES, Variable, variable_of
 from cobkit.generated.opcodes import PUSH_CONST
-from cobkit.memo import remembered
+from cobkit.ir.kinds import STORES, Variable, variable_of
+from cobkit.ir.shapes import Node
+from cobkit.ir.statements import Statement
 
 
 def evaluate(statement: Statement, engine: str, known: Mapping[object, int]) -> dict[Node, int]:
@@ -30,12 +32,12 @@ def evaluate(statement: Statement, engine: str, known: Mapping[object, int]) -> 
     return values
 
 
-@remembered
+@memoize
 def constants(statement: Statement) -> dict[Node, int]:
     return evaluate(statement, statement.shape.engine, {})
 
 
-@remembered
+@memoize
 def operands(statement: Statement) -> list[int | None]:
     """Of its last instruction; None for each that is not constant."""
     arguments = statement.shape.nodes[-1].arguments
@@ -44,7 +46,7 @@ def operands(statement: Statement) -> list[int | None]:
     return [statement.words[node.offset + 1] if node.opcode is PUSH_CONST else None for node in arguments]
 
 
-@remembered
+@memoize
 def accesses(statement: Statement) -> tuple[frozenset[Variable], Variable | None]:
     """The variables that it reads, and the one that it writes."""
     shape, words = statement.shape, statement.words

@@ -6,10 +6,10 @@ import os
 from functools import lru_cache
 from typing import NamedTuple
 
-from cobkit import limits
+from cobkit.base import limits
+from cobkit.base.diagnostics import refusal
 from cobkit.bos.sources import Source
-from cobkit.diagnostics import refusal
-from cobkit.files import Files
+from cobkit.fs.files import Files
 from cobkit.workspace import Workspace
 
 _READ_AFRESH = (".bos", ".h", ".cob", ".coba")

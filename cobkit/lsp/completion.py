@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cobkit.base.spec_types import Engine
 from cobkit.bos.printer import clause_text
 from cobkit.bos.sources import OWN_HEADERS
 from cobkit.bos.syntax import DECLARED_KINDS
@@ -24,7 +25,6 @@ from cobkit.lsp.fragments import followers
 from cobkit.lsp.hover import macro_head
 from cobkit.lsp.operands import VALUES, VARIABLES, Operand, meaning_on
 from cobkit.lsp.reading import Reading
-from cobkit.spec import Engine
 
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)(\s*[\"<]|\s+)?(.*)")
 _DIRECTIVES = ("define", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "undef", "error", "warning")

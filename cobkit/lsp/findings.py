@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 from cobkit.asm.assembler import Assembly
-from cobkit.diagnostics import INFO, CobkitError, Diagnostic, Note, Span
-from cobkit.lint.engine import lint_unit
+from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Note, Span
+from cobkit.lint.checker import lint_unit
+from cobkit.loader import ListingUnit, SourceUnit
 from cobkit.lsp.buffers import Buffer, identity
 from cobkit.lsp.reading import Reading
 from cobkit.lsp.session import Session
-from cobkit.units import ListingUnit, SourceUnit
 
 _JUDGED: WeakKeyDictionary[Reading, list[Diagnostic]] = WeakKeyDictionary()
 

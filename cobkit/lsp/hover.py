@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cobkit.base.diagnostics import Span
+from cobkit.base.settings import format_scale
+from cobkit.base.spec_types import Engine, Flag, Form
 from cobkit.bos.lexer import JOINT, lex
 from cobkit.bos.printer import clause_text, expression_text
 from cobkit.bos.records import Macro, Token
@@ -11,11 +14,10 @@ from cobkit.bos.sources import Source
 from cobkit.bos.syntax import DECLARED_KINDS, Assign, is_name, is_number, is_scaled
 from cobkit.cob.constants import constant_value as builtin_value
 from cobkit.cob.instructions import compute, wrap
-from cobkit.compiler.evidence import ANGULAR, LINEAR
 from cobkit.compiler.lowering import PUSH, lower
+from cobkit.compiler.scale_inference import ANGULAR, LINEAR
 from cobkit.compiler.target import Target
 from cobkit.compiler.unit import constant_value
-from cobkit.diagnostics import Span
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.decoder import BY_WORD, decode
@@ -28,8 +30,6 @@ from cobkit.lsp.mentions import mention_at, reparse, written
 from cobkit.lsp.operands import operands_of
 from cobkit.lsp.reading import Reading, Symbol
 from cobkit.lsp.session import Session
-from cobkit.settings import format_scale
-from cobkit.spec import Engine, Flag, Form
 
 
 def hover(session: Session, reading: Reading, source: Source, span: Span) -> str:

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cobkit import limits
-from cobkit.diagnostics import CobkitError
-from cobkit.files import Files, decode_text, parent_of
+from cobkit.base import limits
+from cobkit.base.diagnostics import CobkitError
+from cobkit.base.text import decode_text
 from cobkit.formatter.formatting import SUFFIXES
+from cobkit.fs.files import Files, parent_of
 from cobkit.lsp.buffers import EditorWorkspace, identity, stamp
 from cobkit.workspace import SCRIPTS_FOLDER
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from cobkit.diagnostics import printable
+from cobkit.base.diagnostics import printable
+from cobkit.base.spec_types import Engine, Flag, Form, Opcode, Port
+from cobkit.base.spec_types.callins import CallIn
 from cobkit.generated.forms import FORMS
 from cobkit.generated.opcodes import OPCODES
 from cobkit.generated.profiles import ENGINES
 from cobkit.lsp.operands import meaning_on, slots_of
-from cobkit.spec import CallIn, Engine, Flag, Form, Opcode, Port
 
 _LONGEST_CODE = 4000
 _ACCESS = {

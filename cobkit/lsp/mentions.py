@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from cobkit.base.diagnostics import Span
 from cobkit.bos.lexer import JOINT, TOKEN, VERBATIM
 from cobkit.bos.macros import MacroError, parse_definition
 from cobkit.bos.preprocessor import NOWHERE
 from cobkit.bos.records import Token
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import Clause, is_name
-from cobkit.diagnostics import Span
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.grammar import WORDS
 from cobkit.lsp.buffers import identity

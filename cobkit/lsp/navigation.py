@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from cobkit.asm.lines import NAME_PATTERN
+from cobkit.base.diagnostics import Span
 from cobkit.bos.parser import symbol_of
 from cobkit.bos.sources import OWN_HEADERS
-from cobkit.diagnostics import Span
-from cobkit.files import is_within
+from cobkit.fs.files import is_within
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp.buffers import Buffer, EditorWorkspace, identity
 from cobkit.lsp.mentions import Mention, declarations_of, mention_at, mentions_of, spot, written

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Port
 from cobkit.bos import syntax
 from cobkit.bos.syntax import DECLARED_KINDS, Chain, Clause, Group, Phrase
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.opcodes import OPCODES
-from cobkit.spec import LEFT_OUT, Form, Meaning, Port
 
 VARIABLES = ("local", "static")
 VALUES = (*VARIABLES, "piece")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cobkit.diagnostics import Span
+from cobkit.base.diagnostics import Span
 from cobkit.lsp.buffers import identity
 from cobkit.lsp.mentions import declarations_of
 from cobkit.lsp.reading import OUTSIDE, Reading, Symbol

@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
-from cobkit.diagnostics import ERROR, WARNING, Diagnostic, Span, printable
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Span, printable
 from cobkit.formatter.changes import changes
 from cobkit.formatter.lines import LINE_END, lines_of
 from cobkit.lsp.buffers import Buffer, identity

@@ -10,6 +10,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.bos.macros import Expander, MacroError
 from cobkit.bos.preprocessor import ASM, NOWHERE, Preprocessor
 from cobkit.bos.program import Program
@@ -17,14 +19,12 @@ from cobkit.bos.records import Definition, Macro
 from cobkit.bos.sources import Source
 from cobkit.bos.syntax import Declare, Header, Label, Word
 from cobkit.cob.container import DEFAULT_VERSION
-from cobkit.compiler.evidence import load_binary
+from cobkit.compiler.scale_inference import load_binary
 from cobkit.compiler.unit import Compilation
-from cobkit.diagnostics import CobkitError, Diagnostic
 from cobkit.formatter.lines import LISTING, classify
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.lsp.buffers import identity
 from cobkit.lsp.operands import operands_of
-from cobkit.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.workspace import Workspace
 
 OUTSIDE = -1

@@ -9,8 +9,10 @@ from typing import Any
 
 from lsprotocol import types
 
+from cobkit.base.diagnostics import Span
+from cobkit.base.settings import default_engine
+from cobkit.base.spec_types import Engine
 from cobkit.bos.sources import Source
-from cobkit.diagnostics import Span
 from cobkit.formatter.formatting import format_text
 from cobkit.generated.profiles import ENGINES
 from cobkit.lsp import navigation, protocol
@@ -24,8 +26,6 @@ from cobkit.lsp.outline import outline
 from cobkit.lsp.reading import Reading
 from cobkit.lsp.session import Session
 from cobkit.lsp.signatures import signature_help
-from cobkit.settings import default_engine
-from cobkit.spec import Engine
 
 
 class Request:

@@ -10,14 +10,14 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from cobkit import __version__
-from cobkit.diagnostics import CobkitError, printable
+from cobkit.base.diagnostics import CobkitError, printable
+from cobkit.base.settings import Settings
 from cobkit.lsp.buffers import Buffer, identity
 from cobkit.lsp.findings import findings
 from cobkit.lsp.navigation import RenameError
 from cobkit.lsp.protocol import Translator, path_of
 from cobkit.lsp.requests import ANSWERS, Answer, Request
 from cobkit.lsp.session import Session
-from cobkit.settings import Settings
 
 _PAUSE = 0.004
 """Seconds before diagnosing. It lets a request that comes with a keystroke go first."""

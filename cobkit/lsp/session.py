@@ -7,11 +7,11 @@ import time
 from collections.abc import Container, Iterator
 from contextlib import suppress
 
-from cobkit.diagnostics import CobkitError
+from cobkit.base.diagnostics import CobkitError
+from cobkit.base.settings import Settings
 from cobkit.lsp.buffers import Buffer, EditorWorkspace, identity
 from cobkit.lsp.includers import possible_includers
 from cobkit.lsp.reading import Reading
-from cobkit.settings import Settings
 
 _SECONDS_BETWEEN_LOOKS = 2.0
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from cobkit.base.spec_types import Port
 from cobkit.bos.records import Token
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
@@ -11,7 +12,6 @@ from cobkit.lsp import manual
 from cobkit.lsp.cursor import Cursor
 from cobkit.lsp.fragments import finished, joined
 from cobkit.lsp.operands import operands_of, slots_of
-from cobkit.spec import Port
 
 
 class Signature(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from cobkit.light_typing import Any
+from cobkit.base.light_typing import Any
 from cobkit.workspace import Workspace
 
 Job = Callable[[Workspace, Any], Any]

@@ -10,12 +10,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from cobkit.diagnostics import ERROR, WARNING
+from cobkit.base.diagnostics import ERROR, WARNING
+from cobkit.base.spec_types import Opcode
 from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
-from cobkit.spec import Opcode
 from cobkit.vm import limits
-from cobkit.vm.motion import MOVE, SCALE, TURN, VISIBLE, channel_of
+from cobkit.vm.animation import MOVE, SCALE, TURN, VISIBLE, channel_of
 from cobkit.vm.threads import FAILED, RETURNED, Thread
 
 if TYPE_CHECKING:

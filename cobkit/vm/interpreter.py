@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cobkit.base.diagnostics import ERROR
+from cobkit.base.spec_types import Opcode
 from cobkit.cob.instructions import wrap
-from cobkit.diagnostics import ERROR
 from cobkit.generated import opcodes
-from cobkit.spec import Opcode
 from cobkit.vm import actions, limits
-from cobkit.vm.steps import (
+from cobkit.vm.predecode import (
     ACT,
     ALLOCATE,
     BINARY,

@@ -7,21 +7,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
+from cobkit.base.diagnostics import ERROR, WARNING
+from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob
-from cobkit.diagnostics import ERROR, WARNING
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.semantics import SEMANTICS
-from cobkit.spec import Engine
 from cobkit.vm import limits
-from cobkit.vm.chance import GENERATORS
-from cobkit.vm.motion import MOTIONS
+from cobkit.vm.animation import MOTIONS
+from cobkit.vm.piece_tree import Rig
 from cobkit.vm.ports import Ports
-from cobkit.vm.queues import QueueScheduler
+from cobkit.vm.predecode import Steps
+from cobkit.vm.queue_scheduler import QueueScheduler
 from cobkit.vm.recording import Recording
-from cobkit.vm.rig import Rig
+from cobkit.vm.rng import GENERATORS
 from cobkit.vm.scheduler import Scheduler
-from cobkit.vm.slots import SlotScheduler
-from cobkit.vm.steps import Steps
+from cobkit.vm.slot_scheduler import SlotScheduler
 from cobkit.vm.threads import ENDED, Call, Fault, Halt, Place, Thread
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cobkit.base.diagnostics import WARNING
+from cobkit.base.spec_types import Port
 from cobkit.cob.instructions import wrap
-from cobkit.diagnostics import WARNING
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.semantics import PORT_FORMULAS
-from cobkit.spec import Port
 from cobkit.vm import limits
-from cobkit.vm.motion import ONE
+from cobkit.vm.animation import ONE
 from cobkit.vm.threads import Call, Thread
 
 if TYPE_CHECKING:

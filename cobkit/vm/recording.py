@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from cobkit.spec import Opcode
+from cobkit.base.spec_types import Opcode
 from cobkit.vm import limits
 from cobkit.vm.actions import Action, effect_name, is_effect
 from cobkit.vm.threads import PENDING, RETURNED, Thread

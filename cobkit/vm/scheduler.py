@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from cobkit.spec import CallIn
+from cobkit.base.spec_types.callins import CallIn
 from cobkit.vm.threads import ENDED, KILLED, RETURNED, Call, Thread
 
 if TYPE_CHECKING:

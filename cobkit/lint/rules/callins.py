@@ -1,12 +1,14 @@
 """The scripts that the engine calls: their names, and the answers that it expects."""
 
+# native: lint
+
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
-from cobkit.diagnostics import INFO, WARNING
+from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS

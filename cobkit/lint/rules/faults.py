@@ -1,12 +1,14 @@
 """What the engine faults on, as the compiler's checks find it, graded by the harm that it does."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.cob.checks import find_faults
-from cobkit.diagnostics import INFO
+from cobkit.base.diagnostics import INFO
 from cobkit.generated.opcodes import POP_STACK
+from cobkit.ir.validate import find_faults
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph, above
 from cobkit.lint.routines import Routine

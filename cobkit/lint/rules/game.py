@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from cobkit.diagnostics import INFO, WARNING, Diagnostic, did_you_mean
+from cobkit.base.diagnostics import INFO, WARNING, Diagnostic, did_you_mean
 from cobkit.game.catalog import Game, UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS

@@ -1,13 +1,15 @@
 """Loops that freeze the game."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import takewhile
 
-from cobkit.cob.usage import Variable
-from cobkit.diagnostics import INFO, WARNING
+from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
+from cobkit.ir.kinds import Variable
 from cobkit.lint.cases import cases, path
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph, below

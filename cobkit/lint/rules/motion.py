@@ -1,12 +1,14 @@
 """Animations, and the waits for them."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from cobkit.cob.instructions import AXES
-from cobkit.cob.statements import Statement
 from cobkit.generated import opcodes
+from cobkit.ir.statements import Statement
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph, above, below
 from cobkit.lint.routines import PAUSES, Routine

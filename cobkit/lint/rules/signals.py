@@ -1,11 +1,13 @@
 """Signals, masks, and the threads that they should end."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import permutations
 
-from cobkit.diagnostics import INFO, WARNING
+from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.lint.finding import Finding

@@ -1,5 +1,7 @@
 """Code that works, but could be plainer."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator

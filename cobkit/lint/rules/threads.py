@@ -1,14 +1,16 @@
 """Calls, thread slots, and scripts that run on into others."""
 
+# native: lint
+
 from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from cobkit.cob.checks import duplicate_message
-from cobkit.diagnostics import INFO
+from cobkit.base.diagnostics import INFO
 from cobkit.generated.opcodes import JUMP_IF_FALSE
+from cobkit.ir.validate import duplicate_message
 from cobkit.lint.cases import MOST_CASES, cases, path
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph, above, below

@@ -1,21 +1,23 @@
 """Divisions and ports."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.base.memo import memoize
 from cobkit.cob.instructions import compute
-from cobkit.cob.shapes import Shape
-from cobkit.cob.statements import Statement
-from cobkit.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.profiles import ENGINES
+from cobkit.ir.shapes import Shape
+from cobkit.ir.statements import Statement
 from cobkit.lint.finding import Finding
 from cobkit.lint.graph import Graph
 from cobkit.lint.values import constants, evaluate
-from cobkit.memo import remembered
 
 _DIVISIONS = {
     opcode.word
@@ -47,7 +49,7 @@ def check(graph: Graph) -> Iterator[Finding]:
                     yield Finding(rule, routine.position(index), message, severity)
 
 
-@remembered
+@memoize
 def _divides(shape: Shape) -> bool:
     return any(node.opcode.word in _DIVISIONS for node in shape.nodes)
 
@@ -65,7 +67,7 @@ def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -
                 yield "div-zero", f"this divides by a static that is never set, which {outcome}", WARNING
 
 
-@remembered
+@memoize
 def _ports(statement: Statement) -> list[tuple[str, str, str]]:
     found = []
     engine = statement.shape.engine

@@ -1,20 +1,22 @@
 """Pieces, variables and arguments: unused, unset, or passed wrongly."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.cob.shapes import Shape
-from cobkit.cob.usage import STORES, Variable
+from cobkit.base.diagnostics import INFO
+from cobkit.base.memo import memoize
 from cobkit.decompiler.names import parameters_of, variable_kinds
-from cobkit.diagnostics import INFO
 from cobkit.generated import opcodes
+from cobkit.ir.kinds import STORES, Variable
+from cobkit.ir.shapes import Shape
 from cobkit.lint.finding import NAME, Finding
 from cobkit.lint.graph import Graph
 from cobkit.lint.routines import Routine
 from cobkit.lint.values import accesses
-from cobkit.memo import remembered
-from cobkit.units import Unit
+from cobkit.loader import Unit
 
 
 def check(graph: Graph, unit: Unit) -> Iterator[Finding]:
@@ -63,7 +65,7 @@ def _pieces_as_values(graph: Graph, has_source: bool) -> set[int]:
     return numbers | set(range(first_reached, pieces))
 
 
-@remembered
+@memoize
 def _may_carry_pieces(shape: Shape) -> bool:
     if not shape.nodes:
         return False

@@ -1,13 +1,15 @@
 """What only a source shows: numbers and generated names where the author's own names belong."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cobkit.base.diagnostics import Diagnostic, Problem, Quota
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, If, Loop, is_number
 from cobkit.compiler.scope import PREFIXES
 from cobkit.compiler.translation import Translation
-from cobkit.diagnostics import Diagnostic, Problem, Quota
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 
 _MASKS = (SIGNAL.name, SET_SIGNAL_MASK.name)

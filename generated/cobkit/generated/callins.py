@@ -1,7 +1,7 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/callins.py.jinja. Do not edit.
 """The scripts that engines run by name."""
 
-from cobkit.spec import CallIn
+from cobkit.base.spec_types.callins import CallIn
 
 CALLINS: tuple[CallIn, ...] = (
     CallIn(('Create',), {'ta': 'immediate', 'tak': 'immediate', 'spring': 'immediate'}, 'Runs once, when the unit appears.', role='create'),

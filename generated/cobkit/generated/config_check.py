@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from cobkit.diagnostics import did_you_mean
+from cobkit.base.diagnostics import did_you_mean
 
 Keys = tuple[str | int, ...]
 

@@ -1,7 +1,7 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/constants.py.jinja. Do not edit.
 """Ports and flags."""
 
-from cobkit.spec import Flag, Port
+from cobkit.base.spec_types import Flag, Port
 
 PORTS: tuple[Port, ...] = (
     Port(1, 'ACTIVATION', {'ta': 'both', 'tak': 'both', 'spring': 'both'}, 'Whether the unit is switched on; a change runs Activate or Deactivate.', stock=True, is_flag=True, switches=('Deactivate', 'Activate')),

@@ -2,7 +2,7 @@
 """From words to opcodes."""
 
 from cobkit.generated import opcodes
-from cobkit.spec import Opcode
+from cobkit.base.spec_types import Opcode
 
 BY_WORD: dict[int, Opcode] = {opcode.word: opcode for opcode in opcodes.OPCODES.values()}
 

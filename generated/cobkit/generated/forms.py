@@ -1,7 +1,7 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/forms.py.jinja. Do not edit.
 """The BOS spellings of the opcodes."""
 
-from cobkit.spec import Form, Meaning
+from cobkit.base.spec_types import Form, Meaning
 
 FORMS: tuple[Form, ...] = (
     Form(0, 'statement', 'move', 'move {} to {} {} speed {}', ('NAME', 'AXIS', 'expr', 'expr'), (Meaning('MOVE', ((3, 'distance'), (2, 'distance')), (0, 1)),)),

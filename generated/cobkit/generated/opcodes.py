@@ -1,7 +1,7 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/opcodes.py.jinja. Do not edit.
 """The opcode catalogue."""
 
-from cobkit.spec import Behaviour, Opcode
+from cobkit.base.spec_types import Behaviour, Opcode
 
 MOVE = Opcode('MOVE', 0x10001000, ('piece', 'axis'), (('speed', 'distance'), ('target', 'distance')), False, {'ta': Behaviour('runs', 2, False), 'tak': Behaviour('runs', 2, False), 'spring': Behaviour('runs', 2, False)}, 'Starts to slide a piece to a position along an axis, at a speed per second.', signed='target', starts='move')
 TURN = Opcode('TURN', 0x10002000, ('piece', 'axis'), (('speed', 'angle'), ('target', 'angle')), False, {'ta': Behaviour('runs', 2, False), 'tak': Behaviour('runs', 2, False), 'spring': Behaviour('runs', 2, False)}, 'Starts to rotate a piece to an angle about an axis, at a speed per second.', signed='target', starts='turn')

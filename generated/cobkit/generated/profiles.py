@@ -1,7 +1,8 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/profiles.py.jinja. Do not edit.
 """Engines and dialects; the first of each is the default."""
 
-from cobkit.spec import Dialect, Engine, Meaning
+from cobkit.base.spec_types.dialects import Dialect
+from cobkit.base.spec_types import Engine, Meaning
 
 ENGINES: dict[str, Engine] = {
     "ta": Engine('ta', 'TA', 0x100FF000, 'first', {'tak': 'ta-kingdoms-opcode'}, 'Total Annihilation 3.1c.', stack_limit=32, threads=8),

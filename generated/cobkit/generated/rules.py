@@ -1,7 +1,7 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/rules.py.jinja. Do not edit.
 """The lint rules."""
 
-from cobkit.spec import Rule
+from cobkit.base.spec_types.rules import Rule
 
 RULES: dict[str, Rule] = {
     "loop-never-yields": Rule('loop-never-yields', 'error', 'A loop never pauses, so the game freezes.', 'Threads take turns only at a sleep or a wait, and no engine limits how long one may run. The rule demands that nothing in the loop can change its test. Where only some values of the tests lead round without a pause, it is a warning.', 'static-var moving;\nStartMoving() { moving = 1; while (moving) { turn turret to x-axis <9> now; } }\nStopMoving() { moving = 0; }\n', 'static-var moving;\nStartMoving() { moving = 1; while (moving) { turn turret to x-axis <9> now; sleep 33; } }\nStopMoving() { moving = 0; }\n'),

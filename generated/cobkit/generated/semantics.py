@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from cobkit.spec import Semantics
+from cobkit.base.spec_types.semantics import Semantics
 
 SEMANTICS: dict[str, Semantics] = {
     "ta": Semantics('ta', 'slots', 'stepped', 'park_miller', 30, 'nonzero', callin_mask=1, callin_locals=4, stale_locals=True, explosion_draws=6, flag_bits=1, xz_borrows=True, least_vertices=3, binds_by_index=True),

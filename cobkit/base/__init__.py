@@ -1,0 +1,1 @@
+"""This package holds what every other one needs: diagnostics, limits, settings and text."""

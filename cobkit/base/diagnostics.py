@@ -1,0 +1,167 @@
+"""What cobkit tells the user about their input."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from cobkit.base import limits
+from cobkit.base.light_typing import NamedTuple
+
+ERROR = "error"
+WARNING = "warning"
+INFO = "info"
+NOTE = "note"
+
+SILENCER = "cobkit-ignore"
+"""In a comment, it silences rules."""
+
+_EXCERPT_WIDTH = 160
+_MOST_COMPARED = 10_000
+"""Characters among which a close name is sought. Comparing is slow."""
+
+
+class Span(NamedTuple):
+    """A stretch of one line. Lines and columns count from 1; 0 means unknown."""
+
+    path: str = ""
+    line: int = 0
+    column: int = 0
+    width: int = 0
+    text: str = ""
+    """The whole line."""
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.path, self.line, self.column) if part)
+
+
+class Note(NamedTuple):
+    span: Span
+    message: str
+
+
+class Fix(NamedTuple):
+    """An edit that cannot change what a correct script does."""
+
+    title: str
+    span: Span
+    replacement: str
+
+
+class Diagnostic(NamedTuple):
+    severity: str
+    rule: str
+    message: str
+    span: Span = Span()
+    notes: tuple[Note, ...] = ()
+    fix: Fix | None = None
+    script: str = ""
+    """The one that it is in or about."""
+    subject: str = ""
+    """The name that it is about."""
+
+    def __str__(self) -> str:
+        """As compilers print it: the place, the message, the line with a caret, and notes."""
+        rule = f" [{self.rule}]" if self.rule else ""
+        lines = [_headline(self.span, self.severity, self.message + rule), *_excerpt(self.span)]
+        lines += [_headline(note.span, NOTE, note.message) for note in self.notes]
+        return "\n".join(map(printable, lines))
+
+    def record(self) -> dict[str, object]:
+        """As JSON output gives it."""
+        place = {"path": self.span.path, "line": self.span.line or 1, "column": self.span.column or 1}
+        return {**place, "rule": self.rule, "severity": self.severity, "message": self.message}
+
+
+class Problem(NamedTuple):
+    """A diagnostic that has no place yet."""
+
+    severity: str
+    rule: str
+    message: str
+    token: str = ""
+    """What to point at."""
+
+
+class CobkitError(Exception):
+    """The input is at fault. `diagnostics` holds the errors, and any warnings beside them."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Quota:
+    """Placing a diagnostic costs far more than finding it, and a damaged file can have one for each token."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[str, str], int] = {}
+
+    def admit(self, severity: str, rule: str, message: str) -> str:
+        """The message to report, or nothing if there have been enough of its kind."""
+        count = self._counts[severity, rule] = self._counts.get((severity, rule), 0) + 1
+        if count == limits.WARNINGS:
+            return f"{message}; after these {limits.WARNINGS}, others of the kind are left out"
+        return message if count < limits.WARNINGS else ""
+
+
+def refusal(path: str, message: str, rule: str = "") -> CobkitError:
+    """An error about a file as a whole."""
+    return CobkitError(Diagnostic(ERROR, rule, message, Span(path)))
+
+
+def raise_errors(diagnostics: Iterable[Diagnostic], strict: bool = False) -> tuple[Diagnostic, ...]:
+    """The distinct diagnostics, if they are all warnings. `strict` turns those into errors."""
+    distinct = tuple(dict.fromkeys(d._replace(severity=ERROR) if strict else d for d in diagnostics))
+    errors = [index for index, diagnostic in enumerate(distinct) if diagnostic.severity == ERROR]
+    if len(errors) > limits.ERRORS:
+        cut = errors[limits.ERRORS]
+        enough = Diagnostic(ERROR, "", f"stopped after {limits.ERRORS} errors", Span(distinct[cut].span.path))
+        raise CobkitError(*distinct[:cut], enough)
+    if errors:
+        raise CobkitError(*distinct)
+    return distinct
+
+
+def printable(text: str) -> str:
+    """With everything escaped that a terminal would obey or choke on."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\t" else _escape(c) for c in text)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A hint to append to a message, or nothing."""
+    from difflib import get_close_matches
+
+    spelled = {}
+    size = 0
+    for candidate in known:
+        spelled[candidate.lower()] = candidate
+        size += len(candidate)
+        if size > _MOST_COMPARED:
+            break
+    close = get_close_matches(name.lower()[:80], spelled, 1, 0.7)
+    return f"; did you mean '{spelled[close[0]]}'?" if close else ""
+
+
+def _escape(character: str) -> str:
+    undecoded = 0xDC80 <= ord(character) <= 0xDCFF
+    return f"\\x{ord(character) & 0xFF:02x}" if undecoded else ascii(character)[1:-1]
+
+
+def _headline(span: Span, severity: str, message: str) -> str:
+    return f"{span}: {severity}: {message}" if span.path else f"{severity}: {message}"
+
+
+def _excerpt(span: Span) -> list[str]:
+    if not span.text or span.text.isspace() or not span.column:
+        return []
+    start = max(0, span.column - _EXCERPT_WIDTH * 3 // 4)
+    before = printable(span.text[start : span.column - 1]).expandtabs(4)
+    shown = printable(span.text[start : start + _EXCERPT_WIDTH]).expandtabs(4).rstrip()
+    underline = "^".ljust(min(span.width, len(shown) - len(before)), "~")
+    number = f"{span.line:5}"
+    return [f"{number} | {shown}", f"{'':{len(number)}} | {'':{len(before)}}{underline}"]

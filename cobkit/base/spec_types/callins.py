@@ -1,0 +1,30 @@
+"""This module has the types of the facts in `spec/callins.yaml`."""
+
+from __future__ import annotations
+
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.spec_types import Items
+
+
+class CallIn(NamedTuple):
+    names: tuple[str, ...]
+    engines: dict[str, str]
+    doc: str
+    weapons: int = 0
+    role: str = ""
+    parameters: Items = ()
+    answer: str = ""
+    presets: dict[str, int] | None = None
+    replaces: str = ""
+
+    def answer_index(self) -> int | None:
+        return [name for name, _ in self.parameters].index(self.answer) if self.answer else None
+
+    def preset(self, index: int, engine: str) -> int:
+        """What a parameter of a query holds unless the engine has something to tell in it."""
+        name, kind = self.parameters[index]
+        return (self.presets or {}).get(engine, 0) if name == self.answer or kind == "piece" else 0
+
+    def spellings(self) -> tuple[str, ...]:
+        """Its script names, in the order of the weapons that they serve."""
+        return tuple(self.names[0].format(n=n + 1) for n in range(self.weapons)) or self.names

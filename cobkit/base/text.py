@@ -1,0 +1,43 @@
+"""This module turns bytes into text and back, and evens out line ends and spaces."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from json import detect_encoding
+
+from cobkit.base.diagnostics import refusal
+
+StrPath = str | os.PathLike[str]
+
+
+def as_texts(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    """Of one path or text, or of several."""
+    return (os.fspath(given),) if isinstance(given, str | os.PathLike) else tuple([os.fspath(one) for one in given])
+
+
+def decode_text(data: bytes, path: str) -> str:
+    """UTF-8 unless a byte order mark says otherwise. Bytes of other code pages survive as surrogates."""
+    try:
+        return data.decode(detect_encoding(data), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise refusal(path, f"this is not text: as {error.encoding}, {error.reason} at byte {error.start}") from None
+
+
+def plain_spaces(text: str, quoted: str = "(?!)") -> str:
+    """With spaces for non-breaking ones, which are byte A0 in the Western code pages. What matches `quoted` stays."""
+    if "\xa0" not in text and "\udca0" not in text:
+        return text
+    return re.sub(f"({quoted})|[\xa0\udca0]", lambda match: match[1] or " ", text)
+
+
+def encode_text(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def unify_line_ends(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    # Some transfers double the CR.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

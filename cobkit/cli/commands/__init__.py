@@ -1,0 +1,1 @@
+"""This package has one module for each command, or family of commands."""

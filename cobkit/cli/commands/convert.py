@@ -1,0 +1,80 @@
+"""The commands that turn one kind of file into another."""
+
+from __future__ import annotations
+
+import argparse
+from functools import partial
+
+from cobkit import api
+from cobkit.base.settings import Settings
+from cobkit.base.text import decode_text, encode_text
+from cobkit.cli import options, workers
+from cobkit.cli.conversion import Converter, Input, Product, add_conversion_options, convert
+from cobkit.cob.reader import read_cob
+
+
+def configure_compile(parser: argparse.ArgumentParser) -> None:
+    add_conversion_options(parser, ".bos")
+    options.add_source_settings(parser)
+    options.add_strict(parser)
+
+
+def run_compile(arguments: argparse.Namespace) -> int:
+    return convert(Converter("compiled", ".bos", ".cob", partial(_compile, options.settings_of(arguments))), arguments)
+
+
+def _compile(settings: Settings, source: Input) -> Product:
+    from cobkit.compiler.unit import compile_path
+
+    unit = compile_path(source.path, settings, workers.workspace(), source.target, source.piped)
+    return Product(unit.cob.to_bytes(), unit.diagnostics, tuple(unit.dependencies[1:]))
+
+
+def configure_assemble(parser: argparse.ArgumentParser) -> None:
+    add_conversion_options(parser, ".coba")
+    options.add_engine(parser)
+    options.add_version(parser)
+    options.add_strict(parser)
+
+
+def run_assemble(arguments: argparse.Namespace) -> int:
+    job = partial(_assemble, options.settings_of(arguments))
+    return convert(Converter("assembled", ".coba", ".cob", job), arguments)
+
+
+def _assemble(settings: Settings, listing: Input) -> Product:
+    built = api.assemble(decode_text(listing.read(), listing.path), listing.settings(settings), listing.path)
+    return Product(built.data, built.warnings)
+
+
+def configure_disassemble(parser: argparse.ArgumentParser) -> None:
+    add_conversion_options(parser, ".cob")
+    options.add_engine(parser)
+    parser.add_argument("-a", "--annotated", action="store_true", help="add flow arrows, offsets and words")
+    parser.add_argument("-s", "--script", metavar="NAME", help="list only this script")
+
+
+def run_disassemble(arguments: argparse.Namespace) -> int:
+    job = partial(_disassemble, options.settings_of(arguments), arguments.annotated, arguments.script)
+    return convert(Converter("disassembled", ".cob", ".coba", job), arguments)
+
+
+def _disassemble(settings: Settings, arrows: bool, script: str | None, binary: Input) -> Product:
+    cob = read_cob(binary.read(), binary.path)
+    return Product(encode_text(api.disassemble(cob, binary.settings(settings).engine, arrows=arrows, script=script)))
+
+
+def configure_decompile(parser: argparse.ArgumentParser) -> None:
+    add_conversion_options(parser, ".cob")
+    options.add_engine(parser)
+    parser.add_argument("--no-verify", action="store_true", help="skip compiling the result back")
+
+
+def run_decompile(arguments: argparse.Namespace) -> int:
+    job = partial(_decompile, options.settings_of(arguments), not arguments.no_verify)
+    return convert(Converter("decompiled", ".cob", ".bos", job), arguments)
+
+
+def _decompile(settings: Settings, verify: bool, binary: Input) -> Product:
+    cob = read_cob(binary.read(), binary.path)
+    return Product(encode_text(api.decompile(cob, binary.settings(settings).engine, verify=verify)))

@@ -1,0 +1,56 @@
+"""Takes a file to text and back, both ways."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from cobkit.asm.assembler import Assembly
+from cobkit.asm.disassembler import Listing
+from cobkit.base.diagnostics import ERROR, CobkitError
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.settings import Settings
+from cobkit.base.spec_types import Engine
+from cobkit.cob.container import Cob
+from cobkit.cob.instructions import Instruction
+from cobkit.decompiler.proof import proven_text
+
+
+class RoundTrip(NamedTuple):
+    """A difference is empty if the bytes came back."""
+
+    listing_difference: str
+    source_difference: str
+    unstructured: tuple[str, ...] = ()
+    """The scripts whose source needs `goto` or `__asm`."""
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.listing_difference and not self.source_difference
+
+
+def round_trip(cob: Cob, engine: Engine) -> RoundTrip:
+    try:
+        by_listing = first_difference(cob, Assembly(Listing(cob, engine).whole(), "<listing>", Settings()).cob)
+    except CobkitError as error:
+        by_listing = _first_error(error)
+    try:
+        return RoundTrip(by_listing, "", proven_text(cob, engine).unstructured)
+    except CobkitError as error:
+        return RoundTrip(by_listing, _first_error(error))
+
+
+def first_difference(original: Cob, copy: Cob) -> str:
+    if original == copy or original.to_bytes() == copy.to_bytes():
+        return ""
+    for was, now in zip_longest(original.instructions(), copy.instructions()):
+        if was != now:
+            return f"at word 0x{(was or now).position:X}, {_describe(was)} became {_describe(now)}"
+    return next(f"the field {name} differs" for name, was, now in zip(Cob._fields, original, copy) if was != now)
+
+
+def _describe(instruction: Instruction | None) -> str:
+    return f"{instruction.mnemonic} {', '.join(map(str, instruction.operands))}".strip() if instruction else "nothing"
+
+
+def _first_error(error: CobkitError) -> str:
+    return next(diagnostic.message for diagnostic in error.diagnostics if diagnostic.severity == ERROR)

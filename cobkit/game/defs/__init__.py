@@ -1,0 +1,1 @@
+"""This package reads the definitions of units, features and weapons."""

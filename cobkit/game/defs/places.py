@@ -1,0 +1,44 @@
+"""Where in a definition's file, TDF or Lua, a key stands."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from cobkit.base.diagnostics import CobkitError, Span
+from cobkit.fs.files import Files
+from cobkit.game.defs.tdf import tdf_text
+
+_KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
+
+
+class KeyLocator:
+    """The file is scanned once, and only as far as the questions need."""
+
+    def __init__(self, path: str, files: Files) -> None:
+        try:
+            text = tdf_text(files.read(path), path)
+        except CobkitError:
+            text = ""
+        self._unseen = _keys(text, path)
+        self._seen: dict[str, list[Span]] = {}
+
+    def find(self, key: str, line: int = 1) -> Span | None:
+        """The first from a line on."""
+        spans = self._seen.get(key, [])
+        index = bisect_left(spans, line, key=lambda span: span.line)
+        if index < len(spans):
+            return spans[index]
+        for name, span in self._unseen:
+            self._seen.setdefault(name, []).append(span)
+            if name == key and span.line >= line:
+                return span
+        return None
+
+
+def _keys(text: str, path: str) -> Iterator[tuple[str, Span]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.lstrip().startswith(("--", "//")):
+            for match in _KEY.finditer(line):
+                yield match[0].lower(), Span(path, number, match.start() + 1, len(match[0]), line)

@@ -1,0 +1,71 @@
+"""TDF, the text of .fbi and .tdf files: `[SECTION] { key=value; }`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span
+from cobkit.base.text import decode_text, plain_spaces, unify_line_ends
+
+SECTION_DEPTH = 32
+
+Table = dict[Any, Any]
+"""Keys are in lower case. Values are text or tables; from Lua, also numbers and booleans."""
+
+# Each match starts where the last one ended, and nothing is scanned twice but a key with no `=`.
+_TOKEN = re.compile(
+    r"""[\s;]*(?:
+        (?!/[/*])([^\s=;{}\[][^\n=;{}\[]*)=[ \t]*(?:"([^\n"]*)"[ \t]*;|([^\n;]*)(;?))
+      | \[([^\]\n]*)\]?
+      | //[^\n]* | /\*.*?(?:\*/|\Z)
+      | ([{}])
+      | ([^\n;{}\[]+)
+      | \Z
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def tdf_text(data: bytes, path: str) -> str:
+    return plain_spaces(unify_line_ends(decode_text(data, path)))
+
+
+def parse_tdf(text: str, path: str) -> Table:
+    """Stray text outside sections is passed over, and so is a missing `;` at the end of a line."""
+    table: Table = {}
+    outer: list[Table] = []
+    section = None
+    is_open = False
+    for token in _TOKEN.finditer(text):
+        key, quoted, value, end, name, brace, stray = token.groups()
+        if key:
+            if not end and not quoted:
+                value = value.partition("//")[0]
+            table[key.rstrip().lower()] = quoted or value.rstrip()
+            is_open = not end and not quoted
+        elif name:
+            section = name.strip().lower()
+        elif brace == "{":
+            if section is None:
+                raise _mistake(token, path, "this '{' has no [SECTION] before it")
+            if len(outer) == SECTION_DEPTH:
+                raise _mistake(token, path, f"sections nest deeper than the limit of {SECTION_DEPTH}")
+            outer.append(table)
+            table = outer[-1][section] = {}
+            section = None
+        elif brace and outer:
+            table = outer.pop()
+        # TA lets a value, such as a yard map, run on over lines. Its first line is enough here.
+        elif stray and outer and not is_open and stray.isascii() and any(map(str.isalnum, stray)):
+            raise _mistake(token, path, "expected key=value;")
+    if outer:
+        raise CobkitError(Diagnostic(ERROR, "", "a section has no closing '}'", Span(path, text.count("\n") + 1)))
+    return table
+
+
+def _mistake(token: re.Match[str], path: str, message: str) -> CobkitError:
+    text, (start, end) = token.string, token.span(token.lastindex or 0)
+    first = text.rfind("\n", 0, start) + 1
+    span = Span(path, text.count("\n", 0, first) + 1, start - first + 1, end - start, text[first:].partition("\n")[0])
+    return CobkitError(Diagnostic(ERROR, "", message, span))

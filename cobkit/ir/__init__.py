@@ -1,0 +1,1 @@
+"""This package lifts bytecode to the intermediate representation, and analyses it."""

@@ -1,0 +1,1 @@
+"""This package brings the binaries of a game up to date."""

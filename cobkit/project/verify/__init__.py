@@ -1,0 +1,1 @@
+"""This package says whether sources and binaries agree."""

@@ -1,0 +1,1 @@
+"""This package writes a recorded run for other programs."""

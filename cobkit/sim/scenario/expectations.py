@@ -1,0 +1,236 @@
+"""Compares what a scenario expects with a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from cobkit.base.diagnostics import CobkitError
+from cobkit.base.yaml_loader import Document
+from cobkit.sim.session import Mistake, Simulation, Value
+from cobkit.vm.animation import MOVE, ONE, SCALE, TURN, VISIBLE, channel_of
+from cobkit.vm.predecode import EFFECTS
+from cobkit.vm.threads import KILLED, PENDING, RETURNED, Call
+
+Path = tuple[str | int, ...]
+
+_LAST_SET = "it was last set here"
+_TOLERANCES = {"move": 0.01, "turn": 0.5, "scale": 0.001}
+"""Half a degree covers the two usual values of <1>."""
+
+
+class Miss(NamedTuple):
+    what: str
+    expected: str
+    actual: str
+    position: int | None = None
+    """Of the instruction responsible."""
+    remark: str = ""
+
+
+Check = Callable[[], Miss | None]
+
+
+@contextmanager
+def blaming(document: Document, path: Path) -> Iterator[None]:
+    """Puts a wrong name or value on its line."""
+    try:
+        yield
+    except Mistake as mistake:
+        raise CobkitError(document.error(path, str(mistake))) from None
+
+
+def value_of(written: Any) -> Value:
+    """YAML takes `[2]` for a list."""
+    return f"[{written[0]:f}]" if isinstance(written, list) else int(written) if type(written) is bool else written
+
+
+class Expectations:
+    """`effects_from` is the number of effects that came too early to count."""
+
+    def __init__(self, simulation: Simulation, document: Document, path: Path, effects_from: int) -> None:
+        self._simulation = simulation
+        self._machine = simulation.machine
+        self._effects_from = effects_from
+        self._checks: list[tuple[Path, Check]] = []
+        expect = document.at(path)
+        for key, wanted in expect.items():
+            items = (
+                {"": wanted} if key == "threads" else dict(enumerate(wanted)) if isinstance(wanted, list) else wanted
+            )
+            for name, item in items.items():
+                place = (*path, key, name)
+                with blaming(document, place):
+                    self._checks += [((*place, *more), check) for more, check in getattr(self, f"_{key}")(name, item)]
+
+    def misses(self) -> list[tuple[Path, Miss]]:
+        self._machine.tire(len(self._checks))
+        return [(path, miss) for path, check in self._checks if (miss := check())]
+
+    def _pieces(self, name: Value, pose: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
+        piece = self._simulation.piece_number(str(name))
+        for kind, first in (("move", MOVE), ("turn", TURN)):
+            for axis, written in pose.get(kind, {}).items():
+                wanted = self._measure(kind, value_of(written))
+                channel = channel_of(first, piece, "xyz".index(axis))
+                yield (kind, axis), self._near(f"{name} {kind} {axis}", channel, wanted, kind, pose.get("tolerance"))
+        if "scale" in pose:
+            channel = channel_of(SCALE, piece)
+            yield ("scale",), self._near(f"{name} scale", channel, pose["scale"], "scale", pose.get("tolerance"))
+        if "visible" in pose:
+            yield ("visible",), lambda: self._visibility(str(name), channel_of(VISIBLE, piece), pose["visible"])
+
+    def _measure(self, kind: str, written: Value | float) -> float:
+        if not isinstance(written, str):
+            return written
+        if written[0] != ("<" if kind == "turn" else "["):
+            raise Mistake(f"{written} is not the measure of a {kind}")
+        return self._simulation.value(written) * (360 if kind == "turn" else 1) / ONE
+
+    def _near(self, what: str, channel: int, wanted: float, kind: str, tolerance: float | None) -> Check:
+        def check() -> Miss | None:
+            actual, unit = self._machine.motion.values[channel] / ONE, ""
+            if kind == "turn":
+                actual, unit = (actual * 360 - wanted + 180) % 360 - 180 + wanted, "°"
+            if abs(actual - wanted) <= (_TOLERANCES[kind] if tolerance is None else tolerance):
+                return None
+            return self._pose_miss(what, f"{round(wanted, 3):g}{unit}", f"{round(actual, 3):g}{unit}", channel)
+
+        return check
+
+    def _visibility(self, name: str, channel: int, wanted: bool) -> Miss | None:
+        words = ("hidden", "visible")
+        is_met = self._machine.motion.values[channel] == wanted
+        return None if is_met else self._pose_miss(name, words[wanted], words[not wanted], channel)
+
+    def _pose_miss(self, what: str, expected: str, actual: str, channel: int) -> Miss:
+        motion = self._machine.motion
+        if channel not in motion.causes:
+            return Miss(what, expected, f"{actual}, which no command has changed")
+        remark = "this command is still under way" if motion.is_busy(channel) else "this was the last command for it"
+        return Miss(what, expected, actual, motion.causes[channel][1], remark)
+
+    def _call(self, name: Value) -> Call:
+        self._simulation.check_script(str(name))
+        if name not in self._simulation.calls:
+            raise Mistake(f"no step has called {name} yet")
+        return self._simulation.calls[str(name)]
+
+    def _call_miss(self, call: Call, what: str, expected: object, actual: object) -> Miss:
+        thread, recording = call.thread, self._machine.recording
+        if thread is None:
+            return Miss(what, str(expected), str(actual))
+        if call.status == KILLED and recording and thread.number in recording.threads:
+            position = recording.threads[thread.number].signal_position
+            return Miss(what, str(expected), str(actual), position, "this signal killed it")
+        remark = {RETURNED: "it returned here", PENDING: "it is paused here"}.get(call.status, "it ended here")
+        return Miss(what, str(expected), str(actual), thread.at, remark)
+
+    def _returned(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
+        call, wanted = self._call(name), self._simulation.value(value_of(written))
+
+        def check() -> Miss | None:
+            actual = call.result if call.status == RETURNED else f"none ({call.status})"
+            return None if actual == wanted else self._call_miss(call, f"the result of {name}", wanted, actual)
+
+        yield (), check
+
+    def _answered(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
+        call, wanted = self._call(name), self._simulation.value(value_of(written))
+        if call.answer is None:
+            raise Mistake(f"{self._machine.engine.title} reads no answer from {name}; try `returned`")
+        callin = self._machine.callins[call.name]
+        pieces = dict(enumerate(self._machine.cob.piece_names)) if (callin.answer, "piece") in callin.parameters else {}
+        miss = self._call_miss(call, f"the answer of {name}", *(pieces.get(n, n) for n in (wanted, call.answer)))
+        yield (), lambda: None if call.answer == wanted else miss
+
+    def _status(self, name: Value, wanted: str) -> Iterator[tuple[Path, Check]]:
+        call = self._call(name)
+        yield (), lambda: None if call.status == wanted else self._call_miss(call, call.name, wanted, call.status)
+
+    def _ports(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
+        number, wanted = self._simulation.port_number(name), self._simulation.value(value_of(written))
+
+        def check() -> Miss | None:
+            actual, writer = self._machine.ports.value(number), self._machine.ports.writers.get(number)
+            return None if actual == wanted else Miss(f"port {name}", str(wanted), str(actual), writer, _LAST_SET)
+
+        yield (), check
+
+    def _statics(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
+        number, wanted = self._simulation.static_number(str(name)), self._simulation.value(value_of(written))
+
+        def check() -> Miss | None:
+            actual, writer = self._machine.statics[number], self._machine.static_writers[number]
+            return None if actual == wanted else Miss(str(name), str(wanted), str(actual), writer, _LAST_SET)
+
+        yield (), check
+
+    def _threads(self, _: Value, wanted: Any) -> Iterator[tuple[Path, Check]]:
+        yield (), lambda: self._thread_miss(None, wanted)
+
+    def _running(self, name: Value, wanted: Any) -> Iterator[tuple[Path, Check]]:
+        self._simulation.check_script(str(name))
+        yield (), lambda: self._thread_miss(str(name), wanted)
+
+    def _thread_miss(self, name: str | None, wanted: Any) -> Miss | None:
+        machine = self._machine
+        machine.tire(len(machine.scheduler.threads))
+        scripts = machine.cob.scripts
+        threads = [t for t in machine.scheduler.threads.values() if name in (None, scripts[t.started_as].name)]
+        if _fits(len(threads), wanted):
+            return None
+        what = f"threads of {name}" if name else "threads"
+        if not threads:
+            return Miss(what, _count_text(wanted), "0")
+        actual = f"{len(threads)} ({machine.census_text()})" if name is None else str(len(threads))
+        newest = threads[-1]
+        position, remark = (newest.origin, "was started") if newest.origin >= 0 else (newest.at, "is paused")
+        return Miss(what, _count_text(wanted), actual, position, f"the newest {remark} here")
+
+    def _effects(self, _: Value, wanted: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
+        simulation = self._simulation
+        if wanted["kind"] not in EFFECTS:
+            raise Mistake(f"there is no effect '{wanted['kind']}'; the kinds are {', '.join(EFFECTS)}")
+        piece = self._machine.cob.piece_names[simulation.piece_number(wanted["piece"])] if "piece" in wanted else None
+        values = (simulation.value(value_of(wanted["value"])),) if "value" in wanted else ()
+        count = wanted.get("count", {"at_least": 1})
+        what = " ".join(str(wanted[key]) for key in ("kind", "name", "value", "piece") if key in wanted)
+
+        def check() -> Miss | None:
+            self._machine.tire(len(simulation.effects) - self._effects_from)
+            alike = [effect for effect in simulation.effects[self._effects_from :] if effect.kind == wanted["kind"]]
+            found = [
+                effect
+                for effect in alike
+                if piece in (None, effect.piece)
+                and effect.values[: len(values)] == values
+                and effect.name.lower() == wanted.get("name", effect.name).lower()
+            ]
+            if _fits(len(found), count):
+                return None
+            position = (found or alike)[-1].position if alike else None
+            remark = "the last came from here" if found else "this gave another"
+            return Miss(f"effects {what}", _count_text(count), str(len(found)), position, remark)
+
+        yield (), check
+
+    def _findings(self, _: Value, rule: str) -> Iterator[tuple[Path, Check]]:
+        def check() -> Miss | None:
+            rules = sorted({fault.rule for fault in self._machine.faults.values()})
+            return None if rule in rules else Miss("findings", rule, ", ".join(rules) or "none")
+
+        yield (), check
+
+
+def _fits(count: int, wanted: Any) -> bool:
+    if isinstance(wanted, dict):
+        return bool(wanted.get("at_least", 0) <= count <= wanted.get("at_most", count))
+    return bool(count == wanted)
+
+
+def _count_text(wanted: Any) -> str:
+    if isinstance(wanted, dict):
+        return " and ".join(f"{key.replace('_', ' ')} {count}" for key, count in wanted.items())
+    return str(wanted)

@@ -1,0 +1,164 @@
+"""What a game's Lua can do, and what it cannot."""
+
+import os
+
+import pytest
+
+from cobkit.game.catalog import game_around
+from cobkit.game.defs import lua
+from cobkit.workspace import Workspace
+
+
+@pytest.fixture
+def load(write):
+    """The fields of each unit, and the reasons for what is unknown."""
+
+    def run(code, **others):
+        files = {"modinfo": "return {}", "units/a": code, "units/z": "return {z = {}}"}
+        for name, content in (files | {name.replace("__", "/"): text for name, text in others.items()}).items():
+            write(f"g/{name}.lua", content)
+        game = game_around("g", Workspace())
+        units = {unit.name: unit.fields for unit in game.units}
+        assert units.pop("z") is not None
+        return units, " ".join(note.message for note in game.unknown)
+
+    return run
+
+
+def test_includes_share_the_environment_and_find_any_case(load):
+    code = "size = 2; local base = VFS.Include('Lib\\\\BASE.lua'); return {a = reftable(base, {Name = GetFilename()})}"
+    assert load(code, lib__base="return VFS.Include('lib/more.lua')", lib__more="return {Health = size * 5}") == (
+        {"a": {"name": "units/a.lua", "health": 10}},
+        "",
+    )
+
+
+def test_pre_and_post_scripts_see_every_unit(load, write):
+    write("g/units/old.fbi", "[UNITINFO]{Weapon1=gun;}")
+    units, _ = load(
+        "return lowerkeys({A = {Cost = Shared.cost}})",
+        gamedata__unitdefs_pre="Shared.cost = 7",
+        gamedata__unitdefs_post="UnitDefs.b = {cost = UnitDefs.a.cost + 1, gun = UnitDefs.old.weapons[1].name}",
+    )
+    assert units["b"] == {"cost": 8, "gun": "gun"}
+
+
+def test_a_game_may_prepare_helpers_and_slip_in_base_classes(load):
+    defs = "function table.one() return 1 end; DEFS = {}; DEFS.unitDefs = VFS.Include('gamedata/unitDefs.lua')"
+    pre = """local plain = setmetatable
+        function setmetatable(t, meta) return plain(t, {__index = plain({Two = 2}, meta)}) end"""
+    code = "return {a = {sum = table.one() + Two}}"
+    assert load(code, gamedata__defs=defs, gamedata__unitdefs_pre=pre) == ({"a": {"sum": 3}}, "")
+
+
+def test_options_have_their_defaults(load):
+    options = "return {{key = 'Mode', def = 'war'}, {key = 'on', def = true}}"
+    assert load("return {a = Spring.GetModOptions()}", modoptions=options)[0] == {"a": {"mode": "war", "on": "1"}}
+
+
+def test_listings(load):
+    code = """local function all(list) return table.concat(list, ' ') end
+        return {a = {all(VFS.DirList('Lib', '*.lua')), all(VFS.DirList('lib/', 'b*', nil, true)),
+            all(VFS.SubDirs('lib'))}}"""
+    fields = load(code, lib__a="", lib__Sub__B="")[0]["a"]
+    assert list(fields.values()) == ["lib/a.lua", "lib/sub/b.lua", "lib/sub/"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_lua_as_people_save_it(load, encoding):
+    assert load("-- caf\xe9\r\nreturn {a = {b = 1}}".encode(encoding)) == ({"a": {"b": 1}}, "")
+
+
+def test_no_global_leads_to_files_processes_or_python(load):
+    code = """local seen, found = {}, {}
+        local function visit(value, name)
+            if type(value) == 'userdata' or type(value) == 'thread' then found[name] = type(value) end
+            if type(value) ~= 'table' or seen[value] then return end
+            seen[value] = true
+            for key, item in pairs(value) do visit(item, tostring(key)) end
+            visit(getmetatable(value), name)
+        end
+        for _, G in ipairs({getfenv(0), getfenv(VFS.Include), getfenv(1)}) do
+            visit(G, '_G')
+            for name in ('io os debug python package require module dofile loadfile load newproxy'):gmatch('%S+') do
+                if G[name] then found[name] = true end
+            end
+        end
+        found.dump = ('').dump and true
+        return {a = found}"""
+    assert load(code) == ({"a": {}}, "")
+
+
+def test_files_outside_the_game_do_not_exist(load, write):
+    secret = write("secret.lua", "return 1").absolute()
+    names = ["../secret.lua", "units/../../secret.lua", "..\\secret.lua", str(secret)]
+    if os.name != "nt":
+        write("g/modinfo.lua", "")
+        os.symlink(secret, "g/link.lua")
+        os.symlink(secret.parent, "g/up")
+        names += ["link.lua", "up/secret.lua"]
+    code = f"""local found = {{#VFS.DirList('..'), #VFS.DirList('up'), #VFS.DirList('', 'link*')}}
+        for _, name in ipairs({{{", ".join(f"[[{name}]]" for name in names)}}}) do
+            if VFS.FileExists(name) or VFS.LoadFile(name) or pcall(VFS.Include, name) then found[name] = true end
+        end
+        return {{a = found}}"""
+    assert load(code) == ({"a": {1: 0, 2: 0, 3: 0}}, "")
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("\x1bLuaQ", "compiled Lua is not loaded"),
+        ("assert(loadstring('\\27LuaQ'))", "compiled Lua is not loaded"),
+        ("while true do end", "instructions"),
+        ("while true do pcall(function() while true do end end) end", "instructions"),
+        ("local function spin() while true do end end; while true do xpcall(spin, spin) end", "instructions"),
+        ("return ('x'):rep(2^30)", "limit of 32 MB"),
+        ("local s = 'x'; while true do s = s .. s end", "limit of 32 MB"),
+        ("('a'):rep(40):find(('a*'):rep(40) .. 'b')", "limit of 1 s"),
+        ("local function f() return 1 + f() end; f()", "stack overflow"),
+        ("VFS.Include('units/a.lua')", "unknown"),
+        ("error(setmetatable({}, {__tostring = function() while true do end end}))", "raises an error"),
+        ("return 1", "returns no table"),
+    ],
+)
+def test_a_runaway_file_is_unknown_and_stops_no_other(load, monkeypatch, code, reason):
+    monkeypatch.setattr(lua, "LUA_INSTRUCTIONS", 1_000_000)
+    monkeypatch.setattr(lua, "LUA_BYTES", 32 << 20)
+    if "1 s" in reason:
+        monkeypatch.setattr(lua, "LUA_FILE_SECONDS", 1.0)
+    units, reasons = load(code)
+    assert units == {}
+    assert reason in reasons
+
+
+def test_a_table_that_holds_itself_is_cut_short(load):
+    units, _ = load("local t = {n = 1}; t.again = t; return {a = setmetatable(t, {__index = t})}")
+    assert units["a"]["again"]["n"] == 1
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "code", "reason"),
+    [
+        ("LUA_BYTES", 8 << 20, "local t = {}; for n = 1, 99 do t[n] = t end; return {a = t}", "limit of 8 MB"),
+        ("LUA_GAME_SECONDS", 0, "return {a = {}}", "the game's Lua takes longer"),
+        ("_SANDBOX", "missing", "return {a = {}}", "cannot start Lua"),
+    ],
+)
+def test_where_lua_fails_as_a_whole_the_fbi_units_remain(write, monkeypatch, limit, value, code, reason):
+    monkeypatch.setattr(lua, limit, value)
+    for name, text in {"modinfo.lua": "return {}", "units/a.lua": code, "units/b.fbi": "[UNITINFO]{}"}.items():
+        write(name, text)
+    game = game_around(".", Workspace())
+    assert ([unit.name for unit in game.units], game.is_partial) == (["b"], True)
+    (note,) = game.unknown
+    assert reason in note.message
+
+
+def test_the_games_python_files_are_not_imported(write, monkeypatch):
+    write("lupa.py", "open('ran', 'w')")
+    write("modinfo.lua", "return {}")
+    write("units/a.lua", "return {a = {}}")
+    monkeypatch.syspath_prepend(os.getcwd())
+    assert [unit.name for unit in game_around(".", Workspace()).units] == ["a"]
+    assert not os.path.exists("ran")
