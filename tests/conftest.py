@@ -16,6 +16,10 @@ settings.register_profile("long", settings.get_profile("quick"), derandomize=Fal
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-cases", action="store_true", help="rewrite the expected output in tests/cases")
+
+
 class Outcome(NamedTuple):
     status: int
     data: bytes
