@@ -1,5 +1,5 @@
 # The scripts that an engine runs by name. In a list of several names, each serves the next weapon;
-# `{n}` stands for the weapon numbers 1 to `weapons`. `answer` is the parameter that the engine reads back.
+# `{n}` stands for the weapon numbers 1 to `weapons`. The other fields are explained in schema/callins.yaml.
 
 - names: [Create]
   role: create
@@ -127,6 +127,8 @@
 - names: [AimPrimary, AimSecondary, AimTertiary]
   role: aim
   parameters: [{heading: angle}, {pitch: angle}]
+  result: ready
+  result_means: whether the weapon may fire
   engines: {ta: deferred, spring: immediate}
   doc: Aims a weapon. TA fires after any result but 0, Spring only after 1.
   source: [NANO, REC]
@@ -135,6 +137,8 @@
   weapons: 32
   role: aim
   parameters: [{heading: angle}, {pitch: angle}]
+  result: ready
+  result_means: whether the weapon may fire
   engines: {spring: immediate}
   doc: Aims a weapon, which may fire after a result of 1.
   source: [REC]
@@ -151,6 +155,8 @@
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {ta: -1, spring: -1}
+  result: piece
+  result_means: the piece that the weapon aims from
   engines: {ta: query, spring: query}
   doc: Names the piece that a weapon aims from.
   source: [NANO, REC]
@@ -161,6 +167,8 @@
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {spring: -1}
+  result: piece
+  result_means: the piece that the weapon aims from
   engines: {spring: query}
   doc: Names the piece that a weapon aims from.
   source: [REC]
@@ -169,6 +177,8 @@
   role: aim_from
   parameters: [{piecenum: piece}, {slot: number}]
   answer: piecenum
+  result: piece
+  result_means: the piece that the weapon aims from
   engines: {tak: query}
   doc: Names the piece that a weapon aims from.
   source: [TAKE]
@@ -178,6 +188,8 @@
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {spring: -1}
+  result: piece
+  result_means: the piece that the shot leaves from
   engines: {ta: query, spring: query}
   doc: Names the piece that a shot leaves from.
   source: [NANO, REC]
@@ -188,6 +200,8 @@
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {spring: -1}
+  result: piece
+  result_means: the piece that the shot leaves from
   engines: {spring: query}
   doc: Names the piece that a shot leaves from.
   source: [REC]
@@ -196,6 +210,8 @@
   role: muzzle
   parameters: [{piecenum: piece}, {slot: number}]
   answer: piecenum
+  result: piece
+  result_means: the piece that the shot leaves from
   engines: {tak: query}
   doc: Names the piece that a shot leaves from.
   source: [TAKE]
@@ -240,6 +256,8 @@
   role: block_shot
   parameters: [{target: number}, {block: number}, {user_order: number}]
   answer: block
+  result: boolean
+  result_means: whether the shot is forbidden
   engines: {spring: query}
   doc: May forbid a shot.
   source: [REC]
@@ -250,6 +268,9 @@
   parameters: [{target: number}, {weight: number}]
   answer: weight
   presets: {spring: 65536}
+  result: weight
+  result_means: the factor on the target's rank, where 65536 is 1 and the lowest rank is shot first
+  sound_results: [0, 0x7FFFFFFF]
   engines: {spring: query}
   doc: Rates a target; 65536 is neutral.
   source: [REC]
@@ -286,6 +307,9 @@
   role: hit
   parameters: [{anglex: number}, {anglez: number}, {weapon_id: number}, {damage: number}]
   replaces: HitByWeapon
+  result: percent
+  result_means: the percentage of the damage that the unit takes
+  sound_results: [1, 0x7FFFFFFF]
   engines: {spring: immediate}
   doc: Replaces HitByWeapon, and returns the percentage of the damage to apply.
   source: [REC]
@@ -300,6 +324,8 @@
 - names: [SweetSpot]
   parameters: [{piecenum: piece}]
   answer: piecenum
+  result: piece
+  result_means: the piece that enemies aim at
   engines: {ta: query, tak: query}
   doc: Names the piece that enemies aim at.
   source: [NANO, TAKE]
@@ -307,6 +333,8 @@
 - names: [QueryBlood]
   parameters: [{piecenum: piece}]
   answer: piecenum
+  result: piece
+  result_means: the piece that bleeds
   engines: {tak: query}
   doc: Names the piece that bleeds.
   source: [TAKE]
@@ -315,6 +343,9 @@
   role: killed
   parameters: [{severity: number}, {corpsetype: number}]
   answer: corpsetype
+  result: wreck_level
+  result_means: which wreck is left
+  sound_results: [0, 15]
   engines: {ta: query}
   doc: The unit dies. The second parameter chooses the corpse.
   source: [NANO]
@@ -323,6 +354,9 @@
   role: killed
   parameters: [{severity: number}, {corpsetype: number}, {damagetype: number}]
   answer: corpsetype
+  result: wreck_level
+  result_means: which wreck is left
+  sound_results: [0, 15]
   engines: {tak: query}
   doc: The unit dies. The second parameter chooses the corpse.
   source: [TAKE]
@@ -330,6 +364,9 @@
 - names: [Killed]
   role: killed
   parameters: [{severity: number}, {corpsetype: number}]
+  result: wreck_level
+  result_means: which wreck is left
+  sound_results: [0, 0x7FFFFFFF]
   engines: {spring: immediate}
   doc: The unit dies. The result chooses the wreck; 0 and 1 leave the first.
   source: [REC]
@@ -346,6 +383,8 @@
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {spring: -1}
+  result: piece
+  result_means: the piece that sprays
   engines: {ta: query, tak: query, spring: query}
   doc: Names the piece that sprays while building.
   source: [NANO, TAKE, REC]
@@ -355,6 +394,8 @@
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {ta: -1, spring: -1}
+  result: piece
+  result_means: the piece that the new unit stands on
   engines: {ta: query, tak: query, spring: query}
   doc: Names the piece that a new unit stands on.
   source: [NANO, TAKE, REC]
@@ -364,6 +405,8 @@
   parameters: [{piecenum: piece}, {height: number}]
   answer: piecenum
   presets: {ta: -1}
+  result: piece
+  result_means: the piece that the cargo hangs from
   engines: {ta: query, spring: query}
   doc: Names the piece that cargo hangs from. Only Spring passes the height.
   source: [NANO, REC]
@@ -372,6 +415,8 @@
   parameters: [{pad1: piece}, {pad2: piece}, {pad3: piece}, {pad4: piece}]
   answer: pad1
   presets: {ta: -1}
+  result: piece
+  result_means: a piece that aircraft land on
   engines: {ta: query, tak: query, spring: never}
   doc: Names the pads that aircraft may land on.
   source: [NANO, TAKE, REC]

@@ -3,6 +3,7 @@ items:
   type: object
   additionalProperties: false
   required: [names, engines, doc, source]
+  dependentRequired: {answer: [result], result: [result_means], result_means: [result], sound_results: [result]}
   properties:
     names: {type: array, minItems: 1, items: {type: string, pattern: "^\\w+(\\{n\\})?$"}}
     weapons: {$ref: "common#/$defs/count"}
@@ -12,7 +13,20 @@ items:
              aim, aim_by_port, aim_from, muzzle, target_weight, block_shot, fire, shot, burst_end, rock, target_lost,
              build, build_piece, build_end, load, unload, hit, killed, dying, mission]
     parameters: {$ref: "common#/$defs/items"}
-    answer: {type: string}
+    answer: {description: The parameter that the engine reads back., type: string}
+    result:
+      description: >-
+        What kind of value the engine takes from the script: from the parameter `answer` if there is one, and else from
+        `return`. Without this field the engine uses no value. A sound `piece` is one of the script's pieces, and
+        `aim_answer` in semantics.yaml says which values mean `ready`.
+      enum: [ready, piece, boolean, percent, weight, wreck_level]
+    result_means: {description: What the engine does with the result. Messages quote it., $ref: "common#/$defs/text"}
+    sound_results:
+      description: The lowest and the highest result that make sense.
+      type: array
+      minItems: 2
+      maxItems: 2
+      items: {type: integer}
     presets:
       description: By engine, what the answer holds beforehand, if not 0.
       type: object

@@ -7,6 +7,8 @@ from cobkit.base.spec_types import Items
 
 
 class CallIn(NamedTuple):
+    """A script that an engine runs by name. `spec/schema/callins.yaml` explains the fields."""
+
     names: tuple[str, ...]
     engines: dict[str, str]
     doc: str
@@ -14,17 +16,21 @@ class CallIn(NamedTuple):
     role: str = ""
     parameters: Items = ()
     answer: str = ""
+    result: str = ""
+    result_means: str = ""
+    sound_results: tuple[int, ...] = ()
     presets: dict[str, int] | None = None
     replaces: str = ""
 
     def answer_index(self) -> int | None:
+        """Returns the number of the parameter that the engine reads back, if it reads one."""
         return [name for name, _ in self.parameters].index(self.answer) if self.answer else None
 
     def preset(self, index: int, engine: str) -> int:
-        """What a parameter of a query holds unless the engine has something to tell in it."""
+        """Returns what a parameter of a query holds when the engine has nothing to pass in it."""
         name, kind = self.parameters[index]
         return (self.presets or {}).get(engine, 0) if name == self.answer or kind == "piece" else 0
 
     def spellings(self) -> tuple[str, ...]:
-        """Its script names, in the order of the weapons that they serve."""
+        """Returns its script names, in the order of the weapons that they serve."""
         return tuple(self.names[0].format(n=n + 1) for n in range(self.weapons)) or self.names
