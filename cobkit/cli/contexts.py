@@ -8,7 +8,8 @@ import os
 from cobkit.base.diagnostics import refusal
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.text import decode_text
-from cobkit.fs.files import Files, write_atomically
+from cobkit.fs.files import Files
+from cobkit.fs.writing import write_atomically
 
 FOLDER_VARIABLE = "COBKIT_CONFIG_DIR"
 

@@ -12,7 +12,9 @@ from cobkit.base.settings import Settings, parse_scale
 from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cob.directives import parse_count
-from cobkit.fs.files import ARCHIVE_SUFFIXES, Files, is_other_work, split_archive
+from cobkit.fs.files import Files
+from cobkit.fs.outputs import is_other_work
+from cobkit.fs.paths import ARCHIVE_SUFFIXES, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
 
 if TYPE_CHECKING:
@@ -48,6 +50,11 @@ def add_format(parser: argparse.ArgumentParser) -> None:
 
 def add_strict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="treat warnings as errors")
+
+
+def add_base(parser: argparse.ArgumentParser) -> None:
+    """Adds `--base`, which names the games that an add-on builds on."""
+    parser.add_argument("--base", action="append", default=[], metavar="GAME", help="the game that this one builds on")
 
 
 def add_version(parser: argparse.ArgumentParser) -> None:

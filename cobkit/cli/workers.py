@@ -13,7 +13,7 @@ from functools import cache
 
 from cobkit.base.light_typing import TypeVar
 from cobkit.cli import console
-from cobkit.fs.files import discard_drafts
+from cobkit.fs.writing import discard_drafts
 from cobkit.workspace import Workspace
 
 Item = TypeVar("Item")

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span
 from cobkit.base.spec_types import Engine
-from cobkit.fs.files import split_archive
+from cobkit.fs.paths import split_archive
 from cobkit.game.defs.loading import UNKNOWN_RULE, RawDefinitions
 from cobkit.game.defs.places import KeyLocator
 from cobkit.game.defs.tdf import Table
@@ -46,6 +46,15 @@ class Game:
     def unknown(self) -> list[Diagnostic]:
         """Why definitions, and the models asked for so far, could not be read. None of these is a fault."""
         return [*self._definitions.unknown, *self._model_notes.values()]
+
+    def unknown_for(self, path: str) -> list[Diagnostic]:
+        """Returns the part of `unknown` that may keep a check of this script from running."""
+        return list(self._definitions.unknown) if not self.units_of(path) else []
+
+    @property
+    def has_unread_units(self) -> bool:
+        """Some units may be missing from `units`, so a script that no unit names may still be in use."""
+        return bool(self._definitions.unknown)
 
     @cached_property
     def is_partial(self) -> bool:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.spec_types import Engine
 from cobkit.base.spec_types.games import GameLayout
-from cobkit.fs.files import Files, ancestors
+from cobkit.fs.files import Files
+from cobkit.fs.paths import ancestors
 from cobkit.game.tree import GameTree, packed_tree
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.generated.profiles import ENGINES

@@ -7,7 +7,8 @@ from functools import cache
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic
 from cobkit.base.spec_types.games import GameLayout
-from cobkit.fs.files import Files, is_within
+from cobkit.fs.files import Files
+from cobkit.fs.paths import is_within
 from cobkit.generated.layouts import LAYOUTS
 
 

@@ -9,8 +9,9 @@ from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Spa
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
 from cobkit.fs.archives.archive import Archive, Member
-from cobkit.fs.archives.packing import Destination, Writer, members_below, pack
-from cobkit.fs.files import split_archive, write_atomically
+from cobkit.fs.packing import Destination, Writer, members_below, pack
+from cobkit.fs.paths import split_archive
+from cobkit.fs.writing import write_atomically
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.generated.profiles import ENGINES
 

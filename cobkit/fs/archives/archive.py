@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from cobkit.base.diagnostics import WARNING, Diagnostic, Span, refusal
-from cobkit.fs.files import path_parts
+from cobkit.fs.paths import path_parts
 
 ARCHIVE_ENTRIES = 200_000
 DIRECTORY_BYTES = 16 << 20

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.fs.archives.archive import MEMBER_BYTES, Archive, ArchiveError, Folder, Member, unfit_reason
-from cobkit.fs.files import Files, is_within, store
+from cobkit.fs.files import Files
+from cobkit.fs.outputs import store
+from cobkit.fs.paths import is_within
 
 Writer = Callable[[list[str], Callable[[str], bytes]], bytes]
 

@@ -1,0 +1,96 @@
+"""This module writes a file so that it ends up either old or new, and never half written."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+from io import BufferedWriter, FileIO
+
+from cobkit.base.diagnostics import refusal
+from cobkit.fs.paths import is_null_device, split_archive
+
+# On Windows a file cannot be replaced while another program, such as a virus scanner, has it open.
+_RETRY_SECONDS: tuple[float, ...] = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if os.name == "nt" else ()
+
+_drafts: set[str] = set()
+"""These are the temporary files that are being written."""
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """Writes a whole file or leaves it as it was. Missing folders are made."""
+    if is_null_device(path):
+        return
+    if split_archive(path)[1]:
+        raise refusal(path, "cannot write into an archive; unpack it first")
+    is_taken = os.path.lexists(path)
+    target = os.path.realpath(path) if is_taken and os.path.islink(path) else path
+    try:
+        exists = is_taken and os.path.exists(target)
+        if exists and not os.path.isfile(target):
+            with open(target, "wb", opener=_open_without_waiting) as device:
+                device.write(data)
+        elif exists and not os.access(target, os.W_OK):
+            raise refusal(path, "cannot write it: the file is read-only")
+        else:
+            _write_through_draft(target, data, exists)
+    except OSError as error:
+        raise refusal(path, f"cannot write it: {error.strerror}") from None
+
+
+def discard_drafts() -> None:
+    """Removes the temporary files of a process that is about to end in the middle of its work."""
+    for draft in list(_drafts):
+        _remove(draft)
+
+
+def _write_through_draft(target: str, data: bytes, exists: bool) -> None:
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp")
+    try:
+        _drafts.add(draft)
+        with _create(draft) as file:
+            file.write(data)
+        if exists:
+            os.chmod(draft, os.stat(target).st_mode)
+        _replace(draft, target)
+    except BaseException:
+        _remove(draft)
+        raise
+    finally:
+        _drafts.discard(draft)
+
+
+def _create(draft: str) -> BufferedWriter:
+    try:
+        return BufferedWriter(FileIO(draft, "x"))
+    except OSError:
+        os.makedirs(os.path.dirname(draft) or ".", exist_ok=True)
+        # Whatever has this name already is stale, or a link that would lead the write elsewhere.
+        _remove(draft)
+        return BufferedWriter(FileIO(draft, "x"))
+
+
+def _replace(draft: str, target: str) -> None:
+    for seconds in _RETRY_SECONDS:
+        try:
+            return os.replace(draft, target)
+        except PermissionError:
+            time.sleep(seconds)
+    return os.replace(draft, target)
+
+
+def _open_without_waiting(path: str, flags: int) -> int:
+    """Opens a device. A pipe that nothing reads gives an error, and not a wait without end."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def _remove(path: str) -> None:
+    if os.path.lexists(path):
+        with suppress(OSError):
+            os.remove(path)
