@@ -1,12 +1,14 @@
-"""A unit's script in any of its forms, for the tools that judge or run its code."""
+"""This module loads a unit's script in any of its three forms, for the tools that judge or run its code."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from cobkit.base.diagnostics import Diagnostic, Problem, Span
 from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.settings import Settings, default_engine
+from cobkit.base.source_map import Declaration, Place, SourceMap
 from cobkit.base.spec_types import Engine
 from cobkit.base.text import decode_text
 from cobkit.cob.container import Cob
@@ -16,107 +18,67 @@ from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
     from cobkit.asm.assembler import Assembly
+    from cobkit.compiler.object_code import CompiledUnit, Symbols
     from cobkit.compiler.unit import Compilation
     from cobkit.decompiler.places import Places
 
 SUFFIXES = (".bos", ".cob", ".coba")
 
 
-class Unit:
-    """A binary. Its places are lines of the text that `decompile` gives."""
+class LoadedScript:
+    """A loaded script is a binary with a map to its text. For a plain binary, that is the decompiled text."""
 
-    def __init__(self, path: str, cob: Cob, engine: Engine, warnings: tuple[Diagnostic, ...] = ()) -> None:
+    def __init__(
+        self,
+        path: str,
+        cob: Cob,
+        engine: Engine,
+        source_map: SourceMap | None = None,
+        diagnostics: tuple[Diagnostic, ...] = (),
+        compiled: CompiledUnit | None = None,
+    ) -> None:
         self.path = path
         self.cob = cob
         self.engine = engine
-        self.warnings = warnings
-        """From building it."""
+        self.source_map = source_map or _BinaryMap(path, cob, engine)
+        self.diagnostics = diagnostics
+        """These are the warnings from building it."""
+        self.compiled = compiled
+        """It is None unless the script is a BOS source."""
+
+    @property
+    def symbols(self) -> Symbols | None:
+        """Only a BOS source tells these. Code has just numbers, and does not tell parameters from variables."""
+        return self.compiled.symbols if self.compiled else None
+
+    # What follows in this class is the old interface.
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self.diagnostics
 
     def span_at(self, position: int) -> Span:
-        """The text behind the code at a word."""
-        return self.diagnose(position, Problem("", "", "")).span
+        return self.source_map.span_at(position)
 
     def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        return Diagnostic(*problem[:3], self._decompiled.span_at(position))
+        return self.source_map.diagnose(position, problem)
 
     def declaration(self, kind: str, number: int, script: int = 0) -> tuple[str, Diagnostic]:
-        """The name of a piece, static, script or local (of `script`), and a blank diagnostic at its declaration."""
-        name, span = self._decompiled.declaration(kind, number, script)
-        return name, Diagnostic("", "", "", span)
+        name, span, notes = self.source_map.declaration(kind, number, script)
+        return name, Diagnostic("", "", "", span, notes)
 
     def parameter_count(self, script: int) -> int | None:
-        """None unless a source tells: code does not tell parameters from variables."""
-        return None
+        return self.symbols.parameter_counts[script] if self.symbols else None
 
     def pieces_named(self) -> set[int] | None:
-        """Those that stand as values. None unless a source tells: code has only their numbers."""
-        return None
+        return set(self.symbols.piece_values) if self.symbols else None
 
     def texts(self) -> dict[str, str]:
-        """What it was built from, by path."""
-        return {}
-
-    @cached_property
-    def _decompiled(self) -> Places:
-        from cobkit.decompiler.places import Places
-        from cobkit.decompiler.unit import Decompilation
-
-        return Places(Decompilation(self.cob, self.engine), self.path)
+        return self.source_map.texts()
 
 
-class ListingUnit(Unit):
-    def __init__(self, assembly: Assembly) -> None:
-        super().__init__(assembly.path, assembly.cob, assembly.engine, assembly.diagnostics)
-        self.assembly = assembly
-
-    def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        return Diagnostic(*problem[:3], self.assembly.span_at(position))
-
-    def declaration(self, kind: str, number: int, script: int = 0) -> tuple[str, Diagnostic]:
-        name = super().declaration(kind, number, script)[0]
-        directive, ordinal = {"static": ("statics", 0), "local": ("script", script)}.get(kind, (kind, number))
-        return name, Diagnostic("", "", "", self.assembly.directive_span(directive, ordinal))
-
-    def texts(self) -> dict[str, str]:
-        return {self.path: "\n".join(self.assembly.texts)}
-
-
-class SourceUnit(Unit):
-    def __init__(self, compilation: Compilation) -> None:
-        super().__init__(compilation.path, compilation.cob, compilation.engine, compilation.diagnostics)
-        self.compilation = compilation
-
-    def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        return self.compilation.diagnose(position, problem)
-
-    def declaration(self, kind: str, number: int, script: int = 0) -> tuple[str, Diagnostic]:
-        emitter = self.compilation.emitter
-        if kind == "script":
-            symbol = emitter.scripts[self._in_text[number]]
-        else:
-            symbols = emitter.locals[self._in_text[script]] if kind == "local" else emitter.scope.declared[kind]
-            if number >= len(symbols):
-                return f"{kind}_{number}", Diagnostic("", "", "", Span(self.path))
-            symbol = symbols[number]
-        return symbol.name, self.compilation.program.diagnose(symbol.clause, Problem("", "", "", symbol.name))
-
-    def parameter_count(self, script: int) -> int | None:
-        header = self.compilation.program.clauses[self.compilation.emitter.scripts[self._in_text[script]].clause]
-        return len(getattr(header, "parameters", ()))
-
-    def pieces_named(self) -> set[int] | None:
-        return self.compilation.emitter.scope.piece_values
-
-    def texts(self) -> dict[str, str]:
-        return {source.path: source.text for _, source, _ in self.compilation.program.text.inclusions}
-
-    @cached_property
-    def _in_text(self) -> dict[int, int]:
-        return {number: place for place, number in enumerate(self.compilation.emitter.builder.table_order())}
-
-
-def open_unit(path: str, settings: Settings, workspace: Workspace, data: bytes | None = None) -> Unit:
-    """By its suffix. `data` stands in for the file, and tells its own form if the path has no known suffix."""
+def load_script(path: str, settings: Settings, workspace: Workspace, data: bytes | None = None) -> LoadedScript:
+    """Loads a file by its suffix. `data` stands in for the file, and tells the form if the suffix is unknown."""
     suffix = next((suffix for suffix in SUFFIXES if path.lower().endswith(suffix)), None)
     if data is None and suffix != ".bos":
         data = workspace.files.read(path)
@@ -126,14 +88,94 @@ def open_unit(path: str, settings: Settings, workspace: Workspace, data: bytes |
         return SourceUnit(compile_path(path, settings, workspace, data=data))
     settings = workspace.settings_for(path, settings)
     if (suffix or _form_of(data)) == ".coba":
-        from cobkit.asm.assembler import Assembly
-
-        return ListingUnit(Assembly(decode_text(data, path), path, settings))
+        return from_listing(decode_text(data, path), path, settings)
     cob = read_cob(data, path)
-    return Unit(path, cob, ENGINES[settings.engine] if settings.engine else default_engine(cob.version))
+    return from_cob(path, cob, ENGINES[settings.engine] if settings.engine else default_engine(cob.version))
+
+
+def from_compiled(unit: CompiledUnit) -> LoadedScript:
+    """Wraps a compiled source."""
+    return LoadedScript(unit.code.path, unit.cob, unit.code.engine, unit.source_map, unit.diagnostics, unit)
+
+
+def from_listing(text: str, path: str, settings: Settings) -> LoadedScript:
+    """Assembles a listing. It raises CobkitError if the listing is wrong."""
+    from cobkit.asm.assembler import Assembly
+
+    return ListingUnit(Assembly(text, path, settings))
+
+
+def from_cob(path: str, cob: Cob, engine: Engine) -> LoadedScript:
+    """Wraps a binary, which is decompiled only when a place or a name is asked for."""
+    return LoadedScript(path, cob, engine, _BinaryMap(path, cob, engine))
 
 
 def _form_of(data: bytes) -> str:
     if data[1:4] == b"\0\0\0":
         return ".cob"
     return ".coba" if b"\n.script " in b"\n" + data.replace(b"\0", b"") else ".bos"
+
+
+class _BinaryMap(SourceMap):
+    def __init__(self, path: str, cob: Cob, engine: Engine) -> None:
+        super().__init__(path)
+        self._cob = cob
+        self._engine = engine
+
+    def statement_starts(self) -> Sequence[int]:
+        return self._decompiled._clauses_by_position[0]
+
+    def locate(self, position: int, token: str = "") -> Place:
+        return Place(self._decompiled.span_at(position))
+
+    def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
+        return Declaration(*self._decompiled.declaration(kind, number, script))
+
+    @cached_property
+    def _decompiled(self) -> Places:
+        from cobkit.decompiler.places import Places
+        from cobkit.decompiler.unit import Decompilation
+
+        return Places(Decompilation(self._cob, self._engine), self.path)
+
+
+class _AssembledMap(_BinaryMap):
+    def __init__(self, assembly: Assembly) -> None:
+        super().__init__(assembly.path, assembly.cob, assembly.engine)
+        self._assembly = assembly
+
+    def locate(self, position: int, token: str = "") -> Place:
+        return Place(self._assembly.span_at(position))
+
+    def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
+        name = super().declaration(kind, number, script).name
+        directive, ordinal = {"static": ("statics", 0), "local": ("script", script)}.get(kind, (kind, number))
+        return Declaration(name, self._assembly.directive_span(directive, ordinal))
+
+    def texts(self) -> dict[str, str]:
+        return {self.path: "\n".join(self._assembly.texts)}
+
+
+# What follows is the old interface.
+
+open_unit = load_script
+
+Unit = LoadedScript
+
+
+class ListingUnit(LoadedScript):
+    def __init__(self, assembly: Assembly) -> None:
+        super().__init__(assembly.path, assembly.cob, assembly.engine, _AssembledMap(assembly), assembly.diagnostics)
+
+
+class SourceUnit(LoadedScript):
+    def __init__(self, compilation: Compilation) -> None:
+        from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
+        from cobkit.compiler.object_code import CompiledUnit
+
+        old, code = compilation, compilation.object_code()
+        scales = Scales(old.scales[LINEAR], old.scales[ANGULAR], old.rounding)
+        source_map = code.source_map.padded(old._data)
+        unit = CompiledUnit(old.cob, source_map, code.symbols, old.diagnostics, code, scales)
+        super().__init__(old.path, old.cob, old.engine, source_map, old.diagnostics, unit)
+        self.compilation = compilation

@@ -254,6 +254,7 @@ class Control:
         out.builder.begin_script(header.name, out.engine)
         out.scripts.append(Symbol("script", len(out.scripts), header.name, self._at.clause))
         out.locals.append(out.scope.begin_script())
+        out.parameter_counts.append(len(header.parameters))
         self._script = self._push("script", len(self._code))
         self._falls_through = False
         out.is_reached = True

@@ -70,6 +70,7 @@ class Emitter:
         self.scripts: list[Symbol] = []
         self.locals: list[list[Symbol]] = []
         """By script."""
+        self.parameter_counts: list[int] = []
         self.is_reached = True
         self.needs_check = False
         self.longest = 0

@@ -1,0 +1,88 @@
+"""This is the compiler's second stage. It gives the scaled constants their values, and checks the result."""
+
+# native: source
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Quota, raise_errors
+from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
+from cobkit.base.settings import format_scale
+from cobkit.cob.container import Cob
+from cobkit.cob.instructions import wrap
+from cobkit.compiler.constants import Constant, Scales, is_nonzero_literal
+from cobkit.compiler.object_code import CompiledUnit, ObjectCode, in_reading_order
+
+
+def link(code: ObjectCode, scales: Scales, strict: bool = False) -> CompiledUnit:
+    """Makes the binary. It raises CobkitError if the unit has an error, or with `strict` a warning."""
+    if code.errors:
+        raise_errors(code.diagnostics)
+    cob, diagnostics = _linked(code, scales)
+    return CompiledUnit(cob, code.source_map, code.symbols, raise_errors(diagnostics, strict), code, scales)
+
+
+def link_as(code: ObjectCode, scales: Scales, binary: Cob, padding: dict[int, int]) -> CompiledUnit:
+    """Describes a binary that is known to have this code. It never raises, since that binary exists already.
+
+    `padding` counts the binary's extra words, such as a compiler's banner, by the position that they stand before.
+    """
+    source_map = code.source_map.padded(padding) if padding else code.source_map
+    return CompiledUnit(binary, source_map, code.symbols, _linked(code, scales)[1], code, scales)
+
+
+def _linked(code: ObjectCode, scales: Scales) -> tuple[Cob, tuple[Diagnostic, ...]]:
+    problems: list[tuple[int, Problem]] = []
+    cob = code.draft
+    if code.relocations:
+        words = list(code.words)
+        usual_value = _usual_values(scales)
+        for position in code.relocations:
+            value = usual_value(words[position])
+            if value is None:
+                problems.append((position, _odd_constant(words[position], scales)))
+                value = wrap(scales.value_of(words[position]))
+            words[position] = value
+        cob = cob._replace(code=struct.pack(f"<{len(words)}i", *words))
+    if code.needs_check:
+        problems += _engine_faults(code, cob)
+    if not problems:
+        return cob, code.diagnostics
+    quota = Quota()
+    found = list(code.diagnostics)
+    for position, problem in problems:
+        if message := quota.admit(problem.severity, problem.rule, problem.message):
+            found.append(code.source_map.diagnose(position, problem._replace(message=message)))
+    return cob, in_reading_order(found)
+
+
+@lru_cache(16)
+def _usual_values(scales: Scales) -> Callable[[Any], int | None]:
+    """Returns a function that gives a constant's value, or None if it overflows or vanishes."""
+
+    def usual_value(constant: Any) -> int | None:
+        value = scales.value_of(constant)
+        return None if value != wrap(value) or (not value and is_nonzero_literal(constant)) else value
+
+    return memoize(usual_value)
+
+
+def _odd_constant(constant: Constant, scales: Scales) -> Problem:
+    token = constant if isinstance(constant, str) else ""
+    if value := scales.value_of(constant):
+        message = f"{token or 'this'} does not fit in 32 bits, and becomes {wrap(value)}"
+        return Problem(WARNING, "constant-overflow", message, token)
+    message = f"{token} becomes 0 at a scale of {format_scale(scales.of(token[0]))}"
+    return Problem(WARNING, "rounds-to-zero", message, token)
+
+
+def _engine_faults(code: ObjectCode, cob: Cob) -> Iterator[tuple[int, Problem]]:
+    from cobkit.ir.validate import find_faults
+
+    for fault in find_faults(cob, code.engine):
+        is_refused = fault.is_refused and not any(fault.position in stretch for stretch in code.unchecked)
+        yield fault.position, Problem(ERROR if is_refused else WARNING, fault.rule, fault.message)
