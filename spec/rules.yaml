@@ -1,11 +1,14 @@
-# The lint rules. `error`: the game will misbehave. `warning`: it probably will. `info`: a matter of style.
-# Each example runs as a test, in a small game with the unit `tank` (see tests/test_rule_examples.py).
+# Every finding of the compiler, lint and the simulator. schema/rules.yaml describes the fields.
+# `error`: the game will misbehave. `warning`: it probably will. `info`: a hint.
+# Each example runs as a test, in a small game with the unit `tank` (see tests/lint/test_rule_examples.py).
 # `{engine}` in a name makes one rule for each engine.
 
 # Threads and signals
 
 - name: loop-never-yields
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [freeze]
   summary: A loop never pauses, so the game freezes.
   why: >-
     Threads take turns only at a sleep or a wait, and no engine limits how long one may run. The rule demands that
@@ -22,6 +25,8 @@
 
 - name: thread-pileup
   severity: warning
+  found_by: [lint, simulator]
+  old_ids: [thread-growth]
   summary: Each call adds a thread that never ends.
   why: >-
     The script has no way out and no mask that a signal matches, and it is started from something that runs many
@@ -35,6 +40,8 @@
 
 - name: restore-unkillable
   severity: warning
+  found_by: [lint, simulator]
+  old_ids: [turret-swings-home]
   summary: The turret swings home in mid-fight.
   why: >-
     An Aim script starts a thread that sleeps and then turns the weapon back, and the next call of Aim cannot end
@@ -136,6 +143,8 @@
 
 - name: too-many-threads
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [no-free-thread, dropped-call-in]
   engines: [ta, tak]
   summary: A unit needs more threads than the engine has.
   why: >-
@@ -195,6 +204,8 @@
 
 - name: aim-never-ready
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [weapon-never-ready]
   summary: An Aim script can never let its weapon fire.
   why: >-
     Spring fires only after a result of exactly 1, TA after any but 0, and Kingdoms once WEAPON_READY is set.
@@ -206,6 +217,8 @@
 
 - name: query-yields
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [query-pauses]
   summary: A query pauses before the engine has its answer.
   why: >-
     The engine reads the answer at once. Spring reads it only from a script that has finished.
@@ -241,6 +254,8 @@
 
 - name: div-zero
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [division-by-zero]
   summary: A division by zero.
   why: >-
     It crashes TA. Spring logs an error and goes on with 1000. A tiny `<x>` or `[x]` can become 0. Dividing by a
@@ -252,6 +267,7 @@
 
 - name: unknown-port
   severity: warning
+  found_by: [lint, simulator]
   summary: The engine has no such port.
   why: >-
     It reads 0 and ignores writes, and Spring logs an error each time. A port that only patched TA has is a hint.
@@ -358,6 +374,7 @@
 
 - name: missing-piece
   severity: error
+  found_by: [lint, simulator]
   sets: [game]
   summary: The model has no piece of that name.
   why: >-
@@ -482,6 +499,7 @@
 
 - name: stale-cob
   severity: warning
+  found_by: [lint, simulator]
   sets: [game]
   summary: A binary was not built from its source.
   why: >-
@@ -524,6 +542,18 @@
   corrected: |
     return { tank = { objectname = "tank.gltf" } }
 
+- name: check-not-run
+  severity: error
+  summary: Some checks could not run.
+  why: >-
+    The game's Lua could not be started, or a script is past the limit of lint's steps. Faults may be hidden, so this
+    is always reported, and no baseline or comment accepts it.
+  faulty: |
+    #define TEN(x) x x x x x x x x x x
+    Create() { set-signal-mask 2; TEN(TEN(TEN(signal 2; signal 2; signal 2;))) }
+  corrected: |
+    Create() { signal 2; }
+
 # Code that an engine faults on
 
 - name: ta-kingdoms-opcode
@@ -540,6 +570,8 @@
 
 - name: "{engine}-unknown-opcode"
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [unknown-opcode]
   sets: [kbot]
   summary: The engine lacks an instruction.
   why: >-
@@ -577,6 +609,8 @@
 
 - name: "{engine}-stack-limit"
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [stack-overflow]
   engines: [ta, tak]
   sets: [kbot]
   summary: A script needs more stack than a thread has.
@@ -613,6 +647,8 @@
 
 - name: "{engine}-stack-underflow"
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [stack-underflow]
   sets: [kbot]
   summary: An instruction takes more values than were pushed.
   why: >-
@@ -634,6 +670,8 @@
 
 - name: ta-discard-call
   severity: error
+  found_by: [lint, simulator]
+  old_ids: [stack-overflow]
   engines: [ta]
   sets: [kbot]
   summary: DISCARD_CALL has more than four arguments.
@@ -663,6 +701,7 @@
 
 - name: bad-operand
   severity: error
+  found_by: [lint, simulator]
   summary: An instruction names a piece, axis, variable or sound that does not exist.
   why: >-
     TA reads or writes stray memory. Spring skips a bad piece or static, and checks nothing else.
@@ -722,10 +761,104 @@
   corrected: |
     Create() { hide base; }
 
+# What only a run shows
+
+- name: aim-ready-early
+  severity: error
+  found_by: [simulator]
+  summary: A weapon reports ready before it points at the target.
+  why: >-
+    The shot leaves while the turret still turns. It is an error when the turret is more than 46° from the heading.
+    From 20°, and for the pitch, it is a warning.
+  faulty: |
+    AimPrimary(heading, pitch) { turn turret to y-axis heading speed <10>; return 1; }
+  corrected: |
+    AimPrimary(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+
+- name: turret-swings-home
+  severity: error
+  found_by: [simulator]
+  summary: The turret turns back to rest before the next call of Aim.
+  why: >-
+    The thread that restores the turret waits less than the time between two aims. It is a warning while the turret
+    strays by less than 20°.
+  faulty: |
+    Restore() { sleep 30; turn turret to y-axis <0> now; }
+    AimPrimary(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading now;
+        start-script Restore();
+        return 1;
+    }
+  corrected: |
+    Restore() { sleep 3000; turn turret to y-axis <0> now; }
+    AimPrimary(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading now;
+        start-script Restore();
+        return 1;
+    }
+
+- name: division-overflow
+  severity: error
+  found_by: [simulator]
+  summary: The result of a division does not fit in 32 bits.
+  why: >-
+    The lowest number, divided by -1, crashes the game.
+  faulty: |
+    Create() { var n; n = -2147483647 - 1; sleep n / -1; }
+  corrected: |
+    Create() { var n; n = -2147483647; sleep n / -1; }
+
+- name: stack-overflow
+  severity: error
+  found_by: [simulator]
+  summary: Calls or values pile up without end.
+  why: >-
+    A script calls itself for ever, or its stack grows on each round of a loop, until the game crashes.
+  faulty: |
+    Create() { call-script Create(); }
+  corrected: |
+    Create() { hide base; }
+
+- name: runs-outside-code
+  severity: error
+  found_by: [simulator]
+  summary: A thread runs past the end of the file's code.
+  why: >-
+    The engine takes other memory for code, which can crash the game.
+  faulty: |
+    Create() { hide base; __fallthrough; }
+  corrected: |
+    Create() { hide base; }
+
+- name: run-limit
+  severity: warning
+  found_by: [simulator]
+  summary: The simulator stopped a run that did too much work.
+  why: >-
+    The rest of the unit's life was not tested. A script that does so much also slows the game.
+  faulty: |
+    Create() { var n; while (TRUE) { for (n = 0; n < 20000; ++n) { hide base; } sleep 1; } }
+  corrected: |
+    Create() { while (TRUE) { hide base; sleep 100; } }
+
 # What the compiler and the assembler say
 
 - name: compile-error
   severity: error
+  found_by: [compiler]
   summary: A file cannot be read or compiled.
   why: >-
     No other rule can run on it, so it is reported even if it is not selected.
@@ -736,6 +869,7 @@
 
 - name: compile-warning
   severity: warning
+  found_by: [compiler]
   summary: A source has a `#warning`.
   why: >-
     The text is the author's.
@@ -746,6 +880,7 @@
 
 - name: dialect-difference
   severity: warning
+  found_by: [compiler]
   summary: Another compiler gives a line another meaning.
   why: >-
     Scriptor and BARScriptCompiler both depart from C in places, so a rebuild with either changes what the line
@@ -758,6 +893,7 @@
 
 - name: rounds-to-zero
   severity: warning
+  found_by: [compiler]
   summary: An `<x>` or `[x]` that is not 0 becomes 0.
   why: >-
     It is smaller than one step of its scale.
@@ -768,6 +904,7 @@
 
 - name: constant-overflow
   severity: warning
+  found_by: [compiler]
   summary: An `<x>` or `[x]` does not fit in 32 bits.
   why: >-
     It wraps round, and may change its sign.
@@ -778,6 +915,7 @@
 
 - name: unknown-scale
   severity: warning
+  found_by: [compiler]
   summary: Nothing tells the linear scale of a source.
   why: >-
     Its binary, if it has one, holds none of its distances, and its neighbours do not settle the matter.
@@ -793,6 +931,7 @@
 
 - name: unscaled-brackets
   severity: warning
+  found_by: [compiler]
   summary: "`< >` stands around something that is not a number."
   why: >-
     It scales only a number. Around anything else it does nothing.
@@ -803,6 +942,7 @@
 
 - name: empty-body
   severity: warning
+  found_by: [compiler]
   summary: A `;` is the whole body of an `if` or a loop.
   why: >-
     What follows runs whatever the test says.
@@ -813,6 +953,7 @@
 
 - name: outside-script
   severity: warning
+  found_by: [compiler]
   summary: A statement stands outside any script.
   why: >-
     It is compiled, as Scriptor compiles it, but nothing runs it.
@@ -825,6 +966,7 @@
 
 - name: stray-punctuation
   severity: warning
+  found_by: [compiler]
   summary: A bracket or a mark stands where a statement should start.
   why: >-
     It is skipped, as Scriptor skips it.
@@ -836,6 +978,7 @@
 
 - name: duplicate-name
   severity: warning
+  found_by: [compiler]
   summary: A name is declared twice.
   why: >-
     Names ignore case. A variable hides a static of its name. The same spelling twice is an error.
@@ -848,6 +991,7 @@
 
 - name: macro-redefined
   severity: warning
+  found_by: [compiler]
   summary: A macro is defined again with other text.
   why: >-
     The new text holds from there on.
@@ -861,6 +1005,7 @@
 
 - name: unbalanced-if
   severity: warning
+  found_by: [compiler]
   summary: An `#if` has no `#endif`, or the reverse.
   why: >-
     The end of the file closes it.
@@ -874,6 +1019,7 @@
 
 - name: unclosed-comment
   severity: warning
+  found_by: [compiler]
   summary: A `/*` has no `*/`.
   why: >-
     It hides the rest of the file.
@@ -886,6 +1032,7 @@
 
 - name: legacy-text
   severity: warning
+  found_by: [compiler]
   summary: A source comes from an old version of kbot.
   why: >-
     That decompiler lost `else`, so the text may be wrong. Decompile the binary again.
@@ -898,6 +1045,7 @@
 
 - name: misleading-mnemonic
   severity: warning
+  found_by: [compiler]
   summary: A listing uses an old name that suggests another operation.
   why: >-
     In kbot's old listings, MOD is the word of XOR.
@@ -921,6 +1069,7 @@
 
 - name: missing-code
   severity: warning
+  found_by: [compiler]
   summary: A listing from kbot lacks the code before its first script.
   why: >-
     Zeros take its place, so that the jumps stay right.

@@ -65,7 +65,7 @@ def lint_unit(
         message = (
             f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"
         )
-        found.append(Diagnostic(ERROR, COMPILE_ERROR, message, Span(unit.path)))
+        found.append(Diagnostic(ERROR, "check-not-run", message, Span(unit.path)))
     # Lint grades what the compiler has seen too.
     stated = {(diagnostic.rule, diagnostic.span[:2]) for diagnostic in found}
     found += [d for d in map(graded, unit.warnings) if d.rule in selected and (d.rule, d.span[:2]) not in stated]

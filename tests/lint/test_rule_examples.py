@@ -13,27 +13,38 @@ GAME = {
     "units/tank.lua": 'return { tank = { objectname = "tank.gltf", corpse = "dead" } }',
     "objects3d/tank.gltf": '{"scenes": [{"nodes": [0]}], "nodes": [{"name": "base", "children": [1]}, {"name": "turret"}]}',
 }
-IN_A_GAME = {name for name, rule in RULES.items() if "game" in rule.sets} | {"killed-no-wreck-level"}
+LOWER_THAN_THE_RULE = {"malformed-cob": "warning"}
 
 
-def findings(cli, write, rule, text, *options):
-    files = {**GAME, "scripts/tank.bos": "Create() { hide base; }"} if rule.name in IN_A_GAME else {}
+def set_up(write, rule, text):
+    is_in_game = "game" in rule.sets or rule.name == "killed-no-wreck-level" or "units/tank.lua" in dict(rule.given)
+    files = {**GAME, "scripts/tank.bos": "Create() { hide base; }"} if is_in_game else {}
     files |= {**dict(rule.given), rule.file: text}
     for path, content in files.items():
         whole = PIECES + content if path in ("scripts/tank.bos", "scripts/tank.cob") else content
         write(path, build(whole).data if path.endswith(".cob") else whole)
-    if rule.name in IN_A_GAME and "scripts/tank.cob" not in files:
+    if is_in_game and "scripts/tank.cob" not in files:
         write("scripts/tank.cob", build(Path("scripts/tank.bos").read_text(), engine="spring").data)
-    engine = rule.engines[0] if rule.engines else "spring"
-    found = json.loads(cli("lint", "--format", "json", "--engine", engine, *rule.options.split(), *options).out)
+    return "--format", "json", "--engine", rule.engines[0] if rule.engines else "spring", *rule.options.split()
+
+
+def findings(cli, write, rule, text, *options):
+    arguments = set_up(write, rule, text)
+    if rule.found_by[0] == "simulator":
+        found = [
+            f for unit in json.loads(cli("simulate", "scripts/tank.bos", *arguments).out) for f in unit["findings"]
+        ]
+    else:
+        found = json.loads(cli("lint", *arguments, *options).out)
     return {finding["rule"]: finding["severity"] for finding in reversed(found)}
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_examples(cli, write, rule):
-    expected = "warning" if rule.name == "malformed-cob" else rule.severity
+    expected = LOWER_THAN_THE_RULE.get(rule.name, rule.severity)
     assert findings(cli, write, rule, rule.faulty).get(rule.name) == expected
-    assert findings(cli, write, rule, rule.faulty, "--select", rule.name) == {rule.name: expected}
+    if rule.found_by[0] != "simulator":
+        assert findings(cli, write, rule, rule.faulty, "--select", rule.name) == {rule.name: expected}
     corrected = findings(cli, write, rule, rule.corrected)
     assert rule.name not in corrected
     assert "error" not in corrected.values()

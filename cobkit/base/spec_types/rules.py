@@ -7,16 +7,21 @@ from cobkit.base.spec_types import Items
 
 
 class Rule(NamedTuple):
+    """A rule describes one kind of finding. `spec/schema/rules.yaml` explains the fields."""
+
     name: str
     severity: str
     summary: str
     why: str
     faulty: str
     corrected: str
+    found_by: tuple[str, ...] = ("lint",)
+    old_ids: tuple[str, ...] = ()
     engines: tuple[str, ...] = ()
-    """Empty for all."""
+    """The rule applies to these engines, or to all if there are none."""
     sets: tuple[str, ...] = ()
     fix: str = ""
+    unsafe_fix: str = ""
     file: str = "scripts/tank.bos"
     options: str = ""
     given: Items = ()
