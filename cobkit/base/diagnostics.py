@@ -1,4 +1,4 @@
-"""What cobkit tells the user about their input."""
+"""This module has the types in which cobkit tells users about their input."""
 
 from __future__ import annotations
 
@@ -17,37 +17,63 @@ SILENCER = "cobkit-ignore"
 
 _EXCERPT_WIDTH = 160
 _MOST_COMPARED = 10_000
-"""Characters among which a close name is sought. Comparing is slow."""
+"""A similar name is looked for among this many characters, since comparing is slow."""
 
 
 class Span(NamedTuple):
-    """A stretch of one line. Lines and columns count from 1; 0 means unknown."""
+    """A span is a stretch of one line. Lines and columns count from 1; 0 means unknown."""
 
     path: str = ""
     line: int = 0
     column: int = 0
     width: int = 0
     text: str = ""
-    """The whole line."""
+    """This is the whole line."""
 
     def __str__(self) -> str:
         return ":".join(str(part) for part in (self.path, self.line, self.column) if part)
 
 
 class Note(NamedTuple):
+    """A note points to another place that helps to explain a diagnostic."""
+
     span: Span
     message: str
 
 
+class TextEdit(NamedTuple):
+    """A text edit replaces a stretch of a file. Lines and columns count from 1, and the end is not included."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+    """Its lines end in LF, whatever those of the file end in."""
+
+
 class Fix(NamedTuple):
-    """An edit that cannot change what a correct script does."""
+    """A fix is a set of edits that removes a finding. They are made together or not at all."""
 
     title: str
     span: Span
     replacement: str
 
+    @property
+    def edits(self) -> tuple[TextEdit, ...]:
+        path, line, column, width, text = self.span
+        end = (line + 1, 1) if column - 1 + width > len(text) else (line, column + width)
+        return (TextEdit(path, line, column, *end, self.replacement),)
+
+    @property
+    def is_safe(self) -> bool:
+        return True
+
 
 class Diagnostic(NamedTuple):
+    """A diagnostic is an error, a warning or a hint, with its place."""
+
     severity: str
     rule: str
     message: str
@@ -55,31 +81,31 @@ class Diagnostic(NamedTuple):
     notes: tuple[Note, ...] = ()
     fix: Fix | None = None
     script: str = ""
-    """The one that it is in or about."""
+    """This names the script that the diagnostic is in or about."""
     subject: str = ""
-    """The name that it is about."""
+    """This is the name that the diagnostic is about."""
 
     def __str__(self) -> str:
-        """As compilers print it: the place, the message, the line with a caret, and notes."""
+        """Returns the place, the message, the line with a caret, and the notes, as compilers print them."""
         rule = f" [{self.rule}]" if self.rule else ""
         lines = [_headline(self.span, self.severity, self.message + rule), *_excerpt(self.span)]
         lines += [_headline(note.span, NOTE, note.message) for note in self.notes]
         return "\n".join(map(printable, lines))
 
     def record(self) -> dict[str, object]:
-        """As JSON output gives it."""
+        """Returns the fields that JSON output gives."""
         place = {"path": self.span.path, "line": self.span.line or 1, "column": self.span.column or 1}
         return {**place, "rule": self.rule, "severity": self.severity, "message": self.message}
 
 
 class Problem(NamedTuple):
-    """A diagnostic that has no place yet."""
+    """A problem is a diagnostic that has no place yet."""
 
     severity: str
     rule: str
     message: str
     token: str = ""
-    """What to point at."""
+    """The diagnostic will point at this token."""
 
 
 class CobkitError(Exception):
@@ -94,13 +120,13 @@ class CobkitError(Exception):
 
 
 class Quota:
-    """Placing a diagnostic costs far more than finding it, and a damaged file can have one for each token."""
+    """A quota limits the diagnostics of each kind. A damaged file can have one for each token, and placing is slow."""
 
     def __init__(self) -> None:
         self._counts: dict[tuple[str, str], int] = {}
 
     def admit(self, severity: str, rule: str, message: str) -> str:
-        """The message to report, or nothing if there have been enough of its kind."""
+        """Returns the message to report, or nothing if there have been enough of its kind."""
         count = self._counts[severity, rule] = self._counts.get((severity, rule), 0) + 1
         if count == limits.WARNINGS:
             return f"{message}; after these {limits.WARNINGS}, others of the kind are left out"
@@ -108,12 +134,12 @@ class Quota:
 
 
 def refusal(path: str, message: str, rule: str = "") -> CobkitError:
-    """An error about a file as a whole."""
+    """Returns an error about a file as a whole."""
     return CobkitError(Diagnostic(ERROR, rule, message, Span(path)))
 
 
 def raise_errors(diagnostics: Iterable[Diagnostic], strict: bool = False) -> tuple[Diagnostic, ...]:
-    """The distinct diagnostics, if they are all warnings. `strict` turns those into errors."""
+    """Returns the distinct diagnostics, or raises them if one is an error. `strict` turns warnings into errors."""
     distinct = tuple(dict.fromkeys(d._replace(severity=ERROR) if strict else d for d in diagnostics))
     errors = [index for index, diagnostic in enumerate(distinct) if diagnostic.severity == ERROR]
     if len(errors) > limits.ERRORS:
@@ -126,14 +152,14 @@ def raise_errors(diagnostics: Iterable[Diagnostic], strict: bool = False) -> tup
 
 
 def printable(text: str) -> str:
-    """With everything escaped that a terminal would obey or choke on."""
+    """Escapes every character that a terminal would obey or could not show."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c == "\t" else _escape(c) for c in text)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A hint to append to a message, or nothing."""
+    """Returns a hint to add to a message, or nothing if no known name is similar."""
     from difflib import get_close_matches
 
     spelled = {}

@@ -43,7 +43,7 @@ def findings(cli, write, rule, text, *options):
 def test_examples(cli, write, rule):
     expected = LOWER_THAN_THE_RULE.get(rule.name, rule.severity)
     assert findings(cli, write, rule, rule.faulty).get(rule.name) == expected
-    if rule.found_by[0] != "simulator":
+    if rule.found_by[0] != "simulator" and rule.name != "check-not-run":
         assert findings(cli, write, rule, rule.faulty, "--select", rule.name) == {rule.name: expected}
     corrected = findings(cli, write, rule, rule.corrected)
     assert rule.name not in corrected

@@ -11,7 +11,8 @@ from collections.abc import Collection
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, did_you_mean
 from cobkit.cli import console, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
-from cobkit.fs.files import check_within, write_atomically
+from cobkit.fs.paths import check_within
+from cobkit.fs.writing import write_atomically
 from cobkit.generated.profiles import ENGINES
 from cobkit.generated.rules import RULES
 from cobkit.lint import baseline

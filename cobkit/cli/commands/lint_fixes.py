@@ -9,8 +9,8 @@ from cobkit.base.settings import Settings
 from cobkit.base.text import encode_text
 from cobkit.cli import console, workers
 from cobkit.formatter.changes import diff_text
-from cobkit.fs.files import write_atomically
 from cobkit.fs.rewriting import rewrite_text
+from cobkit.fs.writing import write_atomically
 from cobkit.lint.checker import COMPILE_ERROR, Selection
 from cobkit.lint.driver import lint_file
 from cobkit.lint.fixes import apply_fixes
