@@ -1,4 +1,4 @@
-"""What a schema cannot see: names that dangle or repeat, and encodings that overlap."""
+"""Checks what a schema cannot see: names that dangle or repeat, and encodings that overlap."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ import ast
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations
 
-from codegen.load import Entry
-
-Files = dict[str, list[Entry]]
+from cobkit.base.spec_types.semantics import PortWorld
+from codegen.forks import PER_ENGINE_FIELDS, names_of
+from codegen.load import Entry, Files, item_names
 
 _COMPUTE_HELPERS = {"quotient", "remainder", "abs", "min", "max"}
 _FORMULA_NAMES = {"a", "b", "world", "math", "RADIAN", "abs", "min", "max", "round"}
 
 
 def find_mistakes(files: Files) -> Iterator[str]:
+    """Yields each mistake, with its place."""
     yield from _repeats(files)
     yield from _dangling(files)
     yield from _overlaps(files)
@@ -26,16 +27,12 @@ def find_mistakes(files: Files) -> Iterator[str]:
 
 
 def port_formulas(port: Entry) -> dict[str, str]:
-    """By engine, with the usual one under the empty name."""
+    """Returns a port's formulas by engine, with the usual one under the empty name."""
     return {"": port["formula"], **port.get("formulas", {})} if "formula" in port else {}
 
 
-def item_names(entry: Entry, field: str) -> list[str]:
-    return [name for item in entry.get(field, ()) for name in item]
-
-
 def dispatch_mask(files: Files) -> int:
-    """The bits that every engine reads."""
+    """Returns the bits of a word that every engine reads."""
     mask = 0xFFFFFFFF
     for engine in files["engines"]:
         mask &= engine["mask"]
@@ -67,13 +64,7 @@ def _repeats(files: Files) -> Iterator[str]:
 
 
 _REFERENCES = {
-    "engines": "engines",
-    "engine": "engines",
-    "notes": "engines",
-    "formulas": "engines",
-    "forgets": "engines",
-    "presets": "engines",
-    "foreign_rules": "engines",
+    **dict.fromkeys((*PER_ENGINE_FIELDS, "engine", "since"), "engines"),
     "source": "sources",
     "overlaps": "opcodes",
     "substitute": "opcodes",
@@ -87,11 +78,17 @@ _REFERENCES = {
 def _dangling(files: Files) -> Iterator[str]:
     for field, target in _REFERENCES.items():
         known = {entry["name"] for entry in files[target]}
-        for entry in (entry for entries in files.values() for entry in entries if field in entry):
+        # An engine's `like` is checked as the engines are read.
+        holders = files["dialects"] if field == "like" else [entry for entries in files.values() for entry in entries]
+        for entry in (entry for entry in holders if field in entry):
             value = entry[field]
             for name in [value] if isinstance(value, str) else value.values() if field == "respell" else value:
                 if name not in known:
                     yield entry.mistake(field, f"'{name}' is not in {target}.yaml")
+    known = {name for file in ("opcodes", "ports", "flags", "callins") for e in files[file] for name in names_of(e)}
+    for engine in files["engines"]:
+        for name in sorted(set(engine.get("lacks", ())) - known):
+            yield engine.mistake("lacks", f"'{name}' is no opcode, port, flag or call-in")
     for callin in files["callins"]:
         if "answer" in callin and callin["answer"] not in item_names(callin, "parameters"):
             yield callin.mistake("answer", f"'{callin['answer']}' is not one of its parameters")
@@ -134,3 +131,5 @@ def _expression(entry: Entry, field: str, text: str, known: set[str], what: str)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id not in known:
             yield entry.mistake(field, f"'{node.id}' is not {what}")
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "world" and not hasattr(PortWorld, node.attr):
+            yield entry.mistake(field, f"`world` has no '{node.attr}'")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -13,28 +14,22 @@ from cobkit.base.spec_types.dialects import Dialect
 from cobkit.base.spec_types.games import GameLayout
 from cobkit.base.spec_types.rules import Rule
 from cobkit.base.spec_types.semantics import Semantics
-from codegen.checks import dispatch_mask, find_mistakes, item_names, port_formulas
-from codegen.load import Entry, SpecError, load_entries
+from codegen.checks import dispatch_mask, find_mistakes, port_formulas
+from codegen.forks import add_forks, family_of, inherit_engine, inherit_profile
+from codegen.load import Entry, Files, SpecError, item_names, load_entries
+from codegen.meanings import find_unhonoured
 from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = (
-    "sources",
-    "engines",
-    "opcodes",
-    "ports",
-    "flags",
-    "callins",
-    "dialects",
-    "scales",
-    "games",
-    "semantics",
-    "rules",
-)
+_FILES = ("sources", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules")
+_PROFILES = ("games", "semantics")
+"""These have one entry for each engine."""
 
 
 class Source(NamedTuple):
+    """A repository that facts come from."""
+
     name: str
     repository: str
     doc: str
@@ -54,6 +49,8 @@ class Described(Generic[Fact]):
 
 @dataclass
 class Encoded(Described[Opcode]):
+    """An opcode, with what the decoder, the grammar and the arithmetic are generated from."""
+
     mask: int = 0
     is_variant: bool = False
     """Masking engines run another opcode for this word."""
@@ -65,6 +62,8 @@ class Encoded(Described[Opcode]):
 
 @dataclass
 class Spec:
+    """Everything that a template may read."""
+
     mask: int
     sources: list[Source]
     engines: list[Described[Engine]]
@@ -84,9 +83,8 @@ class Spec:
 
 
 def load_spec(folder: Path) -> Spec:
-    files = {name: load_entries(folder, name) for name in _FILES}
-    if mistakes := list(find_mistakes(files)):
-        raise SpecError("\n".join(mistakes))
+    """Returns the whole spec. Raises SpecError for its mistakes."""
+    files = _load_files(folder)
     mask = dispatch_mask(files)
     opcodes = [_opcode(entry, mask) for entry in files["opcodes"]]
     forms = Forms({opcode.fact.name: opcode.fact for opcode in opcodes})
@@ -113,6 +111,22 @@ def load_spec(folder: Path) -> Spec:
         forms=forms.forms,
         rules=forms.rules,
     )
+
+
+def _load_files(folder: Path) -> Files:
+    engines = load_entries(folder, "engines", inherit_engine)
+    for index, engine in enumerate(engines):
+        if "like" in engine and engine["like"] not in [earlier["name"] for earlier in engines[:index]]:
+            raise SpecError(engine.mistake("like", "it must name an earlier engine"))
+        engine["family"] = family_of(engine["name"], engines)
+    files = {name: load_entries(folder, name) for name in _FILES}
+    files |= {name: load_entries(folder, name, partial(inherit_profile, engines)) for name in _PROFILES}
+    files["engines"] = engines
+    mistakes = list(find_mistakes(files))
+    add_forks(files)
+    if mistakes := mistakes or list(find_unhonoured(files)):
+        raise SpecError("\n".join(mistakes))
+    return files
 
 
 def _fact(kind: type[Fact], fields: dict[str, Any]) -> Fact:
@@ -184,8 +198,11 @@ def _lint_rules(entry: Entry, engines: list[Entry]) -> list[Rule]:
     rule = _fact(Rule, entry)
     if "{engine}" not in rule.name:
         return [rule]
-    names = rule.engines or [engine["name"] for engine in engines]
+    families: dict[str, tuple[str, ...]] = {}
+    for engine in engines:
+        if engine["name"] in rule.engines or not rule.engines:
+            families[engine["family"]] = (*families.get(engine["family"], ()), engine["name"])
     return [
-        rule._replace(name=rule.name.format(engine=name), engines=(name,), sets=rule.sets if name == names[0] else ())
-        for name in names
+        rule._replace(name=rule.name.format(engine=family), engines=names, sets=() if index else rule.sets)
+        for index, (family, names) in enumerate(families.items())
     ]

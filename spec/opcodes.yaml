@@ -1,4 +1,4 @@
-# Every instruction of the three engines. docs/contributing.md explains the fields.
+# Every instruction of every engine. schema/opcodes.yaml explains the fields.
 # Stack items stand in push order. An engine that an entry leaves out lacks the instruction.
 
 # Pieces
@@ -45,6 +45,7 @@
   bos:
     - "stop-spin {piece} around {axis}"
     - "stop-spin {piece} around {axis} decelerate {deceleration}"
+  stops: spin
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Slows a spinning piece to rest; a deceleration of 0 stops it at once.
   source: [IMP, TAKE, REC]
@@ -53,6 +54,7 @@
   word: 0x10005000
   inline: [piece]
   bos: ["show {piece}"]
+  does: show
   engines:
     ta: runs
     tak: runs
@@ -64,6 +66,7 @@
   word: 0x10006000
   inline: [piece]
   bos: ["hide {piece}"]
+  does: hide
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Makes a piece invisible.
   source: [IMP, TAKE, REC]
@@ -110,6 +113,7 @@
   pops: [{target: distance}]
   bos: ["move {piece} to {axis} {target} now"]
   signed: target
+  places: move
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Puts a piece at a position along an axis at once.
   source: [IMP, TAKE, REC]
@@ -120,6 +124,7 @@
   pops: [{target: angle}]
   bos: ["turn {piece} to {axis} {target} now"]
   signed: target
+  places: turn
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Puts a piece at an angle about an axis at once.
   source: [IMP, TAKE, REC]
@@ -167,6 +172,7 @@
   inline: [piece]
   pops: [{target: distance}]
   bos: ["scale {piece} to {target} now", "scale {piece} to {axis} {target} now"]
+  places: scale
   engines:
     spring: {status: runs, note: "Only in Recoil builds that have piece scaling."}
   doc: Resizes a piece at once.
@@ -220,6 +226,7 @@
   aliases: [PUSH_CONSTANT]
   inline: [value]
   pushes: true
+  does: push
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Pushes a number.
   source: [IMP, TAKE, REC]
@@ -230,6 +237,7 @@
   aliases: [PUSH_LOCAL_VAR]
   inline: [local]
   pushes: true
+  does: push
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Pushes a parameter or local variable.
   source: [IMP, TAKE, REC]
@@ -239,6 +247,7 @@
   mask: 0x100FF007
   inline: [static]
   pushes: true
+  does: push
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Pushes a static variable.
   source: [IMP, TAKE, REC]
@@ -257,6 +266,7 @@
 - name: STACK_ALLOC
   word: 0x10022000
   pushes: true
+  does: allocate
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Reserves the next stack slot for a parameter or local variable.
   source: [IMP, TAKE, REC]
@@ -267,6 +277,7 @@
   aliases: [POP_LOCAL_VAR]
   inline: [local]
   pops: [{value: number}]
+  does: store
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Stores into a parameter or local variable.
   source: [IMP, TAKE, REC]
@@ -276,6 +287,7 @@
   mask: 0x100FF007
   inline: [static]
   pops: [{value: number}]
+  does: store
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Stores into a static variable.
   source: [IMP, TAKE, REC]
@@ -293,6 +305,7 @@
   word: 0x10024000
   pops: [{value: number}]
   bos: [{text: "__pop()", from_stack: true}]
+  does: discard
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Discards the top of the stack.
   source: [IMP, TAKE, REC]
@@ -566,6 +579,7 @@
   pops: [{low: number}, {high: number}]
   pushes: true
   bos: ["rand({low}, {high})"]
+  does: rand
   engines: {ta: runs, tak: runs, spring: runs}
   doc: A random number from low to high, both included.
   source: [IMP, TAKE, REC]
@@ -600,6 +614,7 @@
   pops: [{unit: number}]
   pushes: true
   bos: ["__is_carrying_unit({unit})"]
+  does: is_carrying
   engines:
     ta: runs
     tak: {status: runs, note: "Its meaning is not confirmed."}
@@ -610,6 +625,7 @@
   word: 0x10045000
   pushes: true
   bos: ["__carrier_unit_id()"]
+  does: effect
   engines:
     ta: runs
     tak: {status: runs, note: "Its meaning is not confirmed."}
@@ -659,6 +675,7 @@
   overlaps: [CALL_SCRIPT]
   inline: [script, count]
   pops: [{arguments: list}]
+  does: call_lua
   engines: {spring: runs}
   doc: What Spring turns CALL_SCRIPT into, in memory, for a Lua function.
   source: [REC]
@@ -668,6 +685,7 @@
   overlaps: [CALL_SCRIPT]
   inline: [script, count]
   pops: [{arguments: list}]
+  does: call_lua
   engines: {spring: runs}
   doc: Queues a call of a Lua function; only in some Recoil builds.
   source: [REC]
@@ -677,6 +695,7 @@
   inline: [value, count]
   pops: [{arguments: list}]
   bos: ["__discard_call({value})", "__discard_call({value}, {arguments})"]
+  does: discard
   engines:
     ta: {status: ignored, most_arguments: 4, note: "More than four arguments overrun a buffer."}
     tak: ignored
@@ -707,6 +726,7 @@
   pops: [{condition: number}]
   bos: ["__unless {condition} goto {label}"]
   flow: branch
+  jumps_if: zero
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Jumps if the value is 0.
   source: [IMP, TAKE, REC]
@@ -715,6 +735,7 @@
   word: 0x10067000
   pops: [{mask: number}]
   bos: ["signal {mask}"]
+  does: signal
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Ends every thread of the unit whose mask shares a bit with this one, the sender too.
   source: [IMP, TAKE, REC]
@@ -723,6 +744,7 @@
   word: 0x10068000
   pops: [{mask: number}]
   bos: ["set-signal-mask {mask}"]
+  does: set_mask
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Chooses the signals that end this thread.
   source: [IMP, TAKE, REC]
@@ -741,6 +763,7 @@
   inline: [piece]
   pops: [{flags: explode}]
   bos: ["explode {piece} type {flags}"]
+  does: explode
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Throws a copy of a piece off the unit, or draws an explosion at it.
   source: [IMP, TAKE, REC]
@@ -754,6 +777,7 @@
     - "play-sound({sound}, {volume})"
     - "play-sound({volume}, {sound})"
     - "play-sound {sound} {volume}"
+  does: effect
   engines:
     tak: {status: runs, note: "The operand is a priority."}
     spring: {status: runs, pushes: false, note: "It pushes nothing, so the pop that Scriptor adds removes a live value."}
@@ -766,6 +790,7 @@
   pops: [{arguments: list}]
   pushes: true
   bos: ["Mission-Command({sound})", "Mission-Command({sound}, {arguments})"]
+  does: effect
   engines: {tak: runs}
   doc: Runs a command, kept in the sound table, from a mission script.
   source: [TAKE, OXI, SCR]
@@ -799,6 +824,7 @@
   word: 0x10083000
   pops: [{unit: number}, {piece: piece}, {mode: number}]
   bos: ["attach-unit {unit} to {piece}", "attach-unit {unit} to {piece} {mode}"]
+  does: attach
   engines:
     ta: {status: runs, note: "The low two bits of mode set how the cargo moves."}
     tak: runs
@@ -810,6 +836,7 @@
   word: 0x10084000
   pops: [{unit: number}]
   bos: ["drop-unit {unit}"]
+  does: drop
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Releases a carried unit.
   source: [IMP, TAKE, REC]

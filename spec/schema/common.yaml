@@ -6,6 +6,11 @@ $defs:
   lower_name: {type: string, pattern: "^[a-z][a-z0-9_-]*$"}
   word: {type: integer, minimum: 0, maximum: 0xFFFFFFFF}
   count: {type: integer, minimum: 0}
+  release: {type: string, pattern: "^[0-9]+(\\.[0-9]+)*$"}
+  since:
+    description: By engine, the first release that has it. A fork of an earlier `release` lacks it.
+    type: object
+    additionalProperties: {$ref: "#/$defs/release"}
   scale: {type: [integer, string], pattern: "^[0-9.]+(/[0-9]+)?$"}
   source:
     description: Names from sources.yaml.

@@ -6,6 +6,16 @@ items:
   required: [name, title, mask, duplicate_binds, doc, source]
   properties:
     name: {$ref: "common#/$defs/lower_name"}
+    like:
+      description: >-
+        The earlier engine that it is a fork of. It gets all that any file of the spec says of that one, unless the
+        file names the fork too. It does not get `markers` or `default_for_version`.
+      $ref: "common#/$defs/lower_name"
+    release: {description: A fork lacks what arrived after it; see `since`., $ref: "common#/$defs/release"}
+    lacks:
+      description: Other opcodes, ports, flags and call-ins that a fork does not get.
+      type: array
+      items: {type: string}
     title: {type: string}
     mask: {description: The bits of a word that it dispatches on., $ref: "common#/$defs/word"}
     default_for_version: {$ref: "common#/$defs/count"}

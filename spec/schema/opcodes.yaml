@@ -40,10 +40,22 @@ items:
     compute: {$ref: "#/$defs/compute"}
     signed: {description: The stack item whose sign follows the direction of the axis., type: string}
     substitute: {description: Compiled instead for an engine that lacks it., $ref: "common#/$defs/upper_name"}
+    # Its meaning is `compute`, or one of the fields from `flow` to `does`. Without one it is an effect.
     flow: {enum: [jump, branch, return, call, start]}
-    starts: {description: The animation that it starts., enum: [move, turn, spin, scale]}
+    jumps_if: {description: The value for which a branch jumps., enum: [zero, nonzero]}
+    starts:
+      description: The animation that it starts. Its stack items are `speed`, and `target` or `acceleration`.
+      enum: [move, turn, spin, scale]
+    places: {description: What it sets to its stack item `target` at once., enum: [move, turn, scale]}
+    stops: {description: The animation that it ends; its stack item is `deceleration`., enum: [spin]}
     waits: {description: What it pauses the thread for., enum: [move, turn, scale, time]}
     access: {description: What it does to its port., enum: [get, set]}
+    does:
+      description: >-
+        Any other meaning. An `effect` acts on the world around the unit: the simulator records it, and it gives 0.
+      enum: [push, store, allocate, discard, show, hide, explode, rand, signal, set_mask, call_lua, attach, drop,
+             is_carrying, effect]
+    since: {$ref: "common#/$defs/since"}
     engines:
       type: object
       additionalProperties:

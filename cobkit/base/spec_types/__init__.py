@@ -1,4 +1,4 @@
-"""The types of the facts in `spec/`. `cobkit.generated` holds their values.
+"""This package has the types of the facts in `spec/`. `cobkit.generated` holds their values.
 
 The fields are explained beside their schemas, in `spec/schema/`.
 """
@@ -26,6 +26,8 @@ class Behaviour(NamedTuple):
 
 
 class Opcode(NamedTuple):
+    """One instruction: its encoding, its operands, its meaning, and the engines that have it."""
+
     name: str
     word: int
     inline: tuple[str, ...]
@@ -38,9 +40,14 @@ class Opcode(NamedTuple):
     signed: str = ""
     substitute: str = ""
     flow: str = ""
+    jumps_if: str = ""
     starts: str = ""
+    places: str = ""
+    stops: str = ""
     waits: str = ""
     access: str = ""
+    does: str = ""
+    since: dict[str, str] | None = None
 
     def __hash__(self) -> int:
         return self.word
@@ -73,6 +80,8 @@ class Form(NamedTuple):
 
 
 class Port(NamedTuple):
+    """A value of the unit or its world that `get` and `set` reach."""
+
     number: int
     name: str
     engines: dict[str, str]
@@ -85,9 +94,12 @@ class Port(NamedTuple):
     switches: tuple[str, ...] = ()
     per_thread: bool = False
     forgets: tuple[str, ...] = ()
+    since: dict[str, str] | None = None
 
 
 class Flag(NamedTuple):
+    """A named constant, such as a bit of `explode`."""
+
     name: str
     kind: str
     value: int
@@ -97,12 +109,18 @@ class Flag(NamedTuple):
 
 
 class Engine(NamedTuple):
+    """A program that runs scripts."""
+
     name: str
+    family: str
+    """Its own name, or for a fork that of the first engine that it descends from. Rule ids start with it."""
     title: str
     mask: int
     duplicate_binds: str
     foreign_rules: dict[str, str]
     doc: str
+    like: str = ""
+    release: str = ""
     default_for_version: int = 0
     markers: tuple[str, ...] = ()
     stack_limit: int = 0
@@ -110,6 +128,6 @@ class Engine(NamedTuple):
     lua_prefix: str = ""
 
     def bound_scripts(self, names: tuple[str, ...]) -> dict[str, int]:
-        """The number of the script that it finds under each name."""
+        """Returns the number of the script that it finds under each name."""
         numbered = list(enumerate(names))
         return {name: n for n, name in (numbered if self.duplicate_binds == "last" else reversed(numbered))}

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+Vector = tuple[float, float, float]
 
 
 class Semantics(NamedTuple):
+    """How an engine runs scripts. `spec/schema/semantics.yaml` explains the fields."""
+
     engine: str
     scheduler: str
     motion: str
@@ -30,3 +34,30 @@ class Semantics(NamedTuple):
     signed_angles: bool = False
     reaim_ticks: int = 0
     top_speed: int = 0
+
+
+class PortWorld(Protocol):
+    """What the formulas of `spec/ports.yaml` know as `world`."""
+
+    @property
+    def tick(self) -> int:
+        """The number of the present tick."""
+
+    @property
+    def ground(self) -> float:
+        """The height of the ground."""
+
+    def pack(self, position: Vector) -> int:
+        """Returns the x and z of a position in one value."""
+
+    def unpack(self, xz: int) -> tuple[int, int]:
+        """Returns the x and z that `pack` joined."""
+
+    def unit_position(self, unit: int) -> Vector:
+        """Returns where the unit with that id stands."""
+
+    def unit_height(self, unit: int) -> int:
+        """Returns the height of the unit with that id, in the script's units."""
+
+    def piece_position(self, piece: int) -> Vector:
+        """Returns where a piece is in the world."""

@@ -5,9 +5,9 @@ from cobkit.base.spec_types.dialects import Dialect
 from cobkit.base.spec_types import Engine, Meaning
 
 ENGINES: dict[str, Engine] = {
-    "ta": Engine('ta', 'TA', 0x100FF000, 'first', {'tak': 'ta-kingdoms-opcode'}, 'Total Annihilation 3.1c.', stack_limit=32, threads=8),
-    "tak": Engine('tak', 'Kingdoms', 0x100FF000, 'first', {}, 'Total Annihilation: Kingdoms. That it masks words as TA does is likely but not confirmed.', default_for_version=6, stack_limit=32, threads=16),
-    "spring": Engine('spring', 'Spring', 0xFFFFFFFF, 'last', {}, 'Spring and its successor Recoil.', markers=('modinfo.lua', 'modinfo.tdf'), lua_prefix='lua_'),
+    "ta": Engine('ta', 'ta', 'TA', 0x100FF000, 'first', {'tak': 'ta-kingdoms-opcode'}, 'Total Annihilation 3.1c.', stack_limit=32, threads=8),
+    "tak": Engine('tak', 'tak', 'Kingdoms', 0x100FF000, 'first', {}, 'Total Annihilation: Kingdoms. That it masks words as TA does is likely but not confirmed.', default_for_version=6, stack_limit=32, threads=16),
+    "spring": Engine('spring', 'spring', 'Spring', 0xFFFFFFFF, 'last', {}, 'Spring and its successor Recoil.', markers=('modinfo.lua', 'modinfo.tdf'), lua_prefix='lua_'),
 }
 
 DIALECTS: dict[str, Dialect] = {
