@@ -6,13 +6,13 @@ Type checkers see the real names.
 
 from collections import namedtuple
 
-__all__ = ["TYPE_CHECKING", "Any", "NamedTuple", "NoReturn", "TypeVar"]
+__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NamedTuple, NoReturn, TypeVar
+    from typing import Any, Final, Literal, NamedTuple, NoReturn, TypeVar
 else:
-    Any = NoReturn = object
+    Any = Final = Literal = NoReturn = object
 
     def TypeVar(name):
         return object
