@@ -20,6 +20,7 @@ from cobkit.cob.instructions import AXES, mnemonic
 from cobkit.generated.constants import ENGINE_PORTS
 from cobkit.generated.opcodes import PUSH_CONST
 from cobkit.ir.cfg import Body, bodies_of, labelled_positions
+from cobkit.ir.lift import lift
 from cobkit.ir.shapes import Shape
 from cobkit.ir.statements import Statement
 from cobkit.ir.validate import refusals
@@ -93,6 +94,7 @@ class Listing:
     def __init__(self, cob: Cob, engine: Engine, arrows: bool = False) -> None:
         self._cob = cob
         self._engine = engine
+        self._functions = {function.start: function for function in lift(cob, engine).functions}
         self._arrows = arrows
         self._bodies = bodies_of(cob, engine.name)
         self._labels = labelled_positions(self._bodies)
@@ -125,7 +127,7 @@ class Listing:
 
     def _body(self, body: Body, scripts: list[int], is_last: bool) -> list[str]:
         lines = [f".script {_declared(self._cob.scripts[script].name)}" for script in scripts]
-        if refusals(body, self._engine):
+        if refusals(self._functions[body.start], self._engine):
             lines.append(".unchecked")
         templates = list(map(template_of, body.statements))
         labelled = body.index_at.keys() & self._labels

@@ -1,17 +1,16 @@
-"""A COB file as values."""
+"""This module holds a COB file as values."""
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
 
-from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from cobkit.cob.instructions import Instruction
+from cobkit.base.diagnostics import did_you_mean
+from cobkit.base.light_typing import NamedTuple
+from cobkit.cob.instructions import Instruction, data_start, decode_all
 
 SOUND_VERSION = 6
-"""The one version whose header has a sound table."""
+"""This is the one version whose header has a sound table."""
 DEFAULT_VERSION = 4
 
 TABLES = ("entries", "script_names", "piece_names", "sound_names")
@@ -23,31 +22,39 @@ LENGTH_WORD = 3
 
 
 def header_words(version: int) -> int:
+    """Returns the length of the header, in words."""
     return 13 if version == SOUND_VERSION else 11
 
 
 class Script(NamedTuple):
+    """A Script is a named entry point into the code."""
+
     name: str
     entry: int
-    """A word index into the code."""
+    """This is a word index into the code."""
 
 
 class Layout(NamedTuple):
-    """How a file departs from what compilers usually write. Names count scripts, then pieces, then sounds."""
+    """A Layout says how a file differs from what compilers usually write.
+
+    Names are numbered in this order: scripts, pieces, sounds.
+    """
 
     parts: tuple[str | int | bytes, ...] = USUAL_PARTS
-    """In file order: a part, the number of a name stored out of turn, or bytes that belong to nothing."""
+    """Each is a part, the number of a name stored out of turn, or bytes that belong to nothing, in file order."""
     field10: str = "names"
-    """The part that header word 10 points at: names, or sound_names as in retail Kingdoms."""
+    """This is the part that header word 10 points at: names, or sound_names as in retail Kingdoms."""
     length_error: int = 0
-    """What the header adds to the true length of the code."""
+    """The header adds this to the true length of the code."""
     header: tuple[tuple[int, int], ...] = ()
-    """(word, value) for offsets that nothing reads."""
+    """These are (word, value) for offsets that nothing reads."""
     pointers: tuple[tuple[int, int], ...] = ()
-    """(name, offset) for names that lie within something else."""
+    """These are (name, offset) for names that lie within something else."""
 
 
 class Cob(NamedTuple):
+    """A Cob is the content of a .cob file."""
+
     version: int = DEFAULT_VERSION
     scripts: tuple[Script, ...] = ()
     piece_names: tuple[str, ...] = ()
@@ -55,32 +62,61 @@ class Cob(NamedTuple):
     static_count: int = 0
     code: bytes = b""
     field5: int = 0
-    """Header word 5: the length of a table that no known file has."""
+    """Header word 5 is the length of a table that no known file has."""
     layout: Layout = Layout()
 
     @property
     def script_names(self) -> tuple[str, ...]:
+        """Returns the names of the scripts, in the order of their table."""
         return tuple([script.name for script in self.scripts])
 
     @property
     def words(self) -> tuple[int, ...]:
-        """The code as signed 32-bit words."""
+        """Returns the code as signed 32-bit words."""
         return struct.unpack(f"<{len(self.code) // 4}i", self.code)
 
     def instructions(self, script: str | int | None = None) -> Iterator[Instruction]:
-        """Those of one script, by name or index, or all of them. Banners are stepped over."""
-        from cobkit.ir.cfg import instructions_of
+        """Returns the instructions of one script, by name or index, or of all. A compiler's banner is left out.
 
-        return instructions_of(frozen(self), self.script_names.index(script) if isinstance(script, str) else script)
+        Raises ValueError if there is no such script.
+        """
+        names, words = self.script_names, self.words
+        if isinstance(script, str):
+            if script not in names:
+                raise ValueError(f"there is no script '{script}'{did_you_mean(script, names)}")
+            script = names.index(script)
+        if script is not None and not 0 <= script < len(names):
+            raise ValueError(f"there is no script {script}: the file has {len(names)}, numbered from 0")
+        return (
+            instruction
+            for start, end, scripts in script_extents(self)
+            if script is None or script in scripts
+            for instruction in decode_all(words[start : data_start(words, start, end)], start)
+        )
 
     def to_bytes(self) -> bytes:
+        """Returns the bytes of the file."""
         from cobkit.cob.writer import write_cob
 
         return write_cob(frozen(self))
 
 
+def script_extents(cob: Cob) -> list[tuple[int, int, list[int]]]:
+    """Divides all of the code at the entry points, and returns (start, end, the scripts that enter there).
+
+    No script enters the code before the first entry. A script whose entry lies outside the code is left out.
+    """
+    size = len(cob.code) // 4
+    entering: dict[int, list[int]] = {0: []} if size else {}
+    for number, (_, entry) in enumerate(cob.scripts):
+        if entry <= size:
+            entering.setdefault(entry, []).append(number)
+    starts = sorted(entering)
+    return [(start, end, entering[start]) for start, end in zip(starts, [*starts[1:], size])]
+
+
 def frozen(cob: Cob) -> Cob:
-    """A program may have edited lists or a bytearray into it, which the caches and the compiled build refuse."""
+    """Returns a Cob without the lists or the bytearray that a program may have put in, which compiled code refuses."""
     return cob._replace(
         scripts=tuple(cob.scripts),
         piece_names=tuple(cob.piece_names),

@@ -1,8 +1,9 @@
-"""Single instructions, and what each engine makes of their words."""
+"""This module reads single instructions, and says what each engine does with their words."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types import Engine, Opcode
@@ -14,25 +15,30 @@ ALL_BITS = 0xFFFFFFFF
 
 
 class Instruction(NamedTuple):
+    """An Instruction is one opcode with the operands that follow it."""
+
     position: int
-    """A word index into the code."""
+    """This is a word index into the code."""
     word: int
     opcode: Opcode | None
-    """None for a word that no engine runs, and for an instruction that is cut short."""
+    """This is None for a word that no engine runs, and for an instruction that is cut short."""
     operands: tuple[int, ...] = ()
 
     @property
     def mnemonic(self) -> str:
+        """Returns its name in a listing."""
         return mnemonic(self.word, self.opcode)
 
 
 def mnemonic(word: int, opcode: Opcode | None) -> str:
+    """Returns the name of a word in a listing. It includes the word itself where that is not the opcode's own."""
     if opcode is None:
         return f"UNKNOWN_0x{word & ALL_BITS:08X}"
     return opcode.name if word == opcode.word else f"{opcode.name}@0x{word & ALL_BITS:08X}"
 
 
 def decode_all(words: tuple[int, ...], base: int = 0) -> Iterator[Instruction]:
+    """Yields the instructions in some words, of which the first is at the position `base`."""
     at = 0
     while at < len(words):
         opcode = decode(words[at])
@@ -44,23 +50,40 @@ def decode_all(words: tuple[int, ...], base: int = 0) -> Iterator[Instruction]:
         at = end
 
 
+def data_start(words: tuple[int, ...], start: int, end: int) -> int:
+    """Returns where a script's code gives way to data, such as a compiler's banner, or else `end`.
+
+    Data starts at a word that is no opcode, that nothing runs into, and that no jump passes.
+    """
+    instructions = list(decode_all(words[start:end], start))
+    furthest = -1
+    for _, _, opcode, operands in instructions:
+        if opcode and "label" in opcode.inline and (target := operands[opcode.inline.index("label")]) < end:
+            furthest = max(furthest, target)
+    for before, (position, word, _, _) in pairwise(instructions):
+        if word not in BY_WORD and furthest < position and before.opcode and before.opcode.flow in ("return", "jump"):
+            return position
+    return end
+
+
 def executed(word: int, engine: Engine) -> Opcode | None:
-    """What an engine runs for a word; None if the word ends the thread."""
+    """Returns what an engine runs for a word, or None if the word ends the thread."""
     opcode = BY_WORD.get(word) if engine.mask == ALL_BITS else masked(word)
     return opcode if opcode and engine.name in opcode.engines else None
 
 
 def pushes(opcode: Opcode, engine: str) -> bool:
+    """Tells whether an opcode leaves a value on the stack, on an engine."""
     return opcode.engines.get(engine, opcode).pushes
 
 
 def wrap(value: int) -> int:
-    """To a signed 32-bit word."""
+    """Returns a number cut to a signed 32-bit word."""
     return ((value + 0x80000000) & ALL_BITS) - 0x80000000
 
 
 def compute(opcode: Opcode, engine: str, *operands: int) -> int | None:
-    """The result of an operator; None if it is none, or divides by zero."""
+    """Returns the result of an operator, or None if the opcode is no operator or divides by zero."""
     by_engine = ARITHMETIC.get(opcode.name)
     try:
         return wrap(by_engine.get(engine, by_engine[""])(*operands)) if by_engine else None

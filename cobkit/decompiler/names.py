@@ -12,12 +12,12 @@ from cobkit.base.spec_types import Items
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import AXES
 from cobkit.compiler.scope import PREFIXES
+from cobkit.decompiler.old_kinds import PLAIN, STORES, Variable, usage_of, variable_of
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import ROWS, WORDS
 from cobkit.generated.profiles import ENGINES
 from cobkit.ir.cfg import Body
-from cobkit.ir.kinds import PLAIN, STORES, Variable, usage_of, variable_of
 
 _IS_IDENTIFIER = re.compile(r"[A-Za-z_]\w*(-\w+){0,7}", re.ASCII).fullmatch
 RESERVED = {

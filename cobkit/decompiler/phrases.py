@@ -14,13 +14,13 @@ from cobkit.base.spec_types import LEFT_OUT, Flag, Form, Meaning
 from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, If, Phrase, is_name
 from cobkit.cob.constants import named_port
 from cobkit.cob.instructions import AXES
+from cobkit.decompiler.old_kinds import MEASURES, PLAIN, STORES, operand_kinds, variable_of
 from cobkit.decompiler.parentheses import chain_of
 from cobkit.decompiler.scaled import shortest_literal
 from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
 from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.opcodes import OPCODES
-from cobkit.ir.kinds import MEASURES, PLAIN, STORES, operand_kinds, variable_of
 from cobkit.ir.shapes import Node, Shape
 from cobkit.ir.statements import Statement
 

@@ -16,12 +16,13 @@ from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
 from cobkit.compiler.control import FALLTHROUGH
 from cobkit.decompiler import names
+from cobkit.decompiler.old_kinds import MEASURES, PLAIN, usage_of
 from cobkit.decompiler.phrases import Name, Style, axis_name, clause_writer
 from cobkit.decompiler.scaled import roundest_scale
 from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
 from cobkit.generated.constants import CONSTANTS
 from cobkit.ir.cfg import Body, bodies_of, labelled_positions
-from cobkit.ir.kinds import MEASURES, PLAIN, usage_of
+from cobkit.ir.lift import lift
 from cobkit.ir.statements import Statement
 from cobkit.ir.validate import refusals
 
@@ -43,6 +44,7 @@ class Decompilation:
     ) -> None:
         self.cob = cob
         self._engine = engine
+        self._functions = {function.start: function for function in lift(cob, engine).functions}
         self._levels = levels or {}
         self.bodies = bodies = bodies_of(cob, engine.name)
         self.pieces = tuple(names.identifiers(cob.piece_names, "piece"))
@@ -148,7 +150,9 @@ class Decompilation:
                 break
             labels |= inside
 
-        self._add(-1, _BLANK, *[_UNCHECKED] * (is_unchecked or bool(refusals(body, self._engine))))
+        self._add(
+            -1, _BLANK, *[_UNCHECKED] * (is_unchecked or bool(refusals(self._functions[body.start], self._engine)))
+        )
         if body.scripts:
             self.headers[body.scripts[-1]] = len(self.clauses)
             self._add(body.start, Header(self.scripts[body.scripts[-1]], self.locals[body.start][:count]), OPEN)

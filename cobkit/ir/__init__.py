@@ -1,1 +1,1 @@
-"""This package lifts bytecode to the intermediate representation, and analyses it."""
+"""The intermediate representation (IR) holds code as functions, statements and expressions, with their analyses."""

@@ -1,98 +1,142 @@
-"""What the constants and variables of a statement are used as: angles, distances, pieces, ports or flags."""
+"""This module infers what numbers and variables stand for: angles, distances, pieces, ports or flags."""
 
 # native: code
 
 from __future__ import annotations
 
-from cobkit.base.memo import memoize
+from cobkit.base.light_typing import Final
+from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
 from cobkit.generated import opcodes
-from cobkit.ir.shapes import Node, Shape
-from cobkit.ir.statements import Statement
+from cobkit.generated.callins import ENGINE_CALLINS
+from cobkit.generated.profiles import ENGINES
+from cobkit.ir.nodes import Expr, Function, Module, Statement
+from cobkit.ir.nodes import Variable as Variable
+from cobkit.ir.shapes import Node
 
-Variable = tuple[str, int]
-"""(local or static, index)"""
+PLAIN: Final = "number"
+MEASURES: Final = ("angle", "distance")
 
-PLAIN = "number"
-MEASURES = ("angle", "distance")
+STATIC: Final = -1
+Owned = tuple[int, int]
+"""This is a variable of a file: the start of its function, or STATIC, and its number."""
 
-_KEEP_KIND = {opcodes.ADD.name: (0, 1), opcodes.SUB.name: (0, 1), opcodes.RAND.name: (0, 1)}
-_KEEP_MEASURE = {**_KEEP_KIND, opcodes.MUL.name: (0, 1), opcodes.DIV.name: (0,)}
-_KEEP_FLAGS = {opcodes.BITWISE_OR.name: (0, 1), opcodes.ADD.name: (0,)}
-_KEEPERS = {"angle": _KEEP_MEASURE, "distance": _KEEP_MEASURE, "explode": _KEEP_FLAGS, "sfx": _KEEP_FLAGS}
-_KEEPERS["piece"] = {opcodes.ADD.name: (0,)}
-_LOADS = (opcodes.PUSH_LOCAL.name, opcodes.PUSH_STATIC.name)
+_MOST_ARGUMENTS: Final = 64
+
+# For each kind, these give the operators whose result has that kind if the listed operands do.
+_KEEP_MEASURE: Final[dict[str, tuple[int, ...]]] = {
+    opcodes.ADD.name: (0, 1),
+    opcodes.SUB.name: (0, 1),
+    opcodes.RAND.name: (0, 1),
+    opcodes.MUL.name: (0, 1),
+    opcodes.DIV.name: (0,),
+}
+_KEEP_FLAGS: Final[dict[str, tuple[int, ...]]] = {opcodes.BITWISE_OR.name: (0, 1), opcodes.ADD.name: (0,)}
+_KEEPERS: Final[dict[str, dict[str, tuple[int, ...]]]] = {
+    "angle": _KEEP_MEASURE,
+    "distance": _KEEP_MEASURE,
+    "explode": _KEEP_FLAGS,
+    "sfx": _KEEP_FLAGS,
+    "piece": {opcodes.ADD.name: (0,)},
+}
+
+
+def operand_kinds(node: Expr, own_kind: str, engine: str) -> list[str]:
+    """Returns what each stack operand of an expression stands for, given what its result does. Do not change it."""
+    op, count = node.op, len(node.arguments)
+    if own_kind in _KEEPERS and op.name in _KEEPERS[own_kind]:
+        kept = _KEEPERS[own_kind][op.name]
+        return [own_kind if place in kept else PLAIN for place in range(count)]
+    if count != len(op.kinds) or op.count_at:
+        return [PLAIN] * count
+    if op.access and (port := named_port(node.arguments[0].literal, engine)):
+        known = [port.value] if op.access == "set" else [kind for _, kind in port.arguments]
+        return [op.kinds[0], *known, *op.kinds[1 + len(known) :]][:count]
+    return op.kinds
+
+
+def owned(function: Function, node: Expr) -> Owned:
+    """Returns the variable that an expression in a function loads or stores."""
+    return function.start if node.op.variable_kind == "local" else STATIC, node.operand
+
+
+def parameters_of(module: Module) -> dict[int, Items]:
+    """Returns each function's parameters, by its start: its call-in's, then as many nameless ones as a call passes."""
+    passed: dict[int, int] = {}
+    for function in module.functions:
+        for statement in function.statements:
+            if statement.op.count_at and statement.flow in ("call", "start"):
+                script, count = statement.inline
+                passed[script] = max(passed.get(script, 0), min(count, _MOST_ARGUMENTS))
+    tables = [ENGINE_CALLINS[name] for name in (module.engine.name, *ENGINES)]
+    parameters: dict[int, Items] = {}
+    for function in module.functions:
+        known: Items = ()
+        for table in tables:
+            if function.name in table:
+                known = table[function.name].parameters
+                break
+        parameters[function.start] = known + (("", PLAIN),) * (passed.get(function.number, 0) - len(known))
+    return parameters
+
+
+def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]:
+    """Returns the kinds of the variables whose uses agree that they hold an angle, a distance, a piece or flags."""
+    pieces = len(module.cob.piece_names)
+    votes: dict[Owned, set[str]] = {}
+    copies: list[tuple[Owned, Owned]] = []
+    not_pieces: set[Owned] = set()
+    answers: set[Owned] = set()
+    for function in module.functions:
+        for slot, (_, kind) in enumerate(parameters[function.start]):
+            if kind != PLAIN:
+                votes[function.start, slot] = {kind}
+                answers.add((function.start, slot))
+        for statement in function.statements:
+            if not (statement.has_variables and statement.is_tree):
+                continue
+            for node, kind in typed_leaves(statement):
+                if node.op.variable_kind:
+                    votes.setdefault(owned(function, node), set()).add(kind)
+            if statement.op.variable_kind and statement.arguments:
+                stored, value = owned(function, statement.nodes[-1]), statement.arguments[0]
+                if value.op.variable_kind:
+                    copies.append((stored, owned(function, value)))
+                elif not (value.op.is_constant and -1 <= value.operand < pieces):
+                    not_pieces.add(stored)
+    for target, source in copies * 2:
+        if target in votes:
+            votes.setdefault(source, set()).update(votes[target])
+    kinds = {variable: min(found) for variable, found in votes.items() if len(found) == 1}
+    return {v: kind for v, kind in kinds.items() if kind != "piece" or v in answers or v not in not_pieces}
+
+
+def typed_leaves(statement: Statement) -> list[tuple[Expr, str]]:
+    """Returns the numbers and variables of a statement that surely stand for something, each with its kind."""
+    found: list[tuple[Expr, str]] = []
+    pending = [(statement.nodes[-1], PLAIN)] if statement.is_tree else []
+    while pending:
+        node, own_kind = pending.pop()
+        kinds = operand_kinds(node, own_kind, statement.decoder.engine_name)
+        for place, argument in enumerate(node.arguments):
+            kind = kinds[place]
+            if argument.arguments:
+                pending.append((argument, kind))
+            elif kind == PLAIN:
+                continue
+            elif argument.op.is_constant:
+                if own_kind == PLAIN:
+                    found.append((argument, kind))
+            # Of a product only one factor has the unit, and in `piece + n` either side may be the piece.
+            elif argument.op.variable_kind and node.opcode is not opcodes.MUL and own_kind != "piece":
+                found.append((argument, kind))
+    return found
+
+
+# OLD: all below goes when its last user has moved.
 STORES = (opcodes.POP_LOCAL.name, opcodes.POP_STATIC.name)
 
 
 def variable_of(node: Node) -> Variable | None:
-    """That it loads or stores."""
-    name = node.opcode.name
-    return (node.opcode.inline[0], node.inline[0]) if name in _LOADS or name in STORES else None
-
-
-def operand_kinds(node: Node, own_kind: str, engine: str) -> list[str]:
-    """What each stack operand of a node stands for, given what its result does."""
-    opcode, count = node.opcode, len(node.arguments)
-    if own_kind != PLAIN and (kept := _KEEPERS.get(own_kind, {}).get(opcode.name)):
-        return [own_kind if place in kept else PLAIN for place in range(count)]
-    if count != len(opcode.pops) or "count" in opcode.inline:
-        return [PLAIN] * count
-    kinds = [kind for _, kind in opcode.pops]
-    if opcode.access and (port := named_port(node.arguments[0].literal, engine)):
-        known = [port.value] if opcode.access == "set" else [kind for _, kind in port.arguments]
-        kinds[1 : 1 + len(known)] = known[: count - 1]
-    return kinds
-
-
-class Usage:
-    """Of a statement. In that of a shape, offsets stand in for the constants and the indexes."""
-
-    __slots__ = ("measures", "names_pieces", "variables")
-
-    def __init__(
-        self, measures: list[tuple[str, int]], variables: list[tuple[Variable, str]], names_pieces: bool
-    ) -> None:
-        self.measures = measures
-        """(angle or distance, constant), where the constant is a whole operand."""
-        self.variables = variables
-        """Those that are read as something other than a plain number."""
-        self.names_pieces = names_pieces
-
-
-@memoize
-def usage_of(statement: Statement) -> Usage:
-    shape, words = statement.shape, statement.words
-    if statement.unplaced:
-        return usage_of(statement.unplaced)
-    # Only the number of a port changes what the other operands are.
-    places = _places(statement.root, shape.engine) if shape.accesses_ports else _places_in(shape)
-    if not places.measures and not places.variables:
-        return places
-    measures = [(kind, words[at]) for kind, at in places.measures]
-    variables = [((table, words[at]), kind) for (table, at), kind in places.variables] if places.variables else []
-    return Usage(measures, variables, places.names_pieces)
-
-
-@memoize
-def _places_in(shape: Shape) -> Usage:
-    return _places(shape.nodes[-1] if shape.is_tree else None, shape.engine)
-
-
-def _places(root: Node | None, engine: str) -> Usage:
-    places = Usage([], [], False)
-    pending = [(root, PLAIN)] if root else []
-    while pending:
-        node, own_kind = pending.pop()
-        for argument, kind in zip(node.arguments, operand_kinds(node, own_kind, engine)):
-            if argument.opcode is opcodes.PUSH_CONST:
-                if kind in MEASURES and own_kind == PLAIN:
-                    places.measures.append((kind, argument.offset + 1))
-                places.names_pieces |= kind == "piece"
-            elif variable := variable_of(argument):
-                # Of a product, only one factor has the unit.
-                if kind != PLAIN and node.opcode is not opcodes.MUL and (kind != "piece" or own_kind == PLAIN):
-                    places.variables.append(((variable[0], argument.offset + 1), kind))
-            else:
-                pending.append((argument, kind))
-    return places
+    """Returns the variable that a node loads or stores."""
+    return (node.opcode.inline[0], node.inline[0]) if node.opcode.inline in (("local",), ("static",)) else None

@@ -1,8 +1,12 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/decoder.py.jinja. Do not edit.
-"""From words to opcodes."""
+"""This module finds the opcode of a word."""
 
-from cobkit.generated import opcodes
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Opcode
+from cobkit.generated import opcodes
+
+TABLE_SIZE: Final = 175
+"""No two opcodes have the same remainder by this number, so a list of this length can find any of them."""
 
 BY_WORD: dict[int, Opcode] = {opcode.word: opcode for opcode in opcodes.OPCODES.values()}
 
@@ -10,7 +14,7 @@ _VARIANTS = frozenset(['SPRING_MOD', 'REAL_CALL', 'LUA_CALL', 'BATCH_LUA'])
 
 
 def masked(word: int) -> Opcode | None:
-    """What an engine that ignores some bits of a word takes it for."""
+    """Returns the opcode that an engine runs for a word, if that engine ignores some of the bits."""
     opcode = BY_WORD.get(word & 0x100FF007)
     if opcode and opcode.name not in _VARIANTS:
         return opcode
@@ -21,5 +25,5 @@ def masked(word: int) -> Opcode | None:
 
 
 def decode(word: int) -> Opcode | None:
-    """The opcode that gives a word its name and its length."""
+    """Returns the opcode that gives a word its name and its length."""
     return BY_WORD.get(word) or masked(word)

@@ -1,0 +1,287 @@
+"""This module has the types of the IR. A position is always a word index into the code."""
+
+# native: cob
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+
+from cobkit.base.light_typing import Final
+from cobkit.base.spec_types import Opcode
+from cobkit.cob.container import Cob
+from cobkit.cob.decoder import FATAL, FOREIGN, INNER_REFERENCE, ODD, PORT, VARIABLE, Decoder, Op
+from cobkit.cob.instructions import compute
+from cobkit.generated.opcodes import RETURN
+
+Variable = tuple[str, int]
+"""A variable is (`local` or `static`, its number)."""
+
+KILL: Final = "kill"
+"""This is the flow of a statement with a word that ends the thread."""
+ENDINGS: Final = ("return", "jump", KILL)
+"""After these flows, the next statement does not run."""
+
+UNBALANCED: Final = 128
+"""A statement has this trait, besides those of its instructions, if it takes or leaves values on the stack."""
+TANGLED: Final = 256
+"""A statement has this trait if it leaves values, or an instruction before its last takes those of another."""
+IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
+
+_LEAF: Final[list[Expr]] = []
+
+
+class Expr:
+    """An Expr is an instruction with the expressions that give its stack operands, in the order of their pushes."""
+
+    def __init__(self, op: Op, words: tuple[int, ...], position: int, arguments: list[Expr]) -> None:
+        self.op = op
+        self.position = position
+        self.arguments = arguments
+        self.operand = words[position + 1] if op.size > 1 else 0
+        """This is the first word that follows the opcode."""
+        self.is_known = op.is_constant
+        self._value = self.operand
+        self._words = words
+
+    @property
+    def opcode(self) -> Opcode:
+        """Returns the spec's entry for its instruction."""
+        return self.op.opcode
+
+    @property
+    def inline(self) -> tuple[int, ...]:
+        """Returns the operands that follow the opcode."""
+        return self._words[self.position + 1 : self.position + self.op.size]
+
+    @property
+    def literal(self) -> int | None:
+        """Returns the number if it is a plain number."""
+        return self.operand if self.op.is_constant else None
+
+    @property
+    def value(self) -> int | None:
+        """Returns its value if that follows from numbers alone."""
+        return self._value if self.is_known else None
+
+    @property
+    def variable(self) -> Variable | None:
+        """Returns the variable that it loads or stores."""
+        return (self.op.variable_kind, self.operand) if self.op.variable_kind else None
+
+    def fold(self, engine: str) -> None:
+        """Works out its value, if those of its arguments are known."""
+        for argument in self.arguments:
+            if not argument.is_known:
+                return
+        if len(self.arguments) == self.op.pops:
+            value = compute(self.op.opcode, engine, *[argument._value for argument in self.arguments])
+            if value is not None:
+                self.is_known = True
+                self._value = value
+
+
+class Statement:
+    """A Statement is a run of instructions that push values, ended by one that does something with them."""
+
+    def __init__(
+        self, decoder: Decoder, words: tuple[int, ...], position: int, last: int, end: int, op: Op, traits: int
+    ) -> None:
+        self.decoder = decoder
+        self.code = words
+        """These are the words of the whole file."""
+        self.position = position
+        self.last = last
+        """This is the position of its last instruction."""
+        self.end = end
+        self.op = op
+        """This is its last instruction."""
+        self.traits = traits
+        self.flow = KILL if traits & FATAL else op.flow
+        self.target = words[last + op.label_at] if op.label_at else None
+        """This is the position that it may jump to."""
+        self.needs = 0
+        """It takes this many values that earlier statements left."""
+        self.net = 0
+        """The stack grows by this many values."""
+        self.peak = 0
+        """The stack grows by at most this many values on the way."""
+        self._nodes: list[Expr] | None = None
+
+    @property
+    def opcode(self) -> Opcode:
+        """Returns the spec's entry for its last instruction."""
+        return self.op.opcode
+
+    @property
+    def name(self) -> str:
+        """Returns the name of its last opcode, or nothing if the engine ends the thread before that has run."""
+        return "" if self.traits & FATAL else self.op.name
+
+    @property
+    def words(self) -> tuple[int, ...]:
+        """Returns its own words, which are equal for statements that read the same."""
+        return self.code[self.position : self.end]
+
+    @property
+    def inline(self) -> tuple[int, ...]:
+        """Returns the operands that follow its last opcode."""
+        return self.code[self.last + 1 : self.last + self.op.size]
+
+    @property
+    def is_tree(self) -> bool:
+        """Tells whether its last instruction uses up all the others, and every word is exactly an opcode's."""
+        return not self.traits & (TANGLED | ODD)
+
+    @property
+    def has_variables(self) -> bool:
+        """Tells whether it reads or writes a variable."""
+        return bool(self.traits & VARIABLE)
+
+    @property
+    def accesses_ports(self) -> bool:
+        """Tells whether it reads or writes a port."""
+        return bool(self.traits & PORT)
+
+    @property
+    def references(self) -> list[tuple[str, int]]:
+        """Returns the operands that index a table, as (kind, index), in the order of the code."""
+        found: list[tuple[str, int]] = []
+        at = self.position if self.traits & INNER_REFERENCE else self.last
+        while at <= self.last:
+            op = self.op_at(at)
+            for offset, kind in op.references:
+                found.append((kind, self.code[at + offset]))
+            at += op.size
+        return found
+
+    @property
+    def nodes(self) -> list[Expr]:
+        """Returns an Expr for each instruction, in the order of the code. They are built on the first call."""
+        if self._nodes is None:
+            self._nodes = self._build()
+        return self._nodes
+
+    @property
+    def root(self) -> Expr | None:
+        """Returns the Expr of its last instruction, if the statement is one tree."""
+        return self.nodes[-1] if self.is_tree else None
+
+    @property
+    def arguments(self) -> list[Expr]:
+        """Returns the expressions that its last instruction takes."""
+        return self.nodes[-1].arguments
+
+    def op_at(self, position: int) -> Op:
+        """Returns the instruction that starts at a position inside it."""
+        return self.op if position == self.last else self.decoder.decode(self.code[position])
+
+    def _build(self) -> list[Expr]:
+        words = self.code
+        nodes: list[Expr] = []
+        stack: list[Expr] = []
+        at = self.position
+        while at <= self.last:
+            op = self.op_at(at)
+            count = words[at + op.count_at] if op.count_at else op.pops
+            if count <= 0:
+                node = Expr(op, words, at, _LEAF)
+            elif count >= len(stack):
+                node = Expr(op, words, at, stack)
+                stack = []
+            else:
+                node = Expr(op, words, at, stack[-count:])
+                del stack[-count:]
+            if count > 0 and op.pushes:
+                node.fold(self.decoder.engine_name)
+            nodes.append(node)
+            stack.append(node)
+            at += op.size
+        return nodes
+
+
+class Function:
+    """A Function is the code from one entry point to the next. Engines do not stop at its end."""
+
+    def __init__(
+        self, name: str, scripts: list[int], start: int, code_end: int, end: int, statements: list[Statement]
+    ) -> None:
+        self.name = name
+        self.scripts = scripts
+        """These scripts enter here. Only the last has code of its own, and none enters before the first entry."""
+        self.number = scripts[-1] if scripts else -1
+        self.start = start
+        self.code_end = code_end
+        """Here begins data that nothing runs, such as a compiler's banner. Without any, this is the end."""
+        self.end = end
+        self.statements = statements
+        self.traits = 0
+        self.targets: set[int] = set()
+        """Its jumps go to these positions."""
+        for statement in statements:
+            self.traits |= statement.traits
+            if statement.target is not None:
+                self.targets.add(statement.target)
+        self._positions: list[int] | None = None
+
+    @property
+    def is_regular(self) -> bool:
+        """Tells whether each statement leaves the stack as it found it, and has only words that the engine runs."""
+        return not self.traits & IRREGULAR
+
+    @property
+    def references(self) -> set[tuple[str, int]]:
+        """Returns the operands that index a table, as (kind, index)."""
+        found: set[tuple[str, int]] = set()
+        for statement in self.statements:
+            found.update(statement.references)
+        return found
+
+    @property
+    def allocations(self) -> int:
+        """Returns the number of its statements that reserve a stack slot."""
+        count = 0
+        for statement in self.statements:
+            if statement.op.allocates and not statement.traits & FATAL:
+                count += 1
+        return count
+
+    def index_of(self, position: int) -> int:
+        """Returns the index of the statement that starts at a position, or -1."""
+        if self._positions is None:
+            self._positions = [statement.position for statement in self.statements]
+        index = bisect_left(self._positions, position)
+        return index if index < len(self._positions) and self._positions[index] == position else -1
+
+    def is_bare_return(self, index: int) -> bool:
+        """Tells whether Scriptor's `return;` starts at a statement: it reserves a slot, and returns what is in it."""
+        if index + 1 >= len(self.statements):
+            return False
+        first, second = self.statements[index], self.statements[index + 1]
+        if not first.op.allocates or second.end - first.position != 2 or not first.is_tree:
+            return False
+        return second.op.word == RETURN.word and second.position not in self.targets
+
+
+class Module:
+    """A Module is all the code of a file, as one engine reads it."""
+
+    def __init__(self, cob: Cob, decoder: Decoder, words: tuple[int, ...], functions: list[Function]) -> None:
+        self.cob = cob
+        self.decoder = decoder
+        self.engine = decoder.engine
+        self.words = words
+        self.functions = functions
+        """These are in the order of the code. A script whose entry lies outside the code is in none."""
+        self._starts = [function.start for function in functions]
+        self.labels: set[int] = set()
+        """These are the jump targets that lie between statements, where a label can stand."""
+        for function in functions:
+            for target in function.targets:
+                owner = function if function.start <= target < function.end else self.function_at(target)
+                if owner and (target == owner.code_end or target == owner.end or owner.index_of(target) >= 0):
+                    self.labels.add(target)
+
+    def function_at(self, position: int) -> Function | None:
+        """Returns the last function that starts at or before a position."""
+        later = bisect_right(self._starts, position)
+        return self.functions[later - 1] if later else None
