@@ -4,4 +4,5 @@ return {
 	description = "Four units that show what cobkit does",
 	version = "1",
 	modtype = 1,
+	depend = { "Spring Cursors" },
 }

@@ -1,0 +1,1 @@
+return { experience = { experienceMult = 0 } }
