@@ -1,16 +1,16 @@
-"""Runs unit scripts from pytest, or any other Python. docs/scenarios.md describes it."""
+"""This module runs unit scripts from pytest, or any other Python. docs/scenarios.md describes it."""
 
 from __future__ import annotations
 
 import os
 
-from cobkit.base.diagnostics import Diagnostic
+from cobkit.base.diagnostics import Diagnostic, raise_errors
 from cobkit.base.settings import Settings, normalized
 from cobkit.base.text import StrPath
 from cobkit.sim.callin_driver import degrees
-from cobkit.sim.lifecycle import Life
-from cobkit.sim.load import Subject, open_subject, with_source
-from cobkit.sim.report import SourceLocator, findings_of
+from cobkit.sim.discovery import UnitRef
+from cobkit.sim.driver import RunOptions, play_unit, report_of
+from cobkit.sim.load import load_unit, with_source
 from cobkit.sim.scenario.runner import run_file
 from cobkit.sim.session import Pose, Simulation
 from cobkit.vm.recording import Effect
@@ -31,8 +31,11 @@ def spawn(
     ports: dict[int | str, int | str] | None = None,
     create: bool = True,
 ) -> Simulation:
-    """A finished, healthy unit whose Create has just been called. Raises CobkitError if the script is unusable."""
-    simulation = Simulation(_open(script, settings, unit), seed)
+    """Returns a finished, healthy unit whose Create has just been called. Unusable files raise CobkitError."""
+    settings, workspace = normalized(settings), Workspace()
+    loaded = load_unit(os.fspath(script), settings, workspace, unit)
+    raise_errors(loaded.notes)
+    simulation = Simulation(with_source(loaded, settings, workspace), seed)
     for port, value in (ports or {}).items():
         simulation.set(port, value)
     if create:
@@ -43,11 +46,9 @@ def spawn(
 def play_life(
     script: StrPath, settings: Settings = _DEFAULTS, *, unit: str | None = None, seed: int = 0
 ) -> list[Diagnostic]:
-    """What `cobkit simulate` finds."""
-    subject = _open(script, settings, unit)
-    machine = subject.machine(seed)
-    Life(machine, subject.definition).play()
-    return findings_of(machine, SourceLocator(subject.unit))
+    """Returns what `cobkit simulate` finds. A script that cannot be used raises CobkitError."""
+    settings, workspace, ref = normalized(settings), Workspace(), UnitRef(os.fspath(script), unit)
+    return report_of(ref, play_unit(settings, RunOptions(seed), workspace, ref), settings, workspace).findings
 
 
 def check_scenarios(path: StrPath, settings: Settings = _DEFAULTS) -> None:
@@ -56,9 +57,3 @@ def check_scenarios(path: StrPath, settings: Settings = _DEFAULTS) -> None:
     failed = [result for result in run_file(os.fspath(path), normalized(settings), Workspace()) if result.problems]
     if failed:
         raise AssertionError("\n".join(str(line) for result in failed for line in (result.name, *result.problems)))
-
-
-def _open(script: StrPath, settings: Settings, unit: str | None) -> Subject:
-    settings, workspace = normalized(settings), Workspace()
-    subject = open_subject(os.fspath(script), settings, workspace, unit)
-    return subject._replace(unit=with_source(subject.unit, settings, workspace))

@@ -1,4 +1,4 @@
-"""YAML files that are checked against a schema, and that know the line of each value."""
+"""This module reads YAML files, checks them against a schema, and knows the line of each value."""
 
 from __future__ import annotations
 
@@ -17,17 +17,17 @@ from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, did_yo
 from cobkit.base.text import plain_spaces, unify_line_ends
 
 NODES = 50_000
-"""In one file, counting what an alias stands for each time."""
+"""One file may have this many values. What an alias stands for counts each time."""
 DEPTH = 50
 _TOO_BIG = f"the file stands for more than {NODES:,} values, or they nest more than {DEPTH} deep"
 _MESSAGE_WIDTH = 200
 
 Path = Iterable[str | int]
-"""The keys and indexes that lead to a value."""
+"""A path is the keys and indexes that lead to a value."""
 
 
 class StrictLoader(yaml.SafeLoader):
-    """Without YAML 1.1's guesses (`NO` as false, `010` as 8) and its silence on repeated keys."""
+    """This loader makes none of YAML 1.1's guesses (`NO` as false, `010` as 8), and refuses repeated keys."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
     # No tags but those of JSON's types, and keys are text.
@@ -39,6 +39,7 @@ class StrictLoader(yaml.SafeLoader):
     _depth = _nodes = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
+        """Reads one value, within the limits of size and depth."""
         self._depth += 1
         self._nodes += 1
         if self._depth > DEPTH or self._nodes > NODES:
@@ -48,6 +49,7 @@ class StrictLoader(yaml.SafeLoader):
         return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Builds a mapping whose keys are plain and different."""
         seen = set()
         for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if not isinstance(key, yaml.ScalarNode):
@@ -65,14 +67,14 @@ StrictLoader.add_implicit_resolver(
 
 
 class FractionLoader(StrictLoader):
-    """Also reads `1.5` as a number."""
+    """This loader also reads `1.5` as a number."""
 
 
 FractionLoader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"-?\d{1,18}\.\d+$"), "-0123456789")
 
 
 class Document:
-    """Raises CobkitError if the text is not YAML."""
+    """A document is the data of a YAML file with its places. Text that is not YAML raises CobkitError."""
 
     def __init__(self, text: str, path: str, loader_type: type[StrictLoader] = StrictLoader) -> None:
         self.path = path
@@ -94,10 +96,11 @@ class Document:
             raise CobkitError(Diagnostic(ERROR, "", "a value does not fit its !!tag", Span(path, 1))) from None
 
     def at(self, path: Path) -> Any:
+        """Returns the value at a path."""
         return reduce(getitem, path, self.data)
 
     def span(self, path: Path) -> Span:
-        """Of the key or the item, or else of the nearest one around it."""
+        """Returns the span of the key or the item at a path, or else of the nearest one around it."""
         node = marked = self._root
         for step in path:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
@@ -107,9 +110,11 @@ class Document:
         return self._span(marked.start_mark)
 
     def error(self, path: Path, message: str) -> Diagnostic:
+        """Returns an error about the value at a path."""
         return Diagnostic(ERROR, "", message, self.span(path))
 
     def mistakes(self, schema: Any, registry: Registry[Any] | None = None) -> Iterator[Diagnostic]:
+        """Yields an error for each value that does not fit a schema."""
         for outer in Draft202012Validator(schema, registry=registry or Registry()).iter_errors(self.data):
             yield self._explain(best_match([outer]))
 

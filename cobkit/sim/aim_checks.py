@@ -165,8 +165,10 @@ class AimWatch:
                 thread, position = moment.causes[turret.channel]
                 script = machine.cob.scripts[thread.started_as].name
                 if thread.call.tick >= self._began and thread.born < moment.aim.tick:
+                    rule = "restore-unkillable"
                     severity, reason = ERROR, f"{moment.aim.name} does not end {script}"
                 elif machine.rules.reaim_ticks and thread.call is moment.aim and thread.origin >= 0:
+                    rule = "turret-swings-home"
                     is_far = turret.miss(moment.angles[turret.channel], moment.target) > _ASTRAY
                     severity = ERROR if is_far else WARNING
                     reason = f"{script} waits less than the {machine.rules.reaim_ticks} ticks until the next aim"
@@ -174,7 +176,7 @@ class AimWatch:
                     continue
                 message = f"'{self._piece(turret)}' swings home while weapon {self._slot} is firing: {reason}"
                 trail = (Place(position, f"in {script}"), *machine.trail(thread)[1:])
-                machine.report_at(severity, "turret-swings-home", message, position, trail, moment.tick)
+                machine.report_at(severity, rule, message, position, trail, moment.tick)
                 return
 
     def _turned(self) -> list[int]:

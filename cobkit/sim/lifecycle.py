@@ -174,7 +174,7 @@ class Life:
         # Without a definition, it is not known whether the engine repeats a call-in such as Activate.
         is_certain = self._definition or last.origin >= 0 or len(threads) >= _CROWD
         severity = ERROR if is_certain else WARNING
-        machine.report_at(severity, "thread-growth", message, position, machine.trail(last), last.born)
+        machine.report_at(severity, "thread-pileup", message, position, machine.trail(last), last.born)
 
     def _die(self) -> None:
         self._stage("die")

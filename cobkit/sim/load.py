@@ -1,4 +1,4 @@
-"""What is to be run: a script, with the definition and the model that the game around it gives."""
+"""This module loads what a simulation runs: a script, with the definition and the model that its game gives."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cobkit.base.diagnostics import INFO, Diagnostic, Span, did_you_mean, refusal
 from cobkit.base.settings import Settings, default_engine
-from cobkit.fs.files import with_suffix
+from cobkit.fs.paths import with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.generated.semantics import SEMANTICS
-from cobkit.loader import SourceUnit, Unit, open_unit
+from cobkit.loader import LoadedScript, SourceUnit, load_script
 from cobkit.project.pairing import Pairing, stem_of
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.matching import Match
@@ -27,65 +27,79 @@ _CHECKOUT_SECONDS = 2
 """Files that were written together may differ in age by this much."""
 
 
-class Subject(NamedTuple):
-    unit: Unit
+class LoadedUnit(NamedTuple):
+    """A loaded unit is a script, with as much of its unit as is known."""
+
+    script: LoadedScript
     definition: UnitDefinition | None = None
     model: Model | None = None
     notes: tuple[Diagnostic, ...] = ()
-    """Why it has no model, if that is damaged."""
+    """These say why the definition or the model could not be read."""
 
     def machine(self, seed: int = 0, record: bool = False) -> Machine:
-        return Machine(self.unit.cob, self.unit.engine, self.model, seed, record)
+        """Returns a new machine, in which nothing has run yet."""
+        return Machine(self.script.cob, self.script.engine, self.model, seed, record)
 
 
-def open_subject(
+def load_unit(
     path: str, settings: Settings, workspace: Workspace, name: str | None = None, geometry: bool = False
-) -> Subject:
-    """`name` chooses among the units that share the script; by default it is its namesake, or the first."""
+) -> LoadedUnit:
+    """Loads a script with the unit `name`. By default that is the unit named like the script, or its first user."""
     game = game_around(path, workspace)
     # The default engine is only the game's last guess, and the script's version may tell better.
-    told = game.engine.name if game and game.engine != default_engine(0) else None
-    unit = open_unit(path, settings._replace(strict=False, engine=settings.engine or told), workspace)
+    engine = game.engine.name if game and game.engine != default_engine(0) else None
+    script = load_script(path, settings._replace(strict=False, engine=settings.engine or engine), workspace)
     definitions = {definition.name: definition for definition in game.units_of(path)} if game else {}
+    notes = game.unknown_for(path) if game else []
     if name is not None and name.lower() not in definitions:
-        raise refusal(path, f"no unit '{name}' runs this script{did_you_mean(name, definitions)}")
+        error = refusal(path, f"no unit '{name}' runs this script{did_you_mean(name, definitions)}")
+        error.diagnostics += tuple(notes)
+        raise error
     definition = definitions.get(name.lower() if name else stem_of(path)) or next(iter(definitions.values()), None)
     if game is None or definition is None:
-        return Subject(unit)
-    geometry = geometry or SEMANTICS[unit.engine.name].least_vertices > 0
-    return Subject(unit, definition, game.model_of(definition, geometry), tuple(game.model_notes(definition)))
+        return LoadedUnit(script, notes=tuple(notes))
+    model = game.model_of(definition, geometry or SEMANTICS[script.engine.name].least_vertices > 0)
+    return LoadedUnit(script, definition, model, (*notes, *game.model_notes(definition)))
 
 
-def with_source(unit: Unit, settings: Settings, workspace: Workspace) -> Unit:
-    """A binary's places become lines of its source, if that gives the same code."""
-    source = _source_of(unit.path, workspace) if type(unit) is Unit else None
+def with_source(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> LoadedUnit:
+    """Puts the source in the place of a binary, if it gives the same code. Findings then have the source's lines."""
+    script = unit.script
+    source = _source_of(script.path, workspace) if _is_binary(script) else None
     if source:
-        match = Match(source, unit.path, settings._replace(engine=unit.engine.name, strict=False), workspace)
+        match = Match(source, script.path, settings._replace(engine=script.engine.name, strict=False), workspace)
         if match.status == MATCH and match.compilation:
-            return SourceUnit(match.compilation)
+            return unit._replace(script=SourceUnit(match.compilation))
     return unit
 
 
-def edit_notes(unit: Unit, settings: Settings, workspace: Workspace) -> list[Diagnostic]:
-    """Whoever has just edited a source must not take a run of the old binary for a run of the edit."""
-    source = _beside(unit.path, workspace) if type(unit) is Unit else None
+def stale_notes(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> list[Diagnostic]:
+    """Warns a user who has just edited a source that the old binary was run, and not the edit."""
+    path = unit.script.path
+    source = _source_beside(path, workspace) if _is_binary(unit.script) else None
     with suppress(OSError):
-        is_newer = source and os.path.getmtime(source) > os.path.getmtime(unit.path) + _CHECKOUT_SECONDS
+        is_newer = source and os.path.getmtime(source) > os.path.getmtime(path) + _CHECKOUT_SECONDS
         if is_newer and with_source(unit, settings, workspace) is unit:
             message = f"this binary was run, and its source has changed since; build it, or name {source}"
-            return [Diagnostic(INFO, "stale-cob", message, Span(unit.path))]
+            return [Diagnostic(INFO, "stale-cob", message, Span(path))]
     return []
 
 
-def _beside(binary: str, workspace: Workspace) -> str | None:
+def _is_binary(script: LoadedScript) -> bool:
+    return script.path.lower().endswith(".cob")
+
+
+def _source_beside(binary: str, workspace: Workspace) -> str | None:
     folder, name = os.path.split(binary)
     return workspace.file_in(folder, with_suffix(name, ".bos"))
 
 
 def _source_of(binary: str, workspace: Workspace) -> str | None:
-    """Only a game is searched: any other folder may be vast."""
+    """Only a game is searched, since any other folder may be very large."""
     game = game_around(binary, workspace)
-    return _layout(game.root, workspace).source_of(binary) if game else _beside(binary, workspace)
+    return _pairing(game.root, workspace).source_of(binary) if game else _source_beside(binary, workspace)
 
 
-_layout = lru_cache(1)(Pairing)
+_pairing = lru_cache(1)(Pairing)
+
+Subject = LoadedUnit

@@ -1,4 +1,4 @@
-"""Puts a run into the terms of its source: findings, coverage, cost and a trace."""
+"""This module puts a run into the terms of its source: findings, coverage and a trace."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cobkit.base.diagnostics import Diagnostic, Note, Span
 from cobkit.ir.cfg import bodies_of
-from cobkit.loader import SourceUnit, Unit
+from cobkit.loader import LoadedScript
 from cobkit.vm.machine import Machine
 from cobkit.vm.recording import Event, Recording
 from cobkit.vm.threads import KILLED, RETURNED, Fault
@@ -16,58 +16,66 @@ _EXCERPT = 120
 
 
 class Coverage(NamedTuple):
+    """Coverage says how many of the lines that can run did run."""
+
     lines: int
     missed: tuple[tuple[str, int], ...]
-    """Paths and lines."""
+    """Each is the path and the number of a line that never ran."""
 
     @property
     def covered(self) -> int:
+        """This many lines ran."""
         return self.lines - len(self.missed)
+
+    @property
+    def percent(self) -> int:
+        """This is the share of the lines that ran, rounded down."""
+        return self.covered * 100 // self.lines if self.lines else 100
 
 
 class SourceLocator(dict[int, Span]):
-    """By position in the code."""
+    """A locator remembers the span of each code position. A position outside the code stands for the whole file."""
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit = unit
-        self._words = len(unit.cob.code) // 4
+    def __init__(self, script: LoadedScript) -> None:
+        self.script = script
 
     def __missing__(self, position: int) -> Span:
-        span = self[position] = self.unit.span_at(position) if 0 <= position < self._words else Span(self.unit.path)
+        is_inside = 0 <= position < len(self.script.cob.code) // 4
+        span = self[position] = self.script.source_map.span_at(position) if is_inside else Span(self.script.path)
         return span
 
-    def line(self, position: int) -> tuple[str, int]:
-        """The path and the line alone. Finding the column too would keep every token of a source in memory."""
-        # A binary may hold words that its source lacks, such as a compiler's banner.
-        if not isinstance(self.unit, SourceUnit) or len(self.unit.compilation.emitter.code) != self._words:
-            return self.unit.span_at(position)[:2]
-        program, emitter = self.unit.compilation.program, self.unit.compilation.emitter
-        return program.locator.span(program.text.places[program.line_of(emitter.reporter.clause_at(position))])[:2]
+
+def finding_record(finding: Diagnostic) -> dict[str, object]:
+    """Returns a finding with its call stack, as JSON output gives it."""
+    stack = [{"path": note.span.path, "line": note.span.line, "message": note.message} for note in finding.notes]
+    return {**finding.record(), "stack": stack}
 
 
 def diagnose(fault: Fault, machine: Machine, places: SourceLocator) -> Diagnostic:
+    """Places a fault and its call stack in the source."""
     notes = tuple(Note(places[place.position], place.remark) for place in fault.trail)
     message = f"at {machine.time(fault.tick)}, {fault.message}"
     return Diagnostic(fault.severity, fault.rule, message, places[fault.position], notes)
 
 
 def findings_of(machine: Machine, places: SourceLocator) -> list[Diagnostic]:
+    """Returns the findings of a run, the oldest first."""
     return [diagnose(fault, machine, places) for fault in sorted(machine.faults.values(), key=lambda f: f.tick)]
 
 
 def coverage_of(machine: Machine, places: SourceLocator) -> Coverage:
-    """Lines that no path reaches, such as the end of a script whose loop is endless, do not count."""
+    """Counts the lines that ran. Lines that no path reaches, such as those after an endless loop, are left out."""
     reached: dict[tuple[str, int], bool] = {}
     for body in bodies_of(machine.cob, machine.engine.name):
         for index in sorted(body.stack_depths()[0]) if body.scripts else ():
             position = body.positions[index]
-            line = places.line(position)
+            line = places.script.source_map.line_at(position)
             reached[line] = reached.get(line) or position in machine.steps
     return Coverage(len(reached), tuple(line for line, is_reached in reached.items() if not is_reached))
 
 
 def trace_of(machine: Machine, places: SourceLocator) -> Iterator[str]:
-    """A line for each event."""
+    """Yields a line of text for each event of a recorded run."""
     recording = machine.recording
     assert recording
     for event in recording.events:
@@ -79,7 +87,7 @@ def trace_of(machine: Machine, places: SourceLocator) -> Iterator[str]:
 
 
 def excerpt(span: Span) -> str:
-    """The line, or of a long one the part at the span."""
+    """Returns the line of a span, or only the part at the span if the line is long."""
     return (
         span.text.strip() if len(span.text) <= _EXCERPT else span.text[span.column - 1 :][: min(span.width, _EXCERPT)]
     )
@@ -97,4 +105,4 @@ def _describe(event: Event, span: Span, recording: Recording) -> str:
     if event.kind.islower():
         return event.kind
     result = "" if event.result is None else f" -> {event.result}"
-    return excerpt(span) + f"  [{values}{result}]" * bool(values or result)
+    return f"{excerpt(span)}  [{values}{result}]" if values or result else excerpt(span)

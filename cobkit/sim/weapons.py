@@ -221,7 +221,7 @@ class Gunner:
             severity, reason = ERROR, f"{aim.name} waits for an animation whose speed is 0"
         else:
             reason = f"{aim.name} does not return"
-        machine.report(severity, "weapon-never-ready", f"weapon {self.slot} never becomes ready: {reason}", thread)
+        machine.report(severity, "aim-never-ready", f"weapon {self.slot} never becomes ready: {reason}", thread)
 
     def _has_untried_code(self, thread: Thread) -> bool:
         machine = self._machine

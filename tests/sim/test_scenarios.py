@@ -8,7 +8,7 @@ from helpers import EXAMPLE
 from jsonschema import Draft202012Validator
 
 from cobkit import CobkitError
-from cobkit.sim.scenario import runner
+from cobkit.sim.scenario import files
 from cobkit.testing import check_scenarios, degrees, play_life, spawn
 
 SCRIPT = """piece base, flare;
@@ -47,7 +47,7 @@ def test_the_example_scenarios_pass(cli):
 
 
 def test_the_schema_is_one():
-    Draft202012Validator.check_schema(runner._schema())
+    Draft202012Validator.check_schema(files.schema())
 
 
 @pytest.mark.parametrize(

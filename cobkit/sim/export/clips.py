@@ -1,4 +1,4 @@
-"""A recording as keyframes of each joint, which is what viewers play."""
+"""This module turns a recording into keyframes of each joint, which is what viewers play."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Clip = list[tuple[int, Transform]]
 
 
 def clips_of(machine: Machine) -> list[Clip]:
-    """One for each joint of the rig."""
+    """Returns a clip for each joint."""
     assert machine.recording
     values = list(machine.recording.rest)
     return [_clip(machine, joint, values) for joint in machine.rig.joints]

@@ -1,4 +1,4 @@
-"""A recorded run as glTF 2.0: a node for each piece, and one animation."""
+"""This module writes a recorded run as glTF 2.0: a node for each piece, and one animation."""
 
 from __future__ import annotations
 
@@ -26,7 +26,8 @@ Keys = list[tuple[int, tuple[float, ...]]]
 
 
 def gltf_of(machine: Machine, is_binary: bool) -> bytes:
-    writer = _Writer(machine)
+    """Returns the bytes of a .glb file, or else of a .gltf file."""
+    writer = _GltfWriter(machine)
     document, data = writer.document(), bytes(writer.data)
     if data:
         source = {} if is_binary else {"uri": "data:application/octet-stream;base64," + b64encode(data).decode()}
@@ -39,7 +40,7 @@ def gltf_of(machine: Machine, is_binary: bool) -> bytes:
     return b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body
 
 
-class _Writer:
+class _GltfWriter:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self.data = bytearray()

@@ -1,4 +1,4 @@
-"""A recorded run as one page that needs no network. The page computes nothing but where to draw."""
+"""This module writes a recorded run as one page that needs no network."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _MOST_THREADS = 5000
 
 
 def page_of(machine: Machine, places: SourceLocator, path: str, stages: list[tuple[int, str]]) -> bytes:
+    """Returns the bytes of the page."""
     own = files("cobkit.sim.export")
     # With no `<` in it, nothing that a script or a model names can end the element.
     run = json.dumps(_run(machine, places, path, stages), separators=(",", ":")).replace("<", "\\u003c")

@@ -1,4 +1,4 @@
-"""Compares what a scenario expects with a run."""
+"""This module compares what a scenario expects with a run."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from cobkit.base.diagnostics import CobkitError
+from cobkit.base.diagnostics import CobkitError, did_you_mean
+from cobkit.base.rules import ids_meant
 from cobkit.base.yaml_loader import Document
-from cobkit.sim.session import Mistake, Simulation, Value
+from cobkit.generated.rules import RULES
+from cobkit.sim.session import BadValue, Simulation, Value
 from cobkit.vm.animation import MOVE, ONE, SCALE, TURN, VISIBLE, channel_of
 from cobkit.vm.predecode import EFFECTS
 from cobkit.vm.threads import KILLED, PENDING, RETURNED, Call
@@ -20,34 +22,36 @@ _TOLERANCES = {"move": 0.01, "turn": 0.5, "scale": 0.001}
 """Half a degree covers the two usual values of <1>."""
 
 
-class Miss(NamedTuple):
+class Mismatch(NamedTuple):
+    """A mismatch is an expectation that does not hold."""
+
     what: str
     expected: str
     actual: str
     position: int | None = None
-    """Of the instruction responsible."""
+    """This is where the instruction is that caused the actual value."""
     remark: str = ""
 
 
-Check = Callable[[], Miss | None]
+Check = Callable[[], Mismatch | None]
 
 
 @contextmanager
-def blaming(document: Document, path: Path) -> Iterator[None]:
+def errors_at(document: Document, path: Path) -> Iterator[None]:
     """Puts a wrong name or value on its line."""
     try:
         yield
-    except Mistake as mistake:
-        raise CobkitError(document.error(path, str(mistake))) from None
+    except BadValue as error:
+        raise CobkitError(document.error(path, str(error))) from None
 
 
 def value_of(written: Any) -> Value:
-    """YAML takes `[2]` for a list."""
+    """Returns a value as a script would write it. YAML reads `[2]` as a list, and `true` as a boolean."""
     return f"[{written[0]:f}]" if isinstance(written, list) else int(written) if type(written) is bool else written
 
 
 class Expectations:
-    """`effects_from` is the number of effects that came too early to count."""
+    """These are the checks of one `expect`. The first `effects_from` effects came too early to count."""
 
     def __init__(self, simulation: Simulation, document: Document, path: Path, effects_from: int) -> None:
         self._simulation = simulation
@@ -61,12 +65,13 @@ class Expectations:
             )
             for name, item in items.items():
                 place = (*path, key, name)
-                with blaming(document, place):
+                with errors_at(document, place):
                     self._checks += [((*place, *more), check) for more, check in getattr(self, f"_{key}")(name, item)]
 
-    def misses(self) -> list[tuple[Path, Miss]]:
+    def mismatches(self) -> list[tuple[Path, Mismatch]]:
+        """Returns the expectations that do not hold now, each with its place in the file."""
         self._machine.tire(len(self._checks))
-        return [(path, miss) for path, check in self._checks if (miss := check())]
+        return [(path, mismatch) for path, check in self._checks if (mismatch := check())]
 
     def _pieces(self, name: Value, pose: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
         piece = self._simulation.piece_number(str(name))
@@ -85,96 +90,96 @@ class Expectations:
         if not isinstance(written, str):
             return written
         if written[0] != ("<" if kind == "turn" else "["):
-            raise Mistake(f"{written} is not the measure of a {kind}")
+            raise BadValue(f"{written} is not the measure of a {kind}")
         return self._simulation.value(written) * (360 if kind == "turn" else 1) / ONE
 
     def _near(self, what: str, channel: int, wanted: float, kind: str, tolerance: float | None) -> Check:
-        def check() -> Miss | None:
+        def check() -> Mismatch | None:
             actual, unit = self._machine.motion.values[channel] / ONE, ""
             if kind == "turn":
                 actual, unit = (actual * 360 - wanted + 180) % 360 - 180 + wanted, "°"
             if abs(actual - wanted) <= (_TOLERANCES[kind] if tolerance is None else tolerance):
                 return None
-            return self._pose_miss(what, f"{round(wanted, 3):g}{unit}", f"{round(actual, 3):g}{unit}", channel)
+            return self._pose_mismatch(what, f"{round(wanted, 3):g}{unit}", f"{round(actual, 3):g}{unit}", channel)
 
         return check
 
-    def _visibility(self, name: str, channel: int, wanted: bool) -> Miss | None:
+    def _visibility(self, name: str, channel: int, wanted: bool) -> Mismatch | None:
         words = ("hidden", "visible")
         is_met = self._machine.motion.values[channel] == wanted
-        return None if is_met else self._pose_miss(name, words[wanted], words[not wanted], channel)
+        return None if is_met else self._pose_mismatch(name, words[wanted], words[not wanted], channel)
 
-    def _pose_miss(self, what: str, expected: str, actual: str, channel: int) -> Miss:
+    def _pose_mismatch(self, what: str, expected: str, actual: str, channel: int) -> Mismatch:
         motion = self._machine.motion
         if channel not in motion.causes:
-            return Miss(what, expected, f"{actual}, which no command has changed")
+            return Mismatch(what, expected, f"{actual}, which no command has changed")
         remark = "this command is still under way" if motion.is_busy(channel) else "this was the last command for it"
-        return Miss(what, expected, actual, motion.causes[channel][1], remark)
+        return Mismatch(what, expected, actual, motion.causes[channel][1], remark)
 
     def _call(self, name: Value) -> Call:
         self._simulation.check_script(str(name))
         if name not in self._simulation.calls:
-            raise Mistake(f"no step has called {name} yet")
+            raise BadValue(f"no step has called {name} yet")
         return self._simulation.calls[str(name)]
 
-    def _call_miss(self, call: Call, what: str, expected: object, actual: object) -> Miss:
+    def _call_mismatch(self, call: Call, what: str, expected: object, actual: object) -> Mismatch:
         thread, recording = call.thread, self._machine.recording
         if thread is None:
-            return Miss(what, str(expected), str(actual))
+            return Mismatch(what, str(expected), str(actual))
         if call.status == KILLED and recording and thread.number in recording.threads:
             position = recording.threads[thread.number].signal_position
-            return Miss(what, str(expected), str(actual), position, "this signal killed it")
+            return Mismatch(what, str(expected), str(actual), position, "this signal killed it")
         remark = {RETURNED: "it returned here", PENDING: "it is paused here"}.get(call.status, "it ended here")
-        return Miss(what, str(expected), str(actual), thread.at, remark)
+        return Mismatch(what, str(expected), str(actual), thread.at, remark)
 
     def _returned(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         call, wanted = self._call(name), self._simulation.value(value_of(written))
 
-        def check() -> Miss | None:
+        def check() -> Mismatch | None:
             actual = call.result if call.status == RETURNED else f"none ({call.status})"
-            return None if actual == wanted else self._call_miss(call, f"the result of {name}", wanted, actual)
+            return None if actual == wanted else self._call_mismatch(call, f"the result of {name}", wanted, actual)
 
         yield (), check
 
     def _answered(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         call, wanted = self._call(name), self._simulation.value(value_of(written))
         if call.answer is None:
-            raise Mistake(f"{self._machine.engine.title} reads no answer from {name}; try `returned`")
+            raise BadValue(f"{self._machine.engine.title} reads no answer from {name}; try `returned`")
         callin = self._machine.callins[call.name]
         pieces = dict(enumerate(self._machine.cob.piece_names)) if (callin.answer, "piece") in callin.parameters else {}
-        miss = self._call_miss(call, f"the answer of {name}", *(pieces.get(n, n) for n in (wanted, call.answer)))
-        yield (), lambda: None if call.answer == wanted else miss
+        mismatch = self._call_mismatch(call, f"the answer of {name}", *(pieces.get(n, n) for n in (wanted, call.answer)))
+        yield (), lambda: None if call.answer == wanted else mismatch
 
     def _status(self, name: Value, wanted: str) -> Iterator[tuple[Path, Check]]:
         call = self._call(name)
-        yield (), lambda: None if call.status == wanted else self._call_miss(call, call.name, wanted, call.status)
+        yield (), lambda: None if call.status == wanted else self._call_mismatch(call, call.name, wanted, call.status)
 
     def _ports(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         number, wanted = self._simulation.port_number(name), self._simulation.value(value_of(written))
 
-        def check() -> Miss | None:
+        def check() -> Mismatch | None:
             actual, writer = self._machine.ports.value(number), self._machine.ports.writers.get(number)
-            return None if actual == wanted else Miss(f"port {name}", str(wanted), str(actual), writer, _LAST_SET)
+            return None if actual == wanted else Mismatch(f"port {name}", str(wanted), str(actual), writer, _LAST_SET)
 
         yield (), check
 
     def _statics(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         number, wanted = self._simulation.static_number(str(name)), self._simulation.value(value_of(written))
 
-        def check() -> Miss | None:
+        def check() -> Mismatch | None:
             actual, writer = self._machine.statics[number], self._machine.static_writers[number]
-            return None if actual == wanted else Miss(str(name), str(wanted), str(actual), writer, _LAST_SET)
+            return None if actual == wanted else Mismatch(str(name), str(wanted), str(actual), writer, _LAST_SET)
 
         yield (), check
 
     def _threads(self, _: Value, wanted: Any) -> Iterator[tuple[Path, Check]]:
-        yield (), lambda: self._thread_miss(None, wanted)
+        yield (), lambda: self._thread_mismatch(None, wanted)
 
     def _running(self, name: Value, wanted: Any) -> Iterator[tuple[Path, Check]]:
         self._simulation.check_script(str(name))
-        yield (), lambda: self._thread_miss(str(name), wanted)
+        yield (), lambda: self._thread_mismatch(str(name), wanted)
 
-    def _thread_miss(self, name: str | None, wanted: Any) -> Miss | None:
+    def _thread_mismatch(self, name: str | None, wanted: Any) -> Mismatch | None:
         machine = self._machine
         machine.tire(len(machine.scheduler.threads))
         scripts = machine.cob.scripts
@@ -183,22 +188,22 @@ class Expectations:
             return None
         what = f"threads of {name}" if name else "threads"
         if not threads:
-            return Miss(what, _count_text(wanted), "0")
+            return Mismatch(what, _count_text(wanted), "0")
         actual = f"{len(threads)} ({machine.census_text()})" if name is None else str(len(threads))
         newest = threads[-1]
         position, remark = (newest.origin, "was started") if newest.origin >= 0 else (newest.at, "is paused")
-        return Miss(what, _count_text(wanted), actual, position, f"the newest {remark} here")
+        return Mismatch(what, _count_text(wanted), actual, position, f"the newest {remark} here")
 
     def _effects(self, _: Value, wanted: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
         simulation = self._simulation
         if wanted["kind"] not in EFFECTS:
-            raise Mistake(f"there is no effect '{wanted['kind']}'; the kinds are {', '.join(EFFECTS)}")
+            raise BadValue(f"there is no effect '{wanted['kind']}'; the kinds are {', '.join(EFFECTS)}")
         piece = self._machine.cob.piece_names[simulation.piece_number(wanted["piece"])] if "piece" in wanted else None
         values = (simulation.value(value_of(wanted["value"])),) if "value" in wanted else ()
         count = wanted.get("count", {"at_least": 1})
         what = " ".join(str(wanted[key]) for key in ("kind", "name", "value", "piece") if key in wanted)
 
-        def check() -> Miss | None:
+        def check() -> Mismatch | None:
             self._machine.tire(len(simulation.effects) - self._effects_from)
             alike = [effect for effect in simulation.effects[self._effects_from :] if effect.kind == wanted["kind"]]
             found = [
@@ -212,14 +217,18 @@ class Expectations:
                 return None
             position = (found or alike)[-1].position if alike else None
             remark = "the last came from here" if found else "this gave another"
-            return Miss(f"effects {what}", _count_text(count), str(len(found)), position, remark)
+            return Mismatch(f"effects {what}", _count_text(count), str(len(found)), position, remark)
 
         yield (), check
 
     def _findings(self, _: Value, rule: str) -> Iterator[tuple[Path, Check]]:
-        def check() -> Miss | None:
+        wanted = ids_meant(rule)
+        if not wanted:
+            raise BadValue(f"there is no rule '{rule}'{did_you_mean(rule, RULES)}")
+
+        def check() -> Mismatch | None:
             rules = sorted({fault.rule for fault in self._machine.faults.values()})
-            return None if rule in rules else Miss("findings", rule, ", ".join(rules) or "none")
+            return None if wanted.intersection(rules) else Mismatch("findings", rule, ", ".join(rules) or "none")
 
         yield (), check
 

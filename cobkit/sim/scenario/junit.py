@@ -1,14 +1,18 @@
-"""The results of scenarios as JUnit XML."""
+"""This module writes the results of scenarios as JUnit XML."""
 
 from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cobkit.base.diagnostics import printable
-from cobkit.sim.scenario.runner import Result
+from cobkit.sim.scenario.runner import ScenarioResult
+
+JUNIT_MARK = b' name="cobkit"'
+"""Only our own reports hold this."""
 
 
-def junit_of(files: dict[str, list[Result]]) -> bytes:
+def junit_of(files: dict[str, list[ScenarioResult]]) -> bytes:
+    """Returns a report with a test suite for each file."""
     root = Element("testsuites", _totals([result for results in files.values() for result in results]), name="cobkit")
     for path, results in files.items():
         file = printable(path.replace("\\", "/"))
@@ -25,7 +29,7 @@ def junit_of(files: dict[str, list[Result]]) -> bytes:
     return data + b"\n"
 
 
-def _totals(results: list[Result]) -> dict[str, str]:
+def _totals(results: list[ScenarioResult]) -> dict[str, str]:
     statuses = [result.status for result in results]
     return {
         "tests": str(len(results)),
