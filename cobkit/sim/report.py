@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cobkit.base.diagnostics import Diagnostic, Note, Span
-from cobkit.ir.cfg import bodies_of
+from cobkit.ir.cfg import stack_depths
+from cobkit.ir.lift import lift
 from cobkit.loader import LoadedScript
 from cobkit.vm.machine import Machine
 from cobkit.vm.recording import Event, Recording
@@ -66,9 +67,9 @@ def findings_of(machine: Machine, places: SourceLocator) -> list[Diagnostic]:
 def coverage_of(machine: Machine, places: SourceLocator) -> Coverage:
     """Counts the lines that ran. Lines that no path reaches, such as those after an endless loop, are left out."""
     reached: dict[tuple[str, int], bool] = {}
-    for body in bodies_of(machine.cob, machine.engine.name):
-        for index in sorted(body.stack_depths()[0]) if body.scripts else ():
-            position = body.positions[index]
+    for function in lift(machine.cob, machine.engine).functions:
+        for index in sorted(stack_depths(function)[0]) if function.scripts else ():
+            position = function.statements[index].position
             line = places.script.source_map.line_at(position)
             reached[line] = reached.get(line) or position in machine.steps
     return Coverage(len(reached), tuple(line for line, is_reached in reached.items() if not is_reached))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.base.spec_types import Port
 from cobkit.game.defs.units import Weapon, number
-from cobkit.ir.cfg import bodies_of
+from cobkit.ir.cfg import stack_depths
+from cobkit.ir.lift import lift
 from cobkit.sim.aim_checks import AimTarget, AimWatch
 from cobkit.sim.callin_driver import Cues, degrees
 from cobkit.vm.threads import DROPPED, KILLED, PENDING, RETURNED, WAITING, Call, Thread
@@ -225,5 +226,5 @@ class Gunner:
 
     def _has_untried_code(self, thread: Thread) -> bool:
         machine = self._machine
-        bodies = [body for body in bodies_of(machine.cob, machine.engine.name) if thread.started_as in body.scripts]
-        return any(body.positions[index] not in machine.steps for body in bodies for index in body.stack_depths()[0])
+        functions = [f for f in lift(machine.cob, machine.engine).functions if thread.started_as in f.scripts]
+        return any(f.statements[n].position not in machine.steps for f in functions for n in stack_depths(f)[0])

@@ -80,6 +80,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
 def _find(arguments: argparse.Namespace) -> FoundUnits:
     paths = options.expand(arguments.paths) or [options.default_path()]
     found = find_units(paths, workers.workspace(), arguments.unit)
+    if not found.units and found.lua_units and arguments.unit:
+        raise console.WrongCall(f"'{arguments.unit}' has a Lua script, and the simulator runs only COB")
     if not found.units and not found.problems:
         wanted = f"unit '{arguments.unit}'" if arguments.unit else "unit"
         raise console.WrongCall(f"there is no {wanted} with a COB script here")

@@ -147,7 +147,8 @@ class Expectations:
             raise BadValue(f"{self._machine.engine.title} reads no answer from {name}; try `returned`")
         callin = self._machine.callins[call.name]
         pieces = dict(enumerate(self._machine.cob.piece_names)) if (callin.answer, "piece") in callin.parameters else {}
-        mismatch = self._call_mismatch(call, f"the answer of {name}", *(pieces.get(n, n) for n in (wanted, call.answer)))
+        expected, actual = (pieces.get(number, number) for number in (wanted, call.answer))
+        mismatch = self._call_mismatch(call, f"the answer of {name}", expected, actual)
         yield (), lambda: None if call.answer == wanted else mismatch
 
     def _status(self, name: Value, wanted: str) -> Iterator[tuple[Path, Check]]:

@@ -65,7 +65,9 @@ class _ScenarioRun:
 
     def result(self) -> ScenarioResult:
         started = time.perf_counter()
-        result = ScenarioResult(self._fields["name"], self._document.span(self._path), remarks=self._simulation.unit.notes)
+        result = ScenarioResult(
+            self._fields["name"], self._document.span(self._path), remarks=self._simulation.unit.notes
+        )
         try:
             result = result._replace(problems=tuple(self._play()))
         except CobkitError as error:
@@ -80,7 +82,9 @@ class _ScenarioRun:
             simulation.create()
         outcomes = (self._step((*self._path, "steps", number), step) for number, step in enumerate(steps))
         failures = next(filter(None, outcomes), [])
-        expected = {rule for step in steps for name in step.get("expect", {}).get("findings", ()) for rule in ids_meant(name)}
+        expected = {
+            rule for step in steps for name in step.get("expect", {}).get("findings", ()) for rule in ids_meant(name)
+        }
         faults = [found for found in simulation.findings if found.severity == ERROR or found.rule == "run-limit"]
         return [fault._replace(severity=ERROR) for fault in faults if fault.rule not in expected] + failures
 

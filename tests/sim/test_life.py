@@ -12,7 +12,8 @@ from cobkit.generated.profiles import ENGINES
 from helpers import EXAMPLE, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
-from vm_helpers import life, ran, rules
+from sim_helpers import life
+from vm_helpers import ran, rules
 
 from cobkit.cob.container import Cob, Script
 from cobkit.game.models import Model, ModelPiece
@@ -91,7 +92,7 @@ def test_a_turret_that_swings_home_in_mid_fight(engine, delay):
     text = RESTORE.replace("3000", delay) + aim(
         f"{MASK} {TURN} {WAIT} set-signal-mask 0; start-script Restore(); return 1;"
     )
-    swings = [(f.severity, f.span.line) for f in life(text, engine) if f.rule == "turret-swings-home"]
+    swings = [(f.severity, f.span.line) for f in life(text, engine) if f.rule == "restore-unkillable"]
     assert swings == [("error", 3)]
 
 
@@ -112,7 +113,7 @@ def test_the_restore_of_another_weapon_is_not_blamed():
 def test_threads_that_pile_up(callin):
     text = "Loop() {{ while (1) {{ sleep 500; }} }}\n" + callin + " {{ {}\n start-script Loop(); return 1; }}"
     (finding,) = life(text.format(""))
-    assert (finding.severity, finding.rule, finding.span.line) == ("error", "thread-growth", 4)
+    assert (finding.severity, finding.rule, finding.span.line) == ("error", "thread-pileup", 4)
     assert found(text.format(MASK)) == []
 
 
@@ -123,7 +124,7 @@ def test_threads_that_pile_up_on_ta_take_every_slot():
 
 def test_threads_that_one_loop_keeps_starting():
     loop = "Loop() { while (1) { sleep 500; } } Brief() { sleep 5000; }"
-    assert found(loop + "Create() { while (1) { start-script Loop(); sleep 900; } }") == [("error", "thread-growth")]
+    assert found(loop + "Create() { while (1) { start-script Loop(); sleep 900; } }") == [("error", "thread-pileup")]
     assert found(loop + "Create() { while (1) { start-script Brief(); sleep 100; } }") == []
     assert found(loop + "Create() { while (a < 12) { start-script Loop(); sleep 300; ++a; } }") == []
 
@@ -141,7 +142,7 @@ def test_threads_that_one_loop_keeps_starting():
 )
 def test_weapons_that_never_become_ready(body, severity, reason):
     (finding,) = life(aim(body))
-    assert (finding.severity, finding.rule) == (severity, "weapon-never-ready")
+    assert (finding.severity, finding.rule) == (severity, "aim-never-ready")
     assert reason in finding.message
 
 
