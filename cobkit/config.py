@@ -11,7 +11,8 @@ from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, raise_
 from cobkit.base.light_typing import Any
 from cobkit.base.settings import Settings, parse_scale
 from cobkit.base.text import decode_text, plain_spaces, unify_line_ends
-from cobkit.fs.files import Files, is_within, path_parts, with_suffix
+from cobkit.fs.files import Files
+from cobkit.fs.paths import is_within, path_parts, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
 
 FORMAT = 1

@@ -9,7 +9,8 @@ from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import DECOMPILED_MARK, Settings
 from cobkit.base.text import decode_text
-from cobkit.fs.files import Files, ancestors, is_within, parent_of
+from cobkit.fs.files import Files
+from cobkit.fs.paths import ancestors, is_within, parent_of
 from cobkit.generated.profiles import ENGINES
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
-from cobkit.fs.files import check_within, is_other_work, split_archive, store, with_suffix
+from cobkit.fs.outputs import is_other_work, store
+from cobkit.fs.paths import check_within, split_archive, with_suffix
 
 _READERS = {".bos": "'cobkit compile'", ".coba": "'cobkit assemble'", ".cob": "'cobkit decompile' or 'disassemble'"}
 

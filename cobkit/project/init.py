@@ -16,7 +16,8 @@ from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.compiler.copies import lookalikes
 from cobkit.compiler.scale_inference import load_binary
 from cobkit.config import FORMAT
-from cobkit.fs.files import is_within, write_atomically
+from cobkit.fs.paths import is_within
+from cobkit.fs.writing import write_atomically
 from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.ir.detect_engine import identify_engine
 from cobkit.project.build.state import back_up, checksum

@@ -11,7 +11,7 @@ from functools import cached_property
 from cobkit.base.diagnostics import CobkitError, refusal
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.text import decode_text
-from cobkit.fs.files import with_suffix
+from cobkit.fs.paths import with_suffix
 from cobkit.workspace import SCRIPTS_FOLDER, SOURCE_FOLDERS, Workspace
 
 

@@ -12,7 +12,7 @@ from cobkit.base.diagnostics import CobkitError, Span, refusal
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.base.text import unify_line_ends
-from cobkit.fs.files import is_within
+from cobkit.fs.paths import is_within
 from cobkit.loader import SourceUnit, Unit, open_unit
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH

@@ -14,7 +14,9 @@ from cobkit.base import limits
 from cobkit.base.diagnostics import CobkitError, refusal
 from cobkit.base.light_typing import Any
 from cobkit.base.text import encode_text
-from cobkit.fs.files import Files, is_within, write_atomically
+from cobkit.fs.files import Files
+from cobkit.fs.paths import is_within
+from cobkit.fs.writing import write_atomically
 
 FOLDER = ".cobkit"
 UNKNOWN = "?"

@@ -11,7 +11,8 @@ from cobkit.base.settings import Settings, format_scale
 from cobkit.compiler.copies import check_copy
 from cobkit.compiler.scale_inference import LINEAR
 from cobkit.compiler.unit import Compilation
-from cobkit.fs.files import is_within, write_atomically
+from cobkit.fs.paths import is_within
+from cobkit.fs.writing import write_atomically
 from cobkit.project.build.state import back_up, checksum
 from cobkit.project.build.tasks import BuildResult, BuildTask, Record
 from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH, NO_BINARY, STALE

@@ -12,7 +12,7 @@ from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.cob.container import Cob
 from cobkit.compiler.scale_inference import ANGULAR, LINEAR
-from cobkit.fs.files import with_suffix
+from cobkit.fs.paths import with_suffix
 from cobkit.ir.detect_engine import engine_of
 from cobkit.loader import open_unit
 from cobkit.project.diff.comparison import ADDED, CHANGED, REMOVED, ScriptChange, Side, compare, side_of
