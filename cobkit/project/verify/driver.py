@@ -119,14 +119,15 @@ def match_in_game(source: str, binary: str | None, settings: Settings, home: str
     attempts = [settings.include_dirs]
     best = None
     for folders in attempts:
-        workspace.missing_headers.clear()
+        workspace.include_log.clear()
         match = Match(source, binary, settings._replace(include_dirs=folders), workspace)
         if best is None or _RANKS[match.status] < _RANKS[best.status]:
             best = match
         if match.status in (MATCH, NO_BINARY):
             break
         used = match.unit.dependencies if match.unit else []
-        names = workspace.missing_headers[:1] or [os.path.basename(p) for p in used if not lies_in(p, home or ".")]
+        missing = [request[0] for request, path in workspace.include_log.items() if path is None]
+        names = missing[:1] or [os.path.basename(p) for p in used if not lies_in(p, home or ".")]
         for name in names:
             longer = [(found, *folders) for found in _layout(home, workspace).folders_with(name, source)]
             attempts += [new for new in longer if new[0] not in folders][: _HEADER_ATTEMPTS - len(attempts)]

@@ -22,7 +22,7 @@ def _check_0(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
         return
     if 'format' not in value:
         yield keys, "lacks 'format'"
-    checks = {'format': _check_1, 'engine': _check_2, 'dialect': _check_3, 'cob_version': _check_4, 'linear_scale': _check_5, 'angular_scale': _check_6, 'rounding': _check_7, 'include': _check_8, 'define': _check_10, 'exceptions': _check_12, 'held': _check_16}
+    checks = {'format': _check_1, 'engine': _check_2, 'dialect': _check_3, 'cob_version': _check_4, 'linear_scale': _check_5, 'angular_scale': _check_6, 'rounding': _check_7, 'include': _check_8, 'define': _check_10, 'built_with': _check_12, 'base': _check_13, 'rules': _check_15, 'pack': _check_17, 'exceptions': _check_19, 'held': _check_23}
     for key, item in value.items():
         if key in checks:
             yield from checks[key](item, (*keys, key))
@@ -55,15 +55,15 @@ def _check_4(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_5(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    fits = type(value) in [int, float, str] and (type(value) is not str or re.search('^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)
+    fits = type(value) in [int, float, str] and (type(value) is not str or re.search('^([1-9][0-9]{0,12}/[1-9][0-9]{0,8}|unknown)$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)
     if not fits:
-        yield keys, 'must be a positive number, or a fraction in quotes such as "65536/360"'
+        yield keys, 'must be a positive number, a fraction in quotes such as "65536/360", or "unknown"'
 
 
 def _check_6(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    fits = type(value) in [int, float, str] and (type(value) is not str or re.search('^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)
+    fits = type(value) in [int, float, str] and (type(value) is not str or re.search('^([1-9][0-9]{0,12}/[1-9][0-9]{0,8}|unknown)$', value)) and (type(value) is str or value > 0) and (type(value) is str or value < 4294967296)
     if not fits:
-        yield keys, 'must be a positive number, or a fraction in quotes such as "65536/360"'
+        yield keys, 'must be a positive number, a fraction in quotes such as "65536/360", or "unknown"'
 
 
 def _check_7(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
@@ -82,7 +82,7 @@ def _check_8(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_9(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    fits = type(value) in [str] and (type(value) is not str or re.search('^(?![/\\\\]|[A-Za-z]:)(?!(.*[/\\\\])?\\.\\.([/\\\\]|$))[^\\u0000\\r\\n]{1,1024}$', value))
+    fits = type(value) in [str] and (type(value) is not str or re.search('^(?![/\\\\]|[A-Za-z]:)(?!([\\s\\S]*[/\\\\])?\\.\\.([/\\\\]|$))[^\\u0000]{1,1024}$', value))
     if not fits:
         yield keys, 'must be a path inside the game, from the folder of this file'
 
@@ -108,17 +108,45 @@ def _check_12(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
         yield keys, 'must be a list'
         return
     for index, item in enumerate(value):
-        yield from _check_13(item, (*keys, index))
+        yield from _check_3(item, (*keys, index))
 
 
 def _check_13(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [list]
+    if not fits:
+        yield keys, 'must be a list'
+        return
+    for index, item in enumerate(value):
+        yield from _check_14(item, (*keys, index))
+
+
+def _check_14(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [str] and (type(value) is not str or re.search('^[^\\u0000]{1,1024}$', value))
+    if not fits:
+        yield keys, 'must be a path'
+
+
+def _check_15(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
     fits = type(value) in [dict]
     if not fits:
         yield keys, 'must be a table'
         return
-    if 'files' not in value:
-        yield keys, "lacks 'files'"
-    checks = {'files': _check_14, 'engine': _check_2, 'dialect': _check_3, 'cob_version': _check_4, 'linear_scale': _check_5, 'angular_scale': _check_6, 'rounding': _check_7, 'include': _check_8, 'define': _check_10, 'output': _check_9, 'skip': _check_15}
+    for key, item in value.items():
+        yield from _check_16(item, (*keys, key))
+
+
+def _check_16(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = value in ['off', 'info', 'warning', 'error']
+    if not fits:
+        yield keys, 'must be "off" or "info" or "warning" or "error"'
+
+
+def _check_17(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [dict]
+    if not fits:
+        yield keys, 'must be a table'
+        return
+    checks = {'exclude': _check_18}
     for key, item in value.items():
         if key in checks:
             yield from checks[key](item, (*keys, key))
@@ -126,7 +154,7 @@ def _check_13(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
             yield (*keys, key), "is not a setting" + did_you_mean(key, checks)
 
 
-def _check_14(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+def _check_18(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
     fits = type(value) in [list]
     if not fits:
         yield keys, 'must be a list'
@@ -135,22 +163,55 @@ def _check_14(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
         yield from _check_9(item, (*keys, index))
 
 
-def _check_15(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+def _check_19(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [list]
+    if not fits:
+        yield keys, 'must be a list'
+        return
+    for index, item in enumerate(value):
+        yield from _check_20(item, (*keys, index))
+
+
+def _check_20(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [dict]
+    if not fits:
+        yield keys, 'must be a table'
+        return
+    if 'files' not in value:
+        yield keys, "lacks 'files'"
+    checks = {'files': _check_21, 'engine': _check_2, 'dialect': _check_3, 'cob_version': _check_4, 'linear_scale': _check_5, 'angular_scale': _check_6, 'rounding': _check_7, 'include': _check_8, 'define': _check_10, 'output': _check_9, 'skip': _check_22}
+    for key, item in value.items():
+        if key in checks:
+            yield from checks[key](item, (*keys, key))
+        else:
+            yield (*keys, key), "is not a setting" + did_you_mean(key, checks)
+
+
+def _check_21(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [list]
+    if not fits:
+        yield keys, 'must be a list'
+        return
+    for index, item in enumerate(value):
+        yield from _check_9(item, (*keys, index))
+
+
+def _check_22(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
     fits = type(value) in [bool]
     if not fits:
         yield keys, 'must be true or false'
 
 
-def _check_16(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+def _check_23(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
     fits = type(value) in [dict]
     if not fits:
         yield keys, 'must be a table'
         return
     for key, item in value.items():
-        yield from _check_17(item, (*keys, key))
+        yield from _check_24(item, (*keys, key))
 
 
-def _check_17(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    fits = type(value) in [str] and (type(value) is not str or re.search('^[0-9a-f]{8}$', value))
+def _check_24(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    fits = type(value) in [str] and (type(value) is not str or re.search('^[0-9a-f]{8}( [0-9a-f]{8})?$', value))
     if not fits:
-        yield keys, 'must be a checksum of 8 hexadecimal digits'
+        yield keys, 'must be one or two checksums of 8 hexadecimal digits'
