@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from cobkit.base import limits
 from cobkit.base.settings import DEFAULT_DIALECT
+from cobkit.bos.clauses import is_name, is_number, is_scaled
 from cobkit.bos.lexer import JOINT
 from cobkit.bos.macros import MacroError
 from cobkit.bos.numbers import plain_value, scaled_value
-from cobkit.bos.syntax import is_name, is_number, is_scaled
 from cobkit.cob.instructions import compute
 from cobkit.generated import opcodes
 from cobkit.generated.forms import FORMS, INFIX

@@ -6,8 +6,8 @@ from __future__ import annotations
 
 import re
 
+from cobkit.base.light_typing import Final
 from cobkit.base.memo import memoize
-from cobkit.bos.syntax import Clause
 from cobkit.cob.instructions import AXES
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
 
@@ -34,14 +34,12 @@ _VISIBLE = re.compile(r"[^\n\t]")
 
 
 class Line:
-    """All lines with the same text share one, so that they are parsed once."""
+    """This holds the tokens of a line. Equal lines share one object, which is a cheap key for what they parse to."""
 
-    __slots__ = ("clauses", "tokens")
+    __slots__ = ("tokens",)
 
     def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
-        self.clauses: tuple[Clause, ...] | None = None
-        """Kept for the parser."""
+        self.tokens: Final = tokens
 
 
 _lex_word = memoize(TOKEN.findall)

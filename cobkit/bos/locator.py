@@ -7,20 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from cobkit.base.diagnostics import Diagnostic, Note, Problem, Span
+from cobkit.bos.inclusions import Inclusion
 from cobkit.bos.lexer import TOKEN, VERBATIM
 from cobkit.bos.macros import Expander, MacroError
 from cobkit.bos.preprocessor import NOWHERE, Preprocessor
-from cobkit.bos.records import Definition, Inclusion, Macro, Token
+from cobkit.bos.records import Definition, Expansion, Macro, Token
 
 _MOST_NOTES = 8
 _MOST_COMPARED = 100
-
-
-class _FromBody(Token):
-    """Its span is that of the macro's use."""
-
-    definition: Definition
-    ordinal: int
 
 
 class Locator:
@@ -52,9 +46,9 @@ class Locator:
 
     def origin(self, token: Token) -> Span:
         """Where a token is written: for one from a macro's body, in the #define."""
-        if not isinstance(token, _FromBody) or token.definition.place == NOWHERE:
+        if token.expansion is None or token.expansion.definition.place == NOWHERE:
             return token.span
-        _, _, macro, place = token.definition
+        _, _, macro, place = token.expansion.definition
         assert macro
         if place not in self._bodies:
             first, source, _ = self.inclusion(place)
@@ -146,13 +140,15 @@ class _Tracer:
         definition = self._locator.definition(name, self._line)
         return definition.macro if definition else None
 
-    def _body(self, macro: Macro, use: str) -> Sequence[str]:
+    def _body(self, macro: Macro, use: str, closer: str) -> Sequence[str]:
         definition = self._locator.definition(macro.name, self._line)
         assert definition
         assert isinstance(use, Token)
+        assert isinstance(closer, Token)
         note = Note(self._locator.span(definition.place), f"from the macro '{macro.name}', defined here")
         notes = (note, *use.notes[-_MOST_NOTES:])
-        body = list(map(_FromBody, macro.body))
+        expansion = Expansion(definition, use, closer)
+        body = list(map(Token, macro.body))
         for ordinal, token in enumerate(body):
-            token.span, token.notes, token.definition, token.ordinal = use.span, notes, definition, ordinal
+            token.span, token.notes, token.expansion, token.ordinal = use.span, notes, expansion, ordinal
         return body

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from cobkit.base import limits
+from cobkit.bos.clauses import is_name
 from cobkit.bos.lexer import JOINT, TOKEN
 from cobkit.bos.records import End, Macro, Token
-from cobkit.bos.syntax import is_name
 
 _DEFINITION = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
 _REST = "__VA_ARGS__"
@@ -46,10 +46,10 @@ def parse_definition(text: str) -> Macro:
 
 
 class Expander:
-    """`body` may stand other tokens in for a macro's own, given the token that uses it."""
+    """This expands macros. `body` may give other tokens for a macro's own, from the first and last token of its use."""
 
     def __init__(
-        self, find: Callable[[str], Macro | None], body: Callable[[Macro, str], Sequence[str]] | None = None
+        self, find: Callable[[str], Macro | None], body: Callable[[Macro, str, str], Sequence[str]] | None = None
     ) -> None:
         self._find = find
         self._body = body
@@ -59,8 +59,8 @@ class Expander:
         """`more` yields the following lines, in case arguments run on."""
         return self._expand(tokens, more, set(), 0)
 
-    def body(self, macro: Macro, use: str) -> Sequence[str]:
-        return self._body(macro, use) if self._body else macro.body
+    def _body_of(self, macro: Macro, use: str, closer: str) -> Sequence[str]:
+        return self._body(macro, use, closer) if self._body else macro.body
 
     def _expand(self, tokens: Sequence[str], more: Iterator[Sequence[str]], active: set[str], depth: int) -> list[str]:
         find = self._find
@@ -80,18 +80,19 @@ class Expander:
                 continue
             if macro.is_literal:
                 self._spend(len(macro.body), token)
-                done += self.body(macro, token)
+                done += self._body_of(macro, token, token)
                 continue
             if token in active or getattr(token, "is_spent", False):
                 done.append(_spent(token))
                 continue
             arguments: list[list[str]] = []
+            closer = token
             if macro.parameters is not None:
                 if not _opens_arguments(pending):
                     done.append(token)
                     continue
-                arguments = _arguments(macro, token, pending, more, active)
-            replacement = self._substitute(macro, token, arguments, active, depth)
+                arguments, closer = _arguments(macro, token, pending, more, active)
+            replacement = self._substitute(macro, token, self._body_of(macro, token, closer), arguments, active, depth)
             active.add(macro.name)
             pending.append(End(macro.name))
             pending += reversed(replacement)
@@ -108,13 +109,12 @@ class Expander:
         return _like(first, "-".join(parts)) if len(parts) > 1 else first
 
     def _substitute(
-        self, macro: Macro, use: str, arguments: list[list[str]], active: set[str], depth: int
+        self, macro: Macro, use: str, body: Sequence[str], arguments: list[list[str]], active: set[str], depth: int
     ) -> list[str]:
         if depth > limits.MACRO_DEPTH:
             raise MacroError(f"macro calls nest deeper than the limit of {limits.MACRO_DEPTH}", use, is_fatal=True)
         given = dict(zip(macro.parameters or (), arguments, strict=True))
         expanded: dict[str, list[str]] = {}
-        body = self.body(macro, use)
         result: list[str] = []
         last: Sequence[str] = ()
         for index, token in enumerate(body):
@@ -163,7 +163,8 @@ def _opens_arguments(pending: list[str]) -> bool:
 
 def _arguments(
     macro: Macro, use: str, pending: list[str], more: Iterator[Sequence[str]], active: set[str]
-) -> list[list[str]]:
+) -> tuple[list[list[str]], str]:
+    """Takes the arguments of a macro off `pending`, and returns them with their closing parenthesis."""
     parameters = macro.parameters or ()
     takes_rest = parameters[-1:] == (_REST,)
     arguments: list[list[str]] = [[]]
@@ -186,13 +187,13 @@ def _arguments(
         elif depth > 1 or token != "(":
             arguments[-1].append(token)
     if not parameters and arguments == [[]]:
-        return []
+        return [], token
     if takes_rest and len(arguments) == len(parameters) - 1:
         arguments.append([])
     if len(arguments) != len(parameters):
         wanted = f"{len(parameters)} argument{'s' * (len(parameters) != 1)}"
         raise MacroError(f"the macro '{macro.name}' takes {wanted}, not {len(arguments)}", use)
-    return arguments
+    return arguments, token
 
 
 def _stringize(tokens: Sequence[str]) -> str:

@@ -15,14 +15,15 @@ from cobkit.base.light_typing import Any
 from cobkit.base.memo import memoize
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.bos.definitions import Definitions, Run
+from cobkit.bos.inclusions import Inclusion
 from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, line_with
 from cobkit.bos.macros import Expander, MacroError, parse_definition
-from cobkit.bos.records import Definition, Inclusion, Macro
-from cobkit.bos.sources import OWN_HEADERS, Source
+from cobkit.bos.records import Definition, Macro
+from cobkit.bos.sources import Source, read_header
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
 from cobkit.generated.profiles import DIALECTS
-from cobkit.workspace import IncludeError, Workspace
+from cobkit.workspace import OWN_HEADERS, IncludeError, Workspace
 
 ASM = "__asm"
 VERSION_MACROS = {"TA": DEFAULT_VERSION, "TAK": SOUND_VERSION}
@@ -273,7 +274,7 @@ class Preprocessor:
             path = self._workspace.find_include(
                 name, self._folder if folder in self._stock else folder, self._folder, self._include_dirs
             )
-            header = self._workspace.header(path)
+            header = read_header(path, self._workspace)
         except IncludeError as error:
             self.is_complete = False
             raise MacroError(str(error), f'"{name}"') from None

@@ -8,12 +8,23 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem
-from cobkit.bos.lexer import JOINT, VERBATIM, Tokens
+from cobkit.base.memo import memoize
+from cobkit.bos.blocks import match_blocks
+from cobkit.bos.clauses import (
+    DECLARED_KINDS,
+    Clause,
+    DeclareClause,
+    HeaderClause,
+    IfClause,
+    VerbatimClause,
+    WordClause,
+    is_name,
+)
+from cobkit.bos.lexer import JOINT, VERBATIM, Line
 from cobkit.bos.locator import Locator
-from cobkit.bos.parser import Mismatch, learn_flat, parse_clause, parse_flat, symbol_of
+from cobkit.bos.parser import Mismatch, parse_clause, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.records import Token
-from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Header, If, Verbatim, Word, is_name
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
 
@@ -27,30 +38,28 @@ _MOST_SEARCHED = 1000
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 
 
-def _whole_clauses(tokens: Tokens) -> tuple[Clause, ...]:
-    """Those of a line that reads the same wherever it stands; else none."""
+@memoize
+def _whole_clauses(line: Line) -> tuple[Clause, ...]:
+    """Returns the clauses of a line that reads the same wherever it stands. For other lines, it returns none."""
+    tokens = line.tokens
     if tokens[0] == VERBATIM:
-        clause: Clause = Verbatim(tokens[1])
-        clause.start, clause.size = 0, len(tokens)
-        return (clause,)
+        return (VerbatimClause(tokens[1]),)
     if JOINT in tokens:
         return ()
-    if flat := parse_flat(tokens):
-        return (flat,)
     clauses = []
     index = 0
     try:
         while index < len(tokens):
-            clause = parse_clause(tokens, index)
+            clause, index = parse_clause(tokens, index)
             clauses.append(clause)
-            index += clause.size
     except Mismatch:
         return ()
-    learn_flat(tokens, clauses[0])
     return tuple(clauses)
 
 
 class Program:
+    """This holds the clauses of a unit, how they nest, and where each one is written."""
+
     def __init__(self, text: Preprocessor, path: str) -> None:
         self.text = text
         self.locator = Locator(text, path)
@@ -58,25 +67,49 @@ class Program:
         self.diagnostics = [self.locator.at_place(place, problem) for place, problem in text.problems]
         self.has_syntax_errors = False
         self._first_clauses: list[int] = []
-        """By line: the number of clauses that start before it."""
+        """For each line, this is the number of clauses that start before it."""
+        self._ranges: dict[int, tuple[int, int]] = {}
         self._hyphenated: set[str] = set()
         self._errors = 0
         if text.is_complete:
             self._read()
+        self.blocks = match_blocks(self.clauses, self.has_syntax_errors)
 
     def line_of(self, clause: int) -> int:
+        """Returns which of the preprocessor's lines a clause starts in."""
         return bisect_right(self._first_clauses, clause) - 1
 
+    def range_of(self, clause: int) -> tuple[int, int]:
+        """Returns where a clause starts and ends, in tokens from the start of its line, with macros expanded."""
+        if clause not in self._ranges:
+            line = self.line_of(clause)
+            tokens = self.text.lines[line].tokens
+            first, count = self._first_clauses[line], len(_whole_clauses(self.text.lines[line]))
+            start = 0
+            for index in range(first, first + count):
+                end = len(tokens) if index == first + count - 1 else parse_clause(tokens, start)[1]
+                self._ranges[index] = start, end
+                start = end
+        return self._ranges[clause]
+
+    def step(self, address: tuple[int, int], direction: int) -> tuple[int, int]:
+        """Returns the line and the index of the token before (-1) or after (1) a token."""
+        line, index = address[0], address[1] + direction
+        if index < 0:
+            return line - 1, len(self.text.lines[line - 1].tokens) - 1
+        return (line, index) if index < len(self.text.lines[line].tokens) else (line + 1, 0)
+
     def tokens_of(self, clause: int) -> list[Token]:
-        found = self.clauses[clause]
-        return list(self.locator.following(self.line_of(clause), found.start, found.size))
+        """Returns the tokens of a clause, with their places."""
+        start, end = self.range_of(clause)
+        return list(self.locator.following(self.line_of(clause), start, end - start))
 
     def diagnose(self, clause: int, problem: Problem) -> Diagnostic:
         """Points at the problem's token if the clause has it, else at the clause."""
-        found = self.clauses[clause]
-        if isinstance(found, Verbatim):
+        if isinstance(self.clauses[clause], VerbatimClause):
             return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
-        tokens = list(self.locator.following(self.line_of(clause), found.start, min(found.size, _MOST_SEARCHED)))
+        start, end = self.range_of(clause)
+        tokens = list(self.locator.following(self.line_of(clause), start, min(end - start, _MOST_SEARCHED)))
         first = tokens[0]
         wanted = problem.token.partition("-")[0] if problem.token not in tokens else problem.token
         token = next((token for token in tokens if wanted and token == wanted), None)
@@ -92,9 +125,7 @@ class Program:
         for number, line in enumerate(self.text.lines):
             if number < unread:
                 continue
-            whole = line.clauses
-            if whole is None:
-                whole = line.clauses = _whole_clauses(line.tokens)
+            whole = _whole_clauses(line)
             if whole:
                 first_clauses.append(len(clauses))
                 clauses += whole
@@ -123,7 +154,7 @@ class _Passage:
             line, start = self._where(index)
             program._first_clauses += [len(program.clauses)] * (line + 1 - len(program._first_clauses))
             if clause:
-                clause.start, clause.size = start, end - index
+                program._ranges[len(program.clauses)] = start, start + end - index
                 program.clauses.append(clause)
             index = end
         last = self._line + len(self._line_starts)
@@ -139,8 +170,8 @@ class _Passage:
             is_cut = len(window) == most and window[-1] not in _ENDINGS
             horizon = len(window) - _MARGIN if is_cut else len(window) + 1
             try:
-                clause = self._parse(window, horizon)
-                return clause, start + clause.size
+                clause, size = self._parse(window, horizon)
+                return clause, start + size
             except Mismatch as mismatch:
                 most *= 2 if len(window) == most else 1
                 if is_cut and not _is_stray(window, mismatch):
@@ -168,33 +199,33 @@ class _Passage:
         offset = bisect_right(self._line_starts, index) - 1
         return self._line + offset, index - self._line_starts[offset]
 
-    def _parse(self, window: list[str], horizon: int) -> Clause:
-        """Tries the likeliest reading first. If none fits, the one that got furthest is the mistake."""
+    def _parse(self, window: list[str], horizon: int) -> tuple[Clause, int]:
+        """Tries the likeliest reading first. IfClause none fits, the one that got furthest is the mistake."""
         known = self._program._hyphenated
         readings = [window] if JOINT not in window else [_joined(window, known), _joined(window, None)]
         mismatches = []
         for first_is_name in (False, True) if is_name(window[0]) and window[0].lower() in WORDS else (False,):
             for tokens in readings:
                 try:
-                    clause = parse_clause(tokens, 0, first_is_name)
+                    clause, size = parse_clause(tokens, 0, first_is_name)
                 except Mismatch as mismatch:
                     if mismatch.index >= horizon:
                         raise
                     mismatches.append(mismatch)
                     continue
-                if clause.size >= horizon:
+                if size >= horizon:
                     raise Mismatch(horizon, ())
-                if isinstance(clause, Declare | Header):
+                if isinstance(clause, DeclareClause | HeaderClause):
                     known.update(
-                        name.lower() for name in (clause.names if isinstance(clause, Declare) else clause.parameters)
+                        name.lower()
+                        for name in (clause.names if isinstance(clause, DeclareClause) else clause.parameters)
                     )
-                return clause
+                return clause, size
         furthest = max(mismatches, key=lambda mismatch: mismatch.index)
         if window[0].lower() in _VALUE_KEYWORDS and ";" in furthest.expected:
             # `get` and `rand` as statements need no semicolon.
-            clause = parse_clause([*readings[0][: furthest.index], ";"], 0)
-            clause.size -= 1
-            return clause
+            clause, size = parse_clause([*readings[0][: furthest.index], ";"], 0)
+            return clause, size - 1
         raise furthest
 
     def _recover(self, start: int, window: list[str], mismatch: Mismatch) -> tuple[Clause | None, int]:
@@ -212,7 +243,7 @@ class _Passage:
         program.has_syntax_errors = True
         if self._lacks_semicolon(start, window, mismatch):
             self._report(start + mismatch.index - 1, Problem(ERROR, "", "expected ';' after this"))
-            return self._parse([*window[: mismatch.index], ";"], len(window) + 2), start + mismatch.index
+            return self._parse([*window[: mismatch.index], ";"], len(window) + 2)[0], start + mismatch.index
         index, message = explain(window, mismatch)
         self._report(start + index, Problem(ERROR, "", message))
         end = start + len(window) - (window[-1] in ("{", "}") and len(window) > 1)
@@ -242,7 +273,7 @@ def _is_stray(window: list[str], mismatch: Mismatch) -> bool:
 
 def _completes(tokens: list[str]) -> bool:
     try:
-        return parse_clause([*tokens, ";"], 0).size == len(tokens) + 1
+        return parse_clause([*tokens, ";"], 0)[1] == len(tokens) + 1
     except Mismatch:
         return False
 
@@ -252,10 +283,14 @@ def _stand_in(window: list[str]) -> Clause:
     first = window[0].lower()
     names = [token for token in window[1:] if symbol_of(token) == "NAME"]
     if first in DECLARED_KINDS:
-        return Declare(first, list(dict.fromkeys(names)))
+        return DeclareClause(first, list(dict.fromkeys(names)))
     if window[-1] != "{":
-        return Word(";")
-    return Header(window[0], list(dict.fromkeys(names))) if first not in ROWS[0] and window[1] == "(" else If("1")
+        return WordClause(";")
+    return (
+        HeaderClause(window[0], list(dict.fromkeys(names)))
+        if first not in ROWS[0] and window[1] == "("
+        else IfClause("1")
+    )
 
 
 def _joined(tokens: list[str], known: set[str] | None) -> list[str]:

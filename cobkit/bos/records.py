@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import Note, Span
-from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from cobkit.bos.sources import Source
+from cobkit.base.light_typing import NamedTuple
 
 
 class Token(str):
@@ -17,11 +14,25 @@ class Token(str):
     """The macros that it came through."""
     is_spent: bool = False
     """It names a macro inside that macro's own expansion, and stays as it is."""
+    expansion: Expansion | None = None
+    """For a token from a macro's body, this is the use of the macro. Its `span` is then that of the outermost use."""
+    ordinal: int = 0
+    """For a token from a macro's body, this is its index there."""
 
     def like(self, text: str) -> Token:
+        """Returns another text with this token's place."""
         token = Token(text)
-        token.span, token.notes = self.span, self.notes
+        token.span, token.notes, token.expansion, token.ordinal = self.span, self.notes, self.expansion, self.ordinal
         return token
+
+
+class Expansion:
+    """This is one use of a macro, from its name to its `closer`, which is the `)` or else the name again."""
+
+    def __init__(self, definition: Definition, name: Token, closer: Token) -> None:
+        self.definition = definition
+        self.name = name
+        self.closer = closer
 
 
 class End(str):
@@ -44,9 +55,8 @@ class Definition(NamedTuple):
     place: int
 
 
-class Inclusion(NamedTuple):
-    """One reading of a file. A place is a number: the `first` of an inclusion plus a line of its file."""
+class Comment(NamedTuple):
+    """This is a comment, with its `//` or `/* */`. The span covers the part on its first line."""
 
-    first: int
-    source: Source
-    included_at: int
+    text: str
+    span: Span

@@ -4,20 +4,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import lru_cache
 from itertools import islice
 
-from cobkit import generated
 from cobkit.base import limits
 from cobkit.base.diagnostics import Span, refusal
-from cobkit.base.text import unify_line_ends
+from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.bos.definitions import Run
-from cobkit.bos.lexer import TOKEN, Tokens, blank_comments, read_line
+from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, read_line
+from cobkit.bos.records import Comment
 from cobkit.generated.profiles import DIALECTS
-
-OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
+from cobkit.workspace import Workspace
 
 # A line that starts with a dot is not split into tokens.
 _COUNTED = rf"(?m:^\.[a-z].*)|{TOKEN.pattern}"
@@ -42,6 +40,7 @@ class Source:
         self._check_size(self.size)
         self.runs: dict[int, Run | None] = {}
         """Kept for the preprocessor, by their first lines."""
+        self._comments: dict[int, list[Comment]] | None = None
         self._written: list[str] = []
         self._tokens: list[Tokens] = []
 
@@ -50,6 +49,20 @@ class Source:
         """By line."""
         self._tokens = self._tokens or [line.tokens for line in self.lexed]
         return self._tokens
+
+    def comments_ending_on(self, line: int) -> list[Comment]:
+        """Returns the comments that end on a line, which counts from 1."""
+        if self._comments is None:
+            self._comments = {}
+            number = counted = 0
+            for match in COMMENT_OR_STRING.finditer(self.text):
+                text, start = match[0], match.start()
+                if text[0] != '"':
+                    number += self.text.count("\n", counted, start)
+                    counted = start
+                    span = self.span(number, start - self.text.rfind("\n", 0, start) - 1, len(text.partition("\n")[0]))
+                    self._comments.setdefault(number + 1 + text.count("\n"), []).append(Comment(text, span))
+        return self._comments.get(line, [])
 
     def _check_size(self, tokens: int) -> None:
         if tokens > limits.SOURCE_TOKENS:
@@ -70,4 +83,17 @@ class Source:
 
 
 shared_source = lru_cache(32)(Source)
-"""For headers. Each call of the library reads them afresh, but need not lex them again."""
+"""Each call of the library reads the headers again, but it need not lex them again."""
+
+
+def read_source(path: str, workspace: Workspace) -> Source:
+    """Reads a file. Raises CobkitError if it cannot be read or is too large."""
+    return Source(path, decode_text(workspace.files.read(path), path))
+
+
+def read_header(path: str, workspace: Workspace) -> Source:
+    """Reads a file that many units may include, once for each workspace."""
+    if path not in workspace.headers:
+        workspace.headers[path] = shared_source(path, decode_text(workspace.files.read(path), path))
+    header: Source = workspace.headers[path]
+    return header

@@ -55,8 +55,13 @@ def diff_text(old: bytes, new: bytes, path: str) -> str:
 def unified_diff(before: str, after: str, path: str) -> Iterator[str]:
     """Of texts whose lines end in LF. The lines that it yields have no end."""
     old, new = lines_of(before), lines_of(after)
+    return diff_lines(old, new, changes(old, new), path)
+
+
+def diff_lines(old: list[str], new: list[str], found: list[Change], path: str) -> Iterator[str]:
+    """Yields a unified diff of known changes. The given lines keep their LF, and those that it yields have none."""
     hunks: list[list[Change]] = []
-    for change in changes(old, new):
+    for change in found:
         if not hunks or change.old.start - hunks[-1][-1].old.stop > 2 * _CONTEXT:
             hunks.append([])
         hunks[-1].append(change)

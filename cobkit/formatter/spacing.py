@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cobkit.base import limits
+from cobkit.bos.clauses import is_name, is_number
 from cobkit.bos.lexer import COMMENT_OR_STRING, JOINT, TOKEN, blank_comments, lex
-from cobkit.bos.syntax import is_name, is_number
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS, INFIX
 from cobkit.generated.grammar import MARKS, ROWS, WORDS

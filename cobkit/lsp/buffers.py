@@ -48,7 +48,8 @@ class EditorFiles(Files):
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         if buffer := self.buffers.get(identity(path)):
-            return buffer.text.encode("utf-8", "replace")
+            # Decoding drops one byte order mark. The editor counts its own as a column, so that one must stay.
+            return buffer.text.encode("utf-8-sig", "replace")
         if not path.lower().endswith(_READ_AFRESH):
             self._stamps.setdefault(path, stamp(path))
         return super().read(path, limit)
@@ -94,7 +95,6 @@ class EditorWorkspace(Workspace):
 
     def __init__(self, buffers: dict[str, Buffer]) -> None:
         super().__init__(EditorFiles(buffers))
-        self.header = self.source  # type: ignore[assignment]
         self._source = lru_cache(_SOURCES_KEPT)(self._load)
 
     def source(self, path: str) -> Source:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from cobkit.base.spec_types import Engine
 from cobkit.bos.printer import clause_text
-from cobkit.bos.sources import OWN_HEADERS
 from cobkit.bos.syntax import DECLARED_KINDS
 from cobkit.cob.instructions import AXES
 from cobkit.formatter.formatting import SUFFIXES
@@ -25,6 +24,7 @@ from cobkit.lsp.fragments import followers
 from cobkit.lsp.hover import macro_head
 from cobkit.lsp.operands import VALUES, VARIABLES, Operand, meaning_on
 from cobkit.lsp.reading import Reading
+from cobkit.workspace import OWN_HEADERS
 
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)(\s*[\"<]|\s+)?(.*)")
 _DIRECTIVES = ("define", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "undef", "error", "warning")

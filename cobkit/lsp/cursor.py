@@ -88,8 +88,8 @@ def _unfinished_lines(source: Source, line: int) -> list[tuple[str, ...]]:
 def _last_clause(tokens: list[str]) -> list[str] | None:
     """None if it is wrong already."""
     while tokens:
-        if clause := whole(tokens):
-            del tokens[: clause.size]
+        if whole(tokens):
+            del tokens[: fitting(tokens)]
         elif (good := fitting(tokens)) < len(tokens):
             ending = next((index for index in range(good, len(tokens)) if tokens[index] in _ENDINGS), None)
             if ending is None:

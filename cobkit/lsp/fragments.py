@@ -24,7 +24,7 @@ _FILLERS = {"AXIS": AXES[0], "NAME": BLANK}
 def fitting(tokens: Sequence[str]) -> int:
     """How many of the tokens a clause can start with."""
     try:
-        return _parse(tokens).size
+        return _parse(tokens)[1]
     except Mismatch as mismatch:
         return mismatch.index
 
@@ -32,7 +32,7 @@ def fitting(tokens: Sequence[str]) -> int:
 def whole(tokens: Sequence[str]) -> Clause | None:
     """The clause that the tokens start with."""
     try:
-        return _parse(tokens)
+        return _parse(tokens)[0]
     except Mismatch:
         return None
 
@@ -81,7 +81,7 @@ def joined(tokens: Sequence[str], names: set[str]) -> list[str]:
     return result
 
 
-def _parse(tokens: Sequence[str]) -> Clause:
+def _parse(tokens: Sequence[str]) -> tuple[Clause, int]:
     if not tokens:
         raise Mismatch(0, ())
     first = tokens[0]

@@ -25,7 +25,7 @@ from cobkit.generated.encoder import WORDS as MNEMONICS
 from cobkit.generated.forms import FORMS
 from cobkit.lsp import manual
 from cobkit.lsp.findings import judge
-from cobkit.lsp.fragments import whole
+from cobkit.lsp.fragments import fitting, whole
 from cobkit.lsp.mentions import mention_at, reparse, written
 from cobkit.lsp.operands import operands_of
 from cobkit.lsp.reading import Reading, Symbol
@@ -70,7 +70,7 @@ def source_text(tokens: Sequence[str]) -> str:
     rest = [token for token in tokens if token != JOINT]
     while len(lines) < 100 and (clause := whole(rest)):
         lines.append(clause_text(clause))
-        del rest[: clause.size]
+        del rest[: fitting(rest)]
     if rest and (statement := whole([*rest, ";"])):
         return "\n".join([*lines, clause_text(statement).removesuffix(";")])
     value = whole(["x", "=", *rest, ";"])
@@ -139,7 +139,7 @@ def _value_text(session: Session, reading: Reading, tokens: Sequence[str]) -> st
 def _value(reading: Reading, tokens: Sequence[str], scales: dict[str, float], rounding: str) -> int | None:
     """Runs the code of an expression, if it needs no variable."""
     clause = whole(["x", "=", *tokens, ";"])
-    if clause is None or clause.size != len(tokens) + 3:
+    if clause is None or fitting(["x", "=", *tokens, ";"]) != len(tokens) + 3:
         return None
     template = lower(clause, Target(reading.dialect.name, reading.engine.name))
     words = template.words[:-2]

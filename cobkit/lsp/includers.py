@@ -11,9 +11,10 @@ from cobkit.base import limits
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.text import decode_text
 from cobkit.formatter.formatting import SUFFIXES
-from cobkit.fs.files import Files, parent_of
+from cobkit.fs.files import Files
+from cobkit.fs.paths import parent_of
+from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.lsp.buffers import EditorWorkspace, identity, stamp
-from cobkit.workspace import SCRIPTS_FOLDER
 
 # Also in a #define, since a macro may name the file.
 _NAMED = re.compile(r'#[ \t]*(?:include[ \t]*["<]|define\b[^"\n]*")([^">\n]*)', re.IGNORECASE)
@@ -37,7 +38,7 @@ def possible_includers(paths: list[str], workspace: EditorWorkspace) -> list[str
 
 def _nearby(folder: str, workspace: EditorWorkspace) -> Iterator[str]:
     files = workspace.files
-    root, engine, script_folders = workspace.surroundings(folder)
+    root, engine, script_folders = workspace.surroundings(folder)[:3]
     if os.path.basename(script_folders[-1]).lower() == SCRIPTS_FOLDER:
         yield from files.walk(script_folders[-1], *SUFFIXES)
     elif engine:

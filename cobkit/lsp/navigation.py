@@ -9,14 +9,14 @@ from typing import Any
 from cobkit.asm.lines import NAME_PATTERN
 from cobkit.base.diagnostics import Span
 from cobkit.bos.parser import symbol_of
-from cobkit.bos.sources import OWN_HEADERS
-from cobkit.fs.files import is_within
+from cobkit.fs.paths import is_within
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp.buffers import Buffer, EditorWorkspace, identity
 from cobkit.lsp.mentions import Mention, declarations_of, mention_at, mentions_of, spot, written
 from cobkit.lsp.operands import VALUES
 from cobkit.lsp.reading import OUTSIDE, Reading, Symbol
 from cobkit.lsp.session import Session
+from cobkit.workspace import OWN_HEADERS
 
 
 class RenameError(Exception):

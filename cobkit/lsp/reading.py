@@ -54,6 +54,7 @@ class Reading:
     def __init__(self, path: str, chosen: Settings, workspace: Workspace) -> None:
         self.path = path
         self.workspace = workspace
+        workspace.headers.clear()
         source = workspace.source(path)
         self.settings = settings = workspace.settings_for(path, chosen, source.text)
         self.compilation: Compilation | None = None

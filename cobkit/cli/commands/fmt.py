@@ -10,7 +10,8 @@ from typing import NamedTuple
 from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.cli import console, options, workers
 from cobkit.formatter.formatting import SUFFIXES, format_bytes
-from cobkit.fs.files import ancestors, write_atomically
+from cobkit.fs.paths import ancestors
+from cobkit.fs.writing import write_atomically
 from cobkit.workspace import SCRIPTS_FOLDER
 
 

@@ -1,0 +1,168 @@
+"""The parser's flat output, which is private to cobkit. The public, nested form is in `ast`.
+
+A source is a run of clauses: statements, the heads of scripts and of `if`, `while` and `for`, and braces.
+Only expressions nest. A clause never changes and does not know its place, so one object can stand for
+every line that reads the same. That halves the time to compile a game.
+"""
+
+# native: source
+
+from __future__ import annotations
+
+from cobkit.base.light_typing import Any, Final
+from cobkit.base.spec_types import Form
+
+UNIT_VALUE = "UNIT_VALUE"
+FOREIGN_ELSE_IFS = ("elseif", "elif", "elsif")
+DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sound": "sound"}
+"""This maps the keyword of a declaration to the kind of symbol that it declares."""
+
+
+class FormCall:
+    """This is one spelling of an opcode. Each slot holds a RawExpr, or the arguments of a call."""
+
+    __slots__ = ("form", "slots")
+
+    def __init__(self, form: Form, slots: list[Any]) -> None:
+        self.form: Final = form
+        self.slots: Final = slots
+
+
+class Chain:
+    """These are operands with binary operators between them. The dialect decides how they group."""
+
+    __slots__ = ("operands", "operators")
+
+    def __init__(self, operands: list[RawExpr], operators: list[str]) -> None:
+        self.operands = operands
+        self.operators = operators
+
+
+class Bracketed:
+    """This is an expression inside `( )`, `[ ]`, `< >` or `UNIT_VALUE( )`."""
+
+    __slots__ = ("bracket", "inner")
+
+    def __init__(self, inner: RawExpr, bracket: str = "(") -> None:
+        self.inner: Final = inner
+        self.bracket: Final = bracket
+
+
+RawExpr = str | FormCall | Chain | Bracketed
+"""A plain string is one token: a name, a number, a `[2.4]`, a `<35>` or a quoted string."""
+
+
+class Clause:
+    """This is the base class of all clauses."""
+
+    __slots__ = ()
+
+
+class CallClause(Clause):
+    """This statement is one spelling of an opcode. If it has a result, the result is dropped."""
+
+    __slots__ = ("call",)
+
+    def __init__(self, call: FormCall) -> None:
+        self.call: Final = call
+
+    @property
+    def phrase(self) -> FormCall:
+        """This is the old name of `call`."""
+        return self.call
+
+
+class AssignClause(Clause):
+    """This statement stores a value. `step` is `++` or `--` if it is written that way."""
+
+    __slots__ = ("name", "step", "value")
+
+    def __init__(self, name: str, value: RawExpr, step: str = "") -> None:
+        self.name: Final = name
+        self.value: Final = value
+        self.step: Final = step
+
+
+class IfClause(Clause):
+    """This is the head of an `if`."""
+
+    __slots__ = ("condition",)
+
+    def __init__(self, condition: RawExpr) -> None:
+        self.condition: Final = condition
+
+
+class LoopClause(Clause):
+    """This is the head of a `while` or a `for`."""
+
+    __slots__ = ("condition", "first", "keyword", "step")
+
+    def __init__(
+        self, keyword: str, condition: RawExpr | None, first: Clause | None = None, step: Clause | None = None
+    ) -> None:
+        self.keyword: Final = keyword
+        self.condition: Final = condition
+        self.first: Final = first
+        self.step: Final = step
+
+
+class HeaderClause(Clause):
+    """This is the head of a script."""
+
+    __slots__ = ("name", "parameters")
+
+    def __init__(self, name: str, parameters: list[str]) -> None:
+        self.name: Final = name
+        self.parameters: Final = parameters
+
+
+class DeclareClause(Clause):
+    """This declares pieces, variables or sounds."""
+
+    __slots__ = ("keyword", "names")
+
+    def __init__(self, keyword: str, names: list[str]) -> None:
+        self.keyword: Final = keyword
+        self.names: Final = names
+
+
+class LabelClause(Clause):
+    """This marks a place that `goto` can jump to."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name: Final = name
+
+
+class WordClause(Clause):
+    """This is a brace, an `else`, an empty statement, or a statement of one keyword."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text: Final = text
+
+
+class VerbatimClause(Clause):
+    """This line has the syntax of listings: it is a dot directive, or an instruction inside `__asm`."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text: Final = text
+
+
+def is_name(token: str) -> bool:
+    """Tells whether a token is a name or a keyword."""
+    return token[:1].isalpha() or token[:1] == "_"
+
+
+def is_number(token: str) -> bool:
+    """Tells whether a token starts like a plain number."""
+    return token[0].isdigit() or (token[0] in "-." and len(token) > 1 and token[1] in "0123456789.")
+
+
+def is_scaled(token: str) -> bool:
+    """Tells whether a token is a distance such as `[2.4]` or an angle such as `<35>`."""
+    return token[0] + token[-1] in ("[]", "<>") and len(token) > 2 and token[1] in "0123456789.-"
