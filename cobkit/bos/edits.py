@@ -52,8 +52,8 @@ def replace(node: Node, text: str) -> TextEdit:
 def parenthesize(node: Node) -> tuple[TextEdit, TextEdit]:
     """Returns the edits that put parentheses around an expression. If it is in a macro's body, they edit the macro."""
     origin = _origin(node)
-    in_macros = (origin.own_text(use) for use in origin.macros_around())
-    path, line, column, end_line, end_column = next(filter(None, in_macros), None) or extent_of(node)
+    extents = (origin.own_text(within) for within in [None, *reversed(origin.macros_around())])
+    path, line, column, end_line, end_column = next(filter(None, extents), None) or extent_of(node)
     return TextEdit(path, line, column, line, column, "("), TextEdit(path, *(end_line, end_column) * 2, ")")
 
 

@@ -44,9 +44,7 @@ class Origin:
 
     def extent(self) -> Extent:
         """Returns the text around the node. Where it starts or ends in a macro, the macro's whole use is included."""
-        opener, closer = _outermost(self._token(self.first), False), _outermost(self._token(self.last), True)
-        if closer.span.path != opener.span.path or closer.span[1:3] < opener.span[1:3]:
-            closer = opener
+        opener, closer = self._ends(None)
         end = closer.span
         width = len(closer) if _is_written(closer, end) else end.width
         return Extent(*opener.span[:3], end.line, end.column + width)
@@ -86,14 +84,14 @@ class Origin:
         """Returns the outermost macro whose use gives this node and nothing else, or ""."""
         if self.first[0] != self.last[0]:
             return ""
-        inside, outside = self._split()
-        foreign = {use for token in outside for use in _uses(token)}
+        inside = self._inside()
+        foreign = {use for token in self._outside() for use in _uses(token)}
         uses = [use for token in inside for use in reversed(_uses(token)) if use not in foreign]
         return next((use.definition.name for use in uses if all(_is_part(token, use) for token in inside)), "")
 
     def macros_around(self) -> list[Expansion]:
-        """Returns the uses of macros that the node's first and last token come from, innermost first."""
-        return list(dict.fromkeys([*_uses(self._token(self.first)), *_uses(self._token(self.last))]))
+        """Returns the uses of macros that the node's tokens come from, innermost first."""
+        return list(dict.fromkeys([use for token in self._inside() for use in _uses(token)]))
 
     def own_text(self, within: Expansion | None = None) -> Extent | None:
         """Returns the text that gives this node and nothing else, or None if there is no such text.
@@ -101,35 +99,45 @@ class Origin:
         It is looked for among the file's own lines, or in the #define of the macro used `within`.
         """
         locator = self.program.locator
-        opener, closer = _lift(self._token(self.first), within, False), _lift(self._token(self.last), within, True)
-        if opener is None or closer is None or (within and within.definition.place == NOWHERE):
+        edges = [_lift(self._token(address), within, False) for address in (self.first, self.last)]
+        if None in edges or (within and within.definition.place == NOWHERE):
             return None
+        opener, closer = self._ends(within)
         start, end = locator.origin(opener), locator.origin(closer)
-        if start.path != end.path or not _is_written(opener, start) or not _is_written(closer, end):
+        is_one_file = self._token(self.first).span.path == self._token(self.last).span.path
+        if not (is_one_file and _is_written(opener, start) and _is_written(closer, end)):
             return None
-        inside, outside = self._split()
-
-        def is_covered(token: Token) -> bool:
-            lifted = _lift(token, within, False)
-            return lifted is not None and start[:3] <= locator.origin(lifted)[:3] <= end[:3]
-
-        if any(is_covered(token) for token in outside if token):
-            return None
-        if not within and not all(is_covered(token) for token in inside if token):
+        others = [_lift(token, within, False) for token in self._outside() if token]
+        if any(start[:3] <= locator.origin(token)[:3] <= end[:3] for token in others if token is not None):
             return None
         return Extent(start.path, start.line, start.column, end.line, end.column + len(closer))
+
+    def _ends(self, within: Expansion | None) -> tuple[Token, Token]:
+        """Returns the first and the last token that stand for the node, in a macro's body or else in the file."""
+        origin = self.program.locator.origin
+        inside = self._inside()
+        starts = [token for token in [_lift(token, within, False) for token in inside] if token is not None]
+        ends = [token for token in [_lift(token, within, True) for token in inside] if token is not None]
+        if not within:
+            ends = [token for token in ends if token.span.path == starts[0].span.path]
+            starts = [token for token in starts if token.span.path == starts[0].span.path]
+        return min(starts, key=lambda token: origin(token)[1:3]), max(ends, key=lambda token: origin(token)[1:3])
 
     def _token(self, address: Address) -> Token:
         return self.program.locator.tokens(address[0])[address[1]]
 
-    def _split(self) -> tuple[list[Token], list[Token]]:
-        """Divides the tokens of the node's first and last line into its own and the others."""
-        inside: list[Token] = []
-        outside: list[Token] = []
-        for line in dict.fromkeys([self.first[0], self.last[0]]):
-            for index, token in enumerate(self.program.locator.tokens(line)):
-                (inside if self.first <= (line, index) <= self.last else outside).append(token)
-        return inside, outside
+    def _inside(self) -> list[Token]:
+        """Returns the node's tokens on its first and last line. No use of a macro reaches past such a line."""
+        tokens = self.program.locator.tokens
+        (line, start), (end_line, last) = self.first, self.last
+        return (
+            tokens(line)[start : last + 1] if line == end_line else tokens(line)[start:] + tokens(end_line)[: last + 1]
+        )
+
+    def _outside(self) -> list[Token]:
+        """Returns the other tokens of those lines."""
+        tokens = self.program.locator.tokens
+        return tokens(self.first[0])[: self.first[1]] + tokens(self.last[0])[self.last[1] + 1 :]
 
 
 def _uses(token: Token) -> list[Expansion]:
@@ -148,12 +156,6 @@ def _lift(token: Token, within: Expansion | None, is_end: bool) -> Token | None:
             return None
         token = token.expansion.closer if is_end else token.expansion.name
     return token
-
-
-def _outermost(token: Token, is_end: bool) -> Token:
-    lifted = _lift(token, None, is_end)
-    assert lifted is not None
-    return lifted
 
 
 def _is_part(token: Token, use: Expansion) -> bool:
