@@ -1,1 +1,1 @@
-"""Listings: code as one instruction a line."""
+"""This package reads and writes listings, which hold one instruction on each line."""

@@ -1,20 +1,20 @@
-"""Draws the jumps of a script beside its instructions."""
+"""This module draws the jumps of a script beside its instructions."""
 
 from __future__ import annotations
 
-from cobkit.cob.instructions import ALL_BITS
-from cobkit.ir.cfg import Body
+from cobkit.cob.instructions import ALL_BITS, decode_all
+from cobkit.ir.nodes import Function
 
 _MOST_LANES = 12
 
 
-def annotate(body: Body, statements: list[str], labels: dict[int, str]) -> list[str]:
-    """Each instruction with arrows, its byte offset and its word; `labels` holds the label lines by position."""
+def annotate(function: Function, texts: list[str], labels: dict[int, str]) -> list[str]:
+    """Returns each text of an instruction with arrows, its byte offset and its word, and the labels between them."""
     rows: list[str] = []
     row_at: dict[int, int] = {}
     jumps: list[tuple[int, int]] = []
-    texts = (line.strip() for statement in statements for line in statement.split("\n"))
-    for instruction, text in zip(body.instructions(), texts, strict=True):
+    instructions = [i for statement in function.statements for i in decode_all(statement.words, statement.position)]
+    for instruction, text in zip(instructions, texts, strict=True):
         if instruction.position in labels:
             rows.append(labels[instruction.position])
         row_at[instruction.position] = len(rows)

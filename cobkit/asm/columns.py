@@ -1,22 +1,23 @@
-"""Removes what annotated listings and kbot's put around an instruction: frames, arrows, offsets and words."""
+"""This module removes the frames, arrows, offsets and words of annotated listings, and of kbot's."""
 
 from __future__ import annotations
 
 import re
 from itertools import accumulate
 
-from cobkit.asm.lines import Line
+from cobkit.asm.lines import BLANK, ListingLine
 
 _DRAWING = "║│┌└├┬┐┘┤┼─→↑"
 _OFFSET = rf"^[ \t{_DRAWING}]*([0-9][0-9A-Fa-f]*|[A-F][0-9A-F]{{3,}}):?[ \t]+(?=[A-Za-z]|0[xX])"
 
 
 def has_columns(text: str) -> bool:
+    """Tells whether a listing may have anything around its instructions."""
     return not text.isascii() or bool(re.search(r"\n[ \t]*[0-9]", text))
 
 
 def strip_columns(text: str) -> tuple[list[str], list[int | None]]:
-    """The bare lines, and the byte offset that each stated."""
+    """Returns the bare lines, and the byte offset that each stated."""
     if not text.isascii():
         text = re.sub(r"(?m)^[╔╚].*| [→↑] 0x[0-9A-F]+.*| \(0x[0-9A-F]{8}\) *$", "", text)
         text = re.sub(rf"(?m)^[ {_DRAWING}]+", "", text)
@@ -30,7 +31,7 @@ def strip_columns(text: str) -> tuple[list[str], list[int | None]]:
     return lines, offsets
 
 
-def restore_layout(lines: list[Line], offsets: list[int | None]) -> int:
+def restore_layout(lines: list[ListingLine], offsets: list[int | None]) -> int:
     """Mends what kbot's listings lose, where their offsets prove it, so that their jumps stay right.
 
     kbot lists shared code under each of its scripts; the copies are blanked here. It omits code
@@ -49,5 +50,5 @@ def restore_layout(lines: list[Line], offsets: list[int | None]) -> int:
     if [offsets[n] for n in kept] != list(accumulate([4 * len(lines[n].words) for n in kept[:-1]], initial=first)):
         return 0
     for n in copies:
-        lines[n] = Line()
+        lines[n] = BLANK
     return first // 4

@@ -1,148 +1,211 @@
-"""From a file to a listing that assembles to the same bytes."""
+"""This module writes a file as a listing that assembles to the same bytes."""
 
 # native: code
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
-
-from cobkit.asm.lines import NAME_PATTERN
 from cobkit.base import limits
-from cobkit.base.memo import memoize
+from cobkit.base.light_typing import Final
 from cobkit.base.settings import default_engine
 from cobkit.base.spec_types import Engine
-from cobkit.cob.container import Cob
+from cobkit.cob.container import SHORT_OPCODES, Cob, has_short_opcodes
+from cobkit.cob.decoder import PORT, Op
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
 from cobkit.cob.instructions import AXES, mnemonic
 from cobkit.generated.constants import ENGINE_PORTS
-from cobkit.generated.opcodes import PUSH_CONST
-from cobkit.ir.cfg import Body, bodies_of, labelled_positions
 from cobkit.ir.lift import lift
-from cobkit.ir.shapes import Shape
-from cobkit.ir.statements import Statement
+from cobkit.ir.nodes import Function, Module, Statement
 from cobkit.ir.validate import refusals
 
-_IS_NAME = re.compile(NAME_PATTERN).fullmatch
-_INDENT = "    "
-_NAMED_KINDS = ("piece", "script", "sound", "label", "axis")
+_AXES: Final = list(AXES)
+_NO_PORTS: Final[dict[int, str]] = {}
 
 
-class Names(dict[str, str]):
-    """What to write for an operand, by its kind and number, such as `piece 3`. By default, the number."""
+def disassemble(module: Module, arrows: bool = False) -> str:
+    """Returns the listing of a whole file. With `arrows`, it also shows jumps, offsets and words."""
+    cob = module.cob
+    order = text_order(cob)
+    lines = [f"; {SHORT_OPCODES}."] if has_short_opcodes(cob) else []
+    lines.append(f".version {cob.version}")
+    if module.engine is not default_engine(cob.version):
+        lines.append(f".engine {module.engine.name}")
+    lines.append(f".statics {cob.static_count}")
+    lines += container_directives(cob, order)
+    if arrows and cob.sound_names and cob.layout.field10 == "names":
+        # A listing with offsets is otherwise read as kbot's.
+        lines.append(".field10 names")
+    lines += [".piece " + _declared(name) for name in cob.piece_names]
 
-    def __missing__(self, operand: str) -> str:
-        return operand.partition(" ")[2]
+    out = ["\n".join(lines)]
+    writer = _writer_for(module)
+    listed = 0
+    for function in module.functions:
+        out.append("\n")
+        _write_function(writer, function, function.scripts, arrows, out)
+        listed += len(function.scripts)
+    if module.functions:
+        writer.write_label(module.functions[-1].end, out)
+    for script in order[listed:]:
+        out.append("\n\n.script " + _declared(cob.scripts[script].name))
+    out.append("\n")
+    return "".join(out)
 
 
-@cache
-def _fixed_names(engine: str) -> dict[str, str]:
-    ports = {f"port {number}": port.name for number, port in ENGINE_PORTS[engine].items() if port.name}
-    return ports | {f"axis {number}": name for number, name in enumerate(AXES)}
+def disassemble_script(module: Module, script: int, arrows: bool = False) -> str:
+    """Returns the part of the listing that holds one script."""
+    writer = _writer_for(module)
+    out: list[str] = []
+    for function in module.functions:
+        if script in function.scripts:
+            _write_function(writer, function, [script], arrows, out)
+            writer.write_label(function.end, out)
+    return "".join(out)[1:] + "\n"
 
 
-def names_on(engine: str) -> Names:
-    """Those that every file has."""
-    names = Names()
-    names.update(_fixed_names(engine))
-    return names
-
-
-@memoize
 def label_name(position: int) -> str:
-    return f"L{position:04X}"
+    """Returns the name of the label at a position."""
+    return "L" + hex(position)[2:].upper().zfill(4)
 
 
-@memoize
-def _pattern(shape: Shape) -> str:
-    """For `format`, with the words of a statement."""
-    words = shape.skeleton
-    accesses = [node for node in shape.nodes if node.opcode.access and len(node.arguments) == len(node.opcode.pops)]
-    ports = {node.arguments[0] for node in accesses if words[node.arguments[0].offset] == PUSH_CONST.word}
-    lines = []
-    end = 0
-    for node in shape.nodes:
-        end = node.offset + 1 + len(node.inline)
-        operands = [
-            f"%(port {{{at}}})s" if node in ports else f"%({kind} {{{at}}})s" if kind in _NAMED_KINDS else f"{{{at}}}"
-            for at, kind in enumerate(node.opcode.inline, node.offset + 1)
-        ]
-        lines.append(f"{_INDENT}{mnemonic(words[node.offset], node.opcode):15} {', '.join(operands)}".rstrip())
-    return "\n".join(lines + [_INDENT + mnemonic(word, None) for word in words[end:]])
+class InstructionWriter:
+    """An InstructionWriter appends the lines of instructions to a list of texts. Each line starts with a line break.
+
+    It is given the text for each piece, script and sound, by number. For other operands it writes the number.
+    """
+
+    def __init__(self, module: Module, pieces: list[str], scripts: list[str], sounds: list[str]) -> None:
+        self.module = module
+        self._pieces = pieces
+        self._scripts = scripts
+        self._sounds = sounds
+
+    def write_label(self, position: int, out: list[str]) -> None:
+        """Appends the label at a position, if a jump goes there."""
+        if position in self.module.labels:
+            out.append(f"\n{label_name(position)}:")
+
+    def write(self, statement: Statement, out: list[str]) -> None:
+        """Appends the instructions of a statement."""
+        words, last = statement.code, statement.last
+        ports = self._port_names(statement) if statement.traits & PORT else _NO_PORTS
+        at = statement.position
+        while at < last:
+            op = statement.decoder.decode(words[at])
+            if op.is_constant and ports is _NO_PORTS:
+                out.append(op.heading)
+                out.append(str(words[at + 1]))
+            elif at in ports:
+                out.append(op.heading)
+                out.append(ports[at])
+            else:
+                self._write_instruction(op, words, at, out)
+            at += op.size
+        self._write_instruction(statement.op, words, last, out)
+        # These are left when the code ends before the operands of an instruction.
+        for at in range(last + statement.op.size, statement.end):
+            out.append("\n    " + mnemonic(words[at], None))
+
+    def lines(self, statement: Statement) -> list[str]:
+        """Returns the instructions of a statement as lines without indentation."""
+        out: list[str] = []
+        self.write(statement, out)
+        return "".join(out).split("\n    ")[1:]
+
+    def _write_instruction(self, op: Op, words: tuple[int, ...], at: int, out: list[str]) -> None:
+        out.append(op.heading)
+        first = at + 1
+        for kind in op.inline:
+            at += 1
+            if at > first:
+                out.append(", ")
+            out.append(self._operand(kind, words[at]))
+
+    def _operand(self, kind: str, number: int) -> str:
+        if kind == "piece":
+            names = self._pieces
+        elif kind == "axis":
+            names = _AXES
+        elif kind == "script":
+            names = self._scripts
+        elif kind == "sound":
+            names = self._sounds
+        elif kind == "label" and number in self.module.labels:
+            return label_name(number)
+        else:
+            return str(number)
+        return names[number] if 0 <= number < len(names) else str(number)
+
+    def _port_names(self, statement: Statement) -> dict[int, str]:
+        """Returns the names of the constants that are ports, by their positions."""
+        known = ENGINE_PORTS[statement.decoder.engine_name]
+        names: dict[int, str] = {}
+        for node in statement.nodes:
+            if node.op.access and len(node.arguments) == len(node.op.kinds):
+                number = node.arguments[0]
+                if number.op.is_constant and not number.op.traits and number.operand in known:
+                    names[number.position] = known[number.operand].name or str(number.operand)
+        return names
 
 
-@memoize
-def template_of(statement: Statement) -> str:
-    """For `%`, with Names."""
-    return _pattern(statement.shape).format(*statement.words)
+def _write_function(
+    writer: InstructionWriter, function: Function, scripts: list[int], arrows: bool, out: list[str]
+) -> None:
+    module = writer.module
+    for script in scripts:
+        out.append("\n.script " + _declared(module.cob.scripts[script].name))
+    if refusals(function, module.engine):
+        out.append("\n.unchecked")
+    if arrows:
+        from cobkit.asm.arrows import annotate
+
+        texts = [line for statement in function.statements for line in writer.lines(statement)]
+        labels = {s.position: label_name(s.position) + ":" for s in function.statements if s.position in module.labels}
+        out += ["\n" + line for line in annotate(function, texts, labels)]
+    else:
+        for statement in function.statements:
+            writer.write_label(statement.position, out)
+            writer.write(statement, out)
+    if function.code_end < function.end:
+        writer.write_label(function.code_end, out)
+        out += ["\n" + line for line in data_directives(module.cob, function.code_end, function.end)]
 
 
-def _unambiguous(kind: str, names: Sequence[str]) -> dict[str, str]:
-    counts = Counter([name.lower() for name in names if len(name) <= limits.REPEATED_NAME])
-    if kind == "sound":
-        return {f"{kind} {n}": quote(name) for n, name in enumerate(names) if counts[name.lower()] == 1}
-    return {f"{kind} {n}": name for n, name in enumerate(names) if counts[name.lower()] == 1 and _IS_NAME(name)}
+def _writer_for(module: Module) -> InstructionWriter:
+    cob = module.cob
+    pieces, scripts = _operand_texts(cob.piece_names, False), _operand_texts(cob.script_names, False)
+    return InstructionWriter(module, pieces, scripts, _operand_texts(cob.sound_names, True))
+
+
+def _operand_texts(names: tuple[str, ...], is_quoted: bool) -> list[str]:
+    """Returns what stands for each name as an operand. That is its number where the name would be unclear."""
+    keys = [name.lower() for name in names]
+    counts: dict[str, int] = {}
+    for key in keys:
+        counts[key] = counts.get(key, 0) + 1
+    texts = []
+    for number, name in enumerate(names):
+        if counts[keys[number]] > 1 or len(name) > limits.REPEATED_NAME or not (is_quoted or _is_name(name)):
+            texts.append(str(number))
+        else:
+            texts.append(quote(name) if is_quoted else name)
+    return texts
+
+
+def _is_name(text: str) -> bool:
+    return text.isascii() and (text.isidentifier() or (text[:1] != "-" and text.replace("-", "_").isidentifier()))
 
 
 def _declared(name: str) -> str:
-    return name if _IS_NAME(name) else quote(name)
+    return name if _is_name(name) else quote(name)
 
 
+# OLD: all below goes when its last user has moved.
 class Listing:
-    def __init__(self, cob: Cob, engine: Engine, arrows: bool = False) -> None:
-        self._cob = cob
-        self._engine = engine
-        self._functions = {function.start: function for function in lift(cob, engine).functions}
-        self._arrows = arrows
-        self._bodies = bodies_of(cob, engine.name)
-        self._labels = labelled_positions(self._bodies)
-        self._names = names_on(engine.name)
-        for kind, names in (("piece", cob.piece_names), ("script", cob.script_names), ("sound", cob.sound_names)):
-            self._names.update(_unambiguous(kind, names) if names else {})
-        self._names.update({f"label {position}": label_name(position) for position in self._labels})
+    def __init__(self, cob: Cob, engine: Engine, arrows: bool) -> None:
+        self.module, self.arrows = lift(cob, engine), arrows
 
     def whole(self) -> str:
-        cob = self._cob
-        order = text_order(cob)
-        lines = [f".version {cob.version}"]
-        if self._engine is not default_engine(cob.version):
-            lines.append(f".engine {self._engine.name}")
-        lines.append(f".statics {cob.static_count}")
-        lines += container_directives(cob, order)
-        if self._arrows and cob.sound_names and cob.layout.field10 == "names":
-            # A listing with offsets is otherwise read as kbot's.
-            lines.append(".field10 names")
-        lines += [f".piece {_declared(name)}" for name in cob.piece_names]
-        for body in self._bodies:
-            lines += ["", *self._body(body, body.scripts, is_last=body is self._bodies[-1])]
-        for script in order[sum(len(body.scripts) for body in self._bodies) :]:
-            lines += ["", f".script {_declared(cob.scripts[script].name)}"]
-        return "\n".join(lines) + "\n"
+        return disassemble(self.module, self.arrows)
 
     def script(self, index: int) -> str:
-        bodies = [body for body in self._bodies if index in body.scripts]
-        return "\n".join(line for body in bodies for line in self._body(body, [index], is_last=True)) + "\n"
-
-    def _body(self, body: Body, scripts: list[int], is_last: bool) -> list[str]:
-        lines = [f".script {_declared(self._cob.scripts[script].name)}" for script in scripts]
-        if refusals(self._functions[body.start], self._engine):
-            lines.append(".unchecked")
-        templates = list(map(template_of, body.statements))
-        labelled = body.index_at.keys() & self._labels
-        if self._arrows:
-            from cobkit.asm.arrows import annotate
-
-            texts = [template % self._names for template in templates]
-            lines += annotate(body, texts, {at: f"{label_name(at)}:" for at in labelled})
-        elif templates:
-            for position in labelled:
-                templates[body.index_at[position]] = f"{label_name(position)}:\n{templates[body.index_at[position]]}"
-            lines.append("\n".join(templates) % self._names)
-        if body.code_end < body.end:
-            lines += [*self._label(body.code_end), *data_directives(self._cob, body.code_end, body.end)]
-        return lines + self._label(body.end) if is_last else lines
-
-    def _label(self, position: int) -> list[str]:
-        return [f"{label_name(position)}:"] if position in self._labels else []
+        return disassemble_script(self.module, index, self.arrows)

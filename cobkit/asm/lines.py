@@ -1,4 +1,4 @@
-"""Reads one line of a listing."""
+"""This module reads one line of a listing."""
 
 # native: code
 
@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
-from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.base.light_typing import Any, Final
 from cobkit.base.memo import memoize
 from cobkit.cob.directives import STRING_PATTERN, parse_directive, parse_integer
 from cobkit.cob.instructions import ALL_BITS, AXES, wrap
@@ -16,49 +16,62 @@ from cobkit.generated.encoder import MISNOMERS, WORDS
 
 NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"
 
-_TOKEN = re.compile(rf"(?=\S)(?:{STRING_PATTERN}|;.*|//.*|[^\s\0-\x20\ufeff\udca0,;]+)")
-_LABEL = re.compile(rf"[\s\udca0]*({NAME_PATTERN}):")
-_AXIS_NUMBERS = {name: number for number, axis in enumerate(AXES) for name in (axis, axis[0])}
+_TOKEN: Final = re.compile(rf"(?=\S)(?:{STRING_PATTERN}|;.*|//.*|[^\s\0-\x20\ufeff\udca0,;]+)")
+_LABEL: Final = re.compile(rf"[\s\udca0]*({NAME_PATTERN}):")
+_AXIS_NUMBERS: Final = {name: number for number, axis in enumerate(AXES) for name in (axis, axis[0])}
 
 
-class Line(NamedTuple):
-    words: tuple[int, ...] = ()
-    names: tuple[tuple[int, str, str], ...] = ()
-    """The words that are still to be filled, as (offset, kind, name)."""
-    is_plain: bool = True
-    """It has words and nothing else."""
-    label: str = ""
-    directive: tuple[str, tuple[Any, ...]] | None = None
-    problem: Problem | None = None
-    is_raw: bool = False
-    """It gives its word in hex, so its author knows what the word is."""
+class ListingLine:
+    """A ListingLine is what one line says. Lines that read the same share it, so it must not be changed."""
+
+    def __init__(
+        self,
+        words: tuple[int, ...] = (),
+        names: tuple[tuple[int, str, str], ...] = (),
+        label: str = "",
+        directive: tuple[str, tuple[Any, ...]] | None = None,
+        problem: Problem | None = None,
+        is_raw: bool = False,
+    ) -> None:
+        self.words = words
+        self.names = names
+        """These words are still to be filled, each given as (offset, kind, name)."""
+        self.label = label
+        self.directive = directive
+        self.problem = problem
+        self.is_raw = is_raw
+        """It gives its word in hex, so its author knows what the word is."""
 
 
-class _Mistake(ValueError):
+BLANK: Final = ListingLine()
+
+
+class _BadToken(ValueError):
     def __init__(self, message: str, token: str) -> None:
         super().__init__(message)
         self.token = token
 
 
 @memoize
-def parse_line(text: str) -> Line:
-    label = _LABEL.match(text) if ":" in text else None
+def parse_line(text: str) -> ListingLine:
+    """Returns what a line says. A mistake in it becomes its problem."""
+    found = _LABEL.match(text) if ":" in text else None
+    label = found[1] if found else ""
     try:
-        line = _parse(text[label.end() :] if label else text)
+        return _parse(text[found.end() :] if found else text, label)
     except ValueError as mistake:
-        line = Line(is_plain=False, problem=Problem(ERROR, "", str(mistake), getattr(mistake, "token", "")))
-    return line._replace(is_plain=False, label=label[1]) if label else line
+        return ListingLine(label=label, problem=Problem(ERROR, "", str(mistake), getattr(mistake, "token", "")))
 
 
-def _parse(text: str) -> Line:
+def _parse(text: str, label: str) -> ListingLine:
     tokens = _TOKEN.findall(text)
     if tokens and tokens[-1].startswith((";", "//")):
         tokens.pop()
     if not tokens:
-        return Line()
+        return ListingLine(label=label)
     head = tokens[0]
     if head[0] == ".":
-        return Line(is_plain=False, directive=parse_directive(text[text.index(".") :]))
+        return ListingLine(label=label, directive=parse_directive(text[text.index(".") :]))
     name = head.upper()
     is_raw = name not in WORDS and name not in MISNOMERS
     word = _raw_word(head) if is_raw else WORDS.get(name) or MISNOMERS[name]
@@ -67,8 +80,9 @@ def _parse(text: str) -> Line:
     if len(tokens) == 1 and name.startswith(("UNKNOWN_", "0X")):
         kinds = ()
     if len(tokens) - 1 != len(kinds):
-        wanted = f"{len(kinds)} operand{'s' * (len(kinds) > 1)} ({', '.join(kinds)})" if kinds else "no operand"
-        raise _Mistake(f"{head} takes {wanted}, not {len(tokens) - 1}", tokens[min(len(kinds) + 1, len(tokens) - 1)])
+        noun = "operands" if len(kinds) > 1 else "operand"
+        wanted = f"{len(kinds)} {noun} ({', '.join(kinds)})" if kinds else "no operand"
+        raise _BadToken(f"{head} takes {wanted}, not {len(tokens) - 1}", tokens[min(len(kinds) + 1, len(tokens) - 1)])
 
     words = [wrap(word)]
     names = []
@@ -78,7 +92,7 @@ def _parse(text: str) -> Line:
         elif kind == "axis" and token.lower() in _AXIS_NUMBERS:
             words.append(_AXIS_NUMBERS[token.lower()])
         elif kind in ("axis", "count"):
-            raise _Mistake(f"expected {', '.join(AXES) + ' or ' if kind == 'axis' else ''}a number", token)
+            raise _BadToken(f"expected {', '.join(AXES) + ' or ' if kind == 'axis' else ''}a number", token)
         else:
             names.append((len(words), kind, token))
             words.append(0)
@@ -87,24 +101,24 @@ def _parse(text: str) -> Line:
         problem = Problem(
             WARNING, "misleading-mnemonic", f"{name} is an old name for {opcode.name}: {opcode.doc}", head
         )
-    return Line(tuple(words), tuple(names), not (is_raw or problem or names), problem=problem, is_raw=is_raw)
+    return ListingLine(tuple(words), tuple(names), label, None, problem, is_raw)
 
 
 def _integer(token: str) -> int:
     try:
         return int(token) if token.isdigit() and token.isascii() and len(token) < 10 else wrap(parse_integer(token))
     except ValueError as error:
-        raise _Mistake(str(error), token) from None
+        raise _BadToken(str(error), token) from None
 
 
 def _raw_word(token: str) -> int:
-    """Of NAME@0x…, UNKNOWN_0x…, UNKNOWN_0x…@0x… or 0x…"""
+    """Returns the word of NAME@0x…, UNKNOWN_0x…, UNKNOWN_0x…@0x… or 0x…"""
     name, at, stored = token.upper().partition("@")
     if name.startswith(("UNKNOWN_0X", "0X")):
         return _integer(stored if at else name.removeprefix("UNKNOWN_"))
     if not at or name not in WORDS:
-        raise _Mistake(f"unknown instruction '{token}'{did_you_mean(name, WORDS)}", token)
+        raise _BadToken(f"unknown instruction '{token}'{did_you_mean(name, WORDS)}", token)
     word = _integer(stored)
     if WORDS[name] not in [opcode.word for opcode in (decode(word), masked(word)) if opcode]:
-        raise _Mistake(f"no engine runs 0x{word & ALL_BITS:08X} as {name}", token)
+        raise _BadToken(f"no engine runs 0x{word & ALL_BITS:08X} as {name}", token)
     return word

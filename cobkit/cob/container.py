@@ -13,12 +13,25 @@ SOUND_VERSION = 6
 """This is the one version whose header has a sound table."""
 DEFAULT_VERSION = 4
 
+SHORT_OPCODES = (
+    "BARScriptCompiler made this file with --shortopcodes, which no released engine runs; "
+    "compile it again without that flag"
+)
+
+PREFIXES = {"piece": "piece", "static": "global", "local": "local", "script": "script", "sound": "sound"}
+"""A thing without a name is called by the prefix of its kind and its number, such as `global_2`."""
+
 TABLES = ("entries", "script_names", "piece_names", "sound_names")
 USUAL_PARTS = ("code", *TABLES, "names")
 
 # The header word that holds the offset of each part.
 OFFSET_WORDS = {"entries": 6, "script_names": 7, "piece_names": 8, "code": 9, "names": 10, "sound_names": 11}
 LENGTH_WORD = 3
+
+
+def numbered_name(kind: str, number: int) -> str:
+    """Returns the name of a piece, static, local, script or sound that has none of its own."""
+    return f"{PREFIXES[kind]}_{number}"
 
 
 def header_words(version: int) -> int:
@@ -99,6 +112,11 @@ class Cob(NamedTuple):
         from cobkit.cob.writer import write_cob
 
         return write_cob(frozen(self))
+
+
+def has_short_opcodes(cob: Cob) -> bool:
+    """Tells whether a file has the one-byte opcodes that SHORT_OPCODES describes."""
+    return cob.version == 8 and cob.code[1:4] == b"\0\0\0"
 
 
 def script_extents(cob: Cob) -> list[tuple[int, int, list[int]]]:

@@ -40,7 +40,9 @@ class Op:
         self.word = word
         self.opcode = opcode
         self.name = opcode.name
-        self.mnemonic = mnemonic(word, None if opcode is NO_OPCODE else opcode)
+        name = mnemonic(word, None if opcode is NO_OPCODE else opcode)
+        self.heading = f"\n    {name.ljust(15)} " if inline else f"\n    {name}"
+        """This starts its line in a listing."""
         self.inline = list(inline)
         """These are the kinds of the operands that follow the word."""
         self.size = 1 + len(inline)

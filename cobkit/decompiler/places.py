@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from cobkit.base.diagnostics import Span
 from cobkit.bos.syntax import Declare, Header, Label
-from cobkit.decompiler import names
-from cobkit.decompiler.structure import OPEN
+from cobkit.decompiler import old_names as names
+from cobkit.decompiler.old_structure import OPEN
 from cobkit.decompiler.unit import Decompilation
 
 

@@ -1,56 +1,73 @@
-"""Compiles decompiled text back, and writes more plainly whichever scripts do not come out the same."""
+"""This module compiles decompiled text back, and writes more plainly the scripts that do not come out the same."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-
 from cobkit.base.diagnostics import ERROR, CobkitError, refusal
-from cobkit.base.settings import Settings
+from cobkit.base.light_typing import Any
+from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.base.spec_types import Engine
 from cobkit.bos.sources import Source
 from cobkit.cob.container import Cob
-from cobkit.compiler.unit import Compilation
-from cobkit.decompiler.places import Places
+from cobkit.compiler.constants import Scales
+from cobkit.compiler.linker import link
+from cobkit.compiler.translation import translate
+from cobkit.decompiler.source_writer import DecompiledUnit, Notation, write_source
 from cobkit.decompiler.structure import ASSEMBLY, STRUCTURED
-from cobkit.decompiler.unit import Decompilation
+from cobkit.ir.nodes import Module
 from cobkit.workspace import Workspace
 
 _ATTEMPTS = 8
 
 
-def proven_text(cob: Cob, engine: Engine) -> Decompilation:
+def prove(draft: DecompiledUnit, notation: Notation) -> DecompiledUnit:
+    """Returns the draft, or a plainer source, once it has given the file's bytes. Raises CobkitError if none does."""
+    module = draft.module
+    all_assembly = {function.start: ASSEMBLY for function in module.functions}
     levels: dict[int, int] = {}
-    reason = ""
-    for attempt in range(_ATTEMPTS + 1):
-        draft = Decompilation(cob, engine, levels)
-        try:
-            copy = Compilation(Source("<decompiled>", draft.text), Settings(), Workspace(), alone=True).cob
-        except CobkitError as error:
-            errors = [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
-            places = Places(draft, "")
-            wrong, reason = [places.position_on(diagnostic.span.line) for diagnostic in errors], errors[0].message
-        else:
-            if copy == cob or copy.to_bytes() == cob.to_bytes():
-                return draft
-            wrong, reason = _wrong_positions(cob, copy, draft), "it compiles to other bytes"
-        starts = [body.start for body in draft.bodies]
-        blamed = {starts[bisect_right(starts, position) - 1] for position in wrong if position >= 0}
-        if all(levels.get(start) == ASSEMBLY for start in blamed) or attempt == _ATTEMPTS - 1:
-            if levels == dict.fromkeys(starts, ASSEMBLY):
-                break
-            levels = dict.fromkeys(starts, ASSEMBLY)
+    attempts = 0
+    while True:
+        reason, positions = _check(draft)
+        if not reason:
+            return draft
+        if levels == all_assembly:
+            raise refusal("", f"cobkit could not prove its own source for this file: {reason}")
+        attempts += 1
+        blamed = {function.start for at in positions if (function := module.function_at(at))}
+        if attempts == _ATTEMPTS or all(levels.get(start) == ASSEMBLY for start in blamed):
+            levels = all_assembly
         else:
             levels |= {start: min(levels.get(start, STRUCTURED) + 1, ASSEMBLY) for start in blamed}
-    raise refusal("", f"cobkit could not prove its own source for this file: {reason}")
+        draft = write_source(module, notation, levels)
 
 
-def _wrong_positions(cob: Cob, copy: Cob, draft: Decompilation) -> list[int]:
-    """A body of another length moves all later jumps, so lengths are judged first."""
-    if len(copy.scripts) != len(cob.scripts):
+def _check(draft: DecompiledUnit) -> tuple[str, list[int]]:
+    """Returns why the text does not give the file, and the positions to blame. The reason is empty if it does."""
+    cob = draft.module.cob
+    try:
+        code = translate(Source("<decompiled>", draft.text), Settings(), Workspace())
+        copy = link(code, Scales(draft.linear_scale, draft.angular_scale, DEFAULT_DIALECT.rounding)).cob
+    except CobkitError as error:
+        errors = [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
+        return errors[0].message, [max(draft.positions[: found.span.line], default=-1) for found in errors]
+    if copy == cob or copy.to_bytes() == cob.to_bytes():
+        return "", []
+    return "it compiles to other bytes", _changed_functions(draft.module, copy)
+
+
+def _changed_functions(module: Module, copy: Cob) -> list[int]:
+    """A function of another length moves all later jumps, so lengths are judged first."""
+    if len(copy.scripts) != len(module.cob.scripts):
         return []
-    starts = [copy.scripts[body.scripts[-1]].entry if body.scripts else 0 for body in draft.bodies]
-    extents = list(zip(draft.bodies, starts, [*starts[1:], len(copy.code) // 4]))
-    resized = [body.start for body, start, end in extents if end - start != body.end - body.start]
-    return resized or [
-        b.start for b, start, end in extents if copy.code[4 * start : 4 * end] != cob.code[4 * b.start : 4 * b.end]
-    ]
+    words = copy.words
+    starts = [copy.scripts[function.number].entry if function.scripts else 0 for function in module.functions]
+    extents = list(zip(module.functions, starts, [*starts[1:], len(words)]))
+    resized = [function.start for function, start, end in extents if end - start != function.end - function.start]
+    return resized or [f.start for f, start, end in extents if words[start:end] != module.words[f.start : f.end]]
+
+
+# OLD: all below goes when its last user has moved.
+def proven_text(cob: Cob, engine: Engine) -> Any:
+    from cobkit.decompiler.driver import decompile
+    from cobkit.ir.lift import lift
+
+    return decompile(lift(cob, engine))

@@ -1,45 +1,53 @@
-"""Takes a file to text and back, both ways."""
+"""This module takes a file to text and back, as a listing and as source."""
 
 from __future__ import annotations
 
 from itertools import zip_longest
 
-from cobkit.asm.assembler import Assembly
-from cobkit.asm.disassembler import Listing
+from cobkit.asm.assembler import assemble
+from cobkit.asm.disassembler import disassemble
 from cobkit.base.diagnostics import ERROR, CobkitError
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import Instruction
-from cobkit.decompiler.proof import proven_text
+from cobkit.decompiler.driver import decompile
+from cobkit.ir.lift import lift
+from cobkit.ir.nodes import Module
 
 
 class RoundTrip(NamedTuple):
-    """A difference is empty if the bytes came back."""
+    """A RoundTrip tells how each kind of text differed from the file. A difference is empty if the bytes came back."""
 
     listing_difference: str
     source_difference: str
     unstructured: tuple[str, ...] = ()
-    """The scripts whose source needs `goto` or `__asm`."""
+    """The source of these scripts needs `goto` or `__asm`."""
 
     @property
     def is_exact(self) -> bool:
+        """Tells whether both kinds of text gave the bytes back."""
         return not self.listing_difference and not self.source_difference
 
 
-def round_trip(cob: Cob, engine: Engine) -> RoundTrip:
+def round_trip(module: Module | Cob, engine: Engine | None = None) -> RoundTrip:
+    """Takes a file through a listing and through source."""
+    if not isinstance(module, Module):  # OLD
+        assert engine
+        module = lift(module, engine)
     try:
-        by_listing = first_difference(cob, Assembly(Listing(cob, engine).whole(), "<listing>", Settings()).cob)
+        by_listing = first_difference(module.cob, assemble(disassemble(module), "<listing>", Settings()).cob)
     except CobkitError as error:
         by_listing = _first_error(error)
     try:
-        return RoundTrip(by_listing, "", proven_text(cob, engine).unstructured)
+        return RoundTrip(by_listing, "", decompile(module).unstructured)
     except CobkitError as error:
         return RoundTrip(by_listing, _first_error(error))
 
 
 def first_difference(original: Cob, copy: Cob) -> str:
+    """Says where two files first differ, or returns nothing if they have the same bytes."""
     if original == copy or original.to_bytes() == copy.to_bytes():
         return ""
     for was, now in zip_longest(original.instructions(), copy.instructions()):

@@ -1,268 +1,266 @@
-"""Finds the branches and loops that compile to exactly a body's jumps. Other jumps become `goto`."""
+"""This module finds the branches and loops that compile to exactly a function's jumps. Other jumps become `goto`."""
 
 # native: code
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from cobkit.asm.disassembler import label_name
+from cobkit.asm.disassembler import InstructionWriter, label_name
 from cobkit.base import limits
-from cobkit.bos.syntax import Action, Assign, Clause, Declare, If, Label, Loop, Phrase, Verbatim, Word
+from cobkit.base.light_typing import Final
+from cobkit.bos.ast import (
+    Assign,
+    Block,
+    CallStmt,
+    Declare,
+    ExprNode,
+    For,
+    If,
+    Increment,
+    KeywordStmt,
+    Label,
+    Name,
+    StmtNode,
+    Verbatim,
+    While,
+)
 from cobkit.generated import opcodes
-from cobkit.generated.forms import FORMS, SPELLINGS
-from cobkit.ir.cfg import Body
-from cobkit.ir.statements import Statement
+from cobkit.ir.cfg import ELSEWHERE, jump_target
+from cobkit.ir.nodes import Function
 
-OPEN, CLOSE, ELSE = Word("{"), Word("}"), Word("else")
-_BREAK, _CONTINUE, _RETURN, _ASM = Word("break"), Word("continue"), Word("return"), Verbatim("__asm")
-_GOTO, _UNLESS = (FORMS[SPELLINGS[opcode.name][0]] for opcode in (opcodes.JUMP, opcodes.JUMP_IF_FALSE))
-_BARE_RETURN = (opcodes.RETURN.word,)
-_ALLOCATION = (opcodes.STACK_ALLOC.word,)
+# These are ever plainer ways to write a function.
+STRUCTURED: Final = 0
+FLAT: Final = 1
+ASSEMBLY: Final = 2
 
-STRUCTURED, FLAT, ASSEMBLY = range(3)
-"""Ever plainer ways to write a body."""
+# The compiler writes `if`, `else` and loops with these two.
+_TEST: Final = opcodes.JUMP_IF_FALSE.word
+_JUMP: Final = opcodes.JUMP.word
+_DEEPEST: Final = limits.BLOCK_DEPTH // 3
+_NONE: Final = -1
 
 
-class _Block:
-    __slots__ = ("end", "head", "is_braced", "loop", "other_end", "resume", "step", "top")
+class _Region:
+    """These statements will become one block: the function's body, a branch of an `if`, or the body of a loop."""
 
-    def __init__(self, end: int, resume: int, loop: _Block | None) -> None:
+    def __init__(self, test: int, end: int, resume: int, loop: _Region | None) -> None:
+        self.test = test
+        """This is the test that opens it."""
         self.end = end
-        """The index of the first statement that is not in it."""
+        """This is the first statement that is not in it."""
         self.resume = resume
-        """Past the jump that closes it, if there is one."""
+        """This is the statement after it, past the jump that closes it if there is one."""
         self.loop = loop
-        self.other_end = -1
-        """Of its `else`."""
-        self.is_braced = True
-        self.top = -1
-        self.step = -1
-        """The statement that could be a loop's step."""
-        self.head = -1
-        """The index of a loop's clause."""
+        """This is the innermost loop around it."""
+        self.items: list[StmtNode] = []
+        self.is_loop = False
+        self.else_end = _NONE
+        self.then: Block | None = None
+        """For an `else`, this is the branch before it."""
+        self.step = _NONE
+        """For a loop, this statement could be the step of a `for`. It is one if the region ends there."""
+        self.init: StmtNode | None = None
 
 
-class Structure:
-    """`clauses` holds each statement's own clause, or None where it must be listed by `listed`."""
+class Structurer:
+    """A Structurer nests the statements of one function.
+
+    `own` holds the BOS of each statement by itself, or None where it needs `__asm`. `labels` are the positions that
+    get a label.
+    """
 
     def __init__(
-        self,
-        body: Body,
-        clauses: list[Clause | None],
-        listed: Callable[[Statement], list[Clause]],
-        labels: set[int],
-        can_label: set[int],
-        level: int,
+        self, function: Function, own: list[StmtNode | None], labels: set[int], level: int, listing: InstructionWriter
     ) -> None:
-        self._body = body
-        self._statements = body.statements
-        self._own = clauses
-        self._listed = listed
+        self._function = function
+        self._statements = function.statements
+        self._own = own
         self._labels = labels
-        self._can_label = can_label
         self._level = level
-        self._count = len(body.statements)
-        self.clauses: list[Clause] = []
-        self.positions: list[int] = []
-        """Of the code behind each clause."""
-        self.gotos: set[int] = set()
-        """The positions that need a label."""
-        self.is_rough = False
-        """It has a `goto` or an `__asm`."""
-        self._blocks = [_Block(self._count, self._count, None)]
-        self._targets = {
-            index: self._count if statement.target == body.code_end else body.index_at.get(statement.target, -1)
-            for index, statement in enumerate(body.statements)
-            if statement.target is not None
-        }
+        self._listing = listing
+        self._regions: list[_Region] = []
         self._sources: dict[int, list[int]] = {}
-        for index, target in self._targets.items():
-            self._sources.setdefault(target, []).append(index)
+        """These are the jumps to each statement."""
+        self._targets: dict[int, int] = {}
+        for index, statement in enumerate(function.statements):
+            if statement.op.label_at:
+                skips_data = statement.target == function.end and function.code_end < function.end
+                target = self._targets[index] = ELSEWHERE if skips_data else jump_target(function, statement)
+                self._sources.setdefault(target, []).append(index)
+        self.gotos: set[int] = set()
+        """The jumps that stay jumps go to these positions."""
+        self.is_rough = False
+        """It has written a `goto` or an `__asm`."""
 
-    def write(self, start: int) -> None:
-        """From a statement on; those before it are the parameters."""
-        own, blocks, positions = self._own, self._blocks, self._body.positions
-        special = {*self._targets, *[i for i, clause in enumerate(own) if not isinstance(clause, (Action, Assign))]}
-        special.update(self._body.index_at[at] for at in self._labels if at in self._body.index_at)
-        stops = iter(sorted(special))
-        stop = -1
+    def nest(self, start: int) -> list[StmtNode]:
+        """Returns the function's body. The statements before `start` reserve the parameters."""
+        count = len(self._statements)
+        body = region = _Region(_NONE, count, count, None)
+        self._regions.append(body)
         index = start
-        while True:
-            block = blocks[-1]
-            if index >= block.end:
-                if len(blocks) == 1:
-                    break
-                index = self._close(block)
-                continue
-            while stop < index:
-                stop = next(stops, self._count)
-            if stop > index:
-                end = min(stop, block.end)
-                self.clauses += own[index:end]  # type: ignore[arg-type]
-                self.positions += positions[index:end]
-                index = end
+        while index < count or region is not body:
+            if index >= region.end:
+                index = self._close(region)
             else:
-                self._label(index)
-                index = self._special(index, block)
-        self._label(self._count)
-
-    def _add(self, index: int, *clauses: Clause) -> None:
-        self.clauses += clauses
-        self.positions += [self._position(index)] * len(clauses)
+                self._add_label(index, region)
+                index = self._add(index, region)
+            region = self._regions[-1]
+        self._add_label(count, body)
+        return body.items
 
     def _position(self, index: int) -> int:
-        return self._body.positions[index] if index < self._count else self._body.code_end
+        return self._statements[index].position if index < len(self._statements) else self._function.code_end
 
     def _is_labelled(self, index: int) -> bool:
-        return self._position(index) in self._labels
+        return len(self._labels) > 0 and self._position(index) in self._labels
 
-    def _label(self, index: int) -> None:
-        if self._labels and self._is_labelled(index):
-            self._add(index, Label(label_name(self._position(index))))
+    def _add_label(self, index: int, region: _Region) -> None:
+        if self._is_labelled(index):
+            region.items.append(Label(Name(label_name(self._position(index)))))
 
-    def _special(self, index: int, block: _Block) -> int:
-        """Writes what starts at a statement, and gives the next one to look at."""
-        clause, statement = self._own[index], self._statements[index]
-        if isinstance(clause, Declare):
-            return self._variables(index, clause, block)
-        if isinstance(clause, If) and self._level == STRUCTURED and self._open(index, clause, block):
-            return index + 1
-        if self._is_jump(index) and self._level == STRUCTURED and (word := self._exit_word(index, block.loop)):
-            self._add(index, word)
-        elif statement.target in self._can_label and (isinstance(clause, If) or self._is_jump(index)):
-            assert statement.target is not None
-            label = label_name(statement.target)
-            self._add(
-                index,
-                Action(
-                    Phrase(_UNLESS, [clause.condition, label]) if isinstance(clause, If) else Phrase(_GOTO, [label])
-                ),
-            )
-            self._note_rough(statement)
-        elif isinstance(clause, (Action, Assign)):
-            self._add(index, clause)
-        else:
-            continues = self.is_rough and self.clauses[-1:] == [CLOSE] and self.clauses[-2] is self._last_listed
-            if continues:
-                del self.clauses[-1], self.positions[-1]
-            self._add(index, *([] if continues else [_ASM, OPEN]), *self._listed(statement), CLOSE)
-            self._last_listed = self.clauses[-2]
-            self._note_rough(statement)
+    def _add(self, index: int, region: _Region) -> int:
+        """Writes what starts at a statement, and returns the next one to look at."""
+        node, statement = self._own[index], self._statements[index]
+        if node is None:
+            self._add_assembly(index, region)
+        elif statement.op.allocates:
+            return self._add_variables(index, region)
+        elif not statement.op.label_at:
+            region.items.append(node)
+        elif not (self._level == STRUCTURED and self._structure_jump(index, region)):
+            region.items.append(node)
+            self._note_rough(index)
         return index + 1
 
-    _last_listed: Clause | None = None
-
-    def _note_rough(self, statement: Statement) -> None:
+    def _note_rough(self, index: int) -> None:
         self.is_rough = True
-        if statement.target is not None and statement.target in self._can_label:
-            self.gotos.add(statement.target)
+        target = self._statements[index].target
+        if target is not None and target in self._listing.module.labels:
+            self.gotos.add(target)
 
-    def _variables(self, index: int, first: Declare, block: _Block) -> int:
-        if self.is_bare_return(index) and index + 1 < block.end:
-            self._add(index, _RETURN)
+    def _add_assembly(self, index: int, region: _Region) -> None:
+        """Writes a statement as instructions. The last one of a run puts them all in one `__asm` block."""
+        items, statement = region.items, self._statements[index]
+        if not items or not isinstance(items[-1], Verbatim):
+            items.append(Verbatim("__asm", statement.position))
+        items += [Verbatim(line, statement.position) for line in self._listing.lines(statement)]
+        self._note_rough(index)
+        if index + 1 == region.end or self._own[index + 1] is not None or self._is_labelled(index + 1):
+            first = len(items) - 1
+            while first > 0 and isinstance(items[first - 1], Verbatim):
+                first -= 1
+            items[first + 1 :] = [Block(tuple(items[first + 1 :]))]
+
+    def _add_variables(self, index: int, region: _Region) -> int:
+        first = self._own[index]
+        if isinstance(first, KeywordStmt):
+            region.items.append(first)
             return index + 2
-        names = list(first.names)
-        end = index + 1
-        while end < block.end and isinstance(more := self._own[end], Declare):
-            if self._is_labelled(end) or self.is_bare_return(end):
+        names: list[Name] = []
+        end = index
+        while end < region.end and (end == index or not self._is_labelled(end)):
+            node = self._own[end]
+            if not isinstance(node, Declare):
                 break
-            names += more.names
+            names += node.names
             end += 1
-        self._add(index, Declare("var", names))
+        region.items.append(Declare("var", tuple(names), self._position(index)))
         return end
 
-    def is_bare_return(self, index: int) -> bool:
-        return is_bare_return(self._body, index, self._labels)
-
     def _is_jump(self, index: int) -> bool:
-        shape = self._statements[index].shape
-        return shape.is_tree and shape.nodes[-1].opcode is opcodes.JUMP and self._level != ASSEMBLY
+        return self._statements[index].op.word == _JUMP and self._own[index] is not None
 
-    def _open(self, index: int, test: If, block: _Block) -> bool:
-        after = self._targets[index]
-        if not index < after <= block.end or len(self._blocks) > limits.BLOCK_DEPTH // 3:
+    def _structure_jump(self, index: int, region: _Region) -> bool:
+        """Writes a jump as `if`, a loop, `break` or `continue`, if it can be one of these."""
+        if self._statements[index].op.word == _TEST:
+            return self._open(index, region)
+        loop, target = region.loop, self._targets[index]
+        if loop is None or target == ELSEWHERE or not self._is_jump(index):
             return False
-        closer = after - 1
-        goes_to = self._targets[closer] if closer > index and self._is_jump(closer) else -1
-        if goes_to == index:
-            self._open_loop(index, test, closer)
-            return True
-        inner = _Block(after, after, block.loop)
-        if after <= goes_to <= block.end and not any(index < at < closer for at in self._sources[after][-3:]):
-            inner.end, inner.other_end = closer, goes_to
-        self._add(index, test, OPEN)
-        self._blocks.append(inner)
+        if target == loop.step:
+            loop.end = target
+        elif target != loop.resume and target != loop.test:
+            return False
+        region.items.append(KeywordStmt("break" if target == loop.resume else "continue", self._position(index)))
         return True
 
-    def _open_loop(self, index: int, test: If, closer: int) -> None:
-        loop = _Block(closer, closer + 1, None)
-        loop.loop, loop.top = loop, index
-        step = self._own[closer - 1]
-        restarts = [at for at in self._sources[index] if index < at < closer]
-        is_last = closer not in self._sources and not self._is_labelled(closer)
-        if isinstance(step, (Assign, Action)) and is_last and not restarts and not self._is_labelled(closer - 1):
-            loop.step = closer - 1
-        clause = Loop("while", test.condition)
-        if loop.step >= 0 and self._counts(index, loop.step):
-            clause = Loop("for", test.condition, self.clauses.pop(), step)
-            self.positions.pop()
-            loop.end = loop.step
-        loop.head = len(self.clauses)
-        self._add(index, clause, OPEN)
-        self._blocks.append(loop)
-
-    def _counts(self, test: int, step: int) -> bool:
-        """The statement before the loop sets the variable that it tests and steps."""
-        first, last = self.clauses[-1] if self.clauses else None, self._own[step]
-        if not (isinstance(first, Assign) and isinstance(last, Assign) and first.name == last.name):
+    def _open(self, test: int, outer: _Region) -> bool:
+        after = self._targets[test]
+        if not test < after <= outer.end or len(self._regions) > _DEEPEST:
             return False
-        *read, variable = self._statements[step].references
-        return variable in read and variable in self._statements[test].references
+        last = after - 1
+        goes_to = self._targets[last] if last > test and self._is_jump(last) else ELSEWHERE
+        if goes_to == test:
+            region = self._loop(test, last, outer)
+        else:
+            region = _Region(test, after, after, outer.loop)
+            # The last jump is no `else` if a test inside also goes to just after it.
+            if after <= goes_to <= outer.end and not any([test < at < last for at in self._sources[after][-3:]]):
+                region.end = last
+                region.else_end = goes_to
+        self._regions.append(region)
+        return True
 
-    def _exit_word(self, index: int, loop: _Block | None) -> Word | None:
-        target = self._targets[index]
-        if loop is None or target < 0:
-            return None
-        if target == loop.step:
-            head = self.clauses[loop.head]
-            assert isinstance(head, Loop)
-            self.clauses[loop.head] = Loop("for", head.condition, head.first, self._own[target])
-            loop.end = target
-            return _CONTINUE
-        return _BREAK if target == loop.resume else _CONTINUE if target == loop.top else None
+    def _loop(self, test: int, closer: int, outer: _Region) -> _Region:
+        loop = _Region(test, closer, closer + 1, None)
+        loop.loop = loop
+        loop.is_loop = True
+        step = closer - 1
+        restarts = any([test < at < closer for at in self._sources[test]])
+        is_entered = closer in self._sources or self._is_labelled(closer) or self._is_labelled(step)
+        is_simple = isinstance(self._own[step], (Assign, Increment, CallStmt)) and step not in self._targets
+        if is_simple and not restarts and not is_entered and not self._function.is_bare_return(step - 1):
+            loop.step = step
+            if outer.items and self._counts(outer.items[-1], test, step):
+                loop.init = outer.items.pop()
+                loop.end = step
+        return loop
 
-    def _close(self, block: _Block) -> int:
-        self._blocks.pop()
-        if block.end < block.resume:
-            self._label(block.resume - 1)
-        if block.is_braced:
-            self._add(max(block.resume - 1, 0), CLOSE)
-        if block.other_end >= 0:
-            other = _Block(block.other_end, block.other_end, block.loop)
-            other.is_braced = not self._is_one_if(block.resume, block.other_end)
-            self._add(block.end, ELSE, *[OPEN] * other.is_braced)
-            self._blocks.append(other)
-        return block.resume
-
-    def _is_one_if(self, start: int, end: int) -> bool:
-        if start == end or not isinstance(self._own[start], If) or self._is_labelled(start):
+    def _counts(self, before: StmtNode, test: int, step: int) -> bool:
+        """Tells whether the statement before a loop sets the variable that the loop tests and steps."""
+        name = _assigned_name(before)
+        if not name or name != _assigned_name(self._own[step]):
             return False
-        after = self._targets[start]
-        if not start < after <= end or len(self._blocks) >= limits.BLOCK_DEPTH // 3:
-            return False
-        goes_to = self._targets[after - 1] if after - 1 > start and self._is_jump(after - 1) else -1
-        has_else = goes_to == end and not any(start < at < after - 1 for at in self._sources[after][-3:])
-        return goes_to != start and (after == end or has_else)
+        references = self._statements[step].references
+        return references[-1] in references[:-1] and references[-1] in self._statements[test].references
+
+    def _close(self, region: _Region) -> int:
+        """Ends the innermost region, and returns the statement after it."""
+        self._regions.pop()
+        outer = self._regions[-1]
+        last = region.resume - 1
+        if region.end < region.resume:
+            self._add_label(last, region)
+        items = tuple(region.items)
+        position, condition = self._position(region.test), self._condition(region.test)
+        if region.then is not None:
+            is_one_if = len(items) == 1 and isinstance(items[0], If)
+            outer.items.append(If(condition, region.then, items[0] if is_one_if else Block(items), position))
+            return region.resume
+        block = Block(items, -1, self._position(last))
+        if region.is_loop:
+            region.loop = None
+            if region.end != region.step:
+                outer.items.append(While(condition, block, position))
+            else:
+                position = region.init.position if region.init else position
+                outer.items.append(For(region.init, condition, self._own[region.step], block, position))
+        elif region.else_end == _NONE:
+            outer.items.append(If(condition, block, None, position))
+        else:
+            other = _Region(region.test, region.else_end, region.else_end, region.loop)
+            other.then = block
+            self._regions.append(other)
+        return region.resume
+
+    def _condition(self, test: int) -> ExprNode:
+        node = self._own[test]
+        assert isinstance(node, CallStmt)
+        return node.call.args[0]
 
 
-def is_allocation(statement: Statement) -> bool:
-    return statement.words == _ALLOCATION
+def _assigned_name(node: StmtNode | None) -> str:
+    return node.target.text if isinstance(node, (Assign, Increment)) else ""
 
 
-def is_bare_return(body: Body, index: int, labels: set[int]) -> bool:
-    """Scriptor's `return;` reserves a slot, and returns what is in it."""
-    following = body.statements[index + 1 : index + 2]
-    if not following or following[0].words != _BARE_RETURN or not is_allocation(body.statements[index]):
-        return False
-    return body.positions[index + 1] not in body.targets and body.positions[index + 1] not in labels
+# OLD: all below goes when its last user has moved.
+from cobkit.decompiler.old_structure import is_bare_return as is_bare_return  # noqa: E402

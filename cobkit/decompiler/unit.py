@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import re
 
-from cobkit.asm.disassembler import label_name, names_on, template_of
 from cobkit.base import limits
 from cobkit.base.settings import DECOMPILED_MARK, format_scale
 from cobkit.base.spec_types import Engine
@@ -15,11 +14,12 @@ from cobkit.bos.syntax import Action, Assign, Clause, Declare, Header, Label, Ve
 from cobkit.cob.container import Cob
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
 from cobkit.compiler.control import FALLTHROUGH
-from cobkit.decompiler import names
+from cobkit.decompiler import old_names as names
 from cobkit.decompiler.old_kinds import MEASURES, PLAIN, usage_of
-from cobkit.decompiler.phrases import Name, Style, axis_name, clause_writer
-from cobkit.decompiler.scaled import roundest_scale
-from cobkit.decompiler.structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
+from cobkit.decompiler.old_listing import label_name, names_on, template_of
+from cobkit.decompiler.old_phrases import Name, Style, axis_name, clause_writer
+from cobkit.decompiler.old_scaled import roundest_scale
+from cobkit.decompiler.old_structure import ASSEMBLY, CLOSE, OPEN, STRUCTURED, Structure, is_allocation, is_bare_return
 from cobkit.generated.constants import CONSTANTS
 from cobkit.ir.cfg import Body, bodies_of, labelled_positions
 from cobkit.ir.lift import lift

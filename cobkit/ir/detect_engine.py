@@ -7,7 +7,7 @@ from __future__ import annotations
 from cobkit.base.light_typing import Final
 from cobkit.base.settings import check_name, default_engine
 from cobkit.base.spec_types import Engine
-from cobkit.cob.container import Cob
+from cobkit.cob.container import Cob, has_short_opcodes
 from cobkit.cob.decoder import ODD, PORT, UNPORTABLE
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
@@ -31,6 +31,9 @@ def lift_detected(cob: Cob, chosen: str | None = None) -> Module:
     default = default_engine(cob.version)
     names = cob.script_names
     candidates = [e for e in ENGINES.values() if e.default_for_version in (0, cob.version) and not e.like]
+    if has_short_opcodes(cob):
+        # Its words tell nothing, but its compiler writes only for an engine that has Lua.
+        candidates = [engine for engine in candidates if engine.lua_prefix] or candidates
     served = [_served(names, engine) for engine in candidates]
     # With the likeliest engine, the code need not be lifted again.
     module = lift(cob, _best(candidates, [(0, count, 0) for count in served], default))

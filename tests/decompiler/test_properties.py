@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from strategies import EXPRESSIONS, PROGRAMS, streams
 
 import cobkit
-from cobkit.decompiler.scaled import shortest_literal
+from cobkit.decompiler.literals import literals_for
 
 EXAMPLES = settings().max_examples
 
@@ -42,7 +42,7 @@ def test_scriptor_reads_decompiled_expressions_rightly(expression):
 def test_every_value_has_a_literal(value, unit):
     bracket, kind, setting = unit
     for scale in USUAL_SCALES[bracket]:
-        literal = shortest_literal(value, kind, scale)
+        literal = literals_for(kind, scale).number(value).text
         assert literal[0] == bracket
         assert build(f"F() {{ return {literal}; }}", **{f"{setting}_scale": scale}).cob.words[1] == value
 

@@ -15,8 +15,8 @@ from cobkit.bos.syntax import Action, Assign, Chain, Clause, Expr, Group, If, Ph
 from cobkit.cob.constants import named_port
 from cobkit.cob.instructions import AXES
 from cobkit.decompiler.old_kinds import MEASURES, PLAIN, STORES, operand_kinds, variable_of
-from cobkit.decompiler.parentheses import chain_of
-from cobkit.decompiler.scaled import shortest_literal
+from cobkit.decompiler.old_parentheses import chain_of
+from cobkit.decompiler.old_scaled import shortest_literal
 from cobkit.generated import opcodes
 from cobkit.generated.constants import FLAGS
 from cobkit.generated.forms import FORMS, SPELLINGS

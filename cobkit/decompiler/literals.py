@@ -1,0 +1,93 @@
+"""This module writes distances and angles as an author would."""
+
+# native: code
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+from cobkit.base import limits
+from cobkit.base.light_typing import Final
+from cobkit.bos.ast import Number
+from cobkit.bos.numbers import as_float32
+from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.ir.kinds import typed_leaves
+from cobkit.ir.nodes import Module
+
+_BRACKETS: Final = {"distance": "[]", "angle": "<>"}
+_MOST_DECIMALS: Final = 8
+_SAMPLE: Final = 24
+_CLEAR_WIN: Final = 0.85
+
+
+class Literals:
+    """Literals writes the distances or the angles of one scale. A game has few distinct ones, so it keeps them."""
+
+    def __init__(self, kind: str, scale: float) -> None:
+        self.scale = scale
+        self._brackets = _BRACKETS[kind]
+        self._stored_scale = as_float32(scale)
+        self._known: dict[int, Number] = {}
+
+    def number(self, value: int) -> Number:
+        """Returns the literal with the fewest decimals that compiles to a value, or else the plain number."""
+        number = self._known.get(value)
+        if number is None:
+            if len(self._known) >= limits.CACHE_ENTRIES:
+                self._known.clear()
+            number = self._known[value] = Number(self._shortest(value))
+        return number
+
+    def decimals(self, value: int) -> int:
+        """Returns how many decimals the literal of a value has."""
+        text = self.number(value).text
+        point = text.find(".")
+        return len(text) - point - 2 if point >= 0 else 0
+
+    def _shortest(self, value: int) -> str:
+        size = abs(value)
+        # The compiler truncates, so the value is the low end of its range. A rounding error may put it one step higher.
+        low = size / self._stored_scale
+        power = 1
+        for digits in range(_MOST_DECIMALS + 1):
+            first = math.ceil(low * power - 1e-6)
+            for units in range(first, first + 2):
+                if int(units / power * self._stored_scale) == size:
+                    text = f"{units // power}.{str(units % power).zfill(digits)}" if digits else str(units)
+                    return f"{self._brackets[0]}{'-' if value < 0 else ''}{text}{self._brackets[1]}"
+            power *= 10
+        return str(value)
+
+
+@lru_cache(16)
+def literals_for(kind: str, scale: float) -> Literals:
+    """Returns the writer of distances or of angles at a scale."""
+    return Literals(kind, scale)
+
+
+def roundest_scales(module: Module) -> tuple[float, float]:
+    """Returns the usual linear and angular scale at which the constants of a file have the fewest decimals."""
+    distances: set[int] = set()
+    angles: set[int] = set()
+    for function in module.functions:
+        for statement in function.statements:
+            for node, kind in typed_leaves(statement):
+                if node.op.is_constant and kind == "distance":
+                    distances.add(abs(node.operand))
+                elif node.op.is_constant and kind == "angle":
+                    angles.add(abs(node.operand))
+    return _roundest(distances, "distance"), _roundest(angles, "angle")
+
+
+def _roundest(values: set[int], kind: str) -> float:
+    usual = USUAL_SCALES[_BRACKETS[kind][0]]
+    # Half of another scale always looks at least as round, which proves nothing.
+    scales = [scale for scale in usual if 2 * scale not in usual]
+    sample = sorted(values)[:: len(values) // _SAMPLE + 1]
+    totals = []
+    for scale in scales:
+        literals = literals_for(kind, scale)
+        totals.append(sum([literals.decimals(value) for value in sample]))
+    # With numbers that are round at no scale, one wins by chance; the commonest must be clearly beaten.
+    return scales[totals.index(min(totals))] if min(totals) < _CLEAR_WIN * totals[0] else scales[0]

@@ -1,0 +1,239 @@
+"""This module writes a whole file as source: its directives, its declarations and its scripts."""
+
+# native: code
+
+from __future__ import annotations
+
+from cobkit.asm.disassembler import InstructionWriter, label_name
+from cobkit.base.light_typing import Final
+from cobkit.base.settings import DECOMPILED_MARK, format_scale
+from cobkit.base.spec_types import Items
+from cobkit.bos.ast import (
+    Block,
+    CallStmt,
+    Declare,
+    KeywordStmt,
+    Label,
+    Name,
+    ScriptDef,
+    SourceFile,
+    StmtNode,
+    Verbatim,
+)
+from cobkit.bos.printer import print_lines
+from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
+from cobkit.cob.directives import container_directives, data_directives, quote, text_order
+from cobkit.decompiler.literals import literals_for
+from cobkit.decompiler.names import Names
+from cobkit.decompiler.statements import StatementWriter
+from cobkit.decompiler.structure import ASSEMBLY, STRUCTURED, Structurer
+from cobkit.ir.cfg import stack_depths, successors
+from cobkit.ir.kinds import Owned
+from cobkit.ir.nodes import Function, Module
+from cobkit.ir.validate import refusals
+
+_BLANK: Final = Verbatim("")
+_FALLTHROUGH: Final = KeywordStmt("__fallthrough")
+_LINE_WIDTH: Final = 100
+
+
+class Notation:
+    """A Notation holds all that is decided about a file before any of its text is written."""
+
+    def __init__(
+        self, names: Names, parameters: dict[int, Items], kinds: dict[Owned, str], linear: float, angular: float
+    ) -> None:
+        self.names = names
+        self.parameters = parameters
+        self.kinds = kinds
+        self.linear = linear
+        self.angular = angular
+
+
+class DecompiledUnit:
+    """A DecompiledUnit is the source of a file, as a tree and as text."""
+
+    def __init__(
+        self,
+        module: Module,
+        notation: Notation,
+        tree: SourceFile,
+        text: str,
+        positions: list[int],
+        unstructured: tuple[str, ...],
+        is_ordinary: bool,
+    ) -> None:
+        self.module = module
+        self.names = notation.names
+        self.linear_scale = notation.linear
+        self.angular_scale = notation.angular
+        self.tree = tree
+        self.text = text
+        self.positions = positions
+        """These are the positions of the code behind each line of the text, or -1."""
+        self.unstructured = unstructured
+        """These scripts have a `goto` or an `__asm`."""
+        self.is_ordinary = is_ordinary
+        """All of its code is what a compiler makes of plain BOS."""
+
+
+def write_source(module: Module, notation: Notation, levels: dict[int, int]) -> DecompiledUnit:
+    """Returns the source of a file, without proving it. `levels` asks for some functions plainer, by their starts."""
+    writer = _ScriptWriter(module, notation)
+    order = text_order(module.cob)
+    written = 0
+    for function in module.functions:
+        for script in function.scripts[:-1]:
+            writer.write_empty(script)
+        writer.write(function, levels.get(function.start, STRUCTURED))
+        written += len(function.scripts)
+    for script in order[written:]:
+        writer.write_empty(script)
+
+    scripts = tuple(writer.items)
+    code, positions = print_lines(scripts)
+    declarations = tuple(_head(module, notation, order, code))
+    head, head_positions = print_lines(declarations)
+    tree = SourceFile(declarations + scripts)
+    unstructured = tuple(writer.unstructured)
+    is_ordinary = writer.is_ordinary and not unstructured and written == len(order)
+    return DecompiledUnit(module, notation, tree, head + code, head_positions + positions, unstructured, is_ordinary)
+
+
+def _head(module: Module, notation: Notation, order: list[int], code: str) -> list[StmtNode]:
+    cob, names = module.cob, notation.names
+    lines = [f"{DECOMPILED_MARK}. It compiles back to the same bytes."]
+    if has_short_opcodes(cob):
+        lines.append(f"// {SHORT_OPCODES}.")
+    lines += ["", f".version {cob.version}", f".engine {module.engine.name}"]
+    if "[" in code:
+        lines.append(f".linear_scale {format_scale(notation.linear)}")
+    if "<" in code:
+        lines.append(f".angular_scale {format_scale(notation.angular)}")
+    lines += container_directives(cob, order)
+    lines += [f".piece_name {name} {quote(real)}" for name, real in zip(names.pieces, cob.piece_names) if name != real]
+    lines += [f".script_name {n} {quote(real)}" for n, real in zip(names.scripts, cob.script_names) if n != real]
+    head: list[StmtNode] = [Verbatim(line) for line in lines]
+    return head + _declarations("piece", names.pieces) + _declarations("static-var", names.statics)
+
+
+def _declarations(keyword: str, names: list[str]) -> list[StmtNode]:
+    """Returns the lines that declare some names, all about equally long."""
+    if not names:
+        return []
+    line_count = sum([len(name) + 2 for name in names]) // _LINE_WIDTH + 1
+    each = len(names) // line_count + 1
+    lines: list[StmtNode] = [_BLANK]
+    for at in range(0, len(names), each):
+        lines.append(Declare(keyword, tuple([Name(name) for name in names[at : at + each]])))
+    return lines
+
+
+class _ScriptWriter:
+    def __init__(self, module: Module, notation: Notation) -> None:
+        self._module = module
+        self._names = names = notation.names
+        self._parameters = notation.parameters
+        distances, angles = literals_for("distance", notation.linear), literals_for("angle", notation.angular)
+        self._statements = StatementWriter(module, names, notation.kinds, distances, angles)
+        self._listing = InstructionWriter(module, names.pieces, names.scripts, [])
+        self._entered: set[int] = set()
+        """Jumps from other functions go to these positions."""
+        for function in module.functions:
+            for target in function.targets:
+                if not function.start <= target <= function.code_end and target in module.labels:
+                    self._entered.add(target)
+        self.items: list[StmtNode] = []
+        self.unstructured: list[str] = []
+        self.is_ordinary = True
+
+    def write_empty(self, script: int) -> None:
+        self.items += [_BLANK, ScriptDef(Name(self._names.scripts[script]), (), Block((_FALLTHROUGH,)))]
+
+    def write(self, function: Function, level: int) -> None:
+        is_last = function is self._module.functions[-1]
+        labels = {at for at in self._entered if function.index_of(at) >= 0}
+        if function.code_end in self._entered and (function.code_end < function.end or is_last):
+            labels.add(function.code_end)
+        own = self._own_nodes(function, labels, level)
+        while True:
+            parameters = self._parameter_names(function, own, labels)
+            structurer = Structurer(function, own, labels, level, self._listing)
+            body = structurer.nest(len(parameters))
+            needed = {at for at in structurer.gotos if function.start <= at <= function.code_end}
+            if needed <= labels:
+                break
+            labels |= needed
+
+        self.items.append(_BLANK)
+        is_unchecked = self._statements.uses_undeclared or bool(refusals(function, self._module.engine))
+        if is_unchecked:
+            self.items.append(Verbatim(".unchecked"))
+        name = self._names.scripts[function.number] if function.scripts else "the code before the first script"
+        if function.scripts:
+            if self._runs_on(function, body, structurer.is_rough):
+                body.append(_FALLTHROUGH)
+            position = function.start if parameters or not function.statements else -1
+            self.items.append(ScriptDef(Name(name), tuple(parameters), Block(tuple(body)), position))
+        else:
+            self.items += body
+        if structurer.is_rough:
+            self.unstructured.append(name)
+        if is_unchecked or not function.scripts or not function.is_regular:
+            self.is_ordinary = False
+        if function.code_end < function.end:
+            self.items.append(_BLANK)
+            self.items += [
+                Verbatim(line) for line in data_directives(self._module.cob, function.code_end, function.end)
+            ]
+            if is_last and function.end in self._entered:
+                self.items.append(Label(Name(label_name(function.end))))
+
+    def _own_nodes(self, function: Function, labels: set[int], level: int) -> list[StmtNode | None]:
+        """Returns the BOS of each statement by itself, or None where it has none."""
+        statements, writer = function.statements, self._statements
+        names = self._names.locals[function.start]
+        declarations: dict[int, StmtNode] = {}
+        slots = 0
+        for index, statement in enumerate(statements if names and level != ASSEMBLY else []):
+            if not statement.op.allocates or not statement.is_tree:
+                continue
+            if function.is_bare_return(index) and statement.end not in labels:
+                declarations[index] = KeywordStmt("return", statement.position)
+            else:
+                declarations[index] = Declare("var", (Name(names[slots]),))
+                slots += 1
+
+        writer.enter(function, slots)
+        own: list[StmtNode | None] = []
+        for index, statement in enumerate(statements):
+            if statement.op.allocates:
+                node = declarations.get(index)
+                if isinstance(node, Declare):
+                    writer.declared += 1
+            elif level == ASSEMBLY or (statement.op.flow == "branch" and not function.scripts):
+                node = None
+            else:
+                node = writer.write(statement)
+            own.append(node)
+        return own
+
+    def _parameter_names(self, function: Function, own: list[StmtNode | None], labels: set[int]) -> list[Name]:
+        names: list[Name] = []
+        for index, node in enumerate(own[: len(self._parameters[function.start])]):
+            if not isinstance(node, Declare) or function.statements[index].position in labels:
+                break
+            names += node.names
+        return names
+
+    def _runs_on(self, function: Function, body: list[StmtNode], is_rough: bool) -> bool:
+        """Tells whether the compiler would add a return that the file does not have."""
+        statements = function.statements
+        if not statements or statements[-1].flow != "return" or not statements[-1].is_tree:
+            return True
+        if is_rough or isinstance(body[-1], Label):
+            return function.code_end in function.targets or not isinstance(body[-1], (CallStmt, KeywordStmt))
+        if function.code_end not in function.targets:
+            return False
+        reached = stack_depths(function)[0]
+        return bool(self._entered) or any([len(statements) in successors(function, index) for index in reached])

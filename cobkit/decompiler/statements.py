@@ -1,0 +1,277 @@
+"""This module turns one statement of the IR into a statement of BOS."""
+
+# native: code
+
+from __future__ import annotations
+
+from functools import cache
+
+from cobkit.asm.disassembler import label_name
+from cobkit.base import limits
+from cobkit.base.light_typing import Final
+from cobkit.base.spec_types import Flag
+from cobkit.bos.ast import (
+    Assign,
+    Axis,
+    Binary,
+    CallExpr,
+    CallStmt,
+    ExprNode,
+    Group,
+    Increment,
+    Name,
+    Number,
+    StmtNode,
+    String,
+    Unary,
+)
+from cobkit.cob.constants import named_port
+from cobkit.cob.container import numbered_name
+from cobkit.cob.instructions import AXES
+from cobkit.decompiler.literals import Literals
+from cobkit.decompiler.names import Names
+from cobkit.decompiler.parentheses import Run, join
+from cobkit.decompiler.spellings import Spelling, spellings_of
+from cobkit.generated import opcodes
+from cobkit.generated.constants import FLAGS
+from cobkit.ir.kinds import PLAIN, STATIC, Owned, operand_kinds
+from cobkit.ir.nodes import Expr, Function, Module, Statement
+
+_MOST_NODES: Final = 400
+_MOST_REGROUPED_NODES: Final = 200
+"""In a longer statement, the compiler does not look for Scriptor's grouping."""
+_DEEPEST: Final = limits.EXPRESSION_DEPTH // 3
+_HIGHEST_NUMBERED: Final = 999_999_999
+_AXES: Final[list[ExprNode]] = [Axis(text) for text in AXES]
+_TRUTH: Final = ["truth"]
+_DISCARD: Final = opcodes.POP_STACK.word
+
+
+class _Inexpressible(Exception):
+    pass
+
+
+class StatementWriter:
+    """A StatementWriter writes the statements of one file, function by function."""
+
+    def __init__(
+        self, module: Module, names: Names, kinds: dict[Owned, str], distances: Literals, angles: Literals
+    ) -> None:
+        self._module = module
+        self._engine = module.decoder.engine_name
+        self._names = names
+        self._kinds = kinds
+        self._distances = distances
+        self._angles = angles
+        self._pieces: list[ExprNode] = [Name(name) for name in names.pieces]
+        self._scripts: list[ExprNode] = [Name(name) for name in names.scripts]
+        self._statics: list[ExprNode] = [Name(name) for name in names.statics]
+        self._sounds = _sound_operands(module.cob.sound_names)
+        # A piece hides the built-in constant of its name. In a test, it does so in any letter case.
+        self._hidden = set(names.pieces)
+        self._hidden.update([name.upper() for name in names.pieces if name.upper() in ("TRUE", "FALSE")])
+        self._start = 0
+        self._locals: list[ExprNode] = []
+        self._statement: Statement | None = None
+        self.declared = 0
+        """So many of the function's locals are declared before the next statement."""
+        self.uses_undeclared = False
+        """The function has a name such as `piece_7` for something that does not exist."""
+
+    def enter(self, function: Function, slots: int) -> None:
+        """Starts on a function that declares some locals."""
+        self._start = function.start
+        self._locals = [Name(name) for name in self._names.locals[function.start][:slots]]
+        self.declared = 0
+        self.uses_undeclared = False
+
+    def write(self, statement: Statement) -> StmtNode | None:
+        """Returns the BOS for a statement, or None if BOS cannot say it. A jump becomes a `goto`."""
+        if not statement.is_tree or len(statement.nodes) > _MOST_NODES:
+            return None
+        self._statement = statement
+        root = statement.nodes[-1]
+        try:
+            if root.op.variable_kind and root.arguments:
+                return self._assignment(root, statement.position)
+            if root.op.word == _DISCARD and root.arguments:
+                call = self._value(root.arguments[0], PLAIN, 0)
+            else:
+                call = self._call(root, PLAIN, 0)
+        except _Inexpressible:
+            return None
+        return CallStmt(call, statement.position) if isinstance(call, CallExpr) else None
+
+    def _assignment(self, root: Expr, position: int) -> StmtNode:
+        target = self._reference(root.op.variable_kind, root.operand)
+        assert isinstance(target, Name)
+        value = self._value(root.arguments[0], self._kind_of(root), 0)
+        if isinstance(value, Binary) and value.operator in ("+", "-"):
+            left, right = value.left, value.right
+            if isinstance(left, Name) and left.text == target.text and isinstance(right, Number) and right.text == "1":
+                return Increment(target, value.operator * 2, position)
+        return Assign(target, value, position)
+
+    def _kind_of(self, node: Expr) -> str:
+        """Returns what the variable of a load or a store holds. Any other instruction gives PLAIN."""
+        if not node.op.variable_kind:
+            return PLAIN
+        return self._kinds.get((self._start if node.op.variable_kind == "local" else STATIC, node.operand), PLAIN)
+
+    def _value(self, node: Expr, kind: str, depth: int) -> ExprNode:
+        if node.op.is_constant:
+            return self._constant(node.operand, kind, depth == 0)
+        value = self._operand(node, kind, depth)
+        return value.tree() if isinstance(value, Run) else value
+
+    def _operand(self, node: Expr, kind: str, depth: int) -> ExprNode | Run:
+        op = node.op
+        if op.is_constant:
+            return self._constant(node.operand, kind, depth == 0)
+        if op.variable_kind:
+            return self._reference(op.variable_kind, node.operand)
+        if depth > _DEEPEST:
+            raise _Inexpressible
+        spellings = spellings_of(op, self._engine)
+        if spellings and spellings[0].role == "infix":
+            return self._operation(node, spellings[0].keyword, kind, depth)
+        return self._call(node, kind, depth + 1)
+
+    def _operation(self, node: Expr, operator: str, kind: str, depth: int) -> Run:
+        left, right = node.arguments
+        left_kind, right_kind = operand_kinds(node, kind, self._engine)
+        if left_kind == PLAIN and right_kind == PLAIN and operator not in ("*", "/"):
+            # A constant that meets a variable holds what the variable holds.
+            shared = ("angle", "distance", "piece") if operator in ("==", "!=") else ("angle", "distance")
+            if self._kind_of(right) in shared:
+                left_kind = self._kind_of(right)
+            if self._kind_of(left) in shared:
+                right_kind = self._kind_of(left)
+        # A row of one operator nests no parentheses, however long it is.
+        first = self._operand(left, left_kind, depth if left.op is node.op and depth else depth + 1)
+        second = self._operand(right, right_kind, depth + 1)
+        return join(first, operator, second, isinstance(second, Run) and self._groups_like_scriptor())
+
+    def _groups_like_scriptor(self) -> bool:
+        """Tells whether the compiler will follow Scriptor in this statement: it does if Scriptor can read all of it."""
+        assert self._statement is not None
+        nodes = self._statement.nodes
+        if len(nodes) > _MOST_REGROUPED_NODES:
+            return False
+        for node in nodes:
+            spellings = spellings_of(node.op, self._engine)
+            if node.op.pushes and spellings and spellings[0].is_new:
+                return False
+        return True
+
+    def _call(self, node: Expr, kind: str, depth: int) -> ExprNode:
+        spelling = self._choose_spelling(node)
+        arguments = node.arguments
+        kinds = _TRUTH if node.op.flow == "branch" else operand_kinds(node, kind, self._engine)
+        parts: list[ExprNode] = []
+        for slot in spelling.slots:
+            if not slot.kind:
+                value = self._value(arguments[slot.index], kinds[slot.index], depth)
+                parts.append(Group(value) if slot.is_tight and not _is_tight(value, spelling) else value)
+            elif slot.kind == "count":
+                parts += [self._value(argument, PLAIN, depth + 1) for argument in arguments]
+            else:
+                parts.append(self._reference(slot.kind, self._module.words[node.position + slot.index]))
+        if spelling.role == "prefix":
+            return Unary(spelling.keyword, parts[0])
+        return CallExpr(spelling.form, tuple(parts))
+
+    def _choose_spelling(self, node: Expr) -> Spelling:
+        op, arguments = node.op, node.arguments
+        for spelling in spellings_of(op, self._engine):
+            if op.count_at:
+                count = self._module.words[node.position + op.count_at]
+                fits = count == len(arguments) and not (spelling.zeros and arguments)
+            else:
+                fits = spelling.takes == len(arguments)
+                for index in spelling.zeros:
+                    fits = fits and arguments[index].literal == 0
+            if fits and not (spelling.needs_quotes and not isinstance(self._reference("sound", node.operand), String)):
+                return spelling
+        raise _Inexpressible
+
+    def _reference(self, kind: str, number: int) -> ExprNode:
+        """Returns the text of an inline operand."""
+        if kind == "piece":
+            table = self._pieces
+        elif kind == "axis":
+            table = _AXES
+        elif kind == "static":
+            table = self._statics
+        elif kind == "local":
+            table = self._locals
+            # A variable has no name until its `var`.
+            if self.declared <= number < len(table):
+                raise _Inexpressible
+        elif kind == "label":
+            if number not in self._module.labels:
+                raise _Inexpressible
+            return Name(label_name(number))
+        elif kind == "value":
+            return Number(str(number))
+        else:
+            table = self._scripts if kind == "script" else self._sounds
+        if 0 <= number < len(table):
+            return table[number]
+        self.uses_undeclared = True
+        if kind == "axis" or not 0 <= number <= _HIGHEST_NUMBERED:
+            raise _Inexpressible
+        return Number(str(number)) if kind == "sound" else Name(numbered_name(kind, number))
+
+    def _constant(self, value: int, kind: str, is_whole: bool) -> ExprNode:
+        """Returns the text of a number. `is_whole` tells that it is an operand by itself, not part of a formula."""
+        if kind == "angle" or kind == "distance":
+            literal = (self._angles if kind == "angle" else self._distances).number(value)
+            # Inside a formula, a small or round number is more likely a count than a measure.
+            if is_whole or "." not in literal.text or (abs(value) > 1024 and value % 1000 != 0):
+                return literal
+        elif kind == "piece":
+            if 0 <= value < len(self._pieces):
+                return self._pieces[value]
+        elif kind != PLAIN:
+            name = _constant_name(value, kind, is_whole, self._engine)
+            if name and name not in self._hidden:
+                return Name(name)
+        return Number(str(value))
+
+
+def _constant_name(value: int, kind: str, is_whole: bool, engine: str) -> str:
+    """Returns the built-in name of a port, a flag or a truth value, or nothing."""
+    if kind == "port":
+        port = named_port(value, engine)
+        return port.name if port else ""
+    if kind == "truth":
+        flag = _flags("other", engine).get(value) if value in (0, 1) else None
+    elif kind == "explode" or (kind == "sfx" and (is_whole or value > 255)):
+        flag = _flags(kind, engine).get(value)
+    else:
+        return ""
+    return flag.name if flag and not (flag.base and is_whole) else ""
+
+
+@cache
+def _flags(kind: str, engine: str) -> dict[int, Flag]:
+    return {flag.value: flag for flag in reversed(FLAGS) if flag.kind == kind and engine in flag.engines}
+
+
+def _is_tight(value: ExprNode, spelling: Spelling) -> bool:
+    """Tells whether a value can follow a keyword, `!` or another operand without parentheses."""
+    if isinstance(value, Number):
+        return value.text[0].isdigit()
+    return isinstance(value, Name) or (isinstance(value, CallExpr) and spelling.role == "prefix")
+
+
+def _sound_operands(sounds: tuple[str, ...]) -> list[ExprNode]:
+    """Returns each sound's name in quotes, or its number where the name is odd or an earlier sound has it."""
+    operands: list[ExprNode] = []
+    seen: set[str] = set()
+    for number, name in enumerate(sounds):
+        is_plain = name.isascii() and name.isprintable() and '"' not in name and len(name) <= limits.REPEATED_NAME
+        operands.append(String(f'"{name}"') if is_plain and name.lower() not in seen else Number(str(number)))
+        seen.add(name.lower())
+    return operands

@@ -1,0 +1,92 @@
+"""This module leads from the code and the names of a binary to the lines of its decompiled text."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+
+from cobkit.base.diagnostics import Span
+from cobkit.base.source_map import Declaration, Place, SourceMap
+from cobkit.base.spec_types import Engine
+from cobkit.cob.container import Cob, numbered_name
+from cobkit.decompiler.driver import decompile
+from cobkit.decompiler.source_writer import DecompiledUnit
+from cobkit.ir.lift import lift
+
+
+class DecompiledMap(SourceMap):
+    """A DecompiledMap is the source map of a plain binary. It decompiles the file when it is first asked."""
+
+    def __init__(self, path: str, cob: Cob, engine: Engine) -> None:
+        super().__init__(path)
+        self._cob = cob
+        self._engine = engine
+
+    @cached_property
+    def unit(self) -> DecompiledUnit:
+        """Returns the source that the places lie in."""
+        return decompile(lift(self._cob, self._engine), verify=False)
+
+    def statement_starts(self) -> Sequence[int]:
+        """Returns the positions at which the code of a line starts."""
+        return self._starts
+
+    def locate(self, position: int, token: str = "") -> Place:
+        """Returns the line that holds the code at a position."""
+        if not self._starts:
+            return Place(Span(self.path))
+        start = self._starts[max(bisect_right(self._starts, position) - 1, 0)]
+        return Place(self._span(self._first_lines[start]))
+
+    def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
+        """Returns the name of something, and the line that declares it."""
+        names = self.unit.names
+        if kind in ("piece", "static"):
+            name = (names.pieces if kind == "piece" else names.statics)[number]
+            index = self._top_lines[kind, name]
+            column = (self._lines[index][:-1] + ",").find(f" {name},") + 2
+            return Declaration(name, Span(self.path, index + 1, column, len(name), self._lines[index]))
+        if kind == "script":
+            return Declaration(names.scripts[number], self._span(self._top_lines[kind, names.scripts[number]]))
+        slots = names.locals.get(self._cob.scripts[script].entry, [])
+        name = slots[number] if number < len(slots) else numbered_name("local", number)
+        head = self._top_lines["script", names.scripts[script]]
+        for index in range(head, self._lines.index("}", head)):
+            line = self._lines[index].strip()
+            if line.startswith("var ") and name in line[4:-1].split(", "):
+                return Declaration(name, self._span(index))
+        return Declaration(name, self._span(head))
+
+    def _span(self, index: int) -> Span:
+        text = self._lines[index]
+        return Span(self.path, index + 1, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.unit.text.split("\n")
+
+    @cached_property
+    def _first_lines(self) -> dict[int, int]:
+        """Returns the index of the first line with each position."""
+        lines = dict(zip(reversed(self.unit.positions), reversed(range(len(self.unit.positions)))))
+        lines.pop(-1, None)
+        return lines
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return sorted(self._first_lines)
+
+    @cached_property
+    def _top_lines(self) -> dict[tuple[str, str], int]:
+        """Returns the index of the line that declares each piece, static and script, by kind and name."""
+        found = {}
+        for index, line in enumerate(self._lines):
+            if not line or line[0] in "\t{}./#":
+                continue
+            if declared := re.fullmatch(r"(piece|static)(?:-var)? (.*);", line):
+                found.update({(declared[1], name): index for name in declared[2].split(", ")})
+            elif line.endswith(")"):
+                found["script", line.partition("(")[0]] = index
+        return found
