@@ -1,4 +1,4 @@
-"""One typed call for each operation. All raise CobkitError when the input is at fault."""
+"""This module has one typed call for each operation. All raise CobkitError when the input is at fault."""
 
 from __future__ import annotations
 
@@ -15,18 +15,21 @@ from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
     from cobkit.decompiler.roundtrip import RoundTrip
+    from cobkit.ir.nodes import Module
     from cobkit.project.verify.driver import Verdict
 
 _DEFAULTS = Settings()
 
 
 class Built(NamedTuple):
+    """This is a binary that was compiled or assembled, with the warnings that it gave."""
+
     cob: Cob
     warnings: tuple[Diagnostic, ...]
 
     @property
     def data(self) -> bytes:
-        """The bytes of the .cob file."""
+        """Returns the bytes of the .cob file."""
         return self.cob.to_bytes()
 
 
@@ -47,7 +50,7 @@ def compile_file(path: StrPath, settings: Settings = _DEFAULTS) -> Built:
 
 
 def compile_text(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>") -> Built:
-    """Compiles BOS. `path` names it in messages, and includes are sought from its folder."""
+    """Compiles BOS. `path` names it in messages, and includes are looked for from its folder."""
     from cobkit.bos.sources import Source
     from cobkit.compiler.unit import Compilation
 
@@ -57,50 +60,52 @@ def compile_text(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<te
 
 def assemble(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>") -> Built:
     """Assembles a listing, cobkit's or kbot's. `path` names it in messages."""
-    from cobkit.asm.assembler import Assembly
+    from cobkit.asm import assembler
 
-    assembly = Assembly(text, os.fspath(path), normalized(settings))
-    return Built(assembly.cob, assembly.diagnostics)
+    unit = assembler.assemble(text, os.fspath(path), normalized(settings))
+    return Built(unit.cob, unit.diagnostics)
 
 
 def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, script: str | None = None) -> str:
-    """A listing that assembles to the same bytes, or the code of one script."""
-    from cobkit.asm.disassembler import Listing
-    from cobkit.ir.detect_engine import engine_of
+    """Returns a listing that assembles to the same bytes, or the code of one script."""
+    from cobkit.asm import disassembler
 
-    cob = frozen(cob)
-    listing = Listing(cob, engine_of(cob, engine), bool(arrows))
+    module = _lifted(cob, engine)
     if script is None:
-        return listing.whole()
-    if script not in cob.script_names:
-        raise refusal("", f"there is no script '{script}'{did_you_mean(script, cob.script_names)}")
-    return listing.script(cob.script_names.index(script))
+        return disassembler.disassemble(module, bool(arrows))
+    names = module.cob.script_names
+    if script not in names:
+        raise refusal("", f"there is no script '{script}'{did_you_mean(script, names)}")
+    return disassembler.disassemble_script(module, names.index(script), bool(arrows))
 
 
 def decompile(cob: Cob, engine: str | None = None, *, verify: bool = True) -> str:
-    """BOS that compiles to the same bytes. Unless `verify` is off, that is proven before it is returned."""
-    from cobkit.decompiler.proof import proven_text
-    from cobkit.decompiler.unit import Decompilation
-    from cobkit.ir.detect_engine import engine_of
+    """Returns BOS that compiles to the same bytes. Unless `verify` is off, that is proved first."""
+    from cobkit.decompiler import driver
 
-    cob = frozen(cob)
-    target = engine_of(cob, engine)
-    return (proven_text(cob, target) if verify else Decompilation(cob, target)).text
+    return driver.decompile(_lifted(cob, engine), bool(verify)).text
 
 
 def roundtrip(cob: Cob, engine: str | None = None) -> RoundTrip:
     """Takes a file through a listing and through source, and tells whether each gave its bytes back."""
     from cobkit.decompiler.roundtrip import round_trip
-    from cobkit.ir.detect_engine import engine_of
 
-    cob = frozen(cob)
-    return round_trip(cob, engine_of(cob, engine))
+    return round_trip(_lifted(cob, engine))
+
+
+def _lifted(cob: Cob, engine: str | None) -> Module:
+    from cobkit.ir.detect_engine import lift_detected
+
+    return lift_detected(frozen(cob), engine)
 
 
 def lint_paths(
     paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS, rules: Collection[str] | None = None
 ) -> list[Diagnostic]:
-    """The findings in files, folders, archives or games, the gravest first. A faulty file is a finding too."""
+    """Returns the findings in files, folders, archives or games, the most severe first.
+
+    A faulty file is a finding too.
+    """
     from cobkit.lint import checker, driver
 
     selection = checker.Selection() if rules is None else checker.Selection(frozenset(rules))
@@ -108,14 +113,14 @@ def lint_paths(
 
 
 def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:
-    """For each script, whether its source and its binary agree."""
+    """Says for each script whether its source and its binary agree."""
     from cobkit.project.verify.driver import verify
 
     return verify(as_texts(paths), normalized(settings), Workspace())
 
 
 def format_source(text: str) -> str:
-    """BOS in the one style of `cobkit fmt`."""
+    """Returns BOS in the one style of `cobkit fmt`."""
     from cobkit.formatter.formatting import format_text
 
     return format_text(text)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from cobkit.asm.assembler import Assembly
+from cobkit.asm.assembler import assemble
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
@@ -23,9 +23,9 @@ from cobkit.game.defs.tdf import parse_tdf, tdf_text
 from cobkit.game.models.pieces import ModelError, ModelPiece
 from cobkit.game.models.s3o import read_s3o
 from cobkit.game.models.threedo import read_3do
-from cobkit.ir.detect_engine import engine_of
+from cobkit.ir.detect_engine import lift_detected
 from cobkit.lint.checker import lint_unit
-from cobkit.loader import Unit
+from cobkit.loader import from_cob
 from cobkit.workspace import Workspace
 
 
@@ -48,10 +48,10 @@ def cob(data: bytes) -> None:
     assert loaded.to_bytes() == data
     # Thousands of unused statics find nothing, and would take most of the time.
     loaded = loaded._replace(static_count=loaded.static_count % 16)
-    engine = engine_of(loaded, None)
-    trip = round_trip(loaded, engine)
+    module = lift_detected(loaded, None)
+    trip = round_trip(module)
     assert trip.is_exact, trip
-    for finding in lint_unit(Unit("a.cob", loaded, engine), _WORKSPACE):
+    for finding in lint_unit(from_cob("a.cob", loaded, module.engine), _WORKSPACE):
         str(finding)
 
 
@@ -69,7 +69,7 @@ def bos(data: bytes) -> None:
 
 def listing(data: bytes) -> None:
     try:
-        Assembly(decode_text(data, "a.coba"), "a.coba", Settings()).cob.to_bytes()
+        assemble(decode_text(data, "a.coba"), "a.coba", Settings()).cob.to_bytes()
     except CobkitError as error:
         str(error)
 
