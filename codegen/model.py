@@ -59,6 +59,11 @@ class Encoded(Described[Opcode]):
     compute: dict[str, str] = field(default_factory=dict)
     """By engine, with the usual arithmetic under the empty name."""
 
+    @property
+    def divides(self) -> bool:
+        """Whether its arithmetic has a division."""
+        return any(word in text for text in self.compute.values() for word in ("quotient", "remainder", "/", "%"))
+
 
 @dataclass
 class Spec:

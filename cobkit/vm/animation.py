@@ -1,214 +1,131 @@
-"""The pose of the pieces, and the two ways in which engines animate it.
+"""This module keeps the pose of the pieces, and has what the engines' ways to animate it share.
 
-A channel is one number of one piece, in the script's own units and signs.
+A channel is one number of one piece, such as its angle about the y axis.
 """
+
+# native: vm
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Final
 
-from cobkit.generated.arithmetic import quotient
 from cobkit.vm.threads import Thread
 
-MOVE, TURN, SCALE, VISIBLE = 0, 3, 6, 7
-"""Moves and turns have a channel for each axis."""
-CHANNELS = 8
-ONE = 65536
-"""A world unit, a full turn, and a piece's natural size."""
-_HALF = ONE // 2
+# The first channel of each kind. Moves and turns have one for each axis.
+MOVE: Final = 0
+TURN: Final = 3
+SCALE: Final = 6
+VISIBLE: Final = 7
+CHANNELS: Final = 8
+
+ONE: Final = 65536
+"""In a script's units this is one world unit, a full turn, and a piece's natural size."""
+HALF: Final = 32768
 
 
 def channel_of(first: int, piece: int, axis: int = 0) -> int:
+    """Returns the channel of a piece for a kind, such as TURN, and an axis."""
     return piece * CHANNELS + first + axis
 
 
 def is_turn(channel: int) -> bool:
+    """Returns whether a channel holds an angle."""
     return TURN <= channel % CHANNELS < SCALE
 
 
 def signed_angle(angle: float) -> float:
-    """The same direction, within half a turn of 0."""
-    return (angle + _HALF) % ONE - _HALF
+    """Returns the same direction within half a turn of 0."""
+    return (angle + HALF) % ONE - HALF
 
 
 class Motion(ABC):
+    """The pose of a unit's pieces, and the animations under way.
+
+    All that goes in and out is in the script's own units and signs, and speeds are per second.
+    """
+
     def __init__(self, shown: list[bool], tick_rate: int) -> None:
-        self._rate = tick_rate
-        self.values: list[float] = [value for is_shown in shown for value in (0, 0, 0, 0, 0, 0, ONE, int(is_shown))]
+        self.tick_rate = tick_rate
+        self.values: list[float] = []
+        """This is the pose, by channel."""
+        for is_shown in shown:
+            self.values.extend([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 65536.0, 1.0 if is_shown else 0.0])
         self.causes: dict[int, tuple[Thread, int]] = {}
-        """By channel: the thread and the position of the last command."""
-        self.sliding: dict[int, tuple[float, float]] = {}
-        self.turning: dict[int, tuple[float, float]] = {}
-        """By channel: the target, and the step of a tick."""
-        self.spinning: dict[int, list[Any]] = {}
-        """By channel: the speed, its goal, and its change in a tick."""
+        """By channel, these are the thread and the position of the last command."""
         self.arrived: list[int] = []
-        """The channels whose animation has ended, until a scheduler takes note."""
+        """The animations of these channels have ended. A scheduler wakes those that wait, and empties the list."""
 
-    def goal(self, channel: int) -> float:
-        """Where the channel is headed."""
-        return (self.turning.get(channel) or self.sliding.get(channel) or (self.values[channel],))[0]
+    def show(self, piece: int, thread: Thread, is_shown: bool) -> None:
+        """Shows or hides a piece."""
+        channel = piece * CHANNELS + VISIBLE
+        self.note_cause(channel, thread)
+        self.values[channel] = 1.0 if is_shown else 0.0
 
-    def set(self, channel: int, thread: Thread, value: int) -> None:
+    def note_cause(self, channel: int, thread: Thread) -> None:
+        """Remembers that a thread has just given a channel a command."""
         self.causes[channel] = thread, thread.at
-        self.values[channel] = value
 
+    @abstractmethod
+    def move(self, channel: int, thread: Thread, speed: int, target: int) -> None:
+        """Starts to slide or to scale a piece."""
+
+    @abstractmethod
+    def turn(self, channel: int, thread: Thread, speed: int, target: int) -> None:
+        """Starts to turn a piece."""
+
+    @abstractmethod
+    def spin(self, channel: int, thread: Thread, acceleration: int, speed: int) -> None:
+        """Starts to turn a piece without end."""
+
+    @abstractmethod
+    def stop_spin(self, channel: int, thread: Thread, deceleration: int) -> None:
+        """Slows a spinning piece to rest."""
+
+    @abstractmethod
+    def move_now(self, channel: int, thread: Thread, target: int) -> None:
+        """Sets a position or a size at once."""
+
+    @abstractmethod
+    def turn_now(self, channel: int, thread: Thread, target: int) -> None:
+        """Sets an angle at once."""
+
+    @abstractmethod
+    def step(self) -> None:
+        """Advances every animation by one tick."""
+
+    @abstractmethod
+    def count(self) -> int:
+        """Returns the number of animations under way, spins included."""
+
+    @abstractmethod
+    def goal(self, channel: int) -> float:
+        """Returns the target of a channel's move or turn, or else its value."""
+
+    @abstractmethod
+    def speed(self, channel: int) -> float:
+        """Returns how fast a channel's animation runs, without a sign; 0 if it has none."""
+
+    @abstractmethod
+    def is_busy(self, channel: int) -> bool:
+        """Returns whether a thread that waits for a channel must go on waiting."""
+
+    @abstractmethod
+    def is_spinning(self, channel: int) -> bool:
+        """Returns whether a channel has a spin."""
+
+    @abstractmethod
     def is_travelling(self) -> bool:
-        """Whether any piece is on its way to a target."""
-        return bool(self.turning or self.sliding)
+        """Returns whether any piece is on its way to a target."""
 
     def is_stalled(self, channel: int) -> bool:
-        """Whether its animation can never arrive."""
-        return not (self.turning.get(channel) or self.sliding.get(channel) or (0, 1))[1]
+        """Returns whether a channel has an animation that can never arrive."""
+        return self.is_busy(channel) and self.speed(channel) == 0.0
 
-    @abstractmethod
-    def is_busy(self, channel: int) -> bool:
-        """Whether a thread that waits for it must go on waiting."""
+    @property
+    def spinning(self) -> set[int]:  # OLD
+        return {channel for channel in self.causes if self.is_spinning(channel)}  # OLD
 
-    @abstractmethod
-    def step(self) -> None: ...
-
-
-class SteppedMotion(Motion):
-    """Whole steps, fixed with their sign when the command runs. A turn and a spin share the step of their axis."""
-
-    def move(self, channel: int, thread: Thread, speed: int, target: int) -> None:
-        self.causes[channel] = thread, thread.at
-        step = quotient(speed, self._rate)
-        self.sliding.pop(channel, None)
-        if step:
-            self.sliding[channel] = target, -step if target < self.values[channel] else step
-
-    def turn(self, channel: int, thread: Thread, speed: int, target: int) -> None:
-        self._stop_rotation(channel, thread)
-        step = quotient(speed, self._rate)
-        distance = target % ONE - self.values[channel]
-        if step and distance:
-            self.turning[channel] = target % ONE, -step if (abs(distance) > _HALF) != (distance < 0) else step
-
-    def spin(self, channel: int, thread: Thread, acceleration: int, speed: int) -> None:
-        step = self.spinning[channel][0] if channel in self.spinning else self.turning.get(channel, (0, 0))[1]
-        self._stop_rotation(channel, thread)
-        goal, change = quotient(speed, self._rate), quotient(acceleration, self._rate)
-        self.spinning[channel] = [step if change else goal, goal, change]
-
-    def stop_spin(self, channel: int, thread: Thread, deceleration: int) -> None:
-        if channel in self.spinning or channel in self.turning:
-            self.spin(channel, thread, -deceleration, 0)
-
-    def place(self, channel: int, thread: Thread, target: int) -> None:
-        self.sliding.pop(channel, None)
-        self.set(channel, thread, target)
-
-    def face(self, channel: int, thread: Thread, target: int) -> None:
-        self._stop_rotation(channel, thread)
-        self.values[channel] = target % ONE
-
-    def is_busy(self, channel: int) -> bool:
-        return channel in self.turning or channel in self.sliding or bool(self.spinning.get(channel, (0,))[0])
-
-    def step(self) -> None:
-        values = self.values
-        for channel, (target, step) in list(self.sliding.items()):
-            values[channel] = value = values[channel] + step
-            if value <= target if step < 0 else value >= target:
-                values[channel] = target
-                del self.sliding[channel]
-        for channel, (target, step) in list(self.turning.items()):
-            angle = values[channel]
-            if (angle - target if step < 0 else target - angle) % ONE <= abs(step):
-                values[channel] = target
-                del self.turning[channel]
-            else:
-                values[channel] = (angle + step) % ONE
-        for channel, spin in list(self.spinning.items()):
-            step, goal, change = spin
-            step += change
-            if step <= goal if change < 0 else step >= goal:
-                step, spin[2] = goal, 0
-            spin[0] = step
-            values[channel] = (values[channel] + step) % ONE
-            if not step and not spin[2]:
-                del self.spinning[channel]
-
-    def _stop_rotation(self, channel: int, thread: Thread) -> None:
-        self.causes[channel] = thread, thread.at
-        self.turning.pop(channel, None)
-        self.spinning.pop(channel, None)
-
-
-_ROUNDING = 1e-6
-"""So that thirty steps of a thirtieth arrive."""
-
-
-class SmoothMotion(Motion):
-    """Fractional steps, always toward the target."""
-
-    def move(self, channel: int, thread: Thread, speed: int, target: int) -> None:
-        self.causes[channel] = thread, thread.at
-        self.sliding[channel] = target, abs(speed) / self._rate
-
-    def turn(self, channel: int, thread: Thread, speed: int, target: int) -> None:
-        self.causes[channel] = thread, thread.at
-        if self.spinning:
-            self.spinning.pop(channel, None)
-        self.turning[channel] = target % ONE, abs(speed) / self._rate
-
-    def spin(self, channel: int, thread: Thread, acceleration: int, speed: int) -> None:
-        self.causes[channel] = thread, thread.at
-        if self.turning.pop(channel, None):
-            self.arrived.append(channel)
-        present = self.spinning.get(channel, (0,))[0]
-        self.spinning[channel] = [present, speed, acceleration] if acceleration > 0 else [speed, speed, 0]
-
-    def stop_spin(self, channel: int, thread: Thread, deceleration: int) -> None:
-        if channel in self.spinning:
-            self.spin(channel, thread, deceleration, 0)
-            if deceleration <= 0:
-                del self.spinning[channel]
-
-    def place(self, channel: int, thread: Thread, target: int) -> None:
-        self.set(channel, thread, target)
-
-    def face(self, channel: int, thread: Thread, target: int) -> None:
-        self.set(channel, thread, target % ONE)
-
-    def is_busy(self, channel: int) -> bool:
-        return channel in self.turning or channel in self.sliding
-
-    def step(self) -> None:
-        values, arrived = self.values, self.arrived
-        if self.turning:
-            for channel, (target, step) in list(self.turning.items()):
-                distance = (target - values[channel] + _HALF) % ONE - _HALF
-                if distance > step + _ROUNDING:
-                    values[channel] = (values[channel] + step) % ONE
-                elif distance < -step - _ROUNDING:
-                    values[channel] = (values[channel] - step) % ONE
-                else:
-                    values[channel] = target
-                    del self.turning[channel]
-                    arrived.append(channel)
-        if self.spinning:
-            for channel, spin in list(self.spinning.items()):
-                speed, goal, change = spin
-                if abs(goal - speed) > change:
-                    spin[0] = speed = speed + change if goal > speed else speed - change
-                else:
-                    spin[0] = speed = goal
-                    if not goal:
-                        del self.spinning[channel]
-                values[channel] = (values[channel] + speed / self._rate) % ONE
-        if self.sliding:
-            for channel, (target, step) in list(self.sliding.items()):
-                distance = target - values[channel]
-                if abs(distance) > step + _ROUNDING:
-                    values[channel] += step if distance > 0 else -step
-                else:
-                    values[channel] = target
-                    del self.sliding[channel]
-                    arrived.append(channel)
-
-
-MOTIONS: dict[str, type[SteppedMotion | SmoothMotion]] = {"stepped": SteppedMotion, "smooth": SmoothMotion}
+    @property
+    def turning(self) -> dict[int, tuple[float]]:  # OLD
+        return {c: (self.goal(c),) for c in self.causes if is_turn(c)}  # OLD

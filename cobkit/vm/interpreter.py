@@ -1,161 +1,224 @@
-"""Runs one thread until it pauses or ends."""
+"""This module runs COB code."""
+
+# native: vm
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Final, NoReturn
 
 from cobkit.base.diagnostics import ERROR
-from cobkit.base.spec_types import Opcode
 from cobkit.cob.instructions import wrap
-from cobkit.generated import opcodes
-from cobkit.vm import actions, limits
+from cobkit.vm import limits
+from cobkit.vm.actions import Actions
 from cobkit.vm.predecode import (
-    ACT,
     ALLOCATE,
+    BAD_OPERAND,
     BINARY,
-    BRANCH,
     CONSTANT,
-    CONTROL,
-    FIXED,
+    FIRST_ACTION,
     JUMP,
-    LOCAL,
-    SET_LOCAL,
-    SET_STATIC,
-    STATIC,
+    JUMP_IF_NONZERO,
+    JUMP_IF_ZERO,
+    LOAD_LOCAL,
+    LOAD_STATIC,
+    RETURN,
+    STORE_LOCAL,
+    STORE_STATIC,
+    Operation,
+    Step,
+    StepTable,
 )
-from cobkit.vm.threads import Thread
+from cobkit.vm.scheduler import Scheduler, ThreadRunner
+from cobkit.vm.threads import RUNNING, Thread
+from cobkit.vm.unit import UnitState
 
-if TYPE_CHECKING:
-    from cobkit.vm.machine import Machine
+_LOWEST: Final = -0x80000000
+_HIGHEST: Final = 0x7FFFFFFF
 
 
-def run(machine: Machine, thread: Thread) -> None:
-    """The thread's registers live in locals here, and are written back before anything else can see them."""
-    steps, statics, stack = machine.steps, machine.statics, thread.stack
-    pc, top, base, room = thread.pc, thread.top, thread.base, thread.room
-    allowance = limits.TICK_INSTRUCTIONS - machine.costs.get(machine.tick, 0)
-    spent = 0
-    try:
+class Interpreter(ThreadRunner):
+    """Runs the threads of one unit, and keeps its static variables."""
+
+    def __init__(self, unit: UnitState, scheduler: Scheduler, table: StepTable, static_count: int) -> None:
+        self._unit = unit
+        self._table = table
+        self._actions = Actions(unit, scheduler, table.size)
+        self._clears_locals = not unit.semantics.stale_locals
+        self._tick_limit: int = limits.TICK_INSTRUCTIONS
+        self.statics = [0] * static_count
+        self.static_writers: list[int | None] = [None] * static_count
+        self.executed: set[int] = set()
+        self.instructions = 0
+        self._costs: dict[int, int] = {}
+        self._tick = 0
+        self._before_tick = 0
+        """This many instructions had run when that tick began."""
+        self._steps: list[Step | None] = [None] * table.size
+        """A step that is here runs without `_fetch`. So none is kept while someone observes."""
+        self._observer: Callable[[Thread, int], None] | None = None
+        self._observed: set[int] = set()
+
+    def observe(self, observer: Callable[[Thread, int], None] | None, positions: set[int]) -> None:
+        """Has the observer called before each step that begins at one of the positions."""
+        self._observer = observer
+        self._observed = positions
+        self._steps[:] = [None] * self._table.size
+
+    def costs(self) -> dict[int, int]:
+        """Returns the number of instructions by tick, for the ticks in which any ran."""
+        if self.instructions > self._before_tick:
+            self._costs[self._tick] = self.instructions - self._before_tick
+        return self._costs
+
+    def run(self, thread: Thread) -> None:
+        """The thread's registers live in locals here, and are written back before anything else can see them."""
+        if self._tick != self._unit.tick:
+            self.costs()
+            self._tick = self._unit.tick
+            self._before_tick = self.instructions
+        self._check_freeze(thread, thread.at)
+        steps, size, statics, stack = self._steps, self._table.size, self.statics, thread.stack
+        pc, top, base, room = thread.pc, thread.top, thread.base, thread.room
+        spent = 0
         while True:
-            kind, needs, a, b, cost, after = steps[pc]
-            spent += cost
-            if not needs <= top <= room:
+            step = steps[pc] if 0 <= pc < size else None
+            if step is None:
+                thread.pc, thread.top = pc, top
+                step = self._fetch(thread)
+            kind, after = step.kind, step.after
+            spent += step.cost
+            self.instructions += step.cost
+            if top < step.needs or top > room:
                 thread.at = pc
-                top = _mend_stack(machine, thread, top, needs)
+                top = self._mend_stack(thread, top, step.needs)
                 room = thread.room
             if kind == CONSTANT:
-                stack[top] = a
+                stack[top] = step.operand
                 top += 1
-            elif kind == FIXED:
+            elif kind >= FIRST_ACTION:
                 thread.at = pc
-                a(thread, *b)
-                if thread.state:
+                values = step.constants
+                if values is None:
+                    top -= step.needs
+                    values = stack[top : top + step.needs]
+                result = self._actions.act(step, thread, values, self)
+                if step.operation.pushes and kind != BAD_OPERAND:
+                    stack[top] = result
+                    top += 1
+                if thread.state != RUNNING:
                     break
-            elif kind == STATIC:
-                stack[top] = statics[a]
+            elif kind == LOAD_STATIC:
+                stack[top] = statics[step.operand]
                 top += 1
-            elif kind == BRANCH:
+            elif kind in (JUMP_IF_ZERO, JUMP_IF_NONZERO):
                 top -= 1
-                if not stack[top]:
-                    if a <= pc and spent > allowance:
-                        machine.freeze(thread, pc)
-                    after = a
+                if (stack[top] == 0) == (kind == JUMP_IF_ZERO):
+                    after = step.operand
+                    if after <= pc:
+                        self._check_freeze(thread, pc)
             elif kind == BINARY:
                 top -= 1
-                try:
-                    value = +a(stack[top - 1], stack[top])
-                except ZeroDivisionError:
-                    value = _by_zero(machine, thread, pc, b)
-                stack[top - 1] = value if -0x80000000 <= value <= 0x7FFFFFFF else _wrap(machine, thread, pc, b, value)
-            elif kind == ACT:
-                thread.at = pc
-                top -= needs
-                value = a(thread, *stack[top : top + needs])
-                if b:
-                    stack[top] = value or 0
-                    top += 1
-                if thread.state:
-                    break
+                stack[top - 1] = self._binary(step.operation, thread, pc, stack[top - 1], stack[top])
             elif kind == JUMP:
-                if spent > allowance:
-                    machine.freeze(thread, pc)
-                after = a
-            elif kind == SET_STATIC:
+                self._check_freeze(thread, pc)
+                after = step.operand
+            elif kind == STORE_STATIC:
                 top -= 1
-                statics[a] = stack[top]
-                machine.static_writers[a] = pc
-            elif kind in (LOCAL, SET_LOCAL):
-                if base + a > room:
+                statics[step.operand] = stack[top]
+                self.static_writers[step.operand] = pc
+            elif kind in (LOAD_LOCAL, STORE_LOCAL):
+                if base + step.operand > room:
                     thread.at = pc
-                    actions.stray_operand(machine, "local", a, thread)
+                    self._actions.report_bad_operand(thread, "local", step.operand)
                     break
-                if kind == LOCAL:
-                    stack[top] = stack[base + a]
+                if kind == LOAD_LOCAL:
+                    stack[top] = stack[base + step.operand]
                     top += 1
                 else:
                     top -= 1
-                    stack[base + a] = stack[top]
-            elif kind == CONTROL:
-                if spent > allowance:
-                    machine.freeze(thread, pc)
+                    stack[base + step.operand] = stack[top]
+            elif kind >= RETURN:
+                self._check_freeze(thread, pc)
                 thread.at, thread.pc, thread.top = pc, after, top
-                a(thread)
+                self._actions.control(step, thread)
                 after, top, base = thread.pc, thread.top, thread.base
-                if thread.state:
+                if thread.state != RUNNING:
                     break
             elif kind == ALLOCATE:
-                if thread.pending:
+                if thread.pending > 0:
                     thread.pending -= 1
                 else:
-                    if not machine.rules.stale_locals:
+                    if self._clears_locals:
                         stack[top] = 0
                     top += 1
             else:
-                top -= needs
-                try:
-                    stack[top] = wrap(a(*stack[top : top + needs]))
-                except ZeroDivisionError:
-                    stack[top] = _by_zero(machine, thread, pc, b)
+                top -= step.needs
+                stack[top] = self._compute(step.operation, thread, pc, stack[top : top + step.needs])
                 top += 1
             pc = after
         thread.pc, thread.top = after, top
-    finally:
-        machine.costs[machine.tick] = machine.costs.get(machine.tick, 0) + spent
-    machine.charge(spent)
+        self._unit.charge(spent)
 
+    def _fetch(self, thread: Thread) -> Step:
+        position = thread.pc
+        step = self._table.step_at(position)
+        self.executed.add(position)
+        if self._observer is None:
+            if 0 <= position < len(self._steps):
+                self._steps[position] = step
+        elif position in self._observed:
+            self._observer(thread, position)
+        return step
 
-def _mend_stack(machine: Machine, thread: Thread, top: int, needs: int) -> int:
-    """After a push too many, or before a pop too many. Gives the new top."""
-    limit = machine.engine.stack_limit
-    if top > thread.room:
-        if top > limits.STACK_VALUES:
-            machine.crash(thread, "stack-overflow", f"the stack has grown past {limits.STACK_VALUES} values")
-        if thread.room == limit:
-            message = f"the stack needs more than its {limit} slots, which overwrites the next thread"
-            machine.report(ERROR, "stack-overflow", message, thread)
-        thread.make_room(min(2 * top, limits.STACK_VALUES))
-    if top >= needs:
-        return top
-    if limit:
-        machine.report(ERROR, "stack-underflow", "this takes more values than the stack holds", thread)
-    machine.charge(needs)
-    thread.make_room(max(thread.room, needs))
-    thread.stack[:needs] = [0] * (needs - top) + thread.stack[:top]
-    return needs
+    def _check_freeze(self, thread: Thread, position: int) -> None:
+        if self.instructions - self._before_tick > self._tick_limit:
+            thread.at = position
+            message = f"the game freezes: {self._tick_limit:,} instructions have run without the tick ending"
+            self._unit.crash(thread, "freeze", message)
 
+    def _binary(self, operation: Operation, thread: Thread, position: int, a: int, b: int) -> int:
+        if operation.divides and (b == 0 or b == -1):
+            if a == _LOWEST and b == -1:
+                self._crash(thread, position, "division-overflow", "-2147483648 / -1 does not fit in 32 bits")
+            return self._compute(operation, thread, position, [a, b])
+        value = operation.compute(a, b)
+        # The sign turns a bool into an int.
+        return +value if _LOWEST <= value <= _HIGHEST else wrap(value)
 
-def _by_zero(machine: Machine, thread: Thread, position: int, opcode: Opcode) -> int:
-    thread.at = position
-    result = opcode.engines[machine.engine.name].by_zero
-    if result is None:
-        machine.crash(thread, "division-by-zero", "division by zero, which crashes the game")
-    message = f"division by zero; {machine.engine.title} logs an error and goes on with {result}"
-    machine.report(ERROR, "division-by-zero", message, thread)
-    return result
-
-
-def _wrap(machine: Machine, thread: Thread, position: int, opcode: Opcode, value: int) -> int:
-    if opcode is opcodes.DIV:
+    def _compute(self, operation: Operation, thread: Thread, position: int, values: list[int]) -> int:
+        try:
+            return wrap(operation.compute(*values))
+        except ZeroDivisionError:
+            result = operation.behaviour.by_zero
+        if result is None:
+            self._crash(thread, position, "div-zero", "division by zero")
         thread.at = position
-        machine.crash(thread, "division-overflow", "-2147483648 / -1 does not fit in 32 bits, which crashes the game")
-    return wrap(value)
+        message = f"division by zero; {self._unit.engine.title} logs an error and goes on with {result}"
+        self._unit.report(ERROR, "div-zero", message, thread)
+        return result
+
+    def _crash(self, thread: Thread, position: int, rule: str, what: str) -> NoReturn:
+        thread.at = position
+        self._unit.crash(thread, rule, f"{what}, which crashes the game")
+
+    def _mend_stack(self, thread: Thread, top: int, needs: int) -> int:
+        """This runs after a push too many, or before a pop too many. It returns the new top."""
+        unit = self._unit
+        limit = unit.engine.stack_limit
+        if top > thread.room:
+            if top > limits.STACK_VALUES:
+                unit.crash(thread, "stack-overflow", f"the stack has grown past {limits.STACK_VALUES} values")
+            if thread.room == limit:
+                message = f"the stack needs more than its {limit} slots, which overwrites the next thread"
+                unit.report(ERROR, f"{unit.engine.family}-stack-limit", message, thread)
+            thread.make_room(min(2 * top, limits.STACK_VALUES))
+        if top >= needs:
+            return top
+        if limit > 0:
+            message = "this takes more values than the stack holds"
+            unit.report(ERROR, f"{unit.engine.family}-stack-underflow", message, thread)
+        unit.charge(needs)
+        thread.make_room(max(thread.room, needs))
+        thread.stack[:needs] = [0] * (needs - top) + thread.stack[:top]
+        return needs

@@ -1,7 +1,9 @@
-"""Ties a script's pieces to those of its model, and says where a pose puts them.
+"""This module ties a script's pieces to those of its model, and says where a pose puts them.
 
 Space is the engine's: y is up, z ahead and x to the unit's left. A piece turns about z, then x, then y.
 """
+
+# native: vm
 
 from __future__ import annotations
 
@@ -22,18 +24,20 @@ _SKELETON_SPACING = 12.0
 
 
 class Joint(NamedTuple):
+    """A piece of the model, with the script's piece that drives it."""
+
     name: str
     parent: int
-    """-1 for a root. A parent comes before its children."""
+    """It is -1 for a root. A parent comes before its children."""
     offset: Vector
     piece: int | None
-    """The script's number for it."""
+    """This is the script's number for it."""
     vertices: Sequence[Vector] = ()
     triangles: Sequence[tuple[int, int, int]] = ()
 
 
 class Transform(NamedTuple):
-    """Of a joint, relative to its parent."""
+    """The pose of a joint, relative to its parent."""
 
     translation: Vector
     rotation: Quaternion
@@ -41,14 +45,18 @@ class Transform(NamedTuple):
     is_visible: bool
 
 
-class Rig:
-    def __init__(self, names: tuple[str, ...], model: Model | None, rules: Semantics) -> None:
+class PieceTree:
+    """The joints of a unit. It holds no pose, so several runs can share it."""
+
+    def __init__(self, names: tuple[str, ...], model: Model | None, semantics: Semantics) -> None:
+        self.names = names
+        """These name the pieces of the script."""
         self.has_model = model is not None
         self.unbound: set[int] = set()
-        """The script's pieces that drive nothing."""
-        self.joints = self._bound(names, model, rules) if model else _loose(names)
+        """These pieces of the script drive nothing."""
+        self.joints = self._bound(names, model, semantics) if model else _loose(names)
         self._joint_of = {joint.piece: number for number, joint in enumerate(self.joints)}
-        self._least_vertices = rules.least_vertices if model else 0
+        self._least_vertices = semantics.least_vertices if model else 0
         self.shown = [self._starts_shown(self._joint_of.get(piece)) for piece in range(len(names))]
         depths: list[int] = []
         for joint in self.joints:
@@ -56,6 +64,7 @@ class Rig:
         self.depth = max(depths, default=0)
 
     def transform(self, joint: Joint, values: Sequence[float]) -> Transform:
+        """Returns the pose that the values of the channels give a joint."""
         if joint.piece is None:
             return Transform(joint.offset, (0, 0, 0, 1), 1, True)
         first = joint.piece * CHANNELS
@@ -65,7 +74,7 @@ class Rig:
         return Transform(translation, _rotation(pitch, yaw, -roll), scale / ONE, bool(is_visible))
 
     def position(self, piece: int, values: Sequence[float]) -> Vector:
-        """Relative to the unit."""
+        """Returns where a piece is, relative to the unit."""
         point: Vector = (0, 0, 0)
         for joint in self._chain(piece):
             (x, y, z), rotation, scale, _ = self.transform(joint, values)
@@ -74,7 +83,7 @@ class Rig:
         return point
 
     def carriers(self, piece: int | None) -> set[int | None]:
-        """The piece, and those that it hangs from. Empty without a model."""
+        """Returns the piece and those that it hangs from; none without a model."""
         return {joint.piece for joint in self._chain(piece)}
 
     def _chain(self, piece: int | None) -> Iterator[Joint]:
@@ -83,13 +92,13 @@ class Rig:
             yield self.joints[number]
             number = self.joints[number].parent
 
-    def _bound(self, names: tuple[str, ...], model: Model, rules: Semantics) -> list[Joint]:
+    def _bound(self, names: tuple[str, ...], model: Model, semantics: Semantics) -> list[Joint]:
         by_name = {piece.name.lower(): number for number, piece in reversed(list(enumerate(model.pieces)))}
         pieces = {by_name[name.lower()]: piece for piece, name in enumerate(names) if name.lower() in by_name}
         for piece, name in enumerate(names):
             if name.lower() in by_name:
                 continue
-            if rules.binds_by_index:
+            if semantics.binds_by_index:
                 pieces.setdefault(piece, piece)
             else:
                 self.unbound.add(piece)

@@ -1,71 +1,87 @@
-"""What `get` and `set` reach: a unit that stands on flat, dry ground, with one other unit near it."""
+"""This module has the values that `get` and `set` reach."""
+
+# native: vm
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import Final
 
 from cobkit.base.diagnostics import WARNING
 from cobkit.base.spec_types import Port
 from cobkit.cob.instructions import wrap
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.generated.semantics import PORT_FORMULAS
-from cobkit.vm import limits
-from cobkit.vm.animation import ONE
-from cobkit.vm.threads import Call, Thread
+from cobkit.vm.run_state import RunState
+from cobkit.vm.threads import Thread
+from cobkit.vm.world import OTHER_ID as OTHER_ID  # OLD
+from cobkit.vm.world import UNIT_HEIGHT as UNIT_HEIGHT  # OLD
+from cobkit.vm.world import World
 
-if TYPE_CHECKING:
-    from cobkit.vm.machine import Machine
+POSITIONS = {2: (1040.0, 50.0, 1060.0)}  # OLD
+_THREAD_CELLS: Final = [port.number for port in PORTS if port.per_thread]
+_NOT_A_NUMBER: Final = -(1 << 31)
+"""The processor makes this of a float that is no integer of 32 bits."""
 
-OWN_ID, OTHER_ID = 1, 2
-_GROUND = 50.0
-POSITIONS = {OWN_ID: (1000.0, _GROUND, 1000.0), OTHER_ID: (1040.0, _GROUND, 1060.0)}
-UNIT_HEIGHT = 20 * ONE
 
-_THREAD_CELLS = [port.number for port in PORTS if port.per_thread]
+@cache
+def _numbers_on(engine: str) -> dict[str, int]:
+    return {port.name: port.number for port in ENGINE_PORTS[engine].values() if port.name}
 
 
 class Ports:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._engine = machine.engine.name
+    """The ports of one unit."""
+
+    def __init__(self, run: RunState, world: World) -> None:
+        self._run = run
+        self._world = world
+        self._engine = run.engine.name
         self.known = ENGINE_PORTS[self._engine]
-        self.numbers = {port.name: port.number for port in self.known.values() if port.name}
+        self.numbers = _numbers_on(self._engine)
         self.values: dict[int, int] = {}
-        """What was written or given. It outranks the port's own value."""
+        """By port, this is what was written or given. It is read in place of the port's own value."""
         self.writers: dict[int, int] = {}
-        """By port, the position of the last `set`."""
+        """By port, this is the position of the last `set`."""
         self.on_set: Callable[[Port, int, Thread], None] | None = None
 
+    def pack(self, position: tuple[float, float, float]) -> int:  # OLD
+        return self._world.pack(position)  # OLD
+
     def give(self, name: str, value: int) -> None:
-        """From the engine's side, if it has such a port."""
+        """Sets a port from the engine's side, if the engine has it."""
         if name in self.numbers:
             self.values[self.numbers[name]] = value
 
     def read(self, name: str) -> int:
+        """Returns a port's value for the engine's side; 0 if the engine lacks it."""
         return self.value(self.numbers[name]) if name in self.numbers else 0
 
-    def get(self, thread: Thread, number: int, a: int = 0, b: int = 0, *_: int) -> int:
-        if number in self.values:
-            return self.values[number]
-        self._machine.charge(1)
+    def value(self, number: int, a: int = 0, b: int = 0) -> int:
+        """Returns what a port reads with those arguments."""
+        port = self.known.get(number)
+        if port is None or number in self.values:
+            return self.values.get(number, 0)
+        formulas = PORT_FORMULAS.get(port.name)
+        if formulas is None:
+            return port.initial
+        try:
+            return wrap(int((formulas.get(self._engine) or formulas[""])(a, b, self._world)))
+        except (ValueError, ArithmeticError):
+            return _NOT_A_NUMBER
+
+    def get(self, thread: Thread, number: int, a: int = 0, b: int = 0) -> int:
+        """Returns what a thread's `get` reads."""
+        given = self.values.get(number)
+        if given is not None:
+            return given
+        self._run.charge(1)
         if number not in self.known:
             self._report_unknown(thread, number)
         return thread.cells[number] if number in thread.cells else self.value(number, a, b)
 
-    def value(self, number: int, a: int = 0, b: int = 0) -> int:
-        port = self.known.get(number)
-        if port is None or number in self.values:
-            return self.values.get(number, 0)
-        if formulas := PORT_FORMULAS.get(port.name):
-            try:
-                return wrap(int((formulas.get(self._engine) or formulas[""])(a, b, self)))
-            except (ValueError, ArithmeticError):
-                # What the processor makes of a result that is no number.
-                return wrap(1 << 31)
-        return port.initial
-
-    def set(self, thread: Thread, number: int, value: int) -> None:
+    def set(self, thread: Thread, number: int, value: int) -> str:
+        """Does a thread's `set`. Returns the call-in that the engine runs because of it, or an empty name."""
         port = self.known.get(number)
         if port is None:
             self._report_unknown(thread, number)
@@ -74,55 +90,21 @@ class Ports:
         elif port.engines[self._engine] in ("set", "both"):
             before = self.value(number)
             if port.is_flag:
-                value = int(value & self._machine.rules.flag_bits != 0)
+                value = int(value & self._run.semantics.flag_bits != 0)
             self.writers[number] = thread.at
             if self._engine not in port.forgets:
                 self.values[number] = value
-            if self.on_set:
+            if self.on_set is not None:
                 self.on_set(port, value, thread)
             if port.switches and value != before:
-                self._machine.run_call(Call(port.switches[value], (), self._machine.tick, None), thread)
+                return port.switches[value]
+        return ""
 
-    def fail_lua_call(self, thread: Thread, arguments: tuple[int, ...]) -> None:
-        """No Lua runs here, so the cells keep the arguments, and the first says that the call failed."""
-        thread.cells.update(zip(_THREAD_CELLS, (0, *arguments[1:])))
+    def fail_lua_call(self, thread: Thread, arguments: list[int]) -> None:
+        """Leaves a thread's own ports as a failed call of Lua does: 0, and then the arguments after the first."""
+        thread.cells.update(zip(_THREAD_CELLS, [0, *arguments[1:]]))
 
     def _report_unknown(self, thread: Thread, number: int) -> None:
-        if self._machine.rules.logs_unknown_ports:
-            message = f"{self._machine.engine.title} has no port {number}, and logs an error each time"
-            self._machine.report(WARNING, "unknown-port", message, thread)
-
-    # The formulas of spec/ports.yaml know these as `world`.
-
-    @property
-    def tick(self) -> int:
-        return self._machine.tick
-
-    @property
-    def ground(self) -> float:
-        return _GROUND
-
-    def pack(self, position: tuple[float, float, float]) -> int:
-        x, _, z = map(int, position)
-        return (x << 16) + (z if self._machine.rules.xz_borrows else z & 0xFFFF)
-
-    def unpack(self, xz: int) -> tuple[int, int]:
-        z = wrap(xz << 16) >> 16
-        return (xz - z if self._machine.rules.xz_borrows else xz) >> 16, z
-
-    def unit_position(self, unit: int) -> tuple[float, float, float]:
-        return POSITIONS.get(self._meant(unit), (0, 0, 0))
-
-    def unit_height(self, unit: int) -> int:
-        return UNIT_HEIGHT if self._meant(unit) in POSITIONS else 0
-
-    def piece_position(self, piece: int) -> tuple[float, float, float]:
-        machine, (x, y, z) = self._machine, POSITIONS[OWN_ID]
-        if not 0 <= piece < len(machine.cob.piece_names) or piece in machine.rig.unbound:
-            return (0, 0, 0) if "piece" in machine.rules.checks else (x, y, z)
-        machine.charge(limits.HEAVY_WORK * machine.rig.depth)
-        across, up, ahead = machine.rig.position(piece, machine.motion.values)
-        return x + across, y + up, z + ahead
-
-    def _meant(self, unit: int) -> int:
-        return OWN_ID if unit <= 0 and self._machine.rules.unit_zero_is_self else unit
+        if self._run.semantics.logs_unknown_ports:
+            message = f"{self._run.engine.title} has no port {number}, and logs an error each time"
+            self._run.report(WARNING, "unknown-port", message, thread)

@@ -1,127 +1,292 @@
-"""Decodes code into the steps that the interpreter runs, each when it is first reached."""
+"""This module turns code into the steps that the interpreter runs, each when it is first reached.
+
+The spec's fields alone say which step an opcode becomes.
+"""
+
+# native: vm
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Final
 
-from cobkit.base.spec_types import Opcode
+from cobkit.base.spec_types import Engine, Opcode
+from cobkit.cob.container import Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed
-from cobkit.generated import opcodes
-from cobkit.generated.arithmetic import ARITHMETIC
-from cobkit.vm import actions, limits
+from cobkit.generated.arithmetic import ARITHMETIC, DIVISIONS
+from cobkit.generated.opcodes import CALL_SCRIPT, PUSH_CONST
+from cobkit.generated.semantics import SEMANTICS
+from cobkit.vm import animation, limits
+from cobkit.vm.recording import EFFECTS as EFFECTS  # OLD
+from cobkit.vm.recording import effect_of
 
-if TYPE_CHECKING:
-    from cobkit.vm.machine import Machine
+# The interpreter does these itself.
+CONSTANT: Final = 0
+LOAD_STATIC: Final = 1
+STORE_STATIC: Final = 2
+LOAD_LOCAL: Final = 3
+STORE_LOCAL: Final = 4
+ALLOCATE: Final = 5
+BINARY: Final = 6
+COMPUTE: Final = 7
+JUMP: Final = 8
+JUMP_IF_ZERO: Final = 9
+JUMP_IF_NONZERO: Final = 10
+# These may change which code runs next, and take their stack values themselves.
+RETURN: Final = 11
+END: Final = 12
+CALL: Final = 13
+START: Final = 14
+CALL_LUA_SCRIPT: Final = 15
+SKIP: Final = 16
+UNKNOWN_WORD: Final = 17
+LEAVE_CODE: Final = 18
+# These are the actions. They get their stack values in a list.
+FIRST_ACTION: Final = 19
+TURN_NOW: Final = 19
+MOVE_NOW: Final = 20
+TURN: Final = 21
+MOVE: Final = 22
+SPIN: Final = 23
+STOP_SPIN: Final = 24
+SLEEP: Final = 25
+WAIT: Final = 26
+SET: Final = 27
+SHOW: Final = 28
+HIDE: Final = 29
+EXPLODE: Final = 30
+SIGNAL: Final = 31
+SET_MASK: Final = 32
+DISCARD: Final = 33
+CALL_LUA: Final = 34
+ATTACH: Final = 35
+DROP: Final = 36
+EFFECT: Final = 37
+BAD_OPERAND: Final = 38
+# These actions give a value.
+FIRST_QUESTION: Final = 39
+GET: Final = 39
+RAND: Final = 40
+IS_CARRYING: Final = 41
 
-# The commonest first, as the interpreter tests them.
-CONSTANT, FIXED, STATIC, BRANCH, BINARY, ACT, LOCAL, JUMP, SET_STATIC, SET_LOCAL, CONTROL, ALLOCATE, COMPUTE = range(13)
-
-Step = tuple[int, int, Any, Any, int, int]
-"""Its kind, the stack values that it needs, two operands, the instructions that it stands for, the next position."""
-
-_PLAIN_STEPS = {
-    opcodes.PUSH_CONST: CONSTANT,
-    opcodes.PUSH_STATIC: STATIC,
-    opcodes.PUSH_LOCAL: LOCAL,
-    opcodes.POP_STATIC: SET_STATIC,
-    opcodes.POP_LOCAL: SET_LOCAL,
-    opcodes.STACK_ALLOC: ALLOCATE,
+_PUSHES: Final = {"value": CONSTANT, "static": LOAD_STATIC, "local": LOAD_LOCAL}
+_STORES: Final = {"static": STORE_STATIC, "local": STORE_LOCAL}
+_BRANCHES: Final = {"zero": JUMP_IF_ZERO, "nonzero": JUMP_IF_NONZERO}
+_FLOWS: Final = {"jump": JUMP, "call": CALL, "start": START}
+_ACCESSES: Final = {"get": GET, "set": SET}
+_DOES: Final = {
+    "allocate": ALLOCATE,
+    "discard": DISCARD,
+    "show": SHOW,
+    "hide": HIDE,
+    "explode": EXPLODE,
+    "rand": RAND,
+    "signal": SIGNAL,
+    "set_mask": SET_MASK,
+    "call_lua": CALL_LUA,
+    "attach": ATTACH,
+    "drop": DROP,
+    "is_carrying": IS_CARRYING,
+    "effect": EFFECT,
+    "": EFFECT,
 }
-_JUMPS = {"jump": JUMP, "branch": BRANCH}
-_PUSH = opcodes.PUSH_CONST.word
-_MOST_FOLDED = 5
+_FIRST_CHANNELS: Final = {
+    "move": animation.MOVE,
+    "turn": animation.TURN,
+    "spin": animation.TURN,
+    "scale": animation.SCALE,
+}
+_MOST_FOLDED: Final = 5
 
 
-def _is_action(opcode: Opcode) -> bool:
-    return bool(opcode.engines) and not (opcode in _PLAIN_STEPS or opcode.flow or opcode.name in ARITHMETIC)
+def _kind_of(opcode: Opcode) -> int:
+    if opcode.name in ARITHMETIC:
+        return BINARY if len(opcode.pops) == 2 else COMPUTE
+    if opcode.flow == "return":
+        return RETURN if opcode.pops else END
+    if opcode.flow:
+        return _BRANCHES[opcode.jumps_if] if opcode.jumps_if else _FLOWS[opcode.flow]
+    if opcode.starts:
+        return TURN if opcode.starts == "turn" else SPIN if opcode.starts == "spin" else MOVE
+    if opcode.places:
+        return TURN_NOW if opcode.places == "turn" else MOVE_NOW
+    if opcode.stops:
+        return STOP_SPIN
+    if opcode.waits:
+        return SLEEP if opcode.waits == "time" else WAIT
+    if opcode.access:
+        return _ACCESSES[opcode.access]
+    if opcode.does in ("push", "store"):
+        return (_PUSHES if opcode.does == "push" else _STORES)[opcode.inline[0]]
+    return _DOES[opcode.does]
 
 
-EFFECTS = (
-    actions.FLASH,
-    actions.LUA,
-    *(actions.effect_name(op) for op in opcodes.OPCODES.values() if _is_action(op) and actions.is_effect(op)),
-)
+class Operation:
+    """What an opcode means on one engine, in the form that the interpreter reads."""
+
+    def __init__(self, opcode: Opcode, engine: Engine) -> None:
+        behaviour = opcode.engines[engine.name]
+        names = [name for name, _ in opcode.pops]
+        self.name = opcode.name
+        self.inline = opcode.inline
+        self.behaviour = behaviour
+        self.pushes = behaviour.pushes
+        self.effect = effect_of(opcode)
+        self.is_ignored = behaviour.status == "ignored"
+        self.kind = _kind_of(opcode)
+        if self.is_ignored and self.kind != EFFECT:
+            self.kind = DISCARD
+        self.first_channel = _FIRST_CHANNELS.get(opcode.starts or opcode.places or opcode.stops or opcode.waits, -1)
+        self.speed_at = names.index("speed") if opcode.starts else 0
+        """An animation that starts has two stack values, and this one is the speed."""
+        by_engine = ARITHMETIC.get(opcode.name, {"": int})
+        self.compute: Callable[..., int] = by_engine.get(engine.name) or by_engine[""]
+        self.divides = opcode.name in DIVISIONS
+        self.may_call_lua = opcode is CALL_SCRIPT
 
 
-class Steps(dict[int, Step]):
-    """By position. Its keys are therefore the code that has run."""
+class Step:
+    """One instruction, or an action together with the constants that are pushed for it."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._engine = machine.engine
-        self._words = machine.cob.words
+    def __init__(self, kind: int, operation: Operation, after: int) -> None:
+        self.kind = kind
+        self.operation = operation
+        self.after = after
+        """The next instruction is at this position."""
+        self.needs = 0
+        """It takes this many values from the stack."""
+        self.cost = 1
+        """It stands for this many instructions."""
+        self.operand = 0
+        """This is its constant, variable, label, script, channel or piece."""
+        self.count = 0
+        """A call or a start passes this many arguments."""
+        self.text = ""
+        """This is the name of its sound or Lua function, or the kind of its bad operand."""
+        self.constants: list[int] | None = None
+
+
+_OPERATIONS: Final[dict[tuple[str, int], Operation | None]] = {}
+
+
+def _operation_of(word: int, engine: Engine) -> Operation | None:
+    operation = _OPERATIONS.get((engine.name, word))
+    if operation is None:
+        opcode = executed(word, engine)
+        if opcode is not None:
+            operation = Operation(opcode, engine)
+            _OPERATIONS[engine.name, word] = operation
+    return operation
+
+
+class StepTable:
+    """The steps of one file on one engine and model. It holds no state of a run, so several runs can share it."""
+
+    def __init__(self, cob: Cob, engine: Engine, unbound: set[int]) -> None:
+        self._cob = cob
+        self._engine = engine
+        self._semantics = SEMANTICS[engine.name]
+        self._unbound = unbound
+        self._words = cob.words
+        self._push_word = PUSH_CONST.word
+        self._push = Operation(PUSH_CONST, engine)
+        self._steps: dict[int, Step] = {}
         self._counts = {
-            "piece": len(machine.cob.piece_names),
+            "piece": len(cob.piece_names),
             "axis": len(AXES),
-            "static": machine.cob.static_count,
-            "script": len(machine.cob.scripts),
+            "static": cob.static_count,
+            "script": len(cob.scripts),
             "local": limits.STACK_VALUES,
             "count": limits.STACK_VALUES,
         }
+        self.size = len(self._words)
 
-    def __missing__(self, position: int) -> Step:
-        step = self[position] = self._folded(position) or self._decode(position)
+    def step_at(self, position: int) -> Step:
+        """Returns the step that begins at a position."""
+        step = self._steps.get(position)
+        if step is None:
+            step = self._folded(position) or self._decode(position)
+            self._steps[position] = step
         return step
 
-    def ends_in_constant(self, position: int) -> bool:
-        """Whether the last operand of an action that has run is a constant."""
-        return self[position][0] == FIXED or self.get(position - 2, (None,))[0] == CONSTANT
-
     def _folded(self, start: int) -> Step | None:
-        """An action with the constants that it takes. Most of an animation is such."""
-        if self._machine.rules.stale_locals:
+        """Most of an animation is actions with constants. An engine with stale locals would show the missing pushes."""
+        if self._semantics.stale_locals or start < 0:
             return None
-        words, position = self._words, start
-        while 0 <= position < min(len(words) - 2, start + 2 * _MOST_FOLDED) and words[position] == _PUSH:
+        position, end = start, min(self.size - 2, start + 2 * _MOST_FOLDED)
+        constants: list[int] = []
+        while position < end and self._words[position] == self._push_word:
+            constants.append(self._words[position + 1])
             position += 2
-        constants = words[start + 1 : position : 2]
         if not constants:
             return None
-        kind, needs, action, pushes, _, after = self._decode(position)
-        if kind != ACT or pushes or needs != len(constants):
+        step = self._decode(position)
+        if step.kind < FIRST_ACTION or step.needs != len(constants):
             return None
-        return FIXED, 0, action, constants, needs + 1, after
+        if step.operation.pushes and step.kind != BAD_OPERAND:
+            return None
+        step.constants = constants
+        step.cost += step.needs
+        step.needs = 0
+        return step
 
     def _decode(self, position: int) -> Step:
-        words, engine = self._words, self._engine
-        if not 0 <= position < len(words):
-            return self._control(position, actions.leave_code)
-        opcode = executed(words[position], engine)
-        if opcode is None:
-            return self._control(position + 1, actions.unknown_word, words[position] & ALL_BITS)
-        after = position + 1 + len(opcode.inline)
-        if after > len(words):
-            return self._control(after, actions.leave_code)
-        inline = words[position + 1 : after]
-        behaviour = opcode.engines[engine.name]
-        needs = inline[opcode.inline.index("count")] if "count" in opcode.inline else behaviour.pops
-        if stray := self._stray_operand(opcode, inline):
-            skip = partial(actions.stray_operand, self._machine, *stray)
-            return ACT, needs if stray[0] != "count" else 0, skip, False, 1, after
-        if opcode in _PLAIN_STEPS:
-            return _PLAIN_STEPS[opcode], needs, inline[0] if inline else 0, None, 1, after
-        if opcode.flow in _JUMPS:
-            return _JUMPS[opcode.flow], needs, inline[opcode.inline.index("label")], None, 1, after
-        if by_engine := ARITHMETIC.get(opcode.name):
-            compute = by_engine.get(engine.name) or by_engine[""]
-            return BINARY if needs == 2 else COMPUTE, needs, compute, opcode, 1, after
-        if opcode.flow == "return":
-            return self._control(after, actions.return_of(opcode))
-        if opcode.flow in ("call", "start"):
-            return self._control(after, actions.launch_of(opcode, inline[0], self._machine), *inline)
-        return ACT, needs, actions.action_of(opcode, inline, self._machine), behaviour.pushes, 1, after
+        if not 0 <= position < self.size:
+            return Step(LEAVE_CODE, self._push, position)
+        operation = _operation_of(self._words[position], self._engine)
+        if operation is None:
+            step = Step(UNKNOWN_WORD, self._push, position + 1)
+            step.operand = self._words[position] & ALL_BITS
+            return step
+        step = Step(operation.kind, operation, position + 1 + len(operation.inline))
+        if step.after > self.size:
+            step.kind = LEAVE_CODE
+            return step
+        step.needs = operation.behaviour.pops
+        if operation.kind >= FIRST_ACTION:
+            step.operand = -1
+        self._read_operands(step, position + 1)
+        if step.kind in (CALL, START):
+            self._settle_call(step)
+        if RETURN <= step.kind < FIRST_ACTION:
+            step.needs = 0
+        return step
 
-    def _control(self, after: int, action: Callable[..., None], *operands: int) -> Step:
-        return CONTROL, 0, partial(action, self._machine, *operands), None, 1, after
+    def _read_operands(self, step: Step, position: int) -> None:
+        operation, axis = step.operation, 0
+        bad_kind, bad_value = "", 0
+        for kind in operation.inline:
+            value = self._words[position]
+            position += 1
+            if not bad_kind and self._is_bad(operation, kind, value):
+                bad_kind, bad_value = kind, value
+            if kind == "count":
+                step.count = value
+                step.needs = 0 if bad_kind == "count" else max(0, min(value, limits.STACK_VALUES))
+            elif kind == "axis":
+                axis = value
+            elif kind == "sound":
+                step.text = self._cob.sound_names[value] if 0 <= value < len(self._cob.sound_names) else ""
+            elif kind != "value" or step.kind == CONSTANT:
+                step.operand = value
+        if bad_kind:
+            step.kind, step.text, step.operand = BAD_OPERAND, bad_kind, bad_value
+        elif operation.first_channel >= 0:
+            step.operand = animation.channel_of(operation.first_channel, step.operand, axis)
+        elif step.kind in (CALL, CALL_LUA):
+            step.text = self._cob.scripts[step.operand].name
 
-    def _stray_operand(self, opcode: Opcode, inline: tuple[int, ...]) -> tuple[str, int] | None:
-        if opcode.engines[self._engine.name].status == "ignored" and "count" not in opcode.inline:
-            return None
-        for kind, value in zip(opcode.inline, inline):
-            if kind in self._counts and not 0 <= value < self._counts[kind]:
-                return kind, value
-            if kind == "piece" and not opcode.waits and value in self._machine.rig.unbound:
-                return kind, value
-        return None
+    def _is_bad(self, operation: Operation, kind: str, value: int) -> bool:
+        if kind not in self._counts or (operation.is_ignored and "count" not in operation.inline):
+            return False
+        if not 0 <= value < self._counts[kind]:
+            return True
+        return kind == "piece" and operation.kind != WAIT and value in self._unbound
+
+    def _settle_call(self, step: Step) -> None:
+        scripts, prefix = self._cob.scripts, self._engine.lua_prefix
+        end = scripts[step.operand + 1].entry if step.operand + 1 < len(scripts) else self.size
+        if step.operation.may_call_lua and prefix and step.text.startswith(prefix):
+            step.kind = CALL_LUA_SCRIPT
+        elif self._semantics.skips_empty_scripts and scripts[step.operand].entry == end:
+            step.kind = SKIP

@@ -1,135 +1,161 @@
-"""Scheduling with a ready list and a queue of sleepers, and as many threads as are asked for."""
+"""This module schedules threads as Spring does."""
+
+# native: vm
 
 from __future__ import annotations
 
 from heapq import heappop, heappush
-from typing import TYPE_CHECKING
+from typing import Final
 
-from cobkit.base.spec_types.callins import CallIn
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
-from cobkit.vm.interpreter import run
-from cobkit.vm.scheduler import Scheduler
+from cobkit.vm.scheduler import Scheduler, ThreadRunner
 from cobkit.vm.threads import ENDED, MISSING, RUNNING, SLEEPING, WAITING, Call, Frame, Thread
+from cobkit.vm.unit import UnitState
 
-if TYPE_CHECKING:
-    from cobkit.vm.machine import Machine
-
-_FIRST_ROOM = 16
+_FIRST_ROOM: Final = 16
 
 
 class QueueScheduler(Scheduler):
-    def __init__(self, machine: Machine) -> None:
-        super().__init__(machine)
+    """A unit has a ready list, a queue of sleepers, and as many threads as it asks for.
+
+    A new thread joins the unit's list only when the present phase of the tick or the call-in is over. Until then
+    it has no `slot`, and signals miss it.
+    """
+
+    def __init__(self, unit: UnitState) -> None:
+        super().__init__(unit)
         self._clock = 0
+        self._clock_step = unit.semantics.clock_step
+        self._most_threads: int = limits.THREADS
+        self._call_depth: int = limits.CALL_DEPTH
         self._ready: list[Thread] = []
         self._soon: list[Thread] = []
         """These become ready after the next ready list has run."""
         self._sleepers: list[tuple[int, int]] = []
-        """The time to wake, and the thread's number."""
-        self._waiters: dict[int, list[int]] = {}
-        """Thread numbers, by channel."""
-        self._called: set[Thread] = set()
-        self._spawned: set[Thread] = set()
-        """Signals miss these two: call-ins before their first pause, and threads started in this phase."""
+        self._waiters: dict[int, list[Thread]] = {}
+        """The key is the channel."""
+        self._spawned: list[Thread] = []
+        self._listed = 0
 
-    def call_in(self, call: Call, script: int | None, mode: str, callin: CallIn | None) -> None:
-        # Unless the script has finished, the engine reads its own array, which starts with the count.
-        values = [len(call.arguments), *call.arguments]
-        if script is None:
-            call.end(MISSING, -1)
-        else:
-            thread = self._thread_with(list(call.arguments), script, call, None)
-            thread.pending = len(call.arguments)
-            self._called.add(thread)
-            self._run(thread)
-            self._called.remove(thread)
-            self._spawned.clear()
-            if thread.state == ENDED:
-                values = thread.stack[: thread.top] + [0] * len(call.arguments)
-        answer = callin.answer_index() if callin else None
-        if answer is not None:
-            call.answer = values[answer]
-
-    def run_tick(self) -> None:
-        self._clock = clock = self._clock + self.machine.rules.clock_step
-        if self.machine.motion.arrived:
-            self._wake_waiters()
+    def run_tick(self, runner: ThreadRunner) -> None:
+        self._clock += self._clock_step
+        self._wake_waiters()
         if self._ready or self._soon:
             for thread in self._ready:
                 if thread.state != ENDED:
-                    self._run(thread)
-            self._ready, self._soon = self._soon, []
-            self._spawned.clear()
+                    self._run(thread, runner)
+            self._ready = self._soon
+            self._soon = []
+            self._list_spawned()
         sleepers = self._sleepers
-        while sleepers and sleepers[0][0] < clock:
-            if sleeper := self.threads.get(heappop(sleepers)[1]):
+        while sleepers and sleepers[0][0] < self._clock:
+            sleeper = self.threads.get(heappop(sleepers)[1])
+            if sleeper is not None:
                 sleeper.state = RUNNING
-                self._run(sleeper)
-        if self._spawned:
-            self._spawned.clear()
+                self._run(sleeper, runner)
+        self._list_spawned()
 
     def start(self, thread: Thread, script: int, count: int) -> None:
         arguments = thread.pop(count)
-        if self.machine.rules.start_reverses:
+        if self.unit.semantics.start_reverses:
             arguments.reverse()
         child = self._thread_with(arguments, script, thread.call, thread)
-        self._spawned.add(child)
+        self._spawned.append(child)
         self._soon.append(child)
 
     def call(self, thread: Thread, script: int, count: int) -> None:
-        if len(thread.frames) >= limits.CALL_DEPTH:
-            self.machine.crash(thread, "stack-overflow", f"calls nest more than {limits.CALL_DEPTH} deep")
+        if len(thread.frames) >= self._call_depth:
+            self.unit.crash(thread, "stack-overflow", f"calls nest more than {self._call_depth} deep")
         thread.frames.append(Frame(thread.script, thread.at, thread.pc, thread.base))
-        thread.script, thread.pc = script, self.machine.cob.scripts[script].entry
-        thread.base, thread.pending = max(thread.top - count, 0), count
+        thread.script = script
+        thread.pc = self.unit.script_table[script].entry
+        thread.base = max(thread.top - count, 0)
+        thread.pending = count
 
     def leave(self, thread: Thread) -> None:
-        if thread.frames:
-            thread.top = min(thread.top, thread.base)
-            thread.script, thread.at, thread.pc, thread.base = thread.frames.pop()
-        else:
+        if not thread.frames:
             super().leave(thread)
+            return
+        frame = thread.frames.pop()
+        thread.top = min(thread.top, thread.base)
+        thread.script = frame.script
+        thread.at = frame.at
+        thread.pc = frame.resume
+        thread.base = frame.base
 
     def sleep(self, thread: Thread, milliseconds: int) -> None:
         thread.state = SLEEPING
-        heappush(self._sleepers, (wrap(self._clock + milliseconds), thread.number))
+        thread.until = wrap(self._clock + milliseconds)
+        heappush(self._sleepers, (thread.until, thread.number))
 
-    def wait(self, channel: int, thread: Thread) -> None:
-        if self.machine.motion.arrived:
-            self._wake_waiters()
-        if self.machine.motion.is_busy(channel):
-            thread.state, thread.until = WAITING, channel
-            self._waiters.setdefault(channel, []).append(thread.number)
+    def wait(self, thread: Thread, channel: int) -> None:
+        self._wake_waiters()
+        if self.unit.motion.is_busy(channel):
+            thread.state = WAITING
+            thread.until = channel
+            self._waiters.setdefault(channel, []).append(thread)
 
-    def _hears(self, thread: Thread) -> bool:
-        return thread not in self._called and thread not in self._spawned
+    def ticks_to_wake(self, thread: Thread) -> int:
+        return max(0, thread.until - self._clock) // self._clock_step + 1
 
-    def _result(self, thread: Thread, status: str) -> int:
-        """Also a killed thread reports: what its last callee returned, or else -1."""
+    def _run_call(self, call: Call, script: int, mode: str, answer: int, runner: ThreadRunner) -> None:
+        count = len(call.arguments)
+        thread = None
+        if script < 0:
+            call.end(MISSING, -1)
+        else:
+            thread = self._thread_with(list(call.arguments), script, call, None)
+            thread.pending = count
+            self._run(thread, runner)
+            self._add_to_list(thread)
+            self._list_spawned()
+        if answer < 0:
+            return
+        if thread is not None and thread.state == ENDED:
+            call.answer = thread.stack[answer] if answer < thread.top else 0
+        else:
+            # The engine then reads its own array, which starts with the count.
+            call.answer = count if answer == 0 else call.arguments[answer - 1]
+
+    def _result(self, thread: Thread, status: str) -> int | None:
+        """A killed thread reports too: what its last callee returned, or else -1."""
         return thread.result
 
-    def _run(self, thread: Thread) -> None:
-        if self.machine.costs.get(self.machine.tick, 0) > limits.TICK_INSTRUCTIONS:
-            self.machine.freeze(thread, thread.at)
-        run(self.machine, thread)
-        if self.machine.motion.arrived:
-            self._wake_waiters()
+    def _run(self, thread: Thread, runner: ThreadRunner) -> None:
+        runner.run(thread)
+        self._wake_waiters()
+
+    def _add_to_list(self, thread: Thread) -> None:
+        thread.slot = self._listed
+        self._listed += 1
+
+    def _list_spawned(self) -> None:
+        if self._spawned:
+            for thread in self._spawned:
+                self._add_to_list(thread)
+            self._spawned = []
 
     def _wake_waiters(self) -> None:
-        arrived = self.machine.motion.arrived
-        for channel in filter(self._waiters.__contains__, arrived):
-            for number in sorted(self._waiters.pop(channel)):
-                if thread := self.threads.get(number):
+        arrived = self.unit.motion.arrived
+        if not arrived:
+            return
+        for channel in arrived:
+            waiters = self._waiters.pop(channel, None)
+            if waiters is None:
+                continue
+            for thread in waiters if len(waiters) == 1 else sorted(waiters, key=lambda thread: thread.number):
+                if thread.state == WAITING:
                     thread.state = RUNNING
                     self._soon.append(thread)
         arrived.clear()
 
     def _thread_with(self, arguments: list[int], script: int, call: Call, parent: Thread | None) -> Thread:
         thread = self._new_thread(script, call, parent)
-        if len(self.threads) > limits.THREADS:
-            message = f"more than {limits.THREADS} threads are alive ({self.machine.census_text()})"
-            self.machine.crash(parent or thread, "thread-growth", message)
-        thread.stack, thread.top = arguments, len(arguments)
+        if len(self.threads) > self._most_threads:
+            message = f"more than {self._most_threads} threads are alive ({self.unit.census_text()})"
+            self.unit.crash(parent or thread, "thread-pileup", message)
+        thread.stack = arguments
+        thread.top = len(arguments)
         thread.make_room(thread.top + _FIRST_ROOM)
         return thread

@@ -1,15 +1,31 @@
-"""The engines' random numbers, under a seed."""
+"""This module draws the engines' random numbers from a seed."""
+
+# native: vm
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from random import Random
+from typing import Final
 
 from cobkit.cob.instructions import ALL_BITS, wrap
 
-_MODULUS = (1 << 31) - 1
+_MODULUS: Final = (1 << 31) - 1
 
 
-class ParkMiller:
+class Rng(ABC):
+    """A source of random numbers."""
+
+    @abstractmethod
+    def below(self, count: int) -> int:
+        """Returns a number from 0 to `count` - 1."""
+
+    @abstractmethod
+    def between(self, low: int, high: int) -> int:
+        """Returns what `rand(low, high)` gives. Raises ZeroDivisionError where the engine divides by zero."""
+
+
+class ParkMillerRng(Rng):
     """TA's own generator. The seed stands in for its clock."""
 
     def __init__(self, seed: int) -> None:
@@ -24,18 +40,17 @@ class ParkMiller:
         return low if count < 2 else wrap(low + self.below(count))
 
 
-class Uniform:
-    """For an engine whose generator the whole game shares: the range is right, the sequence is cobkit's."""
+class UniformRng(Rng):
+    """A stand-in for a generator that the whole game shares: the range is right, and the sequence is cobkit's."""
 
     def __init__(self, seed: int) -> None:
         self._random = Random(seed)
 
     def below(self, count: int) -> int:
-        """Raises ZeroDivisionError for 0, as the engine does."""
         return self._random.getrandbits(64) % count
 
     def between(self, low: int, high: int) -> int:
         return wrap(low + self.below((high - low + 1) & ALL_BITS))
 
 
-GENERATORS: dict[str, type[ParkMiller | Uniform]] = {"park_miller": ParkMiller, "uniform": Uniform}
+RNGS: Final[dict[str, type[ParkMillerRng | UniformRng]]] = {"park_miller": ParkMillerRng, "uniform": UniformRng}

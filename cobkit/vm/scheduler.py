@@ -1,77 +1,121 @@
-"""What the two ways to schedule threads share."""
+"""This module has what the two ways to schedule threads share."""
+
+# native: vm
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
 
-from cobkit.base.spec_types.callins import CallIn
+from cobkit.base.diagnostics import WARNING
+from cobkit.vm import limits
 from cobkit.vm.threads import ENDED, KILLED, RETURNED, Call, Thread
+from cobkit.vm.unit import UnitState
 
-if TYPE_CHECKING:
-    from cobkit.vm.machine import Machine
+
+class ThreadRunner(ABC):
+    """What a scheduler needs of an interpreter."""
+
+    @abstractmethod
+    def run(self, thread: Thread) -> None:
+        """Runs a thread until it pauses or ends."""
 
 
 class Scheduler(ABC):
-    def __init__(self, machine: Machine) -> None:
-        self.machine = machine
-        self.threads: dict[int, Thread] = {}
-        """The living ones, by number."""
+    """Starts and ends a unit's threads, and decides when each one runs."""
+
+    def __init__(self, unit: UnitState) -> None:
+        self.unit = unit
+        self.threads = unit.threads
         self.started = 0
         self.most_threads = 0
+        self._nesting = 0
+
+    def call_in(self, call: Call, runner: ThreadRunner, cause: Thread | None = None) -> None:
+        """Runs a script for the engine. `cause` is a thread whose instruction makes the engine call."""
+        unit = self.unit
+        if cause is not None:
+            if self._nesting >= limits.NESTED_CALLINS:
+                unit.crash(cause, "stack-overflow", f"this runs {call.name} again and again, until the game crashes")
+            unit.charge_heavy()
+        callin = unit.callins.get(call.name)
+        mode, answer = "immediate", -1
+        if callin is not None:
+            mode = callin.engines[unit.engine.name]
+            index = callin.answer_index()
+            if index is not None:
+                answer = index
+                missing = range(len(call.arguments), len(callin.parameters))
+                call.arguments += tuple([callin.preset(number, unit.engine.name) for number in missing])
+        self._nesting += 1
+        self._run_call(call, unit.scripts.get(call.name, -1), "immediate" if mode == "never" else mode, answer, runner)
+        self._nesting -= 1
+        thread = call.thread
+        if mode == "query" and thread is not None and thread.state != ENDED and callin and callin.role != "killed":
+            message = f"{call.name} pauses, but the engine reads its answer at once, and gets {call.answer}"
+            unit.report(WARNING, "query-yields", message, thread)
 
     @abstractmethod
-    def call_in(self, call: Call, script: int | None, mode: str, callin: CallIn | None) -> None:
-        """Runs a script for the engine. None is a script that the file lacks."""
+    def run_tick(self, runner: ThreadRunner) -> None:
+        """Runs the threads that are due in a new tick."""
 
     @abstractmethod
-    def run_tick(self) -> None: ...
+    def start(self, thread: Thread, script: int, count: int) -> None:
+        """Starts a script as a new thread, with that many arguments from the stack of another."""
 
     @abstractmethod
-    def start(self, thread: Thread, script: int, count: int) -> None: ...
+    def call(self, thread: Thread, script: int, count: int) -> None:
+        """Has a thread call a script, with that many arguments from its stack."""
 
     @abstractmethod
-    def call(self, thread: Thread, script: int, count: int) -> None: ...
+    def sleep(self, thread: Thread, milliseconds: int) -> None:
+        """Pauses a thread for a time."""
 
     @abstractmethod
-    def sleep(self, thread: Thread, milliseconds: int) -> None: ...
+    def wait(self, thread: Thread, channel: int) -> None:
+        """Pauses a thread until a channel's animation has ended."""
 
     @abstractmethod
-    def wait(self, channel: int, thread: Thread) -> None: ...
+    def ticks_to_wake(self, thread: Thread) -> int:
+        """Returns in how many ticks a sleeping thread runs again."""
 
     def leave(self, thread: Thread) -> None:
-        """The script that the thread is in returns."""
+        """Returns a thread from the script that it is in."""
         self.end(thread, RETURNED)
 
     def signal(self, sender: Thread, mask: int) -> None:
-        self.machine.charge(len(self.threads))
-        for thread in [thread for thread in self.threads.values() if thread.mask & mask and self._hears(thread)]:
+        """Ends the threads whose masks share a bit with this one."""
+        self.unit.charge(len(self.threads))
+        for thread in [thread for thread in self.threads.values() if thread.mask & mask != 0 and thread.slot >= 0]:
             self.end(thread, KILLED, sender)
 
     def end(self, thread: Thread, status: str, killer: Thread | None = None) -> None:
+        """Ends a thread, and the call that it was started for."""
         thread.state = ENDED
         del self.threads[thread.number]
-        if self.machine.recording:
-            self.machine.recording.end(thread, status, killer)
+        if self.unit.recording is not None:
+            self.unit.recording.end(thread, status, killer)
         if thread.call.thread is thread:
             thread.call.end(status, self._result(thread, status))
 
-    def _hears(self, thread: Thread) -> bool:
-        return True
+    @abstractmethod
+    def _run_call(self, call: Call, script: int, mode: str, answer: int, runner: ThreadRunner) -> None:
+        """`script` is -1 if the file lacks it. `answer` is the parameter that the engine reads back, or -1."""
 
     @abstractmethod
     def _result(self, thread: Thread, status: str) -> int | None: ...
 
     def _new_thread(self, script: int, call: Call, parent: Thread | None) -> Thread:
-        machine = self.machine
+        unit = self.unit
         self.started += 1
-        thread = Thread(self.started, script, machine.cob.scripts[script].entry, call, machine.tick)
-        if parent:
-            thread.mask, thread.origin = parent.mask, parent.at
+        thread = Thread(self.started, script, unit.script_table[script].entry, call, unit.tick)
+        if parent is None:
+            thread.mask = unit.semantics.callin_mask
+            call.thread = thread
         else:
-            thread.mask, call.thread = machine.rules.callin_mask, thread
+            thread.mask = parent.mask
+            thread.origin = parent.at
         self.threads[thread.number] = thread
         self.most_threads = max(self.most_threads, len(self.threads))
-        if machine.recording:
-            machine.recording.start(thread, parent)
+        if unit.recording is not None:
+            unit.recording.start(thread, parent)
         return thread

@@ -1,44 +1,36 @@
-"""Threads, the calls that start them, and what can go wrong in them."""
+"""This module has threads, and the calls that start them."""
+
+# native: vm
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final
 
-RUNNING, SLEEPING, WAITING, CALLING, ENDED = range(5)
+from cobkit.vm.faults import BacktraceEntry  # OLD
+from cobkit.vm.faults import Fault as Fault  # OLD
+from cobkit.vm.faults import Halt as Halt  # OLD
 
-# How a thread or a call stands.
-PENDING = "running"
-RETURNED = "returned"
-KILLED = "killed"
-FAILED = "failed"
-DROPPED = "dropped"
-MISSING = "missing"
+Place = BacktraceEntry  # OLD
 
+# The states of a thread.
+RUNNING: Final = 0
+SLEEPING: Final = 1
+WAITING: Final = 2
+CALLING: Final = 3
+ENDED: Final = 4
 
-class Halt(Exception):
-    """The game has crashed or frozen, or the run is past a limit."""
-
-
-class Place(NamedTuple):
-    position: int
-    """A word index into the code."""
-    remark: str
-
-
-class Fault(NamedTuple):
-    severity: str
-    rule: str
-    message: str
-    tick: int
-    position: int
-    trail: tuple[Place, ...] = ()
+# How a call stands, and how a thread ended.
+PENDING: Final = "running"
+RETURNED: Final = "returned"
+KILLED: Final = "killed"
+FAILED: Final = "failed"
+DROPPED: Final = "dropped"
+MISSING: Final = "missing"
 
 
 class Call:
     """One run of a script at the engine's request."""
-
-    __slots__ = ("answer", "arguments", "name", "on_end", "result", "status", "thread", "tick")
 
     def __init__(self, name: str, arguments: tuple[int, ...], tick: int, on_end: Callable[[Call], None] | None) -> None:
         self.name = name
@@ -47,71 +39,83 @@ class Call:
         self.on_end = on_end
         self.thread: Thread | None = None
         self.status = PENDING
-        """running, returned, killed, failed, dropped (no thread was free) or missing (no such script)."""
+        """It is running, returned, killed, failed, dropped (no thread was free) or missing (no such script)."""
         self.result: int | None = None
-        """What the engine takes for the return value, once it has one."""
+        """This is what the engine takes for the return value, once it has one."""
         self.answer: int | None = None
-        """What the engine reads back from the parameters of a query."""
+        """This is what the engine reads back from the parameters of a query."""
 
     def __repr__(self) -> str:
         return f"<{self.name}{self.arguments} {self.status}, result {self.result}, answer {self.answer}>"
 
     def end(self, status: str, result: int | None) -> None:
-        self.status, self.result = status, result
-        if self.on_end:
+        """Notes how the call ended, and tells whoever made it."""
+        self.status = status
+        self.result = result
+        if self.on_end is not None:
             self.on_end(self)
 
 
-class Frame(NamedTuple):
-    """A caller's state."""
+class Frame:
+    """The state of a script that has called another, kept until that one returns."""
 
-    script: int
-    at: int
-    resume: int
-    base: int
+    def __init__(self, script: int, at: int, resume: int, base: int) -> None:
+        self.script = script
+        self.at = at
+        self.resume = resume
+        self.base = base
 
 
 class Thread:
-    __slots__ = (
-        *("at", "base", "born", "call", "callee", "caller", "cells", "frames", "mask", "number", "origin", "pc"),
-        *("pending", "result", "room", "script", "slot", "stack", "started_as", "state", "top", "until"),
-    )
+    """One line of execution. A position is a word index into the code."""
 
     def __init__(self, number: int, script: int, entry: int, call: Call, tick: int) -> None:
         self.number = number
-        self.script = self.started_as = script
+        self.script = script
+        self.started_as = script
         self.call = call
-        """That it descends from."""
+        """It descends from this call."""
         self.born = tick
         self.origin = -1
-        """The position of the instruction that started it."""
-        self.pc = self.at = entry
-        """The next instruction, and the last one that did more than compute."""
+        """The instruction at this position started it."""
+        self.pc = entry
+        """The next instruction is at this position."""
+        self.at = entry
+        """The last instruction that did more than compute is at this position."""
         self.state = RUNNING
         self.until = 0
-        """While it sleeps, when it wakes; while it waits, the channel."""
+        """While it sleeps, this is the time on its scheduler's clock. While it waits, this is the channel."""
         self.mask = 0
         self.stack: list[int] = []
-        """Memory, not only the values in use: some engines leave old values for new locals."""
+        """This is its memory, not only the values in use: some engines leave old values for new locals."""
         self.room = 0
-        """The highest `top` that is safe. The list is longer, so that a push need not check."""
-        self.top = self.base = 0
+        """This is the highest `top` that is safe. The list is longer, so that a push need not check."""
+        self.top = 0
+        self.base = 0
+        """The locals of the present script begin at this index of the stack."""
         self.pending = 0
-        """Arguments on the stack that no parameter has claimed yet."""
+        """This many arguments on the stack belong to no parameter yet."""
         self.result = -1
         self.frames: list[Frame] = []
         self.slot = -1
+        """This is its place in the scheduler's list of threads, or -1 until it has one."""
         self.caller: Thread | None = None
         self.callee: Thread | None = None
         self.cells: dict[int, int] = {}
-        """The ports that each thread has for itself."""
+        """These are the ports that each thread has for itself."""
+
+    def local(self, number: int) -> int | None:
+        """Returns a parameter or local of the present script, or None if it does not exist yet."""
+        return self.stack[self.base + number] if 0 <= number < self.top - self.base else None
 
     def make_room(self, room: int) -> None:
+        """Lets the stack grow to that many values."""
         self.room = room
-        self.stack += [0] * (room + 2 - len(self.stack))
+        self.stack.extend([0] * (room + 2 - len(self.stack)))
 
     def pop(self, count: int) -> list[int]:
-        """In push order. An empty stack gives zeros."""
+        """Removes values from the stack, and returns them in push order. An empty stack gives zeros."""
         held = min(count, self.top)
         self.top -= held
-        return [0] * (count - held) + self.stack[self.top : self.top + held]
+        values = self.stack[self.top : self.top + held]
+        return values if held == count else [0] * (count - held) + values

@@ -88,7 +88,7 @@ def test_threads_take_the_lowest_free_slot():
 
 
 @pytest.mark.parametrize(
-    ("engine", "pushes", "found"), [("ta", 32, []), ("ta", 33, ["stack-overflow"]), ("spring", 99, [])]
+    ("engine", "pushes", "found"), [("ta", 32, []), ("ta", 33, ["ta-stack-limit"]), ("spring", 99, [])]
 )
 def test_stack_size(engine, pushes, found):
     assert rules(ran(listing(*["PUSH_CONST 1"] * pushes, "RETURN"), engine)) == found
@@ -96,14 +96,14 @@ def test_stack_size(engine, pushes, found):
 
 @pytest.mark.parametrize(("script", "free"), [("Activate", 32), ("HitByWeapon", 30), ("SweetSpot", 28)])
 def test_stack_slots_that_a_call_in_begins_with(script, free):
-    for pushes, found in ((free, []), (free + 1, ["stack-overflow"])):
+    for pushes, found in ((free, []), (free + 1, ["ta-stack-limit"])):
         run = unit(listing(*["PUSH_CONST 1"] * pushes, "RETURN").replace(".script F", f".script {script}"), "ta")
         run.call(script, *[1, 2] * (script == "HitByWeapon"))
         run.wait(ticks=1)
         assert rules(run) == found
 
 
-@pytest.mark.parametrize(("engine", "found"), [("ta", ["stack-underflow"]), ("spring", [])])
+@pytest.mark.parametrize(("engine", "found"), [("ta", ["ta-stack-underflow"]), ("spring", [])])
 def test_stack_when_empty(engine, found):
     run = ran(listing("PUSH_CONST 7", "SUB", "POP_STATIC 0", "PUSH_CONST 0", "RETURN"), engine)
     assert (statics(run)[0], rules(run)) == (-7, found)
@@ -185,7 +185,7 @@ def full(more):
 def test_no_free_slot_for_a_start_leaves_the_arguments():
     run = full("F() { start-script G(42); sleep 1000; }")
     thread = run.call("F").thread
-    assert (thread.stack[: thread.top], statics(run)[0], rules(run)) == ([42], 0, ["no-free-thread"])
+    assert (thread.stack[: thread.top], statics(run)[0], rules(run)) == ([42], 0, ["too-many-threads"])
 
 
 def test_no_free_slot_for_a_call_blocks_until_a_signal():
@@ -312,9 +312,9 @@ def test_a_spin_wakes_those_that_wait_for_the_turn_it_replaces():
 
 def test_division_by_zero_crashes_ta_and_is_logged_by_spring():
     run = ran("F() { b = 5 / a; c = 1; }", "ta")
-    assert (rules(run), run.machine.is_halted, statics(run)[2]) == (["division-by-zero"], True, 0)
+    assert (rules(run), run.machine.is_halted, statics(run)[2]) == (["div-zero"], True, 0)
     run = ran("F() { b = 5 / a; c = 1; c = 5 % a; }", "spring")
-    assert (rules(run), statics(run)[1:3]) == (["division-by-zero"] * 2, [1000, 0])
+    assert (rules(run), statics(run)[1:3]) == (["div-zero"] * 2, [1000, 0])
     assert rules(ran("F() { a = -1; b = 0x80000000 / a; }", "ta")) == ["division-overflow"]
 
 
@@ -340,7 +340,7 @@ def test_rand_on_spring_is_inclusive_seeded_and_may_crash():
     first, same, other = (statics(ran(text, "spring", seed=seed)) for seed in (1, 1, 2))
     assert first == same != other
     assert first[0] == 1 | 4 | 9
-    assert rules(ran("F() { a = rand(1, 0); }", "spring")) == ["division-by-zero"]
+    assert rules(ran("F() { a = rand(1, 0); }", "spring")) == ["div-zero"]
 
 
 @pytest.mark.parametrize(
@@ -354,7 +354,7 @@ def test_rand_on_spring_is_inclusive_seeded_and_may_crash():
         ("spring", ["PUSH_LOCAL 900"], "bad-operand", 0),
         ("spring", ["JUMP 9000"], "runs-outside-code", 0),
         ("ta", ["JUMP -4"], "runs-outside-code", 0),
-        ("spring", ["DONT_SHADOW 0"], "unknown-opcode", 0),
+        ("spring", ["DONT_SHADOW 0"], "spring-unknown-opcode", 0),
     ],
 )
 def test_bad_operands(engine, lines, rule, goes_on):
@@ -396,13 +396,13 @@ def test_pose_of_bare_pieces_at_first(engine, visible):
 )
 def test_pose_offsets_signs_and_rotation_order(commands, position):
     machine = ran(f"F() {{ {commands} }}", "spring", model=model()).machine
-    assert machine.rig.position(2, machine.motion.values) == pytest.approx(position, abs=0.01)
+    assert machine.pieces.position(2, machine.motion.values) == pytest.approx(position, abs=0.01)
 
 
 @pytest.mark.parametrize(("engine", "found", "height"), [("ta", [], 3), ("spring", ["missing-piece"], 0)])
 def test_a_piece_that_the_model_lacks(engine, found, height):
     run = ran("F() { move gun to y-axis [1] now; }", engine, model=model("other"))
-    assert (rules(run), run.machine.rig.position(2, run.machine.motion.values)[1]) == (found, height)
+    assert (rules(run), run.machine.pieces.position(2, run.machine.motion.values)[1]) == (found, height)
 
 
 @pytest.mark.parametrize(("engine", "visible", "effects"), [("ta", True, []), ("spring", False, ["flash"])])
@@ -428,7 +428,7 @@ def test_which_of_two_namesakes_runs(engine, result):
 @pytest.mark.parametrize(("engine", "answer"), [("ta", 0), ("spring", 1)])
 def test_a_query_that_pauses(engine, answer):
     run = unit("QueryPrimary(piecenum) { sleep 1; piecenum = gun; }", engine)
-    assert (run.call("QueryPrimary").answer, rules(run)) == (answer, ["query-pauses"])
+    assert (run.call("QueryPrimary").answer, rules(run)) == (answer, ["query-yields"])
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,16 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/arithmetic.py.jinja. Do not edit.
-"""What the operators compute, before wrapping to 32 bits."""
+"""This module has what the operators compute, before wrapping to 32 bits."""
 
 from collections.abc import Callable
 
 
 def quotient(a: int, b: int) -> int:
-    """Rounded toward zero."""
+    """Returns a / b, rounded toward zero."""
     return a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
 def remainder(a: int, b: int) -> int:
+    """Returns what `quotient` leaves, which has the sign of a."""
     return a - b * quotient(a, b)
 
 
@@ -83,3 +84,6 @@ ARITHMETIC: dict[str, dict[str, Callable[..., int]]] = {
         "": lambda a: a == 0,
     },
 }
+
+# These operators divide, so the processor may trap.
+DIVISIONS = frozenset(['DIV', 'SPRING_MOD', 'TAK_MATH_0B'])

@@ -1,0 +1,68 @@
+"""This module has all of a running unit that does not depend on the language of its script."""
+
+# native: vm
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from cobkit.base.spec_types import Engine
+from cobkit.cob.container import Script
+from cobkit.generated.callins import ENGINE_CALLINS
+from cobkit.vm.animation import Motion
+from cobkit.vm.piece_tree import PieceTree
+from cobkit.vm.ports import Ports
+from cobkit.vm.recording import Recording
+from cobkit.vm.rng import RNGS, Rng
+from cobkit.vm.run_state import RunState
+from cobkit.vm.smooth_motion import SmoothMotion
+from cobkit.vm.stepped_motion import SteppedMotion
+from cobkit.vm.threads import Thread
+from cobkit.vm.world import World
+
+
+class UnitState(RunState):
+    """A unit's pieces, animations, ports and recording. An interpreter gives it commands.
+
+    For each tick, add 1 to `tick`, run the threads that are due, and call `end_tick`.
+    """
+
+    def __init__(
+        self, engine: Engine, script_table: tuple[Script, ...], pieces: PieceTree, seed: int = 0, record: bool = False
+    ) -> None:
+        super().__init__(engine, script_table)
+        semantics = self.semantics
+        self.callins = ENGINE_CALLINS[engine.name]
+        self.pieces = pieces
+        self.rng: Rng = RNGS[semantics.random](seed)
+        self.motion: Motion
+        if semantics.motion == "stepped":
+            self.motion = SteppedMotion(pieces.shown, semantics.tick_rate)
+        else:
+            self.motion = SmoothMotion(pieces.shown, semantics.tick_rate)
+        self.world = World(self, pieces, self.motion)
+        self.ports = Ports(self, self.world)
+        self.recording = Recording(self, self.motion) if record else None
+        self.on_effect: Callable[[str, int, tuple[int, ...], Thread], None] | None = None
+        """It gets the kind of each effect, its piece or -1, its values and its thread, with or without a recording."""
+
+    def named(self, role: str) -> list[str]:
+        """Returns the call-ins of a role that the script has."""
+        return [name for name, callin in self.callins.items() if name in self.scripts and callin.role == role]
+
+    def effect(self, thread: Thread, kind: str, piece: int, name: str, values: Sequence[int]) -> None:
+        """Notes an effect on the world around the unit. `name` is that of a sound or a Lua function."""
+        if self.recording is not None:
+            names = self.pieces.names
+            self.recording.add_effect(thread, kind, names[piece] if 0 <= piece < len(names) else None, name, values)
+        if self.on_effect is not None:
+            self.on_effect(kind, piece, tuple(values), thread)
+
+    def end_tick(self) -> None:
+        """Advances the animations, and records the pose. It may raise Halt."""
+        count = self.motion.count()
+        if count > 0:
+            self.charge(count)
+            self.motion.step()
+        if self.recording is not None:
+            self.recording.sample()
