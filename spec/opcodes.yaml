@@ -685,6 +685,7 @@
   overlaps: [CALL_SCRIPT]
   inline: [script, count]
   pops: [{arguments: list}]
+  bos: ["batch-lua {script}({arguments})"]
   does: call_lua
   engines: {spring: runs}
   doc: Queues a call of a Lua function; only in some Recoil builds.

@@ -45,5 +45,6 @@
   signed_angles: true
   aim_answer: one
   reaim_ticks: 15
+  query_ticks: 15
   top_speed: 131072
   source: [REC]

@@ -73,14 +73,19 @@ class PieceTree:
         translation = joint.offset[0] - x / ONE, joint.offset[1] + y / ONE, joint.offset[2] + z / ONE
         return Transform(translation, _rotation(pitch, yaw, -roll), scale / ONE, bool(is_visible))
 
-    def position(self, piece: int, values: Sequence[float]) -> Vector:
-        """Returns where a piece is, relative to the unit."""
-        point: Vector = (0, 0, 0)
+    def position(self, piece: int, values: Sequence[float], point: Vector = (0.0, 0.0, 0.0)) -> Vector:
+        """Returns where a point of a piece, by default its origin, is relative to the unit."""
         for joint in self._chain(piece):
             (x, y, z), rotation, scale, _ = self.transform(joint, values)
             point = _rotated(point, rotation)
             point = point[0] * scale + x, point[1] * scale + y, point[2] * scale + z
         return point
+
+    def direction(self, piece: int, values: Sequence[float], vector: Vector = (0.0, 0.0, 1.0)) -> Vector:
+        """Returns where a vector of a piece, by default its z axis, points relative to the unit."""
+        for joint in self._chain(piece):
+            vector = _rotated(vector, self.transform(joint, values).rotation)
+        return vector
 
     def carriers(self, piece: int | None) -> set[int | None]:
         """Returns the piece and those that it hangs from; none without a model."""

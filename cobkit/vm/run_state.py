@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Final, NoReturn
 
-from cobkit.base.diagnostics import ERROR, WARNING
+from cobkit.base.diagnostics import ERROR
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Script
 from cobkit.generated.semantics import SEMANTICS
@@ -56,7 +56,7 @@ class RunState:
         if self._work_left < 0:
             position = next(iter(self.threads.values())).at if self.threads else 0
             message = f"the run stops here: the script has used up cobkit's limit of {limits.RUN_WORK:,} steps"
-            self.report_at(WARNING, "run-limit", message, position)
+            self.report_at(ERROR, "run-limit", message, position)
             self.is_halted = True
             raise Halt
 

@@ -95,6 +95,7 @@ class Scheduler(ABC):
         if self.unit.recording is not None:
             self.unit.recording.end(thread, status, killer)
         if thread.call.thread is thread:
+            thread.call.killer = killer
             thread.call.end(status, self._result(thread, status))
 
     @abstractmethod

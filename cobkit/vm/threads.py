@@ -44,6 +44,8 @@ class Call:
         """This is what the engine takes for the return value, once it has one."""
         self.answer: int | None = None
         """This is what the engine reads back from the parameters of a query."""
+        self.killer: Thread | None = None
+        """This thread's signal ended it."""
 
     def __repr__(self) -> str:
         return f"<{self.name}{self.arguments} {self.status}, result {self.result}, answer {self.answer}>"

@@ -38,5 +38,9 @@ items:
     signed_angles: {description: Call-ins get angles from -32768 and not from 0., type: boolean}
     aim_answer: {description: What permits a shot., enum: [nonzero, one, port]}
     reaim_ticks: {description: How often it aims at one target; after each shot if absent., $ref: "common#/$defs/count"}
+    query_ticks:
+      description: How often it asks again for a weapon's pieces, and repeats StartBuilding; never if absent.
+      $ref: "common#/$defs/count"
+    reload_ms: {description: What SetMaxReloadTime gets for each second; 1000 if absent., $ref: "common#/$defs/count"}
     top_speed: {description: What CURRENT_SPEED reads for a typical unit at full speed., $ref: "common#/$defs/count"}
     source: {$ref: "common#/$defs/source"}

@@ -33,6 +33,8 @@ class Semantics(NamedTuple):
     binds_by_index: bool = False
     signed_angles: bool = False
     reaim_ticks: int = 0
+    query_ticks: int = 0
+    reload_ms: int = 1000
     top_speed: int = 0
 
 
