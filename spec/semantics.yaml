@@ -46,5 +46,7 @@
   aim_answer: one
   reaim_ticks: 15
   query_ticks: 15
+  tiers_only_hovering: true
+  opens_yards: true
   top_speed: 131072
   source: [REC]

@@ -39,8 +39,12 @@ items:
     aim_answer: {description: What permits a shot., enum: [nonzero, one, port]}
     reaim_ticks: {description: How often it aims at one target; after each shot if absent., $ref: "common#/$defs/count"}
     query_ticks:
-      description: How often it asks again for a weapon's pieces, and repeats StartBuilding; never if absent.
+      description: How often it asks again for a weapon's pieces, aims a shield and repeats StartBuilding; never if absent.
       $ref: "common#/$defs/count"
-    reload_ms: {description: What SetMaxReloadTime gets for each second; 1000 if absent., $ref: "common#/$defs/count"}
+    reload_milliseconds:
+      description: What SetMaxReloadTime gets for each second; 1000 if absent.
+      $ref: "common#/$defs/count"
+    tiers_only_hovering: {description: Only hovering aircraft get the MoveRate call-ins., type: boolean}
+    opens_yards: {description: "It opens a factory's yard itself, and calls Activate without ACTIVATION.", type: boolean}
     top_speed: {description: What CURRENT_SPEED reads for a typical unit at full speed., $ref: "common#/$defs/count"}
     source: {$ref: "common#/$defs/source"}

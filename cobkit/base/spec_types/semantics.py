@@ -34,7 +34,9 @@ class Semantics(NamedTuple):
     signed_angles: bool = False
     reaim_ticks: int = 0
     query_ticks: int = 0
-    reload_ms: int = 1000
+    reload_milliseconds: int = 1000
+    tiers_only_hovering: bool = False
+    opens_yards: bool = False
     top_speed: int = 0
 
 

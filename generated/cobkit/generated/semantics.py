@@ -10,7 +10,7 @@ from cobkit.base.spec_types.semantics import Semantics
 SEMANTICS: dict[str, Semantics] = {
     "ta": Semantics('ta', 'slots', 'stepped', 'park_miller', 30, 'nonzero', callin_mask=1, callin_locals=4, stale_locals=True, explosion_draws=6, flag_bits=1, xz_borrows=True, least_vertices=3, binds_by_index=True),
     "tak": Semantics('tak', 'slots', 'stepped', 'park_miller', 30, 'port', callin_mask=1, callin_locals=4, stale_locals=True, flag_bits=1, xz_borrows=True, top_speed=100),
-    "spring": Semantics('spring', 'queues', 'smooth', 'uniform', 30, 'one', clock_step=33, start_reverses=True, skips_empty_scripts=True, checks=('piece', 'static'), show_in_fire_flashes=True, logs_unknown_ports=True, unit_zero_is_self=True, signed_angles=True, reaim_ticks=15, query_ticks=15, top_speed=131072),
+    "spring": Semantics('spring', 'queues', 'smooth', 'uniform', 30, 'one', clock_step=33, start_reverses=True, skips_empty_scripts=True, checks=('piece', 'static'), show_in_fire_flashes=True, logs_unknown_ports=True, unit_zero_is_self=True, signed_angles=True, reaim_ticks=15, query_ticks=15, tiers_only_hovering=True, opens_yards=True, top_speed=131072),
 }
 
 RADIAN = 32768 / math.pi
