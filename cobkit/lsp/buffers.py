@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import refusal
-from cobkit.bos.sources import Source
 from cobkit.fs.files import Files
 from cobkit.workspace import Workspace
 
 _READ_AFRESH = (".bos", ".h", ".cob", ".coba")
-_SOURCES_KEPT = 64
 
 
 class Buffer(NamedTuple):
@@ -48,6 +46,8 @@ class EditorFiles(Files):
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         if buffer := self.buffers.get(identity(path)):
+            if len(buffer.text) > limit:
+                raise refusal(path, f"the text is larger than the limit of {limit >> 20} MB")
             # Decoding drops one byte order mark. The editor counts its own as a column, so that one must stay.
             return buffer.text.encode("utf-8-sig", "replace")
         if not path.lower().endswith(_READ_AFRESH):
@@ -95,16 +95,3 @@ class EditorWorkspace(Workspace):
 
     def __init__(self, buffers: dict[str, Buffer]) -> None:
         super().__init__(EditorFiles(buffers))
-        self._source = lru_cache(_SOURCES_KEPT)(self._load)
-
-    def source(self, path: str) -> Source:
-        buffer = self.files.buffers.get(identity(path))
-        return self._source(path, buffer.text if buffer else stamp(path))
-
-    def _load(self, path: str, state: object) -> Source:
-        if not isinstance(state, str):
-            return super().source(path)
-        if len(state) > limits.FILE_BYTES:
-            raise refusal(path, f"the text is larger than the limit of {limits.FILE_BYTES >> 20} MB")
-        # Not through bytes, which would drop a byte order mark that the editor counts as a column.
-        return Source(path, state)

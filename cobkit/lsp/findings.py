@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
-from cobkit.asm.assembler import Assembly
 from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Note, Span
 from cobkit.lint.checker import lint_unit
-from cobkit.loader import ListingUnit, SourceUnit
+from cobkit.loader import SourceUnit, from_listing
 from cobkit.lsp.buffers import Buffer, identity
 from cobkit.lsp.reading import Reading
 from cobkit.lsp.session import Session
@@ -23,8 +22,8 @@ def findings(session: Session, buffer: Buffer) -> list[Diagnostic]:
     found: Iterable[Diagnostic]
     try:
         if buffer.is_listing:
-            assembly = Assembly(buffer.text, path, session.workspace.settings_for(path, session.settings))
-            found = lint_unit(ListingUnit(assembly), session.workspace)
+            listing = from_listing(buffer.text, path, session.workspace.settings_for(path, session.settings))
+            found = lint_unit(listing, session.workspace)
         else:
             reading = session.reading(path)
             # With no includer, the names that a header uses are unknown, and only its syntax can be judged.

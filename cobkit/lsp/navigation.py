@@ -9,6 +9,7 @@ from typing import Any
 from cobkit.asm.lines import NAME_PATTERN
 from cobkit.base.diagnostics import Span
 from cobkit.bos.parser import symbol_of
+from cobkit.bos.sources import read_source
 from cobkit.fs.paths import is_within
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp.buffers import Buffer, EditorWorkspace, identity
@@ -117,7 +118,7 @@ def _edited(session: Session, spans: Iterable[Span], name: str) -> dict[str, Buf
     for span in sorted(spans, key=spot, reverse=True):
         key = identity(span.path)
         if key not in texts:
-            texts[key] = session.workspace.source(span.path).text.split("\n")
+            texts[key] = read_source(span.path, session.workspace).text.split("\n")
         line = texts[key][span.line - 1]
         texts[key][span.line - 1] = line[: span.column - 1] + name + line[span.column - 1 + span.width :]
     return {key: Buffer("", key, "\n".join(lines)) for key, lines in texts.items()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
+from collections.abc import Iterable
 from itertools import accumulate
 from urllib.parse import quote
 
@@ -11,10 +12,11 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
-from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Span, printable
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Span, TextEdit, printable
+from cobkit.bos.sources import read_header
 from cobkit.formatter.changes import changes
 from cobkit.formatter.lines import LINE_END, lines_of
-from cobkit.lsp.buffers import Buffer, identity
+from cobkit.lsp.buffers import EditorWorkspace, identity
 from cobkit.lsp.completion import Offer
 from cobkit.lsp.outline import Entry
 from cobkit.lsp.signatures import Help, Signature
@@ -43,9 +45,10 @@ def markdown(text: str) -> types.MarkupContent | None:
 
 
 class Translator:
-    def __init__(self, codec: PositionCodec, buffers: dict[str, Buffer]) -> None:
+    def __init__(self, codec: PositionCodec, workspace: EditorWorkspace) -> None:
         self._units = codec.client_num_units
-        self._buffers = buffers
+        self._workspace = workspace
+        self._buffers = workspace.files.buffers
 
     def column(self, line: str, position: types.Position) -> int:
         """From 0."""
@@ -81,18 +84,16 @@ class Translator:
             or None,
         )
 
-    def edit(self, replacements: list[tuple[Span, str]]) -> types.WorkspaceEdit:
-        edits: dict[str, list[types.TextEdit]] = {}
-        for span, text in replacements:
-            where = self.range(span)
-            if span.column - 1 + span.width > len(span.text):
-                # A width past the end of the line takes its line end too.
-                where.end = types.Position(span.line, 0)
-            buffer = self._buffers.get(identity(span.path))
+    def edit(self, edits: Iterable[TextEdit]) -> types.WorkspaceEdit:
+        """Returns edits as the client takes them. New lines get the line ends of their file, if it is open."""
+        by_uri: dict[str, list[types.TextEdit]] = {}
+        for path, line, column, end_line, end_column, text in edits:
+            where = types.Range(self._position_in(path, line, column), self._position_in(path, end_line, end_column))
+            buffer = self._buffers.get(identity(path))
             end = LINE_END.search(buffer.text) if buffer and "\n" in text else None
             edit = types.TextEdit(where, text.replace("\n", end[0]) if end else text)
-            edits.setdefault(self.uri(span.path), []).append(edit)
-        return types.WorkspaceEdit(changes={**edits})
+            by_uri.setdefault(self.uri(path), []).append(edit)
+        return types.WorkspaceEdit(changes={**by_uri})
 
     def line_edits(self, before: str, after: str) -> list[types.TextEdit]:
         """Small ones, so that the cursor and bookmarks stay."""
@@ -116,6 +117,11 @@ class Translator:
             selection_range=self.range(entry.span),
             children=[self.symbol(child) for child in entry.children],
         )
+
+    def _position_in(self, path: str, line: int, column: int) -> types.Position:
+        if column == 1:
+            return types.Position(line - 1, 0)
+        return self._position(read_header(path, self._workspace).span(line - 1, column - 1), 0)
 
     def _position(self, span: Span, offset: int) -> types.Position:
         before = span.text[: span.column - 1 + offset]

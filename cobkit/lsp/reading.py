@@ -16,7 +16,7 @@ from cobkit.bos.macros import Expander, MacroError
 from cobkit.bos.preprocessor import ASM, NOWHERE, Preprocessor
 from cobkit.bos.program import Program
 from cobkit.bos.records import Definition, Macro
-from cobkit.bos.sources import Source
+from cobkit.bos.sources import Source, read_header
 from cobkit.bos.syntax import Declare, Header, Label, Word
 from cobkit.cob.container import DEFAULT_VERSION
 from cobkit.compiler.scale_inference import load_binary
@@ -55,7 +55,7 @@ class Reading:
         self.path = path
         self.workspace = workspace
         workspace.headers.clear()
-        source = workspace.source(path)
+        source = read_header(path, workspace)
         self.settings = settings = workspace.settings_for(path, chosen, source.text)
         self.compilation: Compilation | None = None
         """Unfinished at first; None if there are too many errors."""

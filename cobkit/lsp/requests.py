@@ -9,10 +9,10 @@ from typing import Any
 
 from lsprotocol import types
 
-from cobkit.base.diagnostics import Span
+from cobkit.base.diagnostics import Span, TextEdit
 from cobkit.base.settings import default_engine
 from cobkit.base.spec_types import Engine
-from cobkit.bos.sources import Source
+from cobkit.bos.sources import Source, read_source
 from cobkit.formatter.formatting import format_text
 from cobkit.generated.profiles import ENGINES
 from cobkit.lsp import navigation, protocol
@@ -55,7 +55,8 @@ class Request:
 
     def rename(self) -> types.WorkspaceEdit:
         span, name = navigation.check_renamable(self._reading, self._token), self._params.new_name
-        return self._out.edit([(old, name) for old in navigation.rename(self._session, self._reading, span, name)])
+        found = navigation.rename(self._session, self._reading, span, name)
+        return self._out.edit([TextEdit(*old[:3], old.line, old.column + old.width, name) for old in found])
 
     def outline(self) -> list[types.DocumentSymbol]:
         return list(map(self._out.symbol, outline(self._reading, self._buffer.path)))
@@ -81,9 +82,9 @@ class Request:
         actions = []
         for found in findings(self._session, self._buffer):
             if found.fix and asked.start.line <= max(found.span.line - 1, 0) <= asked.end.line:
-                title, span, replacement = found.fix
-                fixed, edit = [self._out.diagnostic(found)], self._out.edit([(span, replacement)])
-                actions.append(types.CodeAction(title, types.CodeActionKind.QuickFix, fixed, True, edit=edit))
+                fixed, edit = [self._out.diagnostic(found)], self._out.edit(found.fix.edits)
+                kind = types.CodeActionKind.QuickFix
+                actions.append(types.CodeAction(found.fix.title, kind, fixed, found.fix.is_safe, edit=edit))
         return actions
 
     def listing_hover(self) -> types.Hover | None:
@@ -110,7 +111,7 @@ class Request:
     @cached_property
     def _source(self) -> Source:
         if self._buffer.is_listing:
-            return self._session.workspace.source(self._buffer.path)
+            return read_source(self._buffer.path, self._session.workspace)
         return self._reading.sources[identity(self._buffer.path)]
 
     @cached_property

@@ -65,7 +65,7 @@ class Server(LanguageServer):
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, found, buffer.version))
 
     def _translator(self) -> Translator:
-        return Translator(self.workspace.position_codec, self.session.buffers)
+        return Translator(self.workspace.position_codec, self.session.workspace)
 
     def _serve(self, method: str, for_source: Answer, for_listing: Answer | None, options: object) -> None:
         def respond(params: Any) -> object:
