@@ -25,6 +25,8 @@
   model_formats: [.3do, .s3o, .gltf, .glb, .3ds, .dae, .lwo, .obj, .blend]
   weapon_slots: 32
   weapon_gaps: 4
+  closes_weapon_gaps: true
+  loader_model_formats: [.3do, .s3o]
   packs: [.sdz, .zip]
   runs_lua: true
   lua_script_gadget: unit_script.lua

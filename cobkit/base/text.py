@@ -13,12 +13,12 @@ StrPath = str | os.PathLike[str]
 
 
 def as_texts(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
-    """Of one path or text, or of several."""
+    """Returns one path or text, or several, as a tuple of texts."""
     return (os.fspath(given),) if isinstance(given, str | os.PathLike) else tuple([os.fspath(one) for one in given])
 
 
 def decode_text(data: bytes, path: str) -> str:
-    """UTF-8 unless a byte order mark says otherwise. Bytes of other code pages survive as surrogates."""
+    """Decodes UTF-8, unless a byte order mark says otherwise. Bytes of other code pages survive as surrogates."""
     try:
         return data.decode(detect_encoding(data), "surrogateescape")
     except UnicodeDecodeError as error:
@@ -26,17 +26,19 @@ def decode_text(data: bytes, path: str) -> str:
 
 
 def plain_spaces(text: str, quoted: str = "(?!)") -> str:
-    """With spaces for non-breaking ones, which are byte A0 in the Western code pages. What matches `quoted` stays."""
+    """Replaces non-breaking spaces, which are byte A0 in the Western code pages. What matches `quoted` stays."""
     if "\xa0" not in text and "\udca0" not in text:
         return text
     return re.sub(f"({quoted})|[\xa0\udca0]", lambda match: match[1] or " ", text)
 
 
 def encode_text(text: str) -> bytes:
+    """Encodes text as UTF-8, with the bytes that `decode_text` could not decode put back."""
     return text.encode("utf-8", "surrogateescape")
 
 
 def unify_line_ends(text: str) -> str:
+    """Returns the text with a line feed for each kind of line end."""
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     # Some transfers double the CR.

@@ -1,4 +1,4 @@
-"""The user's own settings: named game folders, and the one in use."""
+"""This module keeps the user's contexts, which are names for game folders."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ FOLDER_VARIABLE = "COBKIT_CONFIG_DIR"
 
 
 class Contexts(NamedTuple):
+    """These are the absolute paths of the user's games by name, and the name of the one in use."""
+
     folders: dict[str, str]
-    """Absolute paths, by name."""
     active: str | None = None
 
 
 def load_contexts() -> Contexts:
+    """Reads the contexts. A damaged file is refused, so that it is never written over."""
     path = _contexts_path()
     if not path or not os.path.exists(path):
         return Contexts({})
     try:
         contexts = Contexts(**json.loads(decode_text(Files().read(path), path)))
-        if all(os.path.isabs(folder) for folder in contexts.folders.values()) and contexts.active in (
-            None,
-            *contexts.folders,
-        ):
+        are_absolute = all(os.path.isabs(folder) for folder in contexts.folders.values())
+        if are_absolute and contexts.active in (None, *contexts.folders):
             return contexts
     except (AttributeError, RecursionError, TypeError, ValueError):
         pass
@@ -37,6 +37,7 @@ def load_contexts() -> Contexts:
 
 
 def save_contexts(contexts: Contexts) -> None:
+    """Writes the contexts."""
     path = _contexts_path()
     if not path:
         raise refusal("", f"install the platformdirs package, or name a folder in {FOLDER_VARIABLE}")

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""This module has the options that several commands share, and finds the files that a command line names."""
 
 from __future__ import annotations
 
@@ -36,32 +36,48 @@ def checked(parse: Callable[[str], Value]) -> Callable[[str], Value]:
 
 
 def add_paths(parser: argparse.ArgumentParser, help: str) -> None:
+    """Adds the paths to work on, and `--jobs`."""
     parser.add_argument("paths", nargs="*", metavar="PATH", help=help)
     parser.add_argument("-j", "--jobs", type=checked(parse_count), metavar="N", help="processes to use")
 
 
 def add_engine(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--engine", choices=list(ENGINES), help="the game engine; by default, told by the files")
+    """Adds `--engine`."""
+    parser.add_argument("--engine", choices=list(ENGINES), help="the game engine; by default, found from the files")
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:
+    """Adds `--format`."""
     parser.add_argument("--format", choices=["text", "json"], default="text", help="json goes to standard output")
 
 
 def add_strict(parser: argparse.ArgumentParser) -> None:
+    """Adds `--strict`."""
     parser.add_argument("--strict", action="store_true", help="treat warnings as errors")
 
 
 def add_base(parser: argparse.ArgumentParser) -> None:
     """Adds `--base`, which names the games that an add-on builds on."""
-    parser.add_argument("--base", action="append", default=[], metavar="GAME", help="the game that this one builds on")
+    parser.add_argument("--base", type=_use_base, metavar="GAME", help="the folder or archive that an add-on builds on")
+
+
+def _use_base(path: str) -> str:
+    """Every game of the workspace gets the base, so the command itself need not pass it on."""
+    workspace = workers.workspace()
+    path = locate(path)
+    if not workspace.files.is_folder(path):
+        raise argparse.ArgumentTypeError(f"there is no folder or archive {path}")
+    workspace.base = tuple(dict.fromkeys([*workspace.base, path]))
+    return path
 
 
 def add_version(parser: argparse.ArgumentParser) -> None:
+    """Adds `--cob-version`."""
     parser.add_argument("--cob-version", type=checked(parse_count), metavar="N", help="4, or 6 for a sound table")
 
 
 def add_source_settings(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that say how a source is compiled."""
     add_engine(parser)
     add_version(parser)
     add = parser.add_argument
@@ -69,11 +85,12 @@ def add_source_settings(parser: argparse.ArgumentParser) -> None:
     add("--linear-scale", type=checked(parse_scale), metavar="N", help="the value of [1], such as 65536")
     add("--angular-scale", type=checked(parse_scale), metavar="N", help="the value of <1>, such as 65536/360")
     add("--rounding", choices=["truncate", "nearest", "even"], help="of [x] and <x>; by default, the dialect's")
-    add("-I", "--include", action="append", default=[], metavar="DIR", help="also seek headers here")
+    add("-I", "--include", action="append", default=[], metavar="DIR", help="also look for headers here")
     add("-D", "--define", action="append", default=[], metavar="NAME[=TEXT]", help="define a macro")
 
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
+    """Returns the settings that the command line chooses."""
     given = vars(arguments)
     for folder in given.get("include", ()):
         if not workers.workspace().files.is_folder(folder):
@@ -86,7 +103,7 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
 
 
 def default_path() -> str:
-    """For a command that was given none: the context in use, or else the working folder."""
+    """Returns the path for a command that was given none: the context in use, or else the working folder."""
     from cobkit.cli.contexts import load_contexts
 
     folders, active = load_contexts()
@@ -99,18 +116,18 @@ def default_path() -> str:
 
 
 def locate(path: str) -> str:
-    """A relative path that is not there is sought in any letter case, then in the context in use."""
+    """Returns a path as it is spelled on the disk. One that is not there is looked for in the context in use."""
     files = workers.workspace().files
     if path in ("", "-") or os.path.lexists(split_archive(path)[0] or path):
         return path
     try:
-        return _seek(path, files) or path
+        return _search(path, files) or path
     except CobkitError as error:
         console.report(diagnostic._replace(severity=WARNING) for diagnostic in error.diagnostics)
         return path
 
 
-def _seek(path: str, files: Files) -> str | None:
+def _search(path: str, files: Files) -> str | None:
     if os.path.isabs(path):
         top = os.path.splitdrive(path)[0] + os.sep
         return files.find(top, path[len(top) :])
@@ -135,7 +152,7 @@ def _context_folder() -> str | None:
 
 
 def _tree_of(folder: str) -> GameTree | None:
-    """For a folder that has archives, as an installed game does."""
+    """Returns the engine's view of a folder that has archives, as an installed game does."""
     files = workers.workspace().files
     if not any(name.lower().endswith(ARCHIVE_SUFFIXES) for name in files.names(folder)):
         return None
@@ -151,27 +168,29 @@ def check_output(path: str | None) -> None:
 
 
 def expand(paths: list[str]) -> list[str]:
-    """Each path, located. Windows shells leave wildcards to the program."""
+    """Locates each path, and expands its wildcards, which Windows shells leave to the program."""
     found = []
     for path in paths:
         if ("*" in path or "?" in path) and not os.path.exists(path):
-            from glob import escape, glob
+            from cobkit.fs.wildcards import expand_wildcards
 
-            matches = glob(path)
+            files = workers.workspace().files
+            matches = expand_wildcards(path, files)
             if not matches and (folder := _context_folder()):
-                matches = glob(os.path.join(escape(folder), path))
-            found += sorted(matches) or [path]
+                matches = expand_wildcards(path, files, folder)
+            found += matches or [path]
         else:
             found.append(locate(path))
     return found
 
 
 def find_files(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagnostic]]:
+    """Does what `files_in` does, for paths as the user typed them."""
     return files_in(expand(paths) or [default_path()], *suffixes)
 
 
 def files_in(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagnostic]]:
-    """The files that paths name or hold, and an error for each folder that holds none or archive that is damaged."""
+    """Returns the files that paths name or hold, and an error for each folder with none and each damaged archive."""
     files = workers.workspace().files
     found: list[str] = []
     mistakes: list[Diagnostic] = []
@@ -187,7 +206,7 @@ def files_in(paths: list[str], *suffixes: str) -> tuple[list[str], list[Diagnost
 
 
 def _below(folder: str, suffixes: tuple[str, ...], mistakes: list[Diagnostic]) -> list[str]:
-    """Beside the loose files: the binaries that the engine would load from the folder's archives."""
+    """Returns the loose files, and the binaries that the engine would load from the folder's archives."""
     loose = list(workers.workspace().files.walk(folder, *suffixes))
     tree = _tree_of(folder) if ".cob" in suffixes else None
     if tree is None:

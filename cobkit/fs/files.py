@@ -23,7 +23,9 @@ class Files:
     It remembers listings, so it serves one run.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, may_cache: bool = False) -> None:
+        self.may_cache = may_cache
+        """Slow results that come from these files may be kept in the user's cache folder, for later runs."""
         self._folders: dict[str, dict[str, list[str]]] = {}
         self._archives: dict[str, Archive | CobkitError] = {}
 

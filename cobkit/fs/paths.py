@@ -95,6 +95,11 @@ def path_parts(name: str) -> list[str]:
     return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
 
 
+def stem_of(path: str) -> str:
+    """Returns a file's name without its folder and suffix, in lower case."""
+    return os.path.splitext(path.replace("\\", "/").rpartition("/")[2])[0].lower()
+
+
 def with_suffix(path: str, suffix: str) -> str:
     """Returns the path with another suffix."""
     return os.path.splitext(path)[0] + suffix

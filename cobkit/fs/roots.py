@@ -44,6 +44,14 @@ def find_surroundings(folder: str, files: Files) -> Surroundings:
     return Surroundings(parent_of(above[depth]), None, tuple(above[: depth + 1]), _unmarked_game(above, names, files))
 
 
+def add_on_root(folder: str, files: Files) -> str | None:
+    """Returns the root of an add-on that has too little to look like a game: the folder that has its `scripts`."""
+    if files.find(folder, SCRIPTS_FOLDER):
+        return folder
+    above = find_surroundings(folder, files).root
+    return above if files.find(above, SCRIPTS_FOLDER) else None
+
+
 def _unmarked_game(above: list[str], names: list[str], files: Files) -> str | None:
     """Returns the folder itself, its parent or the parent of a folder such as `scripts`, if it looks like a game."""
     for height, parent in enumerate(above):

@@ -1,1 +1,1 @@
-"""What surrounds a script in a game: unit definitions and models."""
+"""This package reads what surrounds a script in a game: unit definitions and models."""

@@ -1,47 +1,85 @@
-"""A game's files as its engine sees them: by their path from the root, in any letter case, through its archives."""
+"""This module shows a game's files as its engine sees them: from its root, through its archives and its base games."""
 
 from __future__ import annotations
 
 import os
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, cached_property
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types.games import GameLayout
 from cobkit.fs.files import Files
-from cobkit.fs.paths import is_within
+from cobkit.fs.paths import is_link, is_within, lies_in, path_parts, split_archive
 from cobkit.generated.layouts import LAYOUTS
 
 
-class GameTree:
-    """Nothing outside the root can be reached through it."""
+class _Mounted(NamedTuple):
+    archives: list[str]
+    paths: dict[str, str]
+    damage: list[Diagnostic]
 
-    def __init__(self, root: str, layout: GameLayout, files: Files) -> None:
+
+class GameTree:
+    """Files are named by their path from the root, in any letter case. Nothing outside the game can be reached.
+
+    A loose file wins over one in an archive, and both win over the base games, of which the first wins.
+    """
+
+    def __init__(self, root: str, files: Files, layout: GameLayout | None = None, bases: Sequence[str] = ()) -> None:
         self.root = root
         self.files = files
+        self.layout = layout
+        """Without a layout, the archives in the root folder are not opened."""
+        self.bases = [GameTree(base, files, layout) for base in bases]
         self.below = cache(self._below)
-        self.damage: list[Diagnostic] = []
-        """Of the archives that could not be opened."""
-        self._layout = layout
+        """This gives the files at any depth in a folder that have one of some suffixes, by lower-case name."""
         self._is_inside = cache(lambda folder: is_within(folder, root))
-        self.archives = self._mount()
-        """In the order that the engine searches them, after the loose files."""
+
+    @property
+    def archives(self) -> list[str]:
+        """Returns the game's own archives, in the order in which the engine searches them."""
+        return self._mounted.archives
+
+    @property
+    def damage(self) -> list[Diagnostic]:
+        """Returns an error for each archive that could not be opened."""
+        return [error for tree in (self, *self.bases) for error in tree._mounted.damage]
 
     def find(self, relative: str) -> str | None:
-        inner = "/".join(split(relative) or ())
+        """Returns the path of the file that the engine would load by this name."""
+        inner = "/".join(steps_down(relative) or ())
         path = self.files.find(self.root, inner) if inner else None
         if path and self.files.is_file(path) and self._holds(path):
             return path
-        return self._packed.get(inner.lower())
+        return self._mounted.paths.get(inner.lower()) or next(filter(None, [b.find(inner) for b in self.bases]), None)
 
     def folders(self, relative: str) -> list[str]:
-        """The loose folder, and its namesakes in the archives."""
-        parts = split(relative)
+        """Returns the loose folder of this name, and its namesakes in the archives and the base games."""
+        parts = steps_down(relative)
         found = [self.files.find(top, "/".join(parts)) for top in (self.root, *self.archives) if parts is not None]
-        return [path for path in found if path is not None and self.files.is_folder(path) and self._is_inside(path)]
+        own = [path for path in found if path is not None and self.files.is_folder(path) and self._is_inside(path)]
+        return own + [path for base in self.bases for path in base.folders(relative)]
+
+    def name_of(self, path: str) -> str | None:
+        """Returns the name by which the engine knows a file, with forward slashes."""
+        tree = self._owner(path)
+        if tree is None:
+            return None
+        archive, inner = split_archive(path)
+        return "/".join(path_parts(inner if archive in tree.archives else os.path.relpath(path, tree.root or ".")))
+
+    def is_own(self, path: str) -> bool:
+        """Tells whether a file belongs to this game, and not to one of its base games."""
+        return not self.bases or self._owner(path) is self
+
+    def _owner(self, path: str) -> GameTree | None:
+        # An add-on may lie inside the folder of its base game, or the other way round.
+        holders = [tree for tree in (self, *self.bases) if lies_in(path, tree.root)]
+        return max(holders, key=lambda tree: len(os.path.abspath(tree.root)), default=None)
 
     def _below(self, folder: str, *suffixes: str) -> dict[str, str]:
-        """The files at any depth, by their lower-case path from the root, in the order of those."""
-        parts = split(folder)
+        parts = steps_down(folder)
         if parts is None:
             return {}
         prefix = "".join(f"{part}/" for part in parts).lower()
@@ -51,52 +89,59 @@ class GameTree:
             start = len(os.path.join(top, ""))
             for path in self.files.walk(top, *suffixes):
                 found.setdefault(prefix + path[start:].replace(os.sep, "/").lower(), path)
-        packed = {
-            name: path for name, path in self._packed.items() if name.startswith(prefix) and name.endswith(suffixes)
-        }
-        return dict(sorted((packed | found).items()))
+        for name, path in self._mounted.paths.items():
+            if name.startswith(prefix) and name.endswith(suffixes):
+                found.setdefault(name, path)
+        for base in self.bases:
+            found = base.below(folder, *suffixes) | found
+        return dict(sorted(found.items()))
 
-    def _mount(self) -> list[str]:
-        self._packed: dict[str, str] = {}
+    @cached_property
+    def _mounted(self) -> _Mounted:
+        mounted = _Mounted([], {}, [])
+        layout = self.layout
+        if layout is None:
+            return mounted
         dates: dict[str, int] = {}
-        mounted = []
-        for path in _archives_in(self.root, self._layout, self.files):
+        for path in _archives_in(self.root, layout, self.files):
             try:
                 archive = self.files.archive(path)
             except CobkitError as error:
-                self.damage += error.diagnostics
+                mounted.damage.extend(error.diagnostics)
                 continue
-            if archive.hpi_version == self._layout.hpi_version:
-                mounted.append(path)
+            if archive.hpi_version == layout.hpi_version:
+                mounted.archives.append(path)
+                prefix = path + os.sep
                 for member in archive.members:
                     name = member.name.lower()
-                    if name not in dates or (self._layout.newest_file_wins and member.date > dates[name]):
-                        self._packed[name], dates[name] = os.path.join(path, *member.name.split("/")), member.date
+                    if name not in dates or (layout.newest_file_wins and member.date > dates[name]):
+                        mounted.paths[name], dates[name] = prefix + member.name.replace("/", os.sep), member.date
         return mounted
 
     def _holds(self, path: str) -> bool:
-        return is_within(path, self.root) if os.path.islink(path) else self._is_inside(os.path.dirname(path))
+        return is_within(path, self.root) if is_link(path) else self._is_inside(os.path.dirname(path))
 
 
 def packed_tree(root: str, files: Files) -> GameTree:
-    """The folder as seen by the engine that loads most of its archives."""
-    return max((GameTree(root, layout, files) for layout in LAYOUTS.values()), key=lambda tree: len(tree.archives))
+    """Returns the folder as it is seen by the engine that loads most of its archives."""
+    trees = [GameTree(root, files, layout) for layout in LAYOUTS.values()]
+    return max(trees, key=lambda tree: len(tree.archives))
 
 
-def split(relative: str) -> list[str] | None:
-    """The steps down from the root; None for a path that leaves it."""
+def steps_down(relative: str) -> list[str] | None:
+    """Returns the names that lead down from the root, or None for a path that leaves it."""
     parts: list[str] = []
-    for part in relative.replace("\\", "/").split("/"):
-        if part == "..":
-            if not parts:
-                return None
-            parts.pop()
-        elif part not in ("", "."):
+    for part in path_parts(relative):
+        if part != "..":
             parts.append(part)
+        elif parts:
+            parts.pop()
+        else:
+            return None
     return parts
 
 
 def _archives_in(root: str, layout: GameLayout, files: Files) -> list[str]:
-    names = sorted(files.names(root), key=str.upper)
+    names = sorted(files.names(root), key=str.upper) if layout.archives else []
     paths = [os.path.join(root, name) for suffix in layout.archives for name in names if name.lower().endswith(suffix)]
     return [p for p in paths if os.path.isfile(p) and is_within(p, root) and not os.path.basename(p).startswith("._")]

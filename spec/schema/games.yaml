@@ -9,6 +9,12 @@ items:
     model_formats: {description: The suffixes tried for a model named without one., $ref: "#/$defs/names"}
     weapon_slots: {$ref: "common#/$defs/count"}
     weapon_gaps: {description: An empty slot after this one ends the list; none does if absent., $ref: "common#/$defs/count"}
+    closes_weapon_gaps:
+      description: Unless the game defines a weapon NOWEAPON, the weapons after an empty slot move down.
+      type: boolean
+    loader_model_formats:
+      description: The engine's own loader drops a unit whose model is not in objects3d, as named or with one of these.
+      $ref: "#/$defs/names"
     weapon_sections: {description: "Weapons are sections of the unit's own file.", type: boolean}
     hints: {description: Folders that only its games have., $ref: "#/$defs/names"}
     archives: {description: "The archives that it reads from a game's folder; the first wins.", $ref: "#/$defs/names"}

@@ -166,7 +166,7 @@ def test_model_lookup(spring, write, name, wanted):
 def test_a_damaged_model_is_unknown(spring):
     found = spring({"units/u.lua": "return {a = {objectname = 'm'}}", "objects3d/m.3do": "short"})
     assert found.model_of(found.units[0]) is None
-    assert [(note.severity, note.span.path) for note in found.unknown] == [("info", path("objects3d/m.3do"))]
+    assert [(note.severity, note.span.path) for note in found.unknown] == [("error", path("objects3d/m.3do"))]
 
 
 def test_weapons(spring):
@@ -174,13 +174,16 @@ def test_weapons(spring):
         weapons = {[2] = {def = 'OWN'}, [3] = 'noweapon', [4] = {name = 'Old'}, [5] = 'a_fish', [6] = 'harmless',
             [7] = 'bogus_gun', [9] = 'beyond a gap'},
         weapondefs = {own = {weaponType = 'Shield'}, fish = {weapontype = 'TorpedoLauncher'}}}}"""
-    shared = {"weapons/a.tdf": "[OLD]{dropped=1;}", "weapons/b.lua": "return {harmless = {damage = {default = 0}}}"}
+    shared = {
+        "weapons/a.tdf": "[OLD]{dropped=1;}[NOWEAPON]{}[BOGUS_GUN]{}",
+        "weapons/b.lua": "return {harmless = {damage = {default = 0}}}",
+    }
     assert [weapon[:6] for weapon in spring({"units/a.lua": unit, **shared}).units[0].weapons] == [
         (2, "own", True, True, False, False),
         (4, "old", True, False, True, False),
         (5, "fish", True, False, True, False),
         (6, "harmless", True, False, False, True),
-        (7, "bogus_gun", False, False, False, True),
+        (7, "bogus_gun", True, False, False, True),
     ]
 
 
@@ -214,8 +217,8 @@ def test_an_unreadable_definition_is_unknown_and_stops_no_other(spring):
     found = spring({"units/a.fbi": "[UNITINFO]{", "units/b.lua": "\nreturn {b = ", "units/c.lua": "return {c = {}}"})
     assert [unit.name for unit in found.units] == ["c"]
     assert [(note.severity, str(note.span)) for note in found.unknown] == [
-        ("info", path("units/a.fbi") + ":1"),
-        ("info", path("units/b.lua") + ":2"),
+        ("error", path("units/a.fbi") + ":1"),
+        ("error", path("units/b.lua") + ":2"),
     ]
     assert not found.is_partial
 

@@ -80,7 +80,7 @@ def test_no_global_leads_to_files_processes_or_python(load):
         end
         for _, G in ipairs({getfenv(0), getfenv(VFS.Include), getfenv(1)}) do
             visit(G, '_G')
-            for name in ('io os debug python package require module dofile loadfile load newproxy'):gmatch('%S+') do
+            for name in ('io os debug python package require module dofile loadfile newproxy'):gmatch('%S+') do
                 if G[name] then found[name] = true end
             end
         end

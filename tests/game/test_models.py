@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cobkit import CobkitError
 from cobkit.fs.files import Files
-from cobkit.game.models import pieces, read_model
+from cobkit.game.models import read_model, reading
 
 MAKER = runpy.run_path(str(EXAMPLE.parent / "make_models.py"))
 Piece = MAKER["Piece"]
@@ -83,7 +83,7 @@ def test_a_3do_stores_z_negated_and_its_selection_plate_is_not_drawn():
 
 
 def test_a_polygon_with_missing_vertices_is_dropped():
-    assert read(".3do", patched(BYTES[".3do"], 4, 0))[0][3:] == ((), ())
+    assert read(".3do", patched(BYTES[".3do"], 4, 0))[0][3:5] == ((), ())
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def chain(length):
 
 
 def test_a_deep_model_needs_no_recursion():
-    assert read(".3do", chain(pieces.MODEL_PIECES))[-1].parent == pieces.MODEL_PIECES - 2
+    assert read(".3do", chain(reading.MODEL_PIECES))[-1].parent == reading.MODEL_PIECES - 2
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_deep_model_needs_no_recursion():
     [
         (".3do", b"", "outside the file"),
         (".3do", patched(chain(2), 100, 52), "stands twice"),
-        (".3do", chain(pieces.MODEL_PIECES + 1), "limit of 16,384 pieces"),
+        (".3do", chain(reading.MODEL_PIECES + 1), "limit of 16,384 pieces"),
         (".3do", patched(BYTES[".3do"], 4, 2**31 - 1), "a vertex list"),
         (".3do", patched(BYTES[".3do"], 28, -5), "has no end"),
         (".3do", BYTES[".s3o"], "holds an .s3o"),
@@ -144,7 +144,7 @@ def test_damage_is_refused_with_its_cause(suffix, data, cause):
 
 
 def test_shared_geometry_counts_each_time(monkeypatch):
-    monkeypatch.setattr(pieces, "MODEL_ITEMS", 8)
+    monkeypatch.setattr(reading, "MODEL_ITEMS", 8)
     with pytest.raises(CobkitError, match="vertices, polygons and indices"):
         read(".3do", BYTES[".3do"])
 

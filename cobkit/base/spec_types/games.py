@@ -6,12 +6,16 @@ from cobkit.base.light_typing import NamedTuple
 
 
 class GameLayout(NamedTuple):
+    """This says how the games of one engine lay out their files. `spec/schema/games.yaml` explains the fields."""
+
     engine: str
     script_keys: tuple[str, ...]
     model_formats: tuple[str, ...]
     weapon_slots: int
     packs: tuple[str, ...]
     weapon_gaps: int = 0
+    closes_weapon_gaps: bool = False
+    loader_model_formats: tuple[str, ...] = ()
     weapon_sections: bool = False
     hints: tuple[str, ...] = ()
     archives: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""The `ctx` command."""
+"""This module is the `ctx` command, which names game folders and chooses the one in use."""
 
 from __future__ import annotations
 
@@ -9,16 +9,28 @@ from cobkit.base.diagnostics import did_you_mean, refusal
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cli.contexts import Contexts, load_contexts, save_contexts
+from cobkit.fs.paths import same_file
 
-_OPERANDS = {"add": ("NAME", "FOLDER"), "use": ("NAME",), "list": (), "remove": ("NAME",), "clear": ()}
+# An operand in brackets may be left out.
+_OPERANDS = {
+    "add": ("NAME", "FOLDER"),
+    "here": ("[NAME]",),
+    "use": ("NAME",),
+    "path": ("[NAME]",),
+    "list": (),
+    "remove": ("NAME",),
+    "delete": ("NAME",),
+    "clear": (),
+}
 
 
 def configure_ctx(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments of `ctx`."""
     parser.usage = "%(prog)s " + " | ".join(" ".join([action, *words]) for action, words in _OPERANDS.items())
     add = parser.add_argument
     add("action", nargs="?", default="list", choices=list(_OPERANDS), help="clear goes back to the working folder")
     add("words", nargs="*", metavar="NAME FOLDER", help="a name, and for add a game's folder or archive")
-    add("--replace", action="store_true", help="let add give a name to another folder")
+    add("--replace", action="store_true", help="let add or here give a name to another folder")
     options.add_format(parser)
     # kbot writes `ctx add FOLDER --alias NAME --game G --version V`. The files tell the last two.
     for flag in ("--alias", "--game", "--version"):
@@ -26,30 +38,44 @@ def configure_ctx(parser: argparse.ArgumentParser) -> None:
 
 
 def run_ctx(arguments: argparse.Namespace) -> int:
-    action = arguments.action
+    """Runs `ctx`, and returns its exit status."""
+    action, operands = arguments.action, _OPERANDS[arguments.action]
     words = [arguments.alias, *arguments.words] if arguments.alias else arguments.words
-    if len(words) != len(_OPERANDS[action]):
-        raise WrongCall(f"{action} takes {' and '.join(_OPERANDS[action]) or 'nothing more'}")
+    if not sum(not operand.startswith("[") for operand in operands) <= len(words) <= len(operands):
+        raise WrongCall(f"{action} takes {' and '.join(operands) or 'nothing more'}")
     folders, active = load_contexts()
+    name = words[0] if words else ""
+    if words and action not in ("add", "here") and name not in folders:
+        raise refusal("", f"there is no context named '{name}'{did_you_mean(name, folders) or '; see cobkit ctx list'}")
     if action == "list":
         _list(Contexts(folders, active), arguments.format)
         return 0
-    name = words[0] if words else None
-    if name is not None and action == "add":
+    if action == "path":
+        if not name and not active:
+            raise refusal("", "no context is in use; see cobkit ctx list")
+        console.out(folders[name or active or ""] + "\n")
+        return 0
+    if action == "add":
         _add(folders, name, words[1], arguments.replace)
-    elif name is not None and name not in folders:
-        raise refusal("", f"there is no context named '{name}'{did_you_mean(name, folders) or '; see cobkit ctx list'}")
-    elif action == "remove" and name is not None:
+    elif action == "here":
+        active = name or _name_for_working_folder(folders)
+        _add(folders, active, ".", arguments.replace)
+    elif action in ("remove", "delete"):
         del folders[name]
         active = None if active == name else active
     else:
-        active = name
+        active = name or None
     save_contexts(Contexts(folders, active))
     if action == "add" and name != active:
-        console.say(f"Added {name}; 'cobkit ctx use {name}' turns to it")
+        console.say(f"Added {name}; 'cobkit ctx use {name}' switches to it")
     else:
         console.say(f"Using {active}: {folders[active]}" if active else "No context is in use")
     return 0
+
+
+def _name_for_working_folder(folders: dict[str, str]) -> str:
+    known = [name for name, folder in sorted(folders.items()) if same_file(folder, ".")]
+    return known[0] if known else os.path.basename(os.getcwd())
 
 
 def _add(folders: dict[str, str], name: str, folder: str, may_replace: bool) -> None:
@@ -58,8 +84,9 @@ def _add(folders: dict[str, str], name: str, folder: str, may_replace: bool) -> 
     if not workers.workspace().files.is_folder(folder):
         raise refusal(folder, "there is no such folder or archive")
     folder = os.path.abspath(folder)
-    if folders.get(name, folder) != folder and not may_replace:
-        raise refusal("", f"'{name}' already names {folders[name]}; give --replace to change that")
+    old = folders.get(name, folder)
+    if old != folder and not same_file(old, folder) and not may_replace:
+        raise refusal("", f"'{name}' already names {old}; choose another name, or give --replace to change that")
     folders[name] = folder
 
 

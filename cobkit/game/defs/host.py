@@ -1,4 +1,4 @@
-"""The process that runs a game's Lua. It holds no path of the game, and asks its parent for files.
+"""This module is the process that runs a game's Lua. It holds no path of the game, and asks its parent for files.
 
 An instruction count cannot stop a call into Lua's C library, such as a pattern that backtracks for ever.
 A process can be stopped, and its crash harms nobody. This file runs as a script, and imports nothing of cobkit.
@@ -20,18 +20,19 @@ _ENTRY_BYTES = 64
 
 
 def send(pipe: IO[bytes], *message: Any) -> None:
+    """Writes one message of plain values."""
     data = marshal.dumps(message)
     pipe.write(len(data).to_bytes(4, "little") + data)
     pipe.flush()
 
 
 def receive(pipe: IO[bytes]) -> Any:
-    """Raises EOFError once the other side is gone."""
+    """Reads one message. It raises EOFError once the other side is gone."""
     return marshal.loads(pipe.read(int.from_bytes(pipe.read(4), "little")))
 
 
 class _Host:
-    def __init__(self, sandbox: bytes, instructions: int, memory: int, seconds: float) -> None:
+    def __init__(self, sandbox: bytes, engine_api: bytes, instructions: int, memory: int, seconds: float) -> None:
         from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped]
 
         self._seconds = seconds
@@ -42,19 +43,14 @@ class _Host:
         )
         self._table_type = type(self._lua.table())
         self._collect = self._lua.eval("collectgarbage")
-        self._step, self._base_of = self._lua.execute(sandbox, self._ask, instructions)
-        self._kinds: dict[str, Any] = {}
+        self._step, self._base_of = self._lua.execute(sandbox, self._ask, engine_api, instructions)
         self._keys: dict[bytes, str] = {}
 
     def run(self, name: str, *arguments: Any) -> tuple[bool, Any]:
         self._watch()
         try:
-            if name == "export":
-                self._room = self._memory
-                return True, self._plain(self._kinds[arguments[0]], 0)
+            self._room = self._memory
             ok, result = self._step(*map(self._foreign, (name, *arguments)))
-            if ok and name == "begin":
-                self._kinds[arguments[0]], result = result, None
             if not ok and result == b"not enough memory":
                 raise MemoryError
             return ok, self._plain(result, 0)
@@ -86,7 +82,7 @@ class _Host:
         return self._lua.table_from([self._foreign(item) for item in value]) if isinstance(value, list) else value
 
     def _plain(self, value: Any, depth: int) -> Any:
-        """With keys in lower case and inherited entries filled in. Functions become None."""
+        """Converts a Lua value. Keys become lower case, inherited entries are filled in, and functions become None."""
         if type(value) is bytes:
             self._room -= len(value)
             return value.decode("utf-8", "surrogateescape")
@@ -112,7 +108,8 @@ def _refuse(*_: object) -> None:
     raise AttributeError("Python is out of reach")
 
 
-def _serve() -> None:
+def serve() -> None:
+    """Runs the steps that arrive on standard input."""
     sys.path[:], *setup = receive(sys.stdin.buffer)
     try:
         host = _Host(*setup)
@@ -125,4 +122,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    serve()

@@ -1,152 +1,185 @@
-"""Gathers a game's unit, feature and weapon definitions as plain tables, in the order that its engine does."""
+"""This module gathers a game's unit, feature and weapon definitions, in the order in which its engine does."""
 
 from __future__ import annotations
 
-import os
+import marshal
 import re
-from typing import TYPE_CHECKING
+from functools import partial
 
-from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span
+from cobkit.base.diagnostics import CobkitError
+from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.base.spec_types.games import GameLayout
-from cobkit.game.defs.tdf import Table, parse_tdf, tdf_text
-from cobkit.game.tree import GameTree
+from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS, Definitions, LoadFailure, index_users
+from cobkit.game.defs.fbi import read_fbi
+from cobkit.game.defs.fields import Table, table
+from cobkit.game.defs.inputs import Inputs
+from cobkit.game.defs.lua import NO_TABLE, LuaError, LuaStep, lua_text, run_steps
+from cobkit.game.defs.tdf import read_tdf
 
 if TYPE_CHECKING:
-    from cobkit.game.defs.lua import Outcome, Step
+    from cobkit.game.defs.definitions import Loss
 
-UNKNOWN_RULE = "unknown-definition"
+UNKNOWN_RULE = "unknown-definition"  # TEMPORARY
 
-# By the name of their table in Lua: the folder, and the suffix of the TDF files in it.
-_KINDS = {"UnitDefs": ("units", ".fbi"), "FeatureDefs": ("features", ".tdf"), "WeaponDefs": ("weapons", ".tdf")}
+# Each kind has a folder, a suffix for the TDF files in it, and what a failure of one of its files costs.
+_KINDS: dict[str, tuple[str, str, Loss]] = {
+    UNITS: ("units", ".fbi", "unit"),
+    FEATURES: ("features", ".tdf", "feature"),
+    WEAPONS: ("weapons", ".tdf", "weapon"),
+}
 _LUA_PLACE = re.compile(r"([^:\n]+):(\d{1,9}): (.*)", re.DOTALL)
 _LONGEST_REASON = 300
+_NOWHERE = (0, 0, 0, "")
 
 
-class RawDefinitions:
-    def __init__(self, tree: GameTree, layout: GameLayout) -> None:
-        self._tree = tree
+def load_definitions(inputs: Inputs, layout: GameLayout) -> Definitions:
+    """Loads all of a game's definitions. A file that cannot be read is noted, and the others are loaded without it."""
+    load = _Load(inputs, layout)
+    load.run()
+    # A game's own loader leaves units out and stops at nothing, so it runs only where the usual order does not do.
+    kinds = [kind for kind in load.troubled_kinds() if inputs.exists(_script(kind))] if layout.runs_lua else []
+    if kinds:
+        second = _Load(inputs, layout)
+        second.run(own_loaders=kinds)
+        if second.score() > load.score():
+            load = second
+    return load.result()
+
+
+def _script(kind: str, stage: str = "") -> str:
+    return f"gamedata/{kind.lower()}{stage}.lua"
+
+
+class _Load:
+    """This is one pass over a game's definitions."""
+
+    def __init__(self, inputs: Inputs, layout: GameLayout) -> None:
+        self._inputs = inputs
         self._layout = layout
-        self.origins: dict[str, str] = {}
-        """The file of each unit."""
-        self.unknown: list[Diagnostic] = []
-        self.dependencies: list[str] = []
-        self.are_final = True
-        """False if a script that may rewrite every unit could not run to its end."""
-        for damage in tree.damage:
-            self._give_up(damage.span, damage.message)
-        self._tables = {kind: self._read_tdf(kind) for kind in _KINDS}
-        if layout.runs_lua:
-            self._read_tdf_modinfo()
+        self._tables: dict[str, Table] = {kind: {} for kind in _KINDS}
+        self._origins: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
+        self._listed_weapons: dict[str, dict[int, str]] = {}
+        self._failures: list[LoadFailure] = []
+        self._plan: list[tuple[LuaStep, str, Loss | None]] = []
+        """Each step has its kind, and what its failure costs."""
+
+    def run(self, own_loaders: list[str] | None = None) -> None:
+        for kind in _KINDS:
+            self._read_tdf_files(kind)
+        if self._layout.runs_lua:
+            self._plan_lua(own_loaders or [])
             self._run_lua()
-        self.units, self.features, self.weapons = (
-            {name: table for name, table in tables.items() if isinstance(name, str) and isinstance(table, dict)}
-            for tables in self._tables.values()
+
+    def troubled_kinds(self) -> list[str]:
+        losses = {failure.loss for failure in self._failures}
+        losses |= {"unit"} if "rewrite" in losses or not self._tables[UNITS] else set()
+        return [] if "lua" in losses else [kind for kind, (_, _, loss) in _KINDS.items() if loss in losses]
+
+    def score(self) -> tuple[bool, bool, int]:
+        is_whole = all(failure.loss != "lua" for failure in self._failures)
+        return is_whole, bool(self._tables[UNITS]), -len(self._failures)
+
+    def result(self) -> Definitions:
+        tables = {
+            kind: {name: one for name, one in entries.items() if isinstance(name, str) and isinstance(one, dict)}
+            for kind, entries in self._tables.items()
+        }
+        sources = {name for folder, suffix, _ in _KINDS.values() for name in self._inputs.below(folder, suffix, ".lua")}
+        return Definitions(
+            {kind: {name: marshal.dumps(one) for name, one in entries.items()} for kind, entries in tables.items()},
+            self._origins,
+            index_users(tables[UNITS], self._layout),
+            self._listed_weapons,
+            [name for name in self._inputs.contents if name not in sources],
+            list(dict.fromkeys(self._failures)),
         )
 
-    def _read_tdf(self, kind: str) -> Table:
-        tables: Table = {}
-        for path in self._tree.below(*_KINDS[kind]).values():
-            sections = self._parse(path)
-            if sections is not None and kind == "UnitDefs":
-                self._add_fbi(tables, sections, path)
-            elif sections:
-                tables.update(sections)
-        return tables
+    def _files_of(self, kind: str, is_lua: bool) -> list[str]:
+        folder, suffix, _ = _KINDS[kind]
+        return [name for name in self._inputs.below(folder, suffix, ".lua") if name.endswith(".lua") == is_lua]
 
-    def _parse(self, path: str) -> Table | None:
+    def _read_tdf_files(self, kind: str) -> None:
+        for name in self._files_of(kind, is_lua=False):
+            try:
+                data = self._inputs.read(name) or b""
+                fields = read_fbi(data, name, self._layout) if kind == UNITS else None
+                entries = read_tdf(data, name) if fields is None else {fields["unitname"]: fields}
+            except CobkitError as error:
+                self._note(name, error, _KINDS[kind][2])
+                continue
+            self._tables[kind] |= entries
+            self._origins[kind] |= dict.fromkeys(entries, name)
+
+    def _plan_lua(self, own_loaders: list[str]) -> None:
+        self._plan_file("describe", "modinfo.lua", "", "nothing known")
+        self._plan_file("options", "modoptions.lua", "", "nothing known")
+        self._plan_file("prepare", "gamedata/defs.lua", "", "nothing known")
+        self._plan_file("system", "gamedata/system.lua", "", "nothing known")
+        for kind, (folder, _, loss) in _KINDS.items():
+            script_loss: Loss = "rewrite" if kind == UNITS else loss
+            self._plan.append((("begin", kind, folder), kind, None))
+            if kind in own_loaders:
+                self._plan_file("load", _script(kind), kind, "lua")
+            else:
+                self._plan_file("process", _script(kind, "_pre"), kind, script_loss)
+                self._plan.append((("add", self._tables[kind]), kind, None))
+                for name in self._files_of(kind, is_lua=True):
+                    self._plan_file("define", name, kind, loss)
+                self._plan_file("process", _script(kind, "_post"), kind, script_loss)
+            if kind == UNITS:
+                self._plan.append((("list_weapons",), kind, None))
+        if self._inputs.exists("gamedata/defs_post.lua"):
+            self._plan_file("armor", "gamedata/armordefs.lua", "", None)
+            self._plan_file("movement", "gamedata/movedefs.lua", "", None)
+            self._plan_file("process", "gamedata/defs_post.lua", "", "rewrite")
+        self._plan += [(("export", kind), kind, "lua") for kind in _KINDS]
+
+    def _plan_file(self, action: str, name: str, kind: str, loss: Loss | None) -> None:
         try:
-            return parse_tdf(tdf_text(self._tree.files.read(path), path), path)
+            data = self._inputs.read(name)
+            if data is not None:
+                self._plan.append(((action, name, lua_text(data, name)), kind, loss))
         except CobkitError as error:
-            self._give_up(error.diagnostics[0].span, error.diagnostics[0].message)
-            return None
-
-    def _add_fbi(self, units: Table, sections: Table, path: str) -> None:
-        fields = sections.get("unitinfo")
-        if not isinstance(fields, dict):
-            self._give_up(Span(path), "it has no [UNITINFO] section")
-            return
-        stem = os.path.splitext(os.path.basename(path))[0]
-        name = str(stem if self._layout.runs_lua else fields.get("unitname") or stem).lower()
-        weapons: Table = {}
-        for slot in range(1, self._layout.weapon_slots + 1):
-            key = f"weapon{slot}"
-            if self._layout.weapon_sections and isinstance(sections.get(key), dict):
-                fields.setdefault("weapondefs", {})
-                if isinstance(fields["weapondefs"], dict):
-                    fields["weapondefs"][key] = sections[key]
-                weapons[slot] = {"def": key}
-            elif key in fields:
-                weapons[slot] = {"name": fields[key]}
-            elif slot >= self._layout.weapon_gaps > 0:
-                break
-        units[name] = fields | {"unitname": name} | ({"weapons": weapons} if weapons else {})
-        self.origins[name] = path
-
-    def _read_tdf_modinfo(self) -> None:
-        path = self._tree.find("modinfo.tdf")
-        mod = (self._parse(path) or {}).get("mod") if path else None
-        if isinstance(mod, dict):
-            self.dependencies += [str(name) for key, name in mod.items() if re.fullmatch(r"depend\d+", key)]
+            self._note(name, error, loss or "nothing known")
 
     def _run_lua(self) -> None:
-        from cobkit.game.defs.lua import LuaError, run_steps
-
-        plan = [
-            *self._file_step("evaluate", "modinfo.lua"),
-            *self._file_step("options", "modoptions.lua"),
-            *self._file_step("prepare", "gamedata/defs.lua"),
-            *self._file_step("system", "gamedata/system.lua"),
-        ]
-        for kind, (folder, _) in _KINDS.items():
-            plan += [("", ("begin", kind)), *self._file_step("process", f"gamedata/{kind.lower()}_pre.lua")]
-            plan.append(("", ("add", self._tables[kind])))
-            for relative, path in self._tree.below(folder, ".lua").items():
-                plan += self._file_step("define", relative, path)
-            plan += self._file_step("process", f"gamedata/{kind.lower()}_post.lua")
-        plan += self._file_step("process", "gamedata/defs_post.lua")
-        plan += [("", ("export", kind)) for kind in _KINDS]
+        if not any(step[0] in ("define", "process", "load") for step, _, _ in self._plan):
+            return
         try:
-            outcomes = run_steps([step for _, step in plan], self._tree)
+            results = run_steps(
+                [step for step, _, _ in self._plan], self._inputs, partial(read_fbi, layout=self._layout)
+            )
         except LuaError as error:
-            outcomes, self.are_final = [], False
-            self._give_up(Span(self._tree.root or "."), str(error))
-        for (path, step), outcome in zip(plan, outcomes):
-            self._take(path, step, outcome)
+            self._failures.append(LoadFailure("", _NOWHERE, str(error), "lua"))
+            return
+        for (step, kind, loss), result in zip(self._plan, results):
+            if result.is_done:
+                self._take(step, kind, result.value)
+            elif loss:
+                self._note_lua("" if step[0] == "export" else step[1], result.value, loss)
 
-    def _file_step(self, action: str, relative: str, path: str | None = None) -> list[tuple[str, Step]]:
-        from cobkit.game.defs.lua import lua_text
+    def _take(self, step: LuaStep, kind: str, value: Any) -> None:
+        action = step[0]
+        if action == "export":
+            self._tables[kind] = value
+        elif action == "list_weapons":
+            self._listed_weapons = value
+        elif action == "define":
+            self._origins[kind] |= {name.lower(): step[1] for name in value.values()}
+        elif action == "load":
+            self._origins[kind] |= table(value, "origins")
+            for name, reason in sorted(table(value, "failures").items()):
+                self._note_lua(name, reason, _KINDS[kind][2])
 
-        path = path or self._tree.find(relative)
-        try:
-            return [(path, (action, relative, lua_text(self._tree.files.read(path), path)))] if path else []
-        except CobkitError as error:
-            self._give_up(error.diagnostics[0].span, error.diagnostics[0].message)
-            self.are_final &= action != "process"
-            return []
+    def _note(self, name: str, error: CobkitError, loss: Loss) -> None:
+        first = error.diagnostics[0]
+        place = first.span.line, first.span.column, first.span.width, first.span.text
+        self._failures.append(LoadFailure(name, place, first.message, loss))
 
-    def _take(self, path: str, step: Step, outcome: Outcome) -> None:
-        action, subject = step[:2]
-        if not outcome.is_done:
-            if action in ("define", "process", "prepare", "export"):
-                self._give_up(*self._placed(path or self._tree.root or ".", subject, outcome.value))
-            if action == "export" or (action == "process" and "unitdefs" in subject) or action == "evaluate":
-                self.are_final = False
-        elif action == "export":
-            self._tables[subject] = outcome.value
-        elif action == "evaluate" and isinstance(outcome.value.get("depend"), dict):
-            self.dependencies += map(str, outcome.value["depend"].values())
-        elif action == "define" and subject.startswith("units/"):
-            self.origins.update((name.lower(), path) for name in outcome.value.values())
-
-    def _placed(self, path: str, relative: str, reason: str) -> tuple[Span, str]:
-        reason = reason[:_LONGEST_REASON]
+    def _note_lua(self, name: str, reason: str, loss: Loss) -> None:
+        reason, place = reason[:_LONGEST_REASON], _NOWHERE
         match = _LUA_PLACE.fullmatch(reason)
         # Lua cuts a long name short.
-        if match and relative.startswith(match[1]):
-            return Span(path, int(match[2])), match[3]
-        return Span(path), reason
-
-    def _give_up(self, span: Span, reason: str) -> None:
-        note = Diagnostic(INFO, UNKNOWN_RULE, f"its definitions are unknown: {reason}", span)
-        if note not in self.unknown[-1:]:
-            self.unknown.append(note)
+        if match and name.startswith(match[1].lower()):
+            reason, place = match[3], (int(match[2]), 0, 0, "")
+        self._failures.append(LoadFailure(name, place, reason, "nothing known" if reason == NO_TABLE else loss))

@@ -1,4 +1,4 @@
-"""Runs steps of loading in the Lua sandbox, and answers its questions about the game's files."""
+"""This module runs steps of loading in the Lua sandbox, and answers its questions about the game's files."""
 
 from __future__ import annotations
 
@@ -7,34 +7,46 @@ import subprocess
 import sys
 import time
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import partial
 
 from cobkit.base.diagnostics import CobkitError
+from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.text import decode_text, encode_text
+from cobkit.fs.wildcards import name_matches
 from cobkit.game.defs import host
-from cobkit.game.defs.tdf import parse_tdf, tdf_text
-from cobkit.game.tree import GameTree, split
+from cobkit.game.defs.fields import Table
+from cobkit.game.defs.inputs import Inputs
+from cobkit.game.defs.tdf import read_tdf
+from cobkit.game.tree import steps_down
 
 LUA_INSTRUCTIONS = 100_000_000
-"""For one file and all that it includes."""
+"""This limit is for one file and all that it includes."""
 LUA_BYTES = 256 << 20
-LUA_FILE_SECONDS = 3.0
-LUA_GAME_SECONDS = 20.0
+LUA_FILE_SECONDS = 10.0
+LUA_GAME_SECONDS = 60.0
+
+NO_TABLE = "it returns no table"
+"""The sandbox gives this reason for a file that ran to its end and defined nothing."""
 
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
+_ENGINE_API = os.path.join(os.path.dirname(__file__), "engine_api.lua")
 _HOST = os.path.join(os.path.dirname(__file__), "host.py")
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _LONGEST_PATTERN = 256
 
-Step = tuple[Any, ...]
-"""The name of a step in sandbox.lua, or `export`, and its arguments."""
+LuaStep = tuple[Any, ...]
+"""This is the name of a step in sandbox.lua, and its arguments."""
+_FbiReader = Callable[[bytes, str], Table]
 
 
-class Outcome(NamedTuple):
+class LuaResult(NamedTuple):
+    """This is how one step ended."""
+
     is_done: bool
     value: Any
-    """The result, or else the reason."""
+    """This is the result, or else the reason for the failure."""
 
 
 class LuaError(Exception):
@@ -42,42 +54,54 @@ class LuaError(Exception):
 
 
 def lua_text(data: bytes, path: str) -> bytes:
-    """Lua reads bytes, and knows no byte order mark."""
+    """Returns a file as Lua can read it. Lua reads bytes, and knows no byte order mark."""
     return encode_text(decode_text(data, path)) if b"\0" in data[:4] else data.removeprefix(BOM_UTF8)
 
 
-def run_steps(steps: list[Step], tree: GameTree) -> list[Outcome]:
-    """A step that hangs or crashes the host fails, and the others run again without it."""
+def run_steps(steps: list[LuaStep], inputs: Inputs, read_fbi: _FbiReader = read_tdf) -> list[LuaResult]:
+    """Runs steps in order. One that hangs or crashes the worker fails, and the others run again without it."""
     deadline = time.monotonic() + LUA_GAME_SECONDS
-    fatal: dict[int, Outcome] = {}
+    answer = partial(_answer, inputs, read_fbi)
+    fatal: dict[int, LuaResult] = {}
     while True:
         numbers = [number for number in range(len(steps)) if number not in fatal]
-        outcomes = dict(zip(numbers, _attempt([steps[number] for number in numbers], tree, deadline)))
-        if len(outcomes) == len(numbers):
-            return [fatal.get(number) or outcomes[number] for number in range(len(steps))]
+        try:
+            results = dict(zip(numbers, _attempt([steps[number] for number in numbers], answer, deadline)))
+        except LuaError:
+            inputs.is_repeatable = False
+            raise
+        if len(results) == len(numbers):
+            return [fatal.get(number) or results[number] for number in range(len(steps))]
+        inputs.is_repeatable = False
         reason = f"it takes longer than the limit of {LUA_FILE_SECONDS:g} s, or crashes Lua"
-        fatal[numbers[len(outcomes)]] = Outcome(False, reason)
+        fatal[numbers[len(results)]] = LuaResult(False, reason)
 
 
-def _attempt(steps: list[Step], tree: GameTree, deadline: float) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    # -I keeps the working folder, which may be the game's, off the path that the host starts with.
-    command = [sys.executable, "-I", "-S", _HOST]
+def _worker_command() -> list[str]:
+    if getattr(sys, "frozen", False):
+        return [sys.executable, "--lua-worker"]
+    # -I keeps the working folder, which may be the game's, off the path that the worker starts with.
+    return [sys.executable, "-I", "-S", _HOST]
+
+
+def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) -> list[LuaResult]:
+    results: list[LuaResult] = []
     try:
-        with open(_SANDBOX, "rb") as file:
-            sandbox = file.read()
+        with open(_SANDBOX, "rb") as sandbox, open(_ENGINE_API, "rb") as engine_api:
+            code = sandbox.read(), engine_api.read()
+        pipe = subprocess.PIPE
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, creationflags=_NO_WINDOW
+            _worker_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, creationflags=_NO_WINDOW
         )
     except OSError as error:
         raise LuaError(f"cannot start Lua: {error.strerror}") from None
     assert process.stdin and process.stdout
     is_ready = False
-    with suppress(EOFError, OSError), process:
+    with suppress(EOFError, OSError, ValueError), process:
         try:
             paths = [path for path in map(str, sys.path) if os.path.isabs(path) and path != os.getcwd()]
-            host.send(process.stdin, paths, sandbox, LUA_INSTRUCTIONS, LUA_BYTES, LUA_FILE_SECONDS)
-            while len(outcomes) < len(steps):
+            host.send(process.stdin, paths, *code, LUA_INSTRUCTIONS, LUA_BYTES, LUA_FILE_SECONDS)
+            while len(results) < len(steps):
                 kind, *parts = host.receive(process.stdout)
                 if time.monotonic() > deadline:
                     raise LuaError(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
@@ -85,39 +109,41 @@ def _attempt(steps: list[Step], tree: GameTree, deadline: float) -> list[Outcome
                     is_ready = True
                     host.send(process.stdin, *steps)
                 elif kind == "ask":
-                    host.send(process.stdin, _answer(tree, *parts))
+                    host.send(process.stdin, answer(*parts))
                 elif kind == "done":
-                    outcomes.append(Outcome(*parts))
+                    results.append(LuaResult(*parts))
                 else:
                     raise LuaError(parts[0])
         finally:
             process.kill()
     if not is_ready:
-        raise LuaError("cannot start Lua")
-    return outcomes
+        raise LuaError("cannot start Lua: its process ended at once")
+    return results
 
 
-def _answer(tree: GameTree, question: str, name: str, pattern: str = "*", is_deep: bool = False) -> Any:
+def _answer(inputs: Inputs, read_fbi: _FbiReader, question: str, name: str, *more: Any) -> Any:
     if question in ("files", "folders"):
-        return _listing(tree, name, pattern, question == "folders", is_deep)
-    path = tree.find(name)
-    if question == "exists" or path is None:
-        return path is not None if question == "exists" else None
+        return _listing(inputs, name, question == "folders", *more)
+    if question == "exists":
+        return inputs.exists(name)
+    if question == "convert":
+        from cobkit.game.defs.conversions import convert
+
+        return convert(name, *more)
     try:
-        data = tree.files.read(path)
-        return parse_tdf(tdf_text(data, path), path) if question == "tdf" else lua_text(data, path)
+        data = encode_text(name) if question == "tdf text" else inputs.read(name)
+        reader = lua_text if question == "read" else read_fbi if question == "fbi" else read_tdf
+        return None if data is None else reader(data, name)
     except CobkitError:
         return None
 
 
-def _listing(tree: GameTree, folder: str, pattern: str, wants_folders: bool, is_deep: bool) -> list[str]:
-    from fnmatch import fnmatchcase
-
-    depth = len(split(folder) or ())
+def _listing(inputs: Inputs, folder: str, wants_folders: bool, pattern: str, is_deep: bool) -> list[str]:
+    depth = len(steps_down(folder) or ())
     found = set()
-    for parts in [relative.split("/") for relative in tree.below(folder, "")]:
+    for parts in [name.split("/") for name in inputs.below(folder, "")]:
         ends = range(depth + 1, len(parts)) if wants_folders else [len(parts)]
         for end in ends:
-            if (is_deep or end == depth + 1) and fnmatchcase(parts[end - 1], pattern[:_LONGEST_PATTERN].lower()):
-                found.add("/".join(parts[:end]) + "/" * wants_folders)
+            if (is_deep or end == depth + 1) and name_matches(parts[end - 1], pattern[:_LONGEST_PATTERN]):
+                found.add("/".join(parts[:end]) + ("/" if wants_folders else ""))
     return sorted(found)

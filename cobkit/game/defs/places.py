@@ -1,4 +1,4 @@
-"""Where in a definition's file, TDF or Lua, a key stands."""
+"""This module finds where a key stands in a definition's file, which may be TDF or Lua."""
 
 from __future__ import annotations
 
@@ -14,18 +14,14 @@ _KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
 
 
 class KeyLocator:
-    """The file is scanned once, and only as far as the questions need."""
+    """This scans a file once, and only as far as the questions need."""
 
     def __init__(self, path: str, files: Files) -> None:
-        try:
-            text = tdf_text(files.read(path), path)
-        except CobkitError:
-            text = ""
-        self._unseen = _keys(text, path)
+        self._unseen = _keys(path, files)
         self._seen: dict[str, list[Span]] = {}
 
     def find(self, key: str, line: int = 1) -> Span | None:
-        """The first from a line on."""
+        """Returns the first place of a key from a line on."""
         spans = self._seen.get(key, [])
         index = bisect_left(spans, line, key=lambda span: span.line)
         if index < len(spans):
@@ -37,7 +33,11 @@ class KeyLocator:
         return None
 
 
-def _keys(text: str, path: str) -> Iterator[tuple[str, Span]]:
+def _keys(path: str, files: Files) -> Iterator[tuple[str, Span]]:
+    try:
+        text = tdf_text(files.read(path), path)
+    except CobkitError:
+        return
     for number, line in enumerate(text.split("\n"), 1):
         if not line.lstrip().startswith(("--", "//")):
             for match in _KEY.finditer(line):

@@ -1,6 +1,6 @@
--- The world that a game's definitions run in: Spring's API for them, with no way to files, processes or Python.
+-- The world that a game's definitions run in, with no way to files, processes or Python.
 -- `host` reaches the game's own files. It is the only foreign object here, and game code never sees it.
-local host, step_limit = ...
+local host, engine_api, step_limit = ...
 
 local sethook, real_metatable = debug.sethook, debug.getmetatable
 local error, getfenv, loadstring, next, pcall = error, getfenv, loadstring, next, pcall
@@ -9,8 +9,8 @@ local byte, lower, sub = string.byte, string.lower, string.sub
 local G = _G
 
 for _, name in ipairs({
-  "collectgarbage", "coroutine", "debug", "dofile", "gcinfo", "io", "load", "loadfile", "module", "newproxy", "os",
-  "package", "python", "require",
+  "collectgarbage", "debug", "dofile", "gcinfo", "io", "loadfile", "module", "newproxy", "os", "package", "python",
+  "require",
 }) do
   G[name] = nil
 end
@@ -22,9 +22,6 @@ local function ask(...)
   if not ok then error("not enough memory", 0) end
   return answer
 end
-
-local function nothing() end
-local function empty() return {} end
 
 -- Counting instructions
 
@@ -55,6 +52,26 @@ local function handled(handler, ok, ...)
 end
 function G.xpcall(work, handler) return handled(handler, pcall(work)) end
 
+-- Each coroutine has its own hook, and `resume` catches errors too.
+local create, resume = coroutine.create, coroutine.resume
+function coroutine.resume(...) return checked(resume(...)) end
+
+function coroutine.create(work)
+  local thread = create(work)
+  sethook(thread, count, "", STEP)
+  return thread
+end
+
+local function raised(ok, ...)
+  if ok then return ... end
+  error((...), 0)
+end
+
+function coroutine.wrap(work)
+  local thread = coroutine.create(work)
+  return function(...) return raised(checked(resume(thread, ...))) end
+end
+
 -- Loading code
 
 local function compile(text, name)
@@ -64,85 +81,35 @@ local function compile(text, name)
 end
 G.loadstring = compile
 
+function G.load(reader, name)
+  local parts = {}
+  for part in reader do
+    if part == "" then break end
+    parts[#parts + 1] = part
+  end
+  return compile(table.concat(parts), name)
+end
+
 local function run(name, text, environment)
   local chunk, fault = compile(text, "=" .. name)
   if not chunk then error(fault, 0) end
   return setfenv(chunk, environment)()
 end
 
--- Spring's API
+-- Including files
 
-local function lowerkeys(top)
-  local seen = {}
-  local function visit(t)
-    seen[t] = true
-    local renamed = {}
-    for key, value in next, t do
-      if type(key) == "string" and lower(key) ~= key then renamed[key] = value end
-      if type(value) == "table" and not seen[value] then visit(value) end
-    end
-    for key, value in next, renamed do
-      t[key] = nil
-      if rawget(t, lower(key)) == nil then t[lower(key)] = value end
-    end
-  end
-  visit(top)
-  return top
+local options = {}
+local engine_files = loadstring(engine_api, "=engine")(ask, options)
+local profiler = G.tracy
+
+local function engine_file(name)
+  return engine_files[lower(name):match("^gamedata[/\\]([%w_]+)%.lua$")]
 end
 
-local function lister(kind)
-  return function(folder, pattern, _, is_deep)
-    return ask(kind, tostring(folder), tostring(pattern or "*"), is_deep == true)
-  end
+function VFS.FileExists(name)
+  name = tostring(name)
+  return engine_file(name) ~= nil or ask("exists", name)
 end
-
-local function parse_tdf(name)
-  local parsed = ask("tdf", tostring(name))
-  if parsed then return parsed end
-  return nil, "cannot read " .. tostring(name)
-end
-
-G.print = nothing
-G.lowerkeys = lowerkeys
-function G.reftable(base, t) return setmetatable(t or {}, { __index = base }) end
-function G.RecursiveFileSearch(folder, pattern) return lister("files")(folder, pattern, nil, true) end
-G.DontMessWithMyCase = nothing
-G.DEFS = {}
-G.LOG = { DEBUG = 20, INFO = 30, NOTICE = 35, DEPRECATED = 37, WARNING = 40, ERROR = 50, FATAL = 60 }
-G.Game = {
-  gameSpeed = 30, squareSize = 8, footprintScale = 2, buildSquareSize = 16, metalMapSquareSize = 16, maxUnits = 32000,
-  -- A map like any other.
-  mapName = "", mapHumanName = "",
-  mapX = 16, mapY = 16, mapSizeX = 8192, mapSizeZ = 8192, gravity = 120, mapHardness = 100,
-  windMin = 5, windMax = 25, tidal = 20, waterDamage = 0, extractorRadius = 100,
-}
-G.Engine = { version = "2025.01", versionFull = "2025.01", FeatureSupport = {} }
-G.Script = { IsEngineMinVersion = function() return true end }
-G.TDFparser = { Parse = parse_tdf, ParseFile = parse_tdf }
-G.Spring = {
-  Echo = nothing, Log = nothing, GetMapOptions = empty, GetTeamList = empty, GetAllyTeamList = empty,
-  GetPlayerList = empty, TimeCheck = function(_, work, ...) return work(...) end,
-}
-G.VFS = { DirList = lister("files"), SubDirs = lister("folders") }
-for _, mode in ipairs({ "RAW", "MOD", "GAME", "MAP", "BASE", "ZIP", "RAW_FIRST", "ZIP_FIRST", "RAW_ONLY", "ZIP_ONLY" }) do
-  VFS[mode] = mode
-end
-function VFS.FileExists(name) return ask("exists", tostring(name)) end
-function VFS.LoadFile(name) return ask("read", tostring(name)) end
-
-function math.round(x, digits)
-  local scale = 10 ^ (digits or 0)
-  return math.floor(x * scale + 0.5) / scale
-end
-function math.clamp(x, low, high) return math.min(math.max(x, low), high) end
-function math.sgn(x) return x > 0 and 1 or x < 0 and -1 or 0 end
-function math.mix(a, b, share) return a + (b - a) * share end
-math.tau = 2 * math.pi
-
--- The files that games include from the engine's own content.
-local ENGINE_FILES = {
-  ["gamedata/system.lua"] = G, ["gamedata/vfsutils.lua"] = true, ["gamedata/parse_tdf.lua"] = TDFparser,
-}
 
 -- A game's own defs.lua runs for what it prepares. The loading that it would go on to start is done here instead.
 local LOADERS = {}
@@ -151,11 +118,27 @@ for _, name in ipairs({ "unitdefs", "featuredefs", "weapondefs", "armordefs", "m
 end
 local is_preparing = false
 
+-- While a game's own loader runs, this notes what each file in the folder of definitions gives.
+local folder, watched
+
+local function noted(name, ok, result, ...)
+  if not ok then
+    watched.failures[name] = type(result) == "string" and result or "it raises an error"
+    error(result, 0)
+  end
+  for key in next, type(result) == "table" and result or {} do watched.origins[key] = name end
+  return result, ...
+end
+
 local function include(name, environment)
   name = tostring(name)
   if is_preparing and LOADERS[lower(name)] then return {} end
   local text = ask("read", name)
-  if not text then return ENGINE_FILES[lower(name)] or error("it includes " .. name .. ", which is missing", 0) end
+  if not text then return engine_file(name) or error("it includes " .. name .. ", which is missing", 0) end
+  if rawget(environment, "tracy") == nil then rawset(environment, "tracy", profiler) end
+  if watched and sub(lower(name), 1, #folder) == folder then
+    return noted(lower(name), pcall(run, name, text, environment))
+  end
   return run(name, text, environment)
 end
 
@@ -170,12 +153,48 @@ function VFS.Include(name, environment)
   return pass(include(name, environment))
 end
 
--- A match with no options set has the defaults of modoptions.lua.
-local options = {}
-function Spring.GetModOptions() return options end
+-- The steps of loading, which the host calls
 
-local function take_defaults(list)
-  for _, option in next, list do
+local system, shared, kind, tables = G, {}, nil, {}
+local steps_by_name = {}
+
+local function private(name)
+  local environment = { Shared = shared, tracy = profiler, GetFilename = function() return name end }
+  environment._G = environment
+  -- Games replace the global setmetatable to slip their base classes into this environment.
+  current = G.setmetatable(environment, { __index = system })
+  return current
+end
+
+local function as_table(result)
+  if type(result) ~= "table" then error("it returns no table", 0) end
+  return result
+end
+
+local function publish(name, definitions)
+  if type(G.DEFS) ~= "table" then G.DEFS = {} end
+  G.DEFS[lower(sub(name, 1, 1)) .. sub(name, 2)], tables[name] = definitions, definitions
+end
+
+G.DEFS = { armorDefs = {}, moveDefs = {} }
+
+function steps_by_name.evaluate(name, text) return as_table(run(name, text, private(name)) or {}) end
+function steps_by_name.process(name, text) run(name, text, G) end
+function steps_by_name.system(name, text) system = run(name, text, G) or G end
+function steps_by_name.armor(name, text) publish("ArmorDefs", run(name, text, G)) end
+function steps_by_name.movement(name, text) publish("MoveDefs", run(name, text, G)) end
+function steps_by_name.export(name) return tables[name] end
+
+function steps_by_name.describe(name, text)
+  local info = lowerkeys(steps_by_name.evaluate(name, text))
+  for key, field in next, { Name = "name", ShortName = "shortname", Version = "version", Desc = "description" } do
+    Game["game" .. key], Game["mod" .. key] = tostring(info[field] or ""), tostring(info[field] or "")
+  end
+end
+
+-- A match with no options set has the defaults of modoptions.lua.
+function steps_by_name.options(name, text)
+  for _, option in next, steps_by_name.evaluate(name, text) do
     if type(option) == "table" and type(option.key) == "string" and option.def ~= nil then
       local value = option.def
       if type(value) == "boolean" then value = value and 1 or 0 end
@@ -184,55 +203,50 @@ local function take_defaults(list)
   end
 end
 
--- The steps of loading, which the host calls
-
-local system, shared, definitions = G, {}, {}
-local steps_by_name = {}
-
-local function private(name)
-  local environment = { Shared = shared, GetFilename = function() return name end }
-  environment._G = environment
-  -- Games replace the global setmetatable to slip their base classes into this environment.
-  current = G.setmetatable(environment, { __index = system })
-  return current
-end
-
-function steps_by_name.options(name, text) take_defaults(run(name, text, private(name))) end
-function steps_by_name.system(name, text) system = run(name, text, G) or G end
-
 function steps_by_name.prepare(name, text)
   is_preparing = true
   run(name, text, G)
 end
 
-function steps_by_name.begin(kind)
-  shared, definitions = {}, {}
-  if type(G.DEFS) ~= "table" then G.DEFS = {} end
-  G.DEFS[lower(sub(kind, 1, 1)) .. sub(kind, 2)] = definitions
-  G[kind], G.Shared = definitions, shared
-  return definitions
+function steps_by_name.begin(name, its_folder)
+  shared, kind, folder = {}, name, its_folder .. "/"
+  publish(kind, {})
+  G[kind], G.Shared = tables[kind], shared
 end
 
-function steps_by_name.add(tables)
-  for key, definition in next, tables do definitions[key] = definition end
-end
-
-function steps_by_name.process(name, text) run(name, text, G) end
-
-function steps_by_name.evaluate(name, text)
-  local result = run(name, text, private(name))
-  if type(result) ~= "table" then error("it returns no table", 0) end
-  return result
+function steps_by_name.add(definitions)
+  for key, definition in next, definitions do tables[kind][key] = definition end
 end
 
 function steps_by_name.define(name, text)
   local added = {}
-  for key, definition in next, steps_by_name.evaluate(name, text) do
+  for key, definition in next, as_table(run(name, text, private(name))) do
     if type(key) == "string" and type(definition) == "table" then
-      definitions[key], added[#added + 1] = definition, key
+      tables[kind][key], added[#added + 1] = definition, key
     end
   end
   return added
+end
+
+function steps_by_name.load(name, text)
+  watched = { origins = {}, failures = {} }
+  publish(kind, as_table(run(name, text, G)))
+  return watched
+end
+
+-- A game's scripts drop a `def` that names no weapon, and the name is wanted for the report.
+function steps_by_name.list_weapons()
+  local listed = {}
+  for name, unit in next, tables[kind] do
+    local weapons = type(unit) == "table" and unit.weapons
+    for slot, mount in next, type(weapons) == "table" and weapons or {} do
+      if type(mount) == "table" and type(mount.def) == "string" then
+        listed[name] = listed[name] or {}
+        listed[name][slot] = mount.def
+      end
+    end
+  end
+  return listed
 end
 
 local function finish(ok, result)
@@ -242,7 +256,7 @@ local function finish(ok, result)
 end
 
 local function step(name, ...)
-  steps, current, is_preparing = 0, G, false
+  steps, current, is_preparing, watched = 0, G, false, nil
   sethook(count, "", STEP)
   return finish(pcall(steps_by_name[name], ...))
 end

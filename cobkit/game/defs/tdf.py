@@ -1,17 +1,14 @@
-"""TDF, the text of .fbi and .tdf files: `[SECTION] { key=value; }`."""
+"""This module parses TDF, the text of .fbi and .tdf files: `[SECTION] { key=value; }`."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span
 from cobkit.base.text import decode_text, plain_spaces, unify_line_ends
+from cobkit.game.defs.fields import Table
 
 SECTION_DEPTH = 32
-
-Table = dict[Any, Any]
-"""Keys are in lower case. Values are text or tables; from Lua, also numbers and booleans."""
 
 # Each match starts where the last one ended, and nothing is scanned twice but a key with no `=`.
 _TOKEN = re.compile(
@@ -27,12 +24,18 @@ _TOKEN = re.compile(
 )
 
 
+def read_tdf(data: bytes, path: str) -> Table:
+    """Returns the sections of a file."""
+    return parse_tdf(tdf_text(data, path), path)
+
+
 def tdf_text(data: bytes, path: str) -> str:
+    """Returns the text of a file, with plain spaces and line ends."""
     return plain_spaces(unify_line_ends(decode_text(data, path)))
 
 
 def parse_tdf(text: str, path: str) -> Table:
-    """Stray text outside sections is passed over, and so is a missing `;` at the end of a line."""
+    """Returns the sections of a text. Stray text outside them is skipped, and a `;` at a line's end may be missing."""
     table: Table = {}
     outer: list[Table] = []
     section = None

@@ -1,35 +1,44 @@
-"""The .s3o models of Spring."""
+"""This module reads the .s3o models of Spring."""
 
 from __future__ import annotations
 
 from struct import Struct
 
-from cobkit.game.models.pieces import ModelError, ModelPiece, Records, fans, point
+from cobkit.game.models.pieces import ModelError, ModelPiece
+from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, fans, point, with_emitter
 
 _MAGIC = b"Spring unit\0"
 _ROOT_AT = 36
+_TEXTURES_AT = 44
 _PIECE = Struct("<5i4x3i4x3f")
 _STRIPS, _QUADS = 1, 2
 
 
 def read_s3o(data: bytes, geometry: bool) -> list[ModelPiece]:
+    """Returns the pieces, with their meshes if `geometry` is asked for."""
     if not data.startswith(_MAGIC):
         raise ModelError("it does not begin with 'Spring unit'")
-    records = Records(data)
+    records = ModelBytes(data)
     pieces: list[ModelPiece] = []
     pending = [(records.numbers("i", _ROOT_AT, 1, "the header")[0], -1)]
     while pending:
         at, parent = pending.pop()
         fields = records.piece(_PIECE, at)
         name, child_count, children_at, vertex_count, vertices_at, kind, index_count, indices_at = fields[:8]
-        piece = ModelPiece(records.name(name), parent, point(fields[8:]))
+        wanted = vertex_count if geometry else min(vertex_count, EMIT_VERTICES)
+        vertices = tuple(map(point, records.rows("<3f20x", vertices_at, wanted, "a vertex list")))
+        piece = with_emitter(ModelPiece(records.name(name), parent, point(fields[8:])), vertices, vertex_count)
         if geometry:
-            vertices = tuple(map(point, records.rows("<3f20x", vertices_at, vertex_count, "a vertex list")))
             polygons = _polygons(kind, records.numbers("I", indices_at, index_count, "an index list"))
             piece = piece._replace(vertices=vertices, triangles=fans(polygons, len(vertices)))
         children = records.numbers("i", children_at, child_count, "a list of children")
         pending += [(child, len(pieces)) for child in reversed(children)]
         pieces.append(piece)
+    if geometry:
+        textures = [
+            records.name(at) for at in records.numbers("i", _TEXTURES_AT, 2, "the header") if 0 < at < len(data)
+        ]
+        pieces[0] = pieces[0]._replace(textures=tuple(filter(None, textures)))
     return pieces
 
 

@@ -1,95 +1,65 @@
-"""The node trees of glTF and COLLADA files: names and offsets, without meshes."""
+"""This module has what glTF and COLLADA files share: a scene of nodes, each with a transform and a mesh."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from math import hypot, isfinite
 
-from cobkit.game.models.pieces import MODEL_ITEMS, MODEL_PIECES, ModelError, ModelPiece, point, visit
+from cobkit.base.geometry import NO_ROTATION, Point, cross, from_axes, normalized, scaled
+from cobkit.base.light_typing import Any
+from cobkit.game.models import reading
+from cobkit.game.models.pieces import ModelError, ModelPiece
+from cobkit.game.models.reading import EMIT_VERTICES, fans, point, visit, with_emitter
 
-_GLB_TEXT_AT = 20
-_ORIGIN = (0.0, 0.0, 0.0)
+Z_UP = (-(0.5**0.5), 0.0, 0.0, 0.5**0.5)
+"""This rotation takes (x, y, z) to (x, z, -y)."""
+HALF_TURN = (0.0, 1.0, 0.0, 0.0)
+"""With `s3ocompat`, the engine also turns the whole model about y."""
 
-_Node = tuple[str, Sequence[Any], Sequence[Any]]
-"""Its name, offset and children."""
-
-
-def read_gltf(data: bytes, geometry: bool) -> list[ModelPiece]:
-    if data.startswith(b"glTF"):
-        data = data[_GLB_TEXT_AT : _GLB_TEXT_AT + int.from_bytes(data[12:16], "little")]
-
-    _check_size(data, b"{[,")
-
-    def describe(number: int) -> _Node:
-        node = document["nodes"][number]
-        offset = node["matrix"][12:15] if "matrix" in node else node.get("translation", _ORIGIN)
-        return node.get("name", ""), offset, unskinned(node.get("children", []))
-
-    def unskinned(numbers: list[int]) -> list[int]:
-        """A skinned mesh is shared out among its bones, and is no piece."""
-        return [number for number in numbers if "skin" not in document["nodes"][number]]
-
-    try:
-        document = json.loads(data)
-        scene = document["scenes"][document.get("scene", 0)]
-        return _tree(scene.get("name", ""), unskinned(scene["nodes"]), describe)
-    except json.JSONDecodeError as error:
-        raise ModelError(f"line {error.lineno}: {error.msg}") from None
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        raise ModelError("it has no well-formed scene") from None
+DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+"""A document of the wrong shape raises these errors as it is walked."""
 
 
-def read_dae(data: bytes, geometry: bool) -> list[ModelPiece]:
-    from xml.etree.ElementTree import ParseError, fromstring
-
-    def describe(number: int) -> _Node:
-        node = nodes[number]
-        matrix = node.findtext("{*}matrix", "").split()
-        offset = matrix[3:12:4] or node.findtext("{*}translate", "").split() or _ORIGIN
-        return _dae_name(node), offset, children(node)
-
-    def children(node: Any) -> range:
-        start = len(nodes)
-        nodes.extend(node.findall("{*}node"))
-        return range(start, len(nodes))
-
-    if b"<!ENTITY" in data.replace(b"\0", b""):
-        raise ModelError("it declares XML entities")
-    _check_size(data, b"<=")
-    nodes: list[Any] = []
-    try:
-        document = fromstring(data)
-        scenes = document.findall("{*}library_visual_scenes/{*}visual_scene")
-        shown = [link.get("url", "")[1:] for link in document.findall("{*}scene/{*}instance_visual_scene")][:1]
-        scene = next((scene for scene in scenes if scene.get("id") in shown), scenes[0])
-        return _tree(_dae_name(scene), children(scene), describe)
-    except ParseError as error:
-        raise ModelError(str(error)) from None
-    except (LookupError, ValueError):
-        raise ModelError("it has no well-formed scene") from None
+def check_size(data: bytes, marks: bytes) -> None:
+    """Refuses a document before it is parsed, if too many of its marks would become objects."""
+    if sum(map(data.count, marks)) > reading.MODEL_ITEMS:
+        raise ModelError(f"it has more than the limit of {reading.MODEL_ITEMS:,} elements")
 
 
-def _check_size(data: bytes, marks: bytes) -> None:
-    """Before parsing, since each mark becomes an object."""
-    if sum(map(data.count, marks)) > MODEL_ITEMS:
-        raise ModelError(f"it has more than the limit of {MODEL_ITEMS:,} elements")
-
-
-def _dae_name(node: Any) -> str:
-    """The engine's importer goes by the id, which is unique, and not by the name."""
-    return str(node.get("id") or node.get("sid") or node.get("name", ""))
-
-
-def _tree(scene: str, tops: Sequence[int], describe: Callable[[int], _Node]) -> list[ModelPiece]:
-    """The scene itself is the root piece."""
-    pieces = [ModelPiece(str(scene), -1, _ORIGIN)]
+def flatten(
+    root: ModelPiece, tops: Sequence[int], read_node: Callable[[int], tuple[ModelPiece, Sequence[int]]]
+) -> list[ModelPiece]:
+    """Returns the pieces of a scene depth first. `read_node` gives a node's piece and the numbers of its children."""
+    pieces = [root]
     visited: set[int] = set()
     pending = [(top, 0) for top in reversed(tops)]
     while pending:
         number, parent = pending.pop()
         visit(visited, number)
-        name, offset, children = describe(number)
-        pending += [(child, len(pieces)) for child in reversed(children[: MODEL_PIECES + 1])]
-        pieces.append(ModelPiece(str(name), parent, point([float(part) for part in offset])))
+        piece, children = read_node(number)
+        pending += [(child, len(pieces)) for child in reversed(children[: reading.MODEL_PIECES + 1])]
+        pieces.append(piece._replace(parent=parent))
     return pieces
+
+
+def placed(name: str, offset: Sequence[Any], rotation: Sequence[Any], scale: float) -> ModelPiece:
+    """Returns a piece with a transform. Numbers that are not finite count as no transform."""
+    x, y, z, w = map(float, rotation)
+    length = hypot(x, y, z, w)
+    unit = (x / length, y / length, z / length, w / length) if length and isfinite(length) else NO_ROTATION
+    scale = float(scale) if isfinite(scale) else 1.0
+    return ModelPiece(name, -1, point([float(part) for part in offset]), rotation=unit, scale=scale)
+
+
+def placed_by_columns(name: str, columns: Sequence[Point]) -> ModelPiece:
+    """Returns a piece with the transform of a matrix. The engine keeps only the scale along x."""
+    x, y, z, offset = columns
+    is_mirrored = sum(a * b for a, b in zip(cross(x, y), z)) < 0
+    sign = -1 if is_mirrored else 1
+    return placed(name, offset, from_axes([scaled(normalized(axis), sign) for axis in (x, y, z)]), sign * hypot(*x))
+
+
+def with_mesh(piece: ModelPiece, vertices: list[Point], count: int, polygons: list[list[int]] | None) -> ModelPiece:
+    """Returns the piece with its mesh. Without polygons, only its emitter and its count of vertices are kept."""
+    piece = with_emitter(piece, vertices[:EMIT_VERTICES], count)
+    return piece if polygons is None else piece._replace(vertices=tuple(vertices), triangles=fans(polygons, count))

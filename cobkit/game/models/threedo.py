@@ -1,43 +1,63 @@
-"""The .3do models of TA and Kingdoms."""
+"""This module reads the .3do models of TA and Kingdoms."""
 
 from __future__ import annotations
 
+from math import dist
 from struct import Struct
 
-from cobkit.game.models.pieces import ModelError, ModelPiece, Point, Records, fans
+from cobkit.base.geometry import Point, cross, normalized, subtract
+from cobkit.game.models.pieces import ModelError, ModelPiece
+from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, fans, with_emitter
 
 _PIECE = Struct("<13i")
-_PRIMITIVE = "<4xi4xi16x"
+_PRIMITIVE = "<4xi4x2i12x"
 _UNIT = 65536
+_BASE_PLATE_SIDE = 30
 
 
 def read_3do(data: bytes, geometry: bool) -> list[ModelPiece]:
+    """Returns the pieces, with their meshes if `geometry` is asked for."""
     if data.startswith(b"Spring unit"):
         raise ModelError("it holds an .s3o model")
-    records = Records(data)
+    records = ModelBytes(data)
     pieces: list[ModelPiece] = []
     pending = [(0, -1)]
     while pending:
         at, parent = pending.pop()
         fields = records.piece(_PIECE, at)
         _, vertex_count, polygon_count, selection, x, y, z, name, _, vertices_at, polygons_at, sibling, child = fields
-        piece = ModelPiece(records.name(name), parent, _point(x, y, z))
+        wanted = vertex_count if geometry else min(vertex_count, EMIT_VERTICES)
+        vertices = tuple([_point(*row) for row in records.rows("<3i", vertices_at, wanted, "a vertex list")])
+        piece = with_emitter(ModelPiece(records.name(name), parent, _point(x, y, z)), vertices, vertex_count)
         if geometry:
-            vertices = tuple(_point(*row) for row in records.rows("<3i", vertices_at, vertex_count, "a vertex list"))
             primitives = records.rows(_PRIMITIVE, polygons_at, polygon_count, "a polygon list")
             # Negating z mirrors a polygon, so its corners are taken in reverse.
             polygons = [
                 records.numbers("H", start, count, "a polygon")[::-1]
-                for number, (count, start) in enumerate(primitives)
+                for number, (count, start, _) in enumerate(primitives)
                 if count > 2 and (parent >= 0 or number != selection)
             ]
-            piece = piece._replace(vertices=vertices, triangles=fans(polygons, len(vertices)))
+            drawn = [polygon for polygon in polygons if not _is_base_plate(polygon, vertices)]
+            names = dict.fromkeys(texture for _, _, texture in primitives if 0 < texture < len(data))
+            textures = tuple(dict.fromkeys(map(records.name, names)))
+            piece = piece._replace(vertices=vertices, triangles=fans(drawn, len(vertices)), textures=textures)
         if sibling > 0 and parent >= 0:
             pending.append((sibling, parent))
         if child > 0:
             pending.append((child, len(pieces)))
         pieces.append(piece)
     return pieces
+
+
+def _is_base_plate(polygon: list[int], vertices: tuple[Point, ...]) -> bool:
+    """Many models do not mark their selection plate. Spring knows it as a large, low quad that faces down."""
+    if len(polygon) != 4 or max(polygon) >= len(vertices):
+        return False
+    first, second, third, fourth = [vertices[number] for number in polygon]
+    if max(first[1], second[1], third[1], fourth[1]) > 0:
+        return False
+    normal = normalized(cross(subtract(second, first), subtract(third, first)))
+    return normal[1] < -0.99 and min(dist(fourth, third), dist(third, second)) >= _BASE_PLATE_SIDE
 
 
 def _point(x: int, y: int, z: int) -> Point:
