@@ -1,4 +1,4 @@
-"""Finds the command and runs it. Only that command's module is imported."""
+"""This module finds the command and runs it. Only that command's module is imported."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from cobkit.cli import console, workers
 
 
 class Command(NamedTuple):
+    """This says where a command is, and how its help describes it."""
+
     module: str
     """It has `configure_NAME(parser)` and `run_NAME(arguments)`."""
     summary: str
@@ -66,6 +68,7 @@ def _overview() -> str:
 
 
 def main(arguments: Sequence[str]) -> int:
+    """Runs one command, and returns its exit status."""
     words = list(arguments)
     if words[:1] == ["cob"]:
         del words[0]
@@ -105,10 +108,8 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    workers.tune_collector()
-    workers.end_when_told()
-    # Python gives None for a stream that was closed from the start.
-    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    """Runs the command line as a whole process, and ends it."""
+    workers.prepare_process()
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()
