@@ -558,6 +558,7 @@
 
 - name: ta-kingdoms-opcode
   severity: error
+  found_by: [validator]
   engines: [ta]
   sets: [kbot]
   summary: An instruction of Kingdoms stands in a TA script.
@@ -570,7 +571,7 @@
 
 - name: "{engine}-unknown-opcode"
   severity: error
-  found_by: [lint, simulator]
+  found_by: [validator, simulator]
   old_ids: [unknown-opcode]
   sets: [kbot]
   summary: The engine lacks an instruction.
@@ -589,6 +590,7 @@
 
 - name: "{engine}-push-flags"
   severity: error
+  found_by: [validator]
   sets: [kbot]
   summary: A push or a store names no constant, local or static.
   why: >-
@@ -609,7 +611,7 @@
 
 - name: "{engine}-stack-limit"
   severity: error
-  found_by: [lint, simulator]
+  found_by: [validator, simulator]
   old_ids: [stack-overflow]
   engines: [ta, tak]
   sets: [kbot]
@@ -625,6 +627,7 @@
 
 - name: "{engine}-get-arguments"
   severity: error
+  found_by: [validator]
   sets: [kbot]
   summary: GET has fewer than five values.
   why: >-
@@ -647,7 +650,7 @@
 
 - name: "{engine}-stack-underflow"
   severity: error
-  found_by: [lint, simulator]
+  found_by: [validator, simulator]
   old_ids: [stack-underflow]
   sets: [kbot]
   summary: An instruction takes more values than were pushed.
@@ -670,7 +673,7 @@
 
 - name: ta-discard-call
   severity: error
-  found_by: [lint, simulator]
+  found_by: [validator, simulator]
   old_ids: [stack-overflow]
   engines: [ta]
   sets: [kbot]
@@ -684,6 +687,7 @@
 
 - name: invalid-call
   severity: error
+  found_by: [validator]
   sets: [kbot]
   summary: A call names a script that does not exist.
   why: >-
@@ -701,7 +705,7 @@
 
 - name: bad-operand
   severity: error
-  found_by: [lint, simulator]
+  found_by: [validator, simulator]
   summary: An instruction names a piece, axis, variable or sound that does not exist.
   why: >-
     TA reads or writes stray memory. Spring skips a bad piece or static, and checks nothing else.
@@ -721,6 +725,7 @@
 
 - name: bad-jump
   severity: error
+  found_by: [validator]
   summary: A jump lands outside the code, or inside an instruction.
   why: >-
     The engine takes whatever is there for code.
@@ -750,6 +755,7 @@
 
 - name: malformed-cob
   severity: error
+  found_by: [validator]
   sets: [kbot]
   summary: A file is damaged.
   why: >-
@@ -844,7 +850,7 @@
     Create() { hide base; }
 
 - name: run-limit
-  severity: warning
+  severity: error
   found_by: [simulator]
   summary: The simulator stopped a run that did too much work.
   why: >-

@@ -7,10 +7,12 @@ items:
     name: {type: string, pattern: "^(\\{engine\\}-)?[a-z][a-z-]*$"}
     severity: {description: The most severe that its findings can be., enum: [error, warning, info]}
     found_by:
-      description: The stages that report it, by default lint. The examples are run through the first.
+      description: >-
+        The stages that report it, by default lint. The examples are run through the first. The validator checks the
+        code for the compiler, the assembler and lint alike.
       type: array
       minItems: 1
-      items: {enum: [compiler, lint, simulator]}
+      items: {enum: [compiler, validator, lint, simulator]}
     old_ids:
       description: Ids that an earlier release gave to this fault. Stored files and options may still use them.
       type: array

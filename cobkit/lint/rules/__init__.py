@@ -1,1 +1,5 @@
-"""The rules, by family. Their severities and explanations are in spec/rules.yaml."""
+"""This package has the checks. Importing it registers them all."""
+
+from cobkit.lint.rules import callins, definitions, faults, loops, motion, signals, style, threads, values, variables, wording
+
+__all__ = ["callins", "definitions", "faults", "loops", "motion", "signals", "style", "threads", "values", "variables", "wording"]

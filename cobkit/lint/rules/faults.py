@@ -1,4 +1,4 @@
-"""What the engine faults on, as the compiler's checks find it, graded by the harm that it does."""
+"""These checks find damage and code that an engine faults on, and grade each by the harm that it does."""
 
 # native: lint
 
@@ -6,36 +6,55 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.base.diagnostics import INFO
+from cobkit.base.diagnostics import INFO, WARNING, Span
+from cobkit.cob.container import USUAL_PARTS
 from cobkit.generated.opcodes import POP_STACK
-from cobkit.ir.validate import find_faults
-from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, above
-from cobkit.lint.routines import Routine
-from cobkit.lint.values import accesses
+from cobkit.generated.rules import RULES
+from cobkit.ir.call_graph import CallGraph, Procedure, callers_of
+from cobkit.ir.def_use import reads
+from cobkit.ir.validate import validate
+from cobkit.lint.context import LintContext
+from cobkit.lint.registry import Finding, check
 
 
-def check(graph: Graph) -> Iterator[Finding]:
-    for rule, position, message, _ in find_faults(graph.cob, graph.engine):
-        routine = graph.routine_at(position)
-        index = routine.body.index_at.get(position) if routine else None
-        is_stray_pop = routine and index is not None and routine.statements[index].words == (POP_STACK.word,)
-        is_harmless = routine and index is not None and is_stray_pop and not _loses_a_variable(graph, routine, index)
-        yield Finding(rule, position, message, INFO if is_harmless else "")
+@check(*[rule.name for rule in RULES.values() if "validator" in rule.found_by])
+def engine_faults(context: LintContext) -> Iterator[Finding]:
+    """Reports what the validator of the IR finds."""
+    for fault in validate(context.graph.module):
+        severity = INFO if _is_harmless_pop(context.graph, fault.position) else ""
+        yield Finding(fault.position, fault.message, severity, rule=fault.rule)
 
 
-def _loses_a_variable(graph: Graph, routine: Routine, index: int) -> bool:
-    """Where calls share one stack that cannot underflow, a surplus pop matters only if a variable is read later."""
-    if graph.has_thread_slots:
-        return True
-    if not routine.slots:
-        return any(caller.slots and _reads_locals(caller, 0) for caller in above([routine], starts=False))
-    return _reads_locals(routine, index)
+def _is_harmless_pop(graph: CallGraph, position: int) -> bool:
+    """Where calls share one stack that cannot underflow, an extra pop matters only if a variable is read later."""
+    procedure = graph.procedure_at(position)
+    if procedure is None or graph.has_thread_slots:
+        return False
+    index = procedure.function.index_of(position)
+    if index < 0 or procedure.statements[index].words != (POP_STACK.word,):
+        return False
+    if procedure.slots:
+        return not _reads_lost_local(procedure, index)
+    return not any(caller.slots and _reads_lost_local(caller, 0) for caller in callers_of([procedure], starts=False))
 
 
-def _reads_locals(routine: Routine, start: int) -> bool:
-    """The pop removes the last slot; a loop removes the others too."""
-    last = routine.slots - 1
-    is_repeated = routine.is_in_loop(start)
-    later = [routine.statements[index] for index in routine.reach([start]) if 0 <= index < routine.end]
-    return any(kind == "local" and (is_repeated or slot >= last) for s in later for kind, slot in accesses(s)[0])
+def _reads_lost_local(procedure: Procedure, start: int) -> bool:
+    """One pop removes the last slot, and a pop in a loop removes them all."""
+    first_lost = 0 if procedure.is_in_loop(start) else procedure.slots - 1
+    later = [procedure.statements[index] for index in procedure.reach([start]) if 0 <= index < procedure.end]
+    return any(kind == "local" and slot >= first_lost for statement in later for kind, slot in reads(statement))
+
+
+@check("malformed-cob")
+def odd_layout(context: LintContext) -> Iterator[Finding]:
+    """Finds what is wrong with the tables of a file that could still be read."""
+    cob, place = context.script.cob, Span(context.script.path)
+    if cob.layout.length_error:
+        yield Finding(place, "its header gives the wrong length for its code", WARNING)
+    if cob.layout.pointers:
+        yield Finding(place, "a name overlaps another part of it, or lacks its end", WARNING)
+    if [part for part in cob.layout.parts if not isinstance(part, bytes)] != list(USUAL_PARTS):
+        yield Finding(place, "its parts are out of their usual order", WARNING)
+    for script in cob.scripts:
+        if script.entry > len(cob.code) // 4:
+            yield Finding(place, f"the script '{script.name}' starts outside the code")

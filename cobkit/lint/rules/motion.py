@@ -1,4 +1,4 @@
-"""Animations, and the waits for them."""
+"""These checks look at animations, and at the waits for them."""
 
 # native: lint
 
@@ -8,113 +8,122 @@ from collections.abc import Iterator
 
 from cobkit.cob.instructions import AXES
 from cobkit.generated import opcodes
-from cobkit.ir.statements import Statement
-from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, above, below
-from cobkit.lint.routines import PAUSES, Routine
-from cobkit.lint.values import operands
+from cobkit.ir.call_graph import Procedure, callees_of, callers_of
+from cobkit.ir.cfg import PAUSES
+from cobkit.ir.nodes import Statement
+from cobkit.lint.context import LintContext
+from cobkit.lint.fixes import remove_repeat
+from cobkit.lint.registry import Finding, check
 
 Motion = tuple[str, tuple[int, ...]]
-"""(move, turn, spin or scale; the piece and its axis)"""
+"""A motion is `move`, `turn`, `spin` or `scale`, with the piece and its axis."""
 
 _STARTS = [opcode for opcode in opcodes.OPCODES.values() if opcode.starts]
-_WITH_TARGETS = {o.name for o in _STARTS if o.signed and [name for name, _ in o.pops] == ["speed", "target"]}
+_WITH_TARGETS = [o for o in _STARTS if o.signed and [name for name, _ in o.pops] == ["speed", "target"]]
 _WAITS = [opcode for opcode in PAUSES if opcode.waits != "time"]
-_ANIMATIONS = {opcode.name for opcode in opcodes.OPCODES.values() if opcode.signed}
-_PUSH_ZERO = (opcodes.PUSH_CONST.word, 0)
+_ANIMATIONS = [opcode for opcode in opcodes.OPCODES.values() if opcode.signed]
 
 
-def check(graph: Graph) -> Iterator[Finding]:
-    if graph.wants("duplicate-animation", "speed-zero", "wait-never-ends"):
-        yield from _repeats_and_stalls(graph)
-    if graph.wants("wait-for-nothing"):
-        yield from _idle_waits(graph)
+@check("duplicate-animation")
+def repeated_animations(context: LintContext) -> Iterator[Finding]:
+    """Finds an animation that does just what the statement before it did."""
+    for procedure in context.procedures:
+        for index in procedure.where(*_ANIMATIONS):
+            statement = procedure.statements[index]
+            if index > 0 and _is_same(statement, procedure.statements[index - 1]):
+                varies = statement.accesses_ports or any(node.opcode is opcodes.RAND for node in statement.nodes)
+                if not varies and statement.position not in procedure.function.targets:
+                    yield Finding(statement.position, "this repeats the statement before it", fix=remove_repeat)
 
 
-def _repeats_and_stalls(graph: Graph) -> Iterator[Finding]:
-    stalled = {s for s in graph.distinct if s.shape.opcode_name in _WITH_TARGETS and _has_no_speed(s)}
-    for routine in graph.routines:
-        previous = None
-        for index, statement in enumerate(routine.statements):
-            if statement is previous and _is_needless_repeat(routine, index):
-                yield Finding("duplicate-animation", routine.position(index), "this repeats the statement before it")
-            if statement in stalled and index in routine.reached:
-                yield from _stalled(graph, routine, index)
-            previous = statement
+def _is_same(first: Statement, second: Statement) -> bool:
+    # Comparing the last word first is far quicker, and tells most statements apart.
+    return first.code[first.end - 1] == second.code[second.end - 1] and first.words == second.words
 
 
-def _is_needless_repeat(routine: Routine, index: int) -> bool:
-    shape = routine.statements[index].shape
-    if shape.opcode_name not in _ANIMATIONS or index not in routine.reached:
-        return False
-    varies = shape.accesses_ports or any(node.opcode is opcodes.RAND for node in shape.nodes)
-    return not varies and routine.position(index) not in routine.body.targets
+@check("speed-zero")
+def stalled_animations(context: LintContext) -> Iterator[Finding]:
+    """Finds moves and turns at speed 0."""
+    for procedure, index in _stalled(context):
+        subject = _describe(context, _motion(procedure, index))
+        yield Finding(procedure.position(index), f"at speed 0, {subject} stays where it is")
 
 
-def _has_no_speed(statement: Statement) -> bool:
-    return statement.words[:2] == _PUSH_ZERO and operands(statement)[:1] == [0]
+@check("wait-never-ends")
+def endless_waits(context: LintContext) -> Iterator[Finding]:
+    """Finds the first wait for each animation at speed 0."""
+    for procedure, index in _stalled(context):
+        motion = _motion(procedure, index)
+        if waits := [at for at in procedure.where(*_WAITS) if _motion(procedure, at) == motion]:
+            restarts = {at for at in procedure.where(*_STARTS) if procedure.inline(at) == motion[1]}
+            if reached := procedure.reach([index + 1], restarts).intersection(waits):
+                subject = _describe(context, motion)
+                message = f"{subject} was given speed 0, so unless it is already there, this waits for ever"
+                yield Finding(procedure.position(min(reached)), message)
 
 
-def _motion(routine: Routine, index: int) -> Motion:
-    opcode = routine.opcode(index)
-    return opcode.starts or opcode.waits, routine.inline(index)
+def _stalled(context: LintContext) -> list[tuple[Procedure, int]]:
+    found = []
+    for procedure in context.procedures:
+        for index in procedure.where(*_WITH_TARGETS):
+            statement = procedure.statements[index]
+            # The speed is pushed first. Looking at that word spares building a tree for every animation.
+            if statement.code[statement.position + 1] == 0 and procedure.operand(index) == 0:
+                found.append((procedure, index))
+    return found
 
 
-def _describe(graph: Graph, motion: Motion) -> str:
-    piece, *axis = motion[1]
-    name = graph.cob.piece_names[piece] if 0 <= piece < len(graph.cob.piece_names) else piece
-    return f"'{name}'" + "".join(f" on the {AXES[n]}" for n in axis if 0 <= n < len(AXES))
+@check("wait-for-nothing")
+def idle_waits(context: LintContext) -> Iterator[Finding]:
+    """Finds waits for a motion that no script starts, or that their own script seems to have mistaken for another."""
+    waiters = [procedure for procedure in context.procedures if procedure.pauses and procedure.where(*_WAITS)]
+    started = {waiter: _started_by(context, waiter) for waiter in waiters}
+    waiters = [waiter for waiter in waiters if not _awaited_by(waiter) <= started[waiter]]
+    if not waiters:
+        return
+    started = {procedure: _started_by(context, procedure) for procedure in context.procedures}
+    anywhere = set[Motion]().union(*started.values())
+    for waiter in waiters:
+        # This gives the first motion of each piece that the script starts and does not wait for.
+        rivals = {motion[1][0]: motion for motion in sorted(started[waiter] - _awaited_by(waiter), reverse=True)}
+        for index in waiter.where(*_WAITS):
+            motion = _motion(waiter, index)
+            rival = rivals.get(motion[1][0])
+            if motion in started[waiter] or (motion in anywhere and rival is None):
+                continue
+            if motion in anywhere and any(motion in started[p] for p in callees_of([waiter]) | callers_of([waiter])):
+                continue
+            kind, subject = motion[0], _describe(context, motion)
+            if kind == "turn" and ("spin", motion[1]) in anywhere:
+                yield Finding(waiter.position(index), f"{subject} spins, and a spin is no turn, so this wait ends at once")
+            elif rival:
+                other = f"a {rival[0]} of {_describe(context, rival)}"
+                yield Finding(waiter.position(index), f"this waits for a {kind} of {subject}, but the script starts {other}")
+            else:
+                yield Finding(waiter.position(index), f"no script starts a {kind} of {subject}, so this wait ends at once")
 
 
-def _stalled(graph: Graph, routine: Routine, index: int) -> Iterator[Finding]:
-    motion = _motion(routine, index)
-    yield Finding("speed-zero", routine.position(index), f"at speed 0, {_describe(graph, motion)} stays where it is")
-    waits = [at for at in routine.where(*_WAITS) if _motion(routine, at) == motion]
-    if waits and graph.semantics.motion == "smooth":
-        again = {at for at in routine.where(*_STARTS) if _motion(routine, at)[1] == motion[1]}
-        for wait in sorted(routine.reach([index + 1], again).intersection(waits))[:1]:
-            message = (
-                f"{_describe(graph, motion)} was given speed 0, so unless it is already there, this waits for ever"
-            )
-            yield Finding("wait-never-ends", routine.position(wait), message)
-
-
-def _started_by(routine: Routine, spin: str) -> set[Motion]:
+def _started_by(context: LintContext, procedure: Procedure) -> set[Motion]:
+    # Where a turn and a spin share one step, a wait for a turn also waits for a spin to stop.
+    spin = "turn" if context.semantics.motion == "stepped" else "spin"
     started = set()
-    for statement in routine.body.distinct:
-        if statement.shape.nodes and (kind := statement.shape.nodes[-1].opcode.starts):
+    for statement in procedure.statements:
+        if kind := statement.opcode.starts:
             started.add((spin if kind == "spin" else kind, statement.inline))
     return started
 
 
-def _idle_waits(graph: Graph) -> Iterator[Finding]:
-    waiters = [routine for routine in graph.routines if routine.pauses and routine.where(*_WAITS)]
-    # Where a turn and a spin share one step, a wait for a turn also waits for a spin to stop.
-    spin = "turn" if graph.semantics.motion == "stepped" else "spin"
-    started = {routine: _started_by(routine, spin) for routine in waiters}
-    waiters = [r for r in waiters if any(_motion(r, index) not in started[r] for index in r.where(*_WAITS))]
-    if not waiters:
-        return
-    started.update({routine: _started_by(routine, spin) for routine in graph.routines if routine not in started})
-    anywhere = set[Motion]().union(*started.values())
-    for routine in waiters:
-        waits = {index: _motion(routine, index) for index in routine.where(*_WAITS)}
-        unawaited: dict[int, list[Motion]] = {}
-        for begun in sorted(started[routine] - set(waits.values())):
-            unawaited.setdefault(begun[1][0], []).append(begun)
-        for index, motion in waits.items():
-            if motion in started[routine]:
-                continue
-            rivals = unawaited.get(motion[1][0])
-            if motion in anywhere and (
-                not rivals or any(motion in started[r] for r in below([routine]) | above([routine]))
-            ):
-                continue
-            kind, subject = motion[0], _describe(graph, motion)
-            message = f"no script starts a {kind} of {subject}, so this wait ends at once"
-            if ("spin", motion[1]) in anywhere and kind == "turn":
-                message = f"{subject} spins, and a spin is no turn, so this wait ends at once"
-            elif rivals:
-                other = f"a {rivals[0][0]} of {_describe(graph, rivals[0])}"
-                message = f"this waits for a {kind} of {subject}, but the script starts {other}"
-            yield Finding("wait-for-nothing", routine.position(index), message)
+def _awaited_by(procedure: Procedure) -> set[Motion]:
+    return {_motion(procedure, index) for index in procedure.where(*_WAITS)}
+
+
+def _motion(procedure: Procedure, index: int) -> Motion:
+    opcode = procedure.opcode(index)
+    return opcode.starts or opcode.waits, procedure.inline(index)
+
+
+def _describe(context: LintContext, motion: Motion) -> str:
+    piece, *axis = motion[1]
+    names = context.script.cob.piece_names
+    name = names[piece] if 0 <= piece < len(names) else piece
+    return f"'{name}'" + "".join(f" on the {AXES[number]}" for number in axis if 0 <= number < len(AXES))

@@ -1,188 +1,201 @@
-"""Signals, masks, and the threads that they should end."""
+"""These checks look at signals, masks, and the threads that they should end."""
 
 # native: lint
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
 
 from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
-from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, below
-from cobkit.lint.masks import Masks, are_deaf, sent_by
-from cobkit.lint.routines import Routine
-from cobkit.lint.values import accesses
+from cobkit.ir.call_graph import CallSite, Procedure, callees_of
+from cobkit.ir.def_use import reads
+from cobkit.ir.signal_masks import Mask, are_deaf, sent_by
+from cobkit.lint.context import LintContext
+from cobkit.lint.registry import Finding, check, header_of
 
-AIMS = ("aim", "aim_by_port")
-_ONCE = ("create", "setup", "killed", "dying")
-_BY_MASKS = (
-    "self-signal",
-    "signal-kills-callins",
-    "aim-no-signal",
-    "aim-signal-shared",
-    "restore-unkillable",
-    "thread-pileup",
-)
-_TRIFLES = (opcodes.RETURN.name, opcodes.STACK_ALLOC.name, opcodes.JUMP.name)
+_AIMS = ("aim", "aim_by_port")
+_CALLED_ONCE = ("create", "setup", "killed", "dying")
+_NO_WORK = (opcodes.RETURN.name, opcodes.STACK_ALLOC.name, opcodes.JUMP.name)
+_TURNS = (opcodes.TURN, opcodes.TURN_NOW)
 
 
-def check(graph: Graph) -> Iterator[Finding]:
-    sent = sent_by(graph.routines)
-    for routine, index in graph.each(SET_SIGNAL_MASK):
-        mask = routine.operand(index)
+@check("signal-never-signalled")
+def unmatched_masks(context: LintContext) -> Iterator[Finding]:
+    """Finds masks that share no bit with any signal."""
+    sent = sent_by(context.procedures)
+    for procedure, index in context.graph.each(SET_SIGNAL_MASK):
+        mask = procedure.operand(index)
         if mask and not mask & sent:
             message = f"no signal shares a bit with the mask {mask}, so nothing can end this thread"
-            yield Finding("signal-never-signalled", routine.position(index), message)
-    if graph.wants(*_BY_MASKS):
-        masks = Masks(graph, sent)
-        yield from _signals(graph, masks)
-        yield from _aims(graph, masks)
-        yield from _pileups(graph, masks)
+            yield Finding(procedure.position(index), message)
 
 
-def _signals(graph: Graph, masks: Masks) -> Iterator[Finding]:
-    default = graph.semantics.callin_mask
-    for routine, index in graph.each(SIGNAL):
-        bits = routine.operand(index)
-        if not bits or routine not in graph.live:
+@check("self-signal", "signal-kills-callins")
+def harmful_signals(context: LintContext) -> Iterator[Finding]:
+    """Finds signals that end their own thread, or else the threads that have the engine's default mask."""
+    default = context.semantics.callin_mask
+    for procedure, index in context.graph.each(SIGNAL):
+        bits = procedure.operand(index)
+        if not bits or procedure not in context.graph.live:
             continue
-        own = masks.at(routine, index)
-        if own and all(mask and mask & bits for mask in own) and _cuts_off_work(routine, index):
-            yield _self_signal(graph, routine, index, bits)
-        elif bits & default and (victim := _unmasked_callin(graph, masks, default)):
+        masks = context.masks.at(procedure, index)
+        if masks and all(mask and mask & bits for mask in masks) and _cuts_off_work(procedure, index):
+            yield _self_signal(context, procedure, index, bits)
+        elif bits & default and (victim := _pausing_with_default_mask(context)):
             message = (
-                f"{graph.engine.title} starts every call-in with the mask {default}, "
-                f"so this also ends '{victim}' and any other thread that has set no mask"
+                f"{context.engine.title} starts every call-in with the mask {default}, "
+                f"so this also ends '{victim.name}' and any other thread that has set no mask"
             )
-            yield Finding("signal-kills-callins", routine.position(index), message)
+            yield Finding(procedure.position(index), message, rule="signal-kills-callins")
 
 
-def _cuts_off_work(routine: Routine, index: int) -> bool:
-    """A signal as the last thing on its path is just a way to end."""
-    routine.spend(len(routine.reached))
-    lost = routine.reached - routine.reach([0], {index})
-    return any(0 <= at < routine.end and routine.statements[at].shape.opcode_name not in _TRIFLES for at in lost)
+def _cuts_off_work(procedure: Procedure, index: int) -> bool:
+    """A signal that is the last thing on its path is just a way to end."""
+    procedure.spend(len(procedure.reached))
+    lost = procedure.reached - procedure.reach([0], {index})
+    return any(0 <= at < procedure.end and procedure.statements[at].name not in _NO_WORK for at in lost)
 
 
-def _self_signal(graph: Graph, routine: Routine, index: int, bits: int) -> Finding:
+def _self_signal(context: LintContext, procedure: Procedure, index: int, bits: int) -> Finding:
+    graph, place = context.graph, procedure.position(index)
+    # This engine does not list a call-in among its threads until it first pauses.
+    if not graph.has_thread_slots and procedure.callin and index in procedure.reach([0], graph.yields(procedure)):
+        message = f"this thread signals its own mask; {graph.engine.title} spares it only because it has not paused yet"
+        return Finding(place, message, WARNING, rule="self-signal")
     message = f"this thread's own mask shares a bit with {bits}, so it ends here and the rest never runs"
-    if not graph.has_thread_slots and routine.callin and index in routine.reach([0], graph.yields(routine)):
-        # The engine's list of threads does not hold a call-in until it first pauses.
-        spared = f"this thread signals its own mask; {graph.engine.title} spares it only because it has not paused yet"
-        return Finding("self-signal", routine.position(index), spared, WARNING)
-    return Finding("self-signal", routine.position(index), message)
+    return Finding(place, message, rule="self-signal")
 
 
-def _unmasked_callin(graph: Graph, masks: Masks, default: int) -> str:
-    """A script that pauses while it still has the mask that the engine gave."""
-    for routine in graph.routines:
-        graph.spend(1)
-        if routine in graph.live and any(
-            default in masks.at(routine, at, masks.inherited[routine] & {default}) and not _sets(routine, default)
-            for at in routine.pauses
-        ):
-            return routine.name
-    return ""
+def _pausing_with_default_mask(context: LintContext) -> Procedure | None:
+    """Returns a script that pauses while it still has the mask that the engine gave."""
+    default, masks = context.semantics.callin_mask, context.masks
+    context.graph.spend(len(context.procedures))
+    for procedure in context.procedures:
+        if procedure in context.graph.live:
+            inherited = masks.inherited[procedure] & {default}
+            if any(default in masks.at(procedure, at, inherited) for at in procedure.pauses):
+                if not _asks_for(procedure, default):
+                    return procedure
+    return None
 
 
-def _sets(routine: Routine, mask: int) -> bool:
-    routine.spend(len(routine.callers))
-    setters = [routine, *[call.caller for call in routine.callers]]
-    return any(other.operand(index) == mask for other in setters for index in other.where(SET_SIGNAL_MASK))
+def _asks_for(procedure: Procedure, mask: int) -> bool:
+    """Tells whether the script, or one that calls it, sets this mask itself."""
+    procedure.spend(len(procedure.callers))
+    setters = [procedure, *[call.caller for call in procedure.callers]]
+    return any(setter.operand(index) == mask for setter in setters for index in setter.where(SET_SIGNAL_MASK))
 
 
-def _aims(graph: Graph, masks: Masks) -> Iterator[Finding]:
-    aims = graph.playing(*AIMS)
-    sent = {aim: sent_by(below([aim], starts=False)) for aim in aims}
+@check("aim-no-signal")
+def overlapping_aims(context: LintContext) -> Iterator[Finding]:
+    """Finds Aim scripts that pause, and do not end their earlier calls."""
+    for aim in context.graph.playing(*_AIMS):
+        if aim.pauses and not _sent_during(aim):
+            yield Finding(header_of(aim), "it pauses but sends no signal, so each new call runs beside the one before")
+
+
+@check("aim-signal-shared")
+def aims_that_end_each_other(context: LintContext) -> Iterator[Finding]:
+    """Finds Aim scripts that wait under a mask which the Aim of another weapon signals too."""
+    aims = context.graph.playing(*_AIMS)
+    sent = {aim: _sent_during(aim) for aim in aims}
     for aim in aims:
-        if aim.pauses and not sent[aim]:
-            message = "it pauses but sends no signal, so each new call runs beside the one before"
-            yield Finding("aim-no-signal", aim.declaration, message)
-        yield from _restores(graph, masks, aim, sent[aim])
-    reported = set()
-    for aim, other in permutations(aims, 2):
-        if aim.pauses and aim not in reported and sent[aim] & sent[other] and _weapon(aim) != _weapon(other):
-            if any(mask and mask & sent[other] & sent[aim] for mask in masks.at(aim, aim.pauses[-1])):
-                reported.add(aim)
+        masks = context.masks.at(aim, aim.pauses[-1]) if aim.pauses else set()
+        for other in aims:
+            if _weapon(aim) != _weapon(other) and any(mask and mask & sent[aim] & sent[other] for mask in masks):
                 message = f"'{other.name}' sends the same signal, which ends this script before it reports ready"
-                yield Finding("aim-signal-shared", aim.declaration, message)
+                yield Finding(header_of(aim), message)
+                break
 
 
-def _weapon(routine: Routine) -> int:
-    return routine.callin.spellings().index(routine.name) if routine.callin else -1
+def _sent_during(procedure: Procedure) -> int:
+    return sent_by(callees_of([procedure], starts=False))
 
 
-def _restores(graph: Graph, masks: Masks, aim: Routine, sent: int) -> Iterator[Finding]:
-    aimed = {aim.inline(i) for i in aim.where(opcodes.TURN, opcodes.TURN_NOW) if aim.operand(i, -1) is None}
-    for call in aim.calls:
-        restore = call.callee
-        sleeps = [index for index in restore.where(opcodes.SLEEP) if index in restore.unconditional]
-        if not call.is_start or not sleeps or restore.loops:
-            continue
-        if are_deaf(masks.at(restore, sleeps[0], masks.at(aim, call.at)), sent | sent_by([restore])):
-            graph.spend(len(restore.calls))
-            later = [c.callee for c in restore.calls if c.at > sleeps[0] and c.at in restore.unconditional]
-            turns = [(restore, i) for i in restore.where(opcodes.TURN, opcodes.TURN_NOW) if i > sleeps[0]]
-            turns += [(callee, i) for callee in later for i in callee.where(opcodes.TURN, opcodes.TURN_NOW)]
-            if any(i in routine.unconditional and routine.inline(i) in aimed for routine, i in turns):
-                message = (
-                    f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
-                )
-                yield Finding("restore-unkillable", aim.position(call.at), message)
+def _weapon(aim: Procedure) -> int:
+    assert aim.callin
+    return aim.callin.spellings().index(aim.name)
 
 
-def _pileups(graph: Graph, masks: Masks) -> Iterator[Finding]:
-    endless = {routine for routine in graph.routines if not routine.can_end and routine in graph.pausing}
+@check("restore-unkillable")
+def lasting_restores(context: LintContext) -> Iterator[Finding]:
+    """Finds threads that an Aim starts to turn the weapon back, and that its next call cannot end."""
+    for aim in context.graph.playing(*_AIMS):
+        aimed = {aim.inline(index) for index in aim.where(*_TURNS) if aim.operand(index, -1) is None}
+        for call in aim.calls:
+            restore = call.callee
+            sleeps = [index for index in restore.where(opcodes.SLEEP) if index in restore.unconditional]
+            if not call.is_start or not sleeps or restore.loops:
+                continue
+            masks = context.masks.at(restore, sleeps[0], context.masks.at(aim, call.at))
+            if are_deaf(masks, _sent_during(aim) | sent_by([restore])) and aimed & _turned_after(restore, sleeps[0]):
+                message = f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
+                yield Finding(aim.position(call.at), message)
+
+
+def _turned_after(procedure: Procedure, start: int) -> set[tuple[int, ...]]:
+    """Returns each piece and axis that is always turned after a statement, there or in a script that is called."""
+    procedure.spend(len(procedure.calls))
+    turns = [(procedure, index) for index in procedure.where(*_TURNS) if index > start]
+    for call in procedure.calls:
+        if call.at > start and call.at in procedure.unconditional:
+            turns += [(call.callee, index) for index in call.callee.where(*_TURNS)]
+    return {owner.inline(index) for owner, index in turns if index in owner.unconditional}
+
+
+@check("thread-pileup")
+def piling_threads(context: LintContext) -> Iterator[Finding]:
+    """Finds scripts that never end and cannot be ended, and that are started again and again."""
+    graph = context.graph
+    endless = {procedure for procedure in graph.pausing if not procedure.can_end}
     if not endless:
         return
-    again = [routine for routine in graph.routines if routine.callin and routine.role not in _ONCE]
-    repeated = _unguarded_below(again)
+    callins = [procedure for procedure in graph.procedures if procedure.callin and procedure.role not in _CALLED_ONCE]
+    repeated = _always_run_by(callins)
     # A unit that cannot be switched off is switched on once.
-    rare = ("",) if graph.playing("deactivate") else ("", "activate")
-    often = _unguarded_below([routine for routine in again if routine.role not in rare])
-
-    def is_immortal(routine: Routine, inherited: set[int | None]) -> bool:
-        pauses = [at for at in graph.yields(routine) if routine.is_in_loop(at)]
-        return bool(pauses) and all(are_deaf(masks.at(routine, at, inherited), masks.sent) for at in pauses)
-
-    for routine in graph.routines:
-        if (
-            routine in endless
-            and routine in again
-            and not routine.callers
-            and is_immortal(routine, {graph.semantics.callin_mask})
-        ):
+    rare_roles = ("",) if graph.playing("deactivate") else ("", "activate")
+    frequent = _always_run_by([callin for callin in callins if callin.role not in rare_roles])
+    for callin in callins:
+        if callin in endless and not callin.callers and _is_deaf(context, callin, {graph.semantics.callin_mask}):
             message = "it never ends and no signal can end it, so each call by the engine adds a thread"
-            yield Finding("thread-pileup", routine.declaration, message, "" if routine in often else INFO)
-        for call in routine.calls if routine in graph.live else ():
-            is_looped = not routine.can_end and routine.is_in_loop(call.at)
-            severity = "" if is_looped or routine in often else INFO
-            if call.callee in endless and (is_looped or routine in repeated) and not _is_guarded(routine, call.at):
-                if (call.is_start or routine in again) and is_immortal(call.callee, masks.at(routine, call.at)):
-                    message = (
-                        f"'{call.callee.name}' never ends and no signal can end it, so each time here adds a thread"
-                    )
-                    yield Finding("thread-pileup", routine.position(call.at), message, severity)
+            yield Finding(header_of(callin), message, "" if callin in frequent else INFO)
+    for caller in graph.procedures:
+        for call in caller.calls:
+            if call.callee not in endless or caller not in graph.live or not (call.is_start or caller in callins):
+                continue
+            is_looped = not caller.can_end and caller.is_in_loop(call.at)
+            if (is_looped or caller in repeated) and not _is_guarded(call):
+                if _is_deaf(context, call.callee, context.masks.at(caller, call.at)):
+                    message = f"'{call.callee.name}' never ends and no signal can end it, so each time here adds a thread"
+                    yield Finding(caller.position(call.at), message, "" if is_looped or caller in frequent else INFO)
 
 
-def _unguarded_below(routines: list[Routine]) -> set[Routine]:
-    found = set(routines)
-    pending = list(routines)
+def _is_deaf(context: LintContext, procedure: Procedure, inherited: set[Mask]) -> bool:
+    """Tells whether a script pauses in its loops, and no signal can end it there."""
+    masks = context.masks
+    pauses = [at for at in context.graph.yields(procedure) if procedure.is_in_loop(at)]
+    return bool(pauses) and all(are_deaf(masks.at(procedure, at, inherited), masks.sent) for at in pauses)
+
+
+def _always_run_by(procedures: list[Procedure]) -> set[Procedure]:
+    """Returns some scripts, and all that they call or start without a guard."""
+    found = set(procedures)
+    pending = list(procedures)
     while pending:
         for call in pending.pop().calls:
-            if call.callee not in found and not _is_guarded(call.caller, call.at):
+            if call.callee not in found and not _is_guarded(call):
                 found.add(call.callee)
                 pending.append(call.callee)
     return found
 
 
-def _is_guarded(routine: Routine, index: int) -> bool:
-    """A test of a static stands before it, which may well let it run only once."""
-    if index in routine.unconditional:
+def _is_guarded(call: CallSite) -> bool:
+    """Tells whether a test of a static stands before a call, which may well let it run only once."""
+    caller = call.caller
+    if call.at in caller.unconditional:
         return False
-    tests = routine.where(opcodes.JUMP_IF_FALSE)
-    guards = {at for at in tests if any(kind == "static" for kind, _ in accesses(routine.statements[at])[0])}
-    return index not in routine.reach([0], guards)
+    caller.spend(len(caller.tests))
+    guards = {at for at in caller.tests if any(kind == "static" for kind, _ in reads(caller.statements[at]))}
+    return call.at not in caller.reach([0], guards)

@@ -1,4 +1,4 @@
-"""Code that works, but could be plainer."""
+"""These checks find code that works, but could be simpler."""
 
 # native: lint
 
@@ -7,67 +7,104 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.generated import opcodes
-from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph
-from cobkit.lint.routines import Routine
-from cobkit.lint.values import accesses
+from cobkit.ir.call_graph import Procedure
+from cobkit.ir.def_use import reads, written
+from cobkit.lint.context import LintContext
+from cobkit.lint.registry import Finding, check, header_of
 
-_LONGEST = 100
+_MOST_LINES = 100
 _MOST_PATHS = 15
 
 
-def check(graph: Graph) -> Iterator[Finding]:
-    for routine in graph.routines:
-        length = sum([len(statement.shape.nodes) for statement in routine.statements]) // 2
-        if length > _LONGEST:
-            yield Finding(
-                "long-function", routine.declaration, f"it has about {length} lines; over {_LONGEST} is hard to follow"
-            )
-        tests = routine.where(opcodes.JUMP_IF_FALSE)
-        if len(tests) + 1 > _MOST_PATHS:
-            message = f"it has a complexity of {len(tests) + 1}; over {_MOST_PATHS} is hard to follow"
-            yield Finding("high-complexity", routine.declaration, message)
-        if routine.statements and routine.is_idle and not routine.is_lua:
-            if all(not routine.operands(i) or routine.operand(i) == 0 for i in routine.where(opcodes.RETURN)):
-                yield Finding("empty-function", routine.declaration, "it does nothing")
-        if tests:
-            yield from _tests(routine, tests)
+@check("long-function")
+def long_scripts(context: LintContext) -> Iterator[Finding]:
+    """Finds very long scripts. Two instructions count as one line."""
+    for procedure in context.procedures:
+        lines = _instruction_count(procedure) // 2
+        if lines > _MOST_LINES:
+            yield Finding(header_of(procedure), f"it has about {lines} lines; over {_MOST_LINES} is hard to follow")
 
 
-def _tests(routine: Routine, tests: list[int]) -> Iterator[Finding]:
-    tops = {loop.start for loop in routine.loops}
-    blocks: list[tuple[int, int]] = [(routine.end + 1, -1)]
-    """For each open block: where it ends, and the last `if` directly inside it."""
-    for index in tests:
-        place, exits = routine.position(index), routine.after(index)
-        if len(exits) == 1:
-            if exits[0] != index + 1 or routine.operand(index) == 0:
-                yield Finding("dead-code", place, "this condition is always false, so its block never runs")
+def _instruction_count(procedure: Procedure) -> int:
+    count = 0
+    for statement in procedure.statements:
+        position = statement.position
+        while position < statement.end:
+            position += statement.op_at(position).size
+            count += 1
+    return count
+
+
+@check("high-complexity")
+def complex_scripts(context: LintContext) -> Iterator[Finding]:
+    """Finds scripts with very many tests."""
+    for procedure in context.procedures:
+        paths = len(procedure.tests) + 1
+        if paths > _MOST_PATHS:
+            yield Finding(header_of(procedure), f"it has a complexity of {paths}; over {_MOST_PATHS} is hard to follow")
+
+
+@check("empty-function")
+def empty_scripts(context: LintContext) -> Iterator[Finding]:
+    """Finds scripts that only return 0."""
+    for procedure in context.procedures:
+        if procedure.statements and procedure.is_idle and not procedure.is_lua:
+            if all(procedure.operands(index) in ([], [0]) for index in procedure.where(opcodes.RETURN)):
+                yield Finding(header_of(procedure), "it does nothing")
+
+
+@check("always-true", "dead-code")
+def constant_conditions(context: LintContext) -> Iterator[Finding]:
+    """Finds tests of a constant."""
+    for procedure in context.procedures:
+        for index in procedure.tests:
+            if len(procedure.after(index)) > 1:
+                continue
+            place = procedure.position(index)
+            if procedure.operand(index):
+                yield Finding(place, "this condition is always true", rule="always-true")
             else:
-                yield Finding("always-true", place, "this condition is always true")
-            continue
-        while len(blocks) > 1 and blocks[-1][0] <= index:
-            blocks.pop()
-        end, previous = blocks[-1]
-        if index not in tops:
-            if exits[1] == index + 2 and routine.statements[index + 1].shape.opcode_name == opcodes.SLEEP.name:
-                yield Finding("sleep-only-guard", place, "this 'if' guards nothing but a sleep")
-            if previous >= 0 and _repeats(routine, previous, index):
-                yield Finding(
-                    "duplicate-if", place, "this repeats the test before it, and nothing between can change it"
-                )
-            blocks[-1] = (end, index)
-        blocks.append((exits[1], -1))
+                yield Finding(place, "this condition is always false, so its block never runs", rule="dead-code")
 
 
-def _repeats(routine: Routine, first: int, second: int) -> bool:
-    test = routine.statements[second]
-    if routine.statements[first].words[:-1] != test.words[:-1] or opcodes.RAND.word in test.words:
+@check("sleep-only-guard")
+def guarded_sleeps(context: LintContext) -> Iterator[Finding]:
+    """Finds an `if` whose block is a single sleep."""
+    for procedure in context.procedures:
+        for index in procedure.tests:
+            if procedure.after(index) == (index + 1, index + 2) and procedure.opcode(index + 1) is opcodes.SLEEP:
+                yield Finding(procedure.position(index), "this 'if' guards nothing but a sleep")
+
+
+@check("duplicate-if")
+def repeated_tests(context: LintContext) -> Iterator[Finding]:
+    """Finds an `if` that must have the same outcome as the one before it in its block."""
+    for procedure in context.procedures:
+        loop_tops = {loop.start for loop in procedure.loops}
+        # For each open block, this holds where it ends, and the last `if` directly inside it.
+        blocks = [(procedure.end + 1, -1)]
+        for index in procedure.tests:
+            exits = procedure.after(index)
+            if len(exits) == 1:
+                continue
+            while blocks[-1][0] <= index:
+                blocks.pop()
+            end, previous = blocks[-1]
+            if index not in loop_tops:
+                if previous >= 0 and _repeats(procedure, previous, index):
+                    message = "this repeats the test before it, and nothing between can change it"
+                    yield Finding(procedure.position(index), message)
+                blocks[-1] = (end, index)
+            blocks.append((exits[1], -1))
+
+
+def _repeats(procedure: Procedure, first: int, second: int) -> bool:
+    test = procedure.statements[second]
+    if procedure.statements[first].words[:-1] != test.words[:-1] or opcodes.RAND.word in test.words:
         return False
-    read = accesses(test)[0]
-    routine.spend(second - first)
-    between = routine.statements[first + 1 : second]
-    return not any(s.flow == "call" or accesses(s)[1] in read or s.shape.opcode_name in _DISTURBING for s in between)
-
-
-_DISTURBING = {name for name, opcode in opcodes.OPCODES.items() if opcode.waits or opcode.access == "set"}
+    tested = reads(test)
+    procedure.spend(second - first)
+    for between in procedure.statements[first + 1 : second]:
+        if between.flow == "call" or between.opcode.waits or between.op.access == "set" or written(between) in tested:
+            return False
+    return True

@@ -1,4 +1,4 @@
-"""Calls, thread slots, and scripts that run on into others."""
+"""These checks look at calls, thread slots, and scripts that run on into others."""
 
 # native: lint
 
@@ -9,109 +9,129 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from cobkit.base.diagnostics import INFO
-from cobkit.generated.opcodes import JUMP_IF_FALSE
+from cobkit.ir.call_graph import CallGraph, Procedure, callees_of, callers_of
+from cobkit.ir.paths import MOST_CASES, cases, path
 from cobkit.ir.validate import duplicate_message
-from cobkit.lint.cases import MOST_CASES, cases, path
-from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph, above, below
-from cobkit.lint.routines import Routine
+from cobkit.lint.context import LintContext
+from cobkit.lint.registry import Declared, Finding, check, header_of
 
 _MOST_SEARCHED = 200
+_AFTER_THE_CODE = "whatever follows the code"
 
 
-def check(graph: Graph) -> Iterator[Finding]:
-    yield from _duplicates(graph)
-    if graph.wants("falls-off-end"):
-        yield from _endings(graph)
-    if graph.wants("recursive-call"):
-        yield from _recursion(graph)
-    if graph.engine.threads and graph.wants("too-many-threads"):
-        yield from _slots(graph)
-
-
-def _duplicates(graph: Graph) -> Iterator[Finding]:
+@check("duplicate-function")
+def repeated_names(context: LintContext) -> Iterator[Finding]:
+    """Finds each script that has the name of an earlier one."""
     seen = set()
-    for number, name in enumerate(graph.cob.script_names):
+    for number, name in enumerate(context.script.cob.script_names):
         if name and name in seen:
-            yield Finding("duplicate-function", ("script", number, 0), duplicate_message(name, graph.engine))
+            yield Finding(Declared("script", number), duplicate_message(name, context.engine))
         seen.add(name)
 
 
-def _endings(graph: Graph) -> Iterator[Finding]:
-    names = graph.cob.script_names
-    for routine, following in zip(graph.routines, [*graph.routines[1:], None]):
-        if routine.statements and routine.end in routine.reached and not routine.is_lua:
-            yield _run_on(graph, routine, following if following and following.statements else None)
-        for script in routine.body.scripts[:-1] if routine.statements else routine.body.scripts:
-            is_run = names[script] in graph.callins or (
-                script in graph.called and not graph.semantics.skips_empty_scripts
-            )
-            if is_run and not (routine.statements and routine.is_idle):
-                target = f"'{routine.name}'" if routine.statements else "whatever follows the code"
-                severity = INFO if routine.statements and not routine.acts else ""
-                yield Finding(
-                    "falls-off-end", ("script", script, 0), f"it has no code, so {target} runs in its place", severity
-                )
+@check("falls-off-end")
+def missing_returns(context: LintContext) -> Iterator[Finding]:
+    """Finds scripts with a path that has no return."""
+    procedures = context.procedures
+    for procedure, following in zip(procedures, [*procedures[1:], None]):
+        if procedure.statements and procedure.end in procedure.reached and not procedure.is_lua:
+            yield _run_on(context.graph, procedure, following)
 
 
-def _run_on(graph: Graph, routine: Routine, following: Routine | None) -> Finding:
-    is_data = routine.body.code_end < routine.body.end
-    target = "data that is no code" if is_data else f"'{following.name}'" if following else "whatever follows the code"
-    last = max(index for index in routine.reached if 0 <= index < routine.end and routine.end in routine.after(index))
+def _run_on(graph: CallGraph, procedure: Procedure, following: Procedure | None) -> Finding:
+    target, is_idle, is_fatal = _AFTER_THE_CODE, False, False
+    if procedure.function.code_end < procedure.function.end:
+        target = "data that is no code"
+    elif following and following.statements:
+        target, is_idle, is_fatal = f"'{following.name}'", following.is_idle, following.role == "killed"
+    last = max(at for at in procedure.reached if 0 <= at < procedure.end and procedure.end in procedure.after(at))
     message = f"a path from here has no return, and runs on into {target}"
-    tried = list(cases(graph, routine, routine.where(JUMP_IF_FALSE), guesses=True))
-    is_covered = len(tried) < MOST_CASES and not any({None, routine.end} & set(path(routine, 0, c)) for c in tried)
+    tried = list(cases(graph, procedure, procedure.tests, guesses=True))
+    is_covered = len(tried) < MOST_CASES and all({None, procedure.end}.isdisjoint(path(procedure, 0, c)) for c in tried)
     if is_covered:
         message += "; for now, the tests cover every value"
-    # One more value, and the unit blows itself up.
-    is_grave = following is not None and following.role == "killed" and not is_data
-    is_harmless = (is_covered and not is_grave) or (following is not None and following.is_idle and not is_data)
-    return Finding("falls-off-end", routine.position(last), message, INFO if is_harmless else "")
+    # With Killed next, one more value makes the unit blow itself up.
+    is_harmless = is_idle or (is_covered and not is_fatal)
+    return Finding(procedure.position(last), message, INFO if is_harmless else "")
 
 
-def _recursion(graph: Graph) -> Iterator[Finding]:
-    callers = [routine for routine in graph.routines if routine.calls and routine.callers]
-    is_nested = any(not call.is_start and call.callee.calls for routine in callers for call in routine.calls)
-    if is_nested and _callees_first(graph, starts=False) is None:
-        for routine in callers[:_MOST_SEARCHED]:
-            cycle = above([routine], starts=False)
-            if call := next((c for c in routine.calls if not c.is_start and c.callee in cycle), None):
-                way = "calls itself" if call.callee is routine else f"is called again through '{call.callee.name}'"
-                yield Finding("recursive-call", routine.position(call.at), f"'{routine.name}' {way}")
+@check("falls-off-end")
+def scripts_without_code(context: LintContext) -> Iterator[Finding]:
+    """Finds scripts that are run although they have no code of their own."""
+    graph = context.graph
+    for script, entered in graph.entered.items():
+        if entered.statements and (script == entered.number or entered.is_idle):
+            continue
+        is_called = script in graph.called and not graph.semantics.skips_empty_scripts
+        if is_called or graph.cob.scripts[script].name in graph.callins:
+            target = f"'{entered.name}'" if entered.statements else _AFTER_THE_CODE
+            severity = INFO if entered.statements and not entered.acts else ""
+            yield Finding(Declared("script", script), f"it has no code, so {target} runs in its place", severity)
 
 
-def _callees_first(graph: Graph, starts: bool) -> list[Routine] | None:
-    """None if there is a cycle."""
-    edges = {r: [call.callee for call in r.calls if starts or not call.is_start] for r in graph.routines if r.calls}
+@check("recursive-call")
+def recursive_calls(context: LintContext) -> Iterator[Finding]:
+    """Finds, in each script on a cycle of calls, the first call that leads round."""
+    if _callees_first(context.graph) is not None:
+        return
+    suspects = [procedure for procedure in context.procedures if procedure.calls and procedure.callers]
+    for procedure in suspects[:_MOST_SEARCHED]:
+        callers = callers_of([procedure], starts=False)
+        for call in procedure.calls:
+            if not call.is_start and call.callee in callers:
+                way = "calls itself" if call.callee is procedure else f"is called again through '{call.callee.name}'"
+                yield Finding(procedure.position(call.at), f"'{procedure.name}' {way}")
+                break
+
+
+def _callees_first(graph: CallGraph) -> list[Procedure] | None:
+    """Returns the scripts that call or are called, each after its callees, or None if the calls form a cycle."""
+    edges = {p: callees for p in graph.procedures if (callees := [c.callee for c in p.calls if not c.is_start])}
     try:
         return list(TopologicalSorter(edges).static_order())
     except CycleError:
         return None
 
 
-def _slots(graph: Graph) -> Iterator[Finding]:
-    limit, title = graph.engine.threads, graph.engine.title
-    depths: dict[Routine, int] = {}
-    for routine in _callees_first(graph, starts=False) or ():
-        depths[routine] = 1 + max([depths[call.callee] for call in routine.calls if not call.is_start], default=0)
-        if depths[routine] > limit and routine.callin:
-            message = f"its calls nest {depths[routine]} deep; each takes one of the {limit} threads that {title} gives"
-            yield Finding("too-many-threads", routine.declaration, message)
-    for routine in graph.routines:
-        running, previous = 1, -1
-        breaks = sorted({*routine.exits, *graph.yields(routine)}) if len(routine.calls) >= limit else None
-        for call in routine.calls if breaks is not None and routine in graph.live else ():
-            running = call.is_start + (1 if bisect(breaks or (), previous) < bisect(breaks or (), call.at) else running)
-            previous = call.at
+@check("too-many-threads")
+def deep_calls(context: LintContext) -> Iterator[Finding]:
+    """Finds call-ins whose nested calls need more threads than a unit has."""
+    limit, title = context.engine.threads, context.engine.title
+    depths: dict[Procedure, int] = {}
+    for procedure in _callees_first(context.graph) or ():
+        depth = 1 + max([depths[call.callee] for call in procedure.calls if not call.is_start], default=0)
+        depths[procedure] = depth
+        if depth > limit and procedure.callin:
+            message = f"its calls nest {depth} deep; each takes one of the {limit} threads that {title} gives"
+            yield Finding(header_of(procedure), message)
+
+
+@check("too-many-threads")
+def bursts_of_starts(context: LintContext) -> Iterator[Finding]:
+    """Finds more starts in a row, with no pause or jump between them, than a unit has threads."""
+    graph, limit = context.graph, context.engine.threads
+    for procedure in graph.procedures:
+        if len(procedure.calls) < limit or procedure not in graph.live:
+            continue
+        breaks = sorted({*procedure.exits, *graph.yields(procedure)})
+        running, stretch = 1, 0
+        for call in procedure.calls:
+            if bisect(breaks, call.at) != stretch:
+                running, stretch = 1, bisect(breaks, call.at)
+            running += call.is_start
             if running > limit:
-                message = f"this would be thread {running} at once, and {title} gives a unit {limit}: it is not started"
-                yield Finding("too-many-threads", routine.position(call.at), message)
+                message = f"this would be thread {running} at once, and {graph.engine.title} gives a unit {limit}: it is not started"
+                yield Finding(procedure.position(call.at), message)
                 break
-    for create in graph.playing("create"):
-        starts = [c for r in below([create]) for c in r.calls if c.is_start and c.at in r.unconditional]
-        lasting = sum(not call.callee.can_end for call in starts) + (not create.can_end)
+
+
+@check("too-many-threads")
+def lasting_threads(context: LintContext) -> Iterator[Finding]:
+    """Finds a Create that leaves no thread free for the call-ins."""
+    limit, title = context.engine.threads, context.engine.title
+    for create in context.graph.playing("create"):
+        started = [c.callee for p in callees_of([create]) for c in p.calls if c.is_start and c.at in p.unconditional]
+        lasting = len([procedure for procedure in [create, *started] if not procedure.can_end])
         if lasting >= limit:
-            message = (
-                f"it leaves {lasting} threads running for good, and {title} gives a unit {limit}: call-ins are dropped"
-            )
-            yield Finding("too-many-threads", create.declaration, message)
+            message = f"it leaves {lasting} threads running for good, and {title} gives a unit {limit}: call-ins are dropped"
+            yield Finding(header_of(create), message)

@@ -1,23 +1,21 @@
-"""Divisions and ports."""
+"""These checks look at divisions and ports."""
 
 # native: lint
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING
-from cobkit.base.memo import memoize
+from cobkit.base.spec_types import Engine
 from cobkit.cob.instructions import compute
 from cobkit.generated import opcodes
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
-from cobkit.generated.profiles import ENGINES
-from cobkit.ir.shapes import Shape
-from cobkit.ir.statements import Statement
-from cobkit.lint.finding import Finding
-from cobkit.lint.graph import Graph
-from cobkit.lint.values import constants, evaluate
+from cobkit.ir.const_eval import evaluate
+from cobkit.ir.nodes import Statement
+from cobkit.lint.context import LintContext
+from cobkit.lint.registry import Finding, check
 
 _DIVISIONS = {
     opcode.word
@@ -26,65 +24,61 @@ _DIVISIONS = {
 }
 
 
-def check(graph: Graph) -> Iterator[Finding]:
-    if not graph.wants("div-zero", "unknown-port", "port-access"):
-        return
-    engine = graph.engine.name
-    zeros: dict[object, int] = {
-        variable: 0 for n in range(graph.cob.static_count) if (variable := ("static", n)) not in graph.written
-    }
-    # Mission scripts give the same numbers other meanings.
-    is_mission = bool(graph.playing("mission")) and not graph.cob.piece_names
-    faults: dict[Statement, list[tuple[str, str, str]]] = {}
-    for statement in graph.distinct:
-        shape = statement.shape
-        found = list(_divisions(statement.unplaced or statement, engine, zeros)) if _divides(shape) else []
-        found += _ports(statement.unplaced or statement) if shape.accesses_ports and not is_mission else []
-        if found:
-            faults[statement] = found
-    for routine in graph.routines if faults else []:
-        for index, statement in enumerate(routine.statements):
-            if statement in faults and index in routine.reached:
-                for rule, message, severity in faults[statement]:
-                    yield Finding(rule, routine.position(index), message, severity)
-
-
-@memoize
-def _divides(shape: Shape) -> bool:
-    return any(node.opcode.word in _DIVISIONS for node in shape.nodes)
-
-
-def _divisions(statement: Statement, engine: str, zeros: Mapping[object, int]) -> Iterator[tuple[str, str, str]]:
-    unset = evaluate(statement, engine, zeros) if zeros else {}
-    for node in statement.nodes:
-        if node.opcode.word in _DIVISIONS and len(node.arguments) == 2:
-            on_engine = node.opcode.engines.get(engine)
-            result = on_engine.by_zero if on_engine else None
-            outcome = "crashes the game" if result is None else f"logs an error and gives {result}"
-            if constants(statement).get(node.arguments[1]) == 0:
-                yield "div-zero", f"this divides by zero, which {outcome}", ""
-            elif unset.get(node.arguments[1]) == 0:
-                yield "div-zero", f"this divides by a static that is never set, which {outcome}", WARNING
-
-
-@memoize
-def _ports(statement: Statement) -> list[tuple[str, str, str]]:
-    found = []
-    engine = statement.shape.engine
-    title = ENGINES[engine].title
-    for node in statement.nodes:
-        access = node.opcode.access
-        number = constants(statement).get(node.arguments[0]) if access and node.arguments else None
-        if number is None:
+@check("div-zero")
+def divisions_by_zero(context: LintContext) -> Iterator[Finding]:
+    """Finds divisions by the constant 0, or by a static that nothing sets."""
+    graph = context.graph
+    statics = [("static", number) for number in range(graph.cob.static_count)]
+    zeros: dict[object, int] = {static: 0 for static in statics if static not in graph.written}
+    for procedure in graph.procedures:
+        if _DIVISIONS.isdisjoint(graph.module.words[procedure.function.start : procedure.function.end]):
             continue
-        port = ENGINE_PORTS[engine].get(number)
-        outcome = "it reads 0" if access == "get" else "the write is ignored"
-        if port is None:
-            elsewhere = next((f" ({port.name})" for port in PORTS if port.number == number and port.name), "")
-            found.append(("unknown-port", f"{title} has no port {number}{elsewhere}, so {outcome}", ""))
-        elif port.engines[engine] == "patched" and access == "get":
-            found.append(("unknown-port", f"{title} has {port.name} only with the community's patch", INFO))
-        elif port.engines[engine] not in (access, "both"):
-            verb = "read" if access == "get" else "write"
-            found.append(("port-access", f"a script cannot {verb} {port.name or number} on {title}, so {outcome}", ""))
-    return found
+        for index, statement in enumerate(procedure.statements):
+            if not _DIVISIONS.isdisjoint(statement.words) and index in procedure.reached:
+                yield from _divisions(statement, context.engine, zeros)
+
+
+def _divisions(statement: Statement, engine: Engine, zeros: dict[object, int]) -> Iterator[Finding]:
+    values = evaluate(statement, zeros) if zeros else {}
+    for node in statement.nodes:
+        if node.opcode.word not in _DIVISIONS or len(node.arguments) != 2:
+            continue
+        divisor = node.arguments[1]
+        if divisor.value == 0 or values.get(divisor) == 0:
+            behaviour = node.opcode.engines.get(engine.name)
+            result = behaviour.by_zero if behaviour else None
+            outcome = "crashes the game" if result is None else f"logs an error and gives {result}"
+            if divisor.value == 0:
+                yield Finding(statement.position, f"this divides by zero, which {outcome}")
+            else:
+                yield Finding(statement.position, f"this divides by a static that is never set, which {outcome}", WARNING)
+
+
+@check("unknown-port", "port-access")
+def misused_ports(context: LintContext) -> Iterator[Finding]:
+    """Finds reads and writes of ports that the engine does not serve."""
+    # Mission scripts give the same numbers other meanings.
+    if context.graph.playing("mission") and not context.script.cob.piece_names:
+        return
+    for procedure in context.procedures:
+        for index, statement in enumerate(procedure.statements):
+            if statement.accesses_ports and index in procedure.reached:
+                for node in statement.nodes:
+                    number = node.arguments[0].value if node.op.access and node.arguments else None
+                    if number is not None and (finding := _port(statement.position, number, node.op.access, context.engine)):
+                        yield finding
+
+
+def _port(position: int, number: int, access: str, engine: Engine) -> Finding | None:
+    port = ENGINE_PORTS[engine.name].get(number)
+    outcome = "it reads 0" if access == "get" else "the write is ignored"
+    if port is None:
+        name = next((f" ({other.name})" for other in PORTS if other.number == number and other.name), "")
+        return Finding(position, f"{engine.title} has no port {number}{name}, so {outcome}", rule="unknown-port")
+    if port.engines[engine.name] == "patched" and access == "get":
+        return Finding(position, f"{engine.title} has {port.name} only with the community's patch", INFO, rule="unknown-port")
+    if port.engines[engine.name] not in (access, "both"):
+        verb = "read" if access == "get" else "write"
+        message = f"a script cannot {verb} {port.name or number} on {engine.title}, so {outcome}"
+        return Finding(position, message, rule="port-access")
+    return None

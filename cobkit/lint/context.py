@@ -1,0 +1,53 @@
+"""This module gathers what a check may ask about one script file."""
+
+# native: lint
+
+from __future__ import annotations
+
+from cobkit.game.catalog import Game, UnitDefinition
+from cobkit.ir.call_graph import CallGraph
+from cobkit.ir.lift import lift
+from cobkit.ir.signal_masks import SignalMasks
+from cobkit.loader import LoadedScript
+
+
+class LintContext:
+    """A lint context holds a loaded script, its call graph, and the units of the game that run it."""
+
+    def __init__(self, script: LoadedScript, game: Game | None, units: list[UnitDefinition]) -> None:
+        self.script = script
+        self.engine = script.engine
+        self.graph = CallGraph(lift(script.cob, script.engine))
+        self.procedures = self.graph.procedures
+        self.semantics = self.graph.semantics
+        self.game = game
+        """This is None outside a game."""
+        self.units = units
+        self._masks: SignalMasks | None = None
+        self._references: set[tuple[str, int]] | None = None
+
+    @property
+    def masks(self) -> SignalMasks:
+        """Returns the signal masks that a thread can have at each statement."""
+        if self._masks is None:
+            self._masks = SignalMasks(self.graph)
+        return self._masks
+
+    @property
+    def references(self) -> set[tuple[str, int]]:
+        """Returns each piece, static and script that an instruction names, as (kind, number)."""
+        if self._references is None:
+            self._references = set()
+            for function in self.graph.module.functions:
+                self._references |= function.references
+        return self._references
+
+    def parameter_count(self, script: int) -> int | None:
+        """Returns how many parameters a script declares. Only a BOS source tells this."""
+        symbols = self.script.symbols
+        return symbols.parameter_counts[script] if symbols else None
+
+    def scripts_by_weapon(self, role: str) -> dict[int, str]:
+        """Returns the name of the call-in that has a role for each weapon, by the weapon's number."""
+        callins = self.graph.callins.items()
+        return {callin.spellings().index(name) + 1: name for name, callin in callins if callin.role == role}
