@@ -6,7 +6,13 @@ from collections.abc import Iterable
 from functools import cache
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, did_you_mean
+from cobkit.base.engines import without_forks
+from cobkit.base.spec_types.rules import Rule
 from cobkit.generated.rules import RULES
+
+COMPILE_ERROR = "compile-error"
+CHECK_NOT_RUN = "check-not-run"
+"""Nothing can silence this rule, or accept its findings."""
 
 SARIF_PREFIX = "cob."
 """Rule ids start with this in SARIF, as they do in kbot's logs."""
@@ -35,3 +41,21 @@ def rules_named(names: Iterable[str]) -> frozenset[str]:
             raise ValueError(f"there is no rule '{name}'{did_you_mean(name, [*RULES, *RULE_SETS])}")
         found |= meant
     return frozenset(found)
+
+
+def explanation(rule: Rule) -> str:
+    """Returns a rule's description and examples as plain text."""
+    from textwrap import fill, indent
+
+    engines = ", ".join(engine.title for engine in without_forks(rule.engines)) or "all engines"
+    parts = [f"{rule.name} ({rule.severity}; {engines})", rule.summary, fill(rule.why, 100)]
+    if rule.found_by == ("simulator",):
+        parts.append("Only `cobkit simulate` and `cobkit check` find this.")
+    if rule.fix:
+        parts.append(f"--fix: {rule.fix}")
+    if rule.unsafe_fix:
+        parts.append(f"--fix --unsafe-fixes: {rule.unsafe_fix}")
+    examples = [(f"Given {path}:", text) for path, text in rule.given]
+    examples += [("Faulty:", rule.faulty), ("Corrected:", rule.corrected)]
+    parts += [f"{title}\n{indent(text.rstrip(), '    ')}" for title, text in examples]
+    return "\n\n".join(parts) + "\n"

@@ -1,66 +1,114 @@
-"""Fingerprints that outlive moved lines, and the file of findings that a game has accepted."""
+"""This module keeps the findings that a game has accepted, in a form that outlives moved lines."""
 
 from __future__ import annotations
 
 import json
 import os
 from collections import Counter
-from hashlib import sha256
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePath
 
-from cobkit.base.diagnostics import Diagnostic, refusal
+from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, refusal
+from cobkit.base.light_typing import NamedTuple
+from cobkit.base.rules import CHECK_NOT_RUN, ids_meant
 from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.files import Files
 
 FILE_NAME = "cobkit-baseline.json"
+MARK = b'"findings"'
+"""Every baseline holds these bytes."""
+LINT = "lint"
+
 _VERSION = 1
+_LARGEST = 256 << 20
 
 
-def identity(finding: Diagnostic, folder: str) -> tuple[str, str, str, str]:
-    """(path, rule, script, text). It holds nothing that another release may word differently."""
+class DamagedBaseline(CobkitError):
+    """The file cannot be read as a baseline."""
+
+
+class Identity(NamedTuple):
+    """An identity tells a finding from others. It holds nothing that another release may word differently."""
+
+    path: str
+    rule: str
+    script: str
+    text: str
+
+
+Entries = Counter[tuple[Identity, str]]
+"""This counts accepted findings by their identity and the command that found them."""
+
+
+def identity(finding: Diagnostic, folder: str) -> Identity:
+    """Returns the identity of a finding, with a path that starts from a folder."""
     span = finding.span
     try:
         path = PurePath(os.path.relpath(span.path or ".", folder or ".")).as_posix()
     except ValueError:
         path = span.path
     covered = "".join(span.text[span.column - 1 : span.column - 1 + span.width].split())
-    return path, finding.rule, finding.script, "" if path.lower().endswith(".cob") else covered
+    return Identity(path, finding.rule, finding.script, "" if path.lower().endswith(".cob") else covered)
 
 
-def fingerprints(findings: list[Diagnostic], folder: str) -> list[str]:
-    """Findings that are alike are numbered in their order."""
-    seen: Counter[str] = Counter()
-    prints = []
-    for finding in findings:
-        digest = sha256(json.dumps(identity(finding, folder)).encode()).hexdigest()[:32]
-        seen[digest] += 1
-        prints.append(f"{digest}:{seen[digest]}")
-    return prints
+def can_accept(finding: Diagnostic) -> bool:
+    """Tells whether a baseline records a finding. A hint fails no run, so it needs no entry."""
+    return finding.severity != INFO and finding.rule != CHECK_NOT_RUN
 
 
-def baseline_text(findings: list[Diagnostic], path: str) -> bytes:
-    """One finding a line, so that changes to it can be reviewed."""
-    counts = Counter(identity(finding, os.path.dirname(path)) for finding in findings)
-    entries = [dict(zip(("path", "rule", "script", "text"), key), count=count) for key, count in sorted(counts.items())]
-    lines = ",\n".join("  " + json.dumps(entry) for entry in entries)
-    return encode_text(f'{{"version": {_VERSION}, "findings": [\n{lines}\n]}}\n')
-
-
-def new_findings(findings: list[Diagnostic], path: str, files: Files) -> list[Diagnostic]:
-    accepted: Counter[tuple[str, ...]] = Counter()
+def read_entries(path: str, files: Files) -> Entries:
+    """Reads a baseline of this or any earlier release."""
+    entries: Entries = Counter()
     try:
-        stored = json.loads(decode_text(files.read(path, 256 << 20), path))
+        stored = json.loads(decode_text(files.read(path, _LARGEST), path))
         if stored["version"] > _VERSION:
             raise refusal(path, "a later release of cobkit wrote this baseline")
         for entry in stored["findings"]:
-            accepted[entry["path"].lower(), entry["rule"], entry["script"], entry["text"]] += entry["count"]
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            known = Identity(*[str(entry[field]) for field in Identity._fields])
+            entries[known, str(entry.get("by", LINT))] += int(entry["count"])
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise refusal(path, f"this is not a baseline ({cause}); write it again with --write-baseline") from None
+        message = f"this is not a baseline ({cause}); write it again with --write-baseline"
+        raise DamagedBaseline(*refusal(path, message).diagnostics) from None
+    return entries
+
+
+def baseline_bytes(entries: Entries) -> bytes:
+    """Returns the file, with one entry on each line so that changes to it can be reviewed."""
+    lines = []
+    for (known, command), count in sorted(entries.items()):
+        entry: dict[str, object] = {**known._asdict(), "count": count}
+        if command != LINT:
+            entry["by"] = command
+        lines.append("  " + json.dumps(entry))
+    listed = ",\n".join(lines)
+    return encode_text(f'{{"version": {_VERSION}, "findings": [\n{listed}\n]}}\n')
+
+
+def new_findings(findings: Iterable[Diagnostic], entries: Entries, folder: str) -> list[Diagnostic]:
+    """Returns the findings that the entries of a baseline in a folder do not cover."""
+    left: Counter[Identity] = Counter()
+    for (known, _), count in entries.items():
+        for rule in ids_meant(known.rule) - {CHECK_NOT_RUN}:
+            left[known._replace(path=known.path.lower(), rule=rule)] += count
     new = []
     for finding in findings:
-        name, *rest = identity(finding, os.path.dirname(path))
-        accepted[(name.lower(), *rest)] -= 1
-        if accepted[(name.lower(), *rest)] < 0:
+        known = identity(finding, folder)
+        known = known._replace(path=known.path.lower())
+        if left[known] > 0:
+            left[known] -= 1
+        else:
             new.append(finding)
     return new
+
+
+def updated(
+    entries: Entries, found: Mapping[str, Iterable[Diagnostic]], folder: str, was_checked: Callable[[Identity], bool]
+) -> Entries:
+    """Returns the entries after a run. `found` has the findings of each command that ran.
+
+    An old entry goes only if the run would have found it again.
+    """
+    kept = Counter({key: count for key, count in entries.items() if key[1] not in found or not was_checked(key[0])})
+    fresh = Counter((identity(f, folder), command) for command in found for f in found[command] if can_accept(f))
+    return kept | fresh

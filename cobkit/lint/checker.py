@@ -1,136 +1,132 @@
-"""Runs the rules on one script, and places their findings in its text."""
+"""This module runs the checks on one script file, and places their findings in its text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from importlib import import_module
 
 from cobkit.base import limits
-from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, Problem, Quota, Span
+from cobkit.base.diagnostics import ERROR, INFO, Diagnostic, Quota, Span
 from cobkit.base.light_typing import NamedTuple
-from cobkit.cob.container import USUAL_PARTS
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
+from cobkit.base.source_map import Place
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
-from cobkit.lint import suppression
-from cobkit.lint.finding import NAME, Finding
-from cobkit.lint.fixes import with_fixes
-from cobkit.lint.graph import Graph
-from cobkit.lint.routines import TooTangled
-from cobkit.lint.rules import callins, faults, game, loops, motion, signals, style, threads, values, variables, wording
-from cobkit.loader import SourceUnit, Unit
+from cobkit.ir.cfg import BudgetExceeded
+from cobkit.lint.context import LintContext
+from cobkit.lint.fixes import FixSite
+from cobkit.lint.registry import CHECKS, DEFINITION_CHECKS, NAME, Declared, Finding, require_checks
+from cobkit.lint.suppression import unsuppressed
+from cobkit.loader import LoadedScript
 from cobkit.workspace import Workspace
 
-COMPILE_ERROR = "compile-error"
-_GAME_RULES = {name for name, rule in RULES.items() if "game" in rule.sets} | {
-    "killed-no-wreck-level",
-    "aim-never-ready",
-}
+import_module("cobkit.lint.rules")
+require_checks(reported_elsewhere={CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition"})
+
+_ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready"}
 
 
 class Selection(NamedTuple):
-    rules: frozenset[str] = frozenset(RULES)
+    """A selection says which rules run, and how much work their findings get."""
+
+    rules: frozenset[str] = RULE_SETS["all"]
     counted: frozenset[str] = frozenset()
-    """Those whose style hints nobody will read. In a binary these get no line, which spares decompiling it."""
+    """The hints of these rules are only counted. In a binary they get no line, which spares decompiling it."""
+    with_fixes: bool = True
 
 
-_ALL = Selection()
+_EVERYTHING = Selection()
 
 
 def lint_unit(
-    unit: Unit, workspace: Workspace, selection: Selection = _ALL, binary: str | None = None
+    script: LoadedScript, workspace: Workspace, selection: Selection = _EVERYTHING, binary: str | None = None
 ) -> list[Diagnostic]:
-    """All findings that no comment silences. `binary` is the file that the engine loads, if the unit stands for it."""
-    selected = selection.rules
-    counted = selection.counted if type(unit) is Unit and unit.path.lower().endswith(".cob") else ()
-    home = game_around(binary or unit.path, workspace) if not _GAME_RULES.isdisjoint(selected) else None
-    users = home.units_of(binary or unit.path) if home and home.engine is unit.engine else None
-    found = []
-    quota = Quota()
+    """Returns the findings that nothing silences. `binary` is the file that the engine loads for this script."""
+    path = binary or script.path
+    game = None if _ASKING_THE_GAME.isdisjoint(selection.rules) else game_around(path, workspace)
+    if game and game.engine.family != script.engine.family:
+        game = None
+    context = LintContext(script, game, game.units_of(path) if game else [])
+    found: list[Diagnostic] = []
     try:
-        graph = Graph(unit.cob, unit.engine, selected)
-        for finding in _findings(graph, unit, home, users):
-            rule = RULES.get(finding.rule) if finding.rule in selected else None
-            if rule and (not rule.engines or unit.engine.name in rule.engines):
-                if message := quota.admit(finding.severity, rule.name, finding.message):
-                    severity = finding.severity or rule.severity
-                    if isinstance(finding, Diagnostic):
-                        found.append(finding._replace(severity=severity, message=message))
-                    else:
-                        needs_line = severity != INFO or rule.name not in counted
-                        found.append(
-                            _place(Finding(rule.name, finding.place, message, severity), graph, unit, needs_line)
-                        )
-        graph.release()
-    except TooTangled:
-        message = (
-            f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"
-        )
-        found.append(Diagnostic(ERROR, "check-not-run", message, Span(unit.path)))
-    # Lint grades what the compiler has seen too.
-    stated = {(diagnostic.rule, diagnostic.span[:2]) for diagnostic in found}
-    found += [d for d in map(graded, unit.warnings) if d.rule in selected and (d.rule, d.span[:2]) not in stated]
-    if isinstance(unit, SourceUnit):
-        found += [graded(d) for d in wording.check(unit.compilation) if d.rule in selected]
-        found = with_fixes(found, unit.compilation)
-    return suppression.audible(dict.fromkeys(found), unit.path, unit.texts(), workspace)
+        for diagnostic in _run_checks(context, selection):
+            found.append(diagnostic)
+    except BudgetExceeded:
+        message = f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"
+        found.append(Diagnostic(ERROR, CHECK_NOT_RUN, message, Span(script.path)))
+    context.graph.release()
+    # Where the compiler has seen the same fault, lint's finding has the better severity.
+    seen = {(diagnostic.rule, diagnostic.span[:2]) for diagnostic in found}
+    others = [diagnostic for diagnostic in script.diagnostics if (diagnostic.rule, diagnostic.span[:2]) not in seen]
+    if game:
+        others += [*check_definitions(game, [u for u in context.units if u.script_path]), *game.unknown_for(path)]
+        others += [note for unit in context.units for note in game.model_notes(unit)]
+    found += selected(others, selection)
+    return unsuppressed(dict.fromkeys(found), workspace, script.path, script.source_map.texts())
+
+
+def check_definitions(game: Game, units: list[UnitDefinition]) -> Iterator[Diagnostic]:
+    """Yields the faults of units that need no script to be seen."""
+    for unit in units:
+        for rule, check in DEFINITION_CHECKS.items():
+            for finding in check(game, unit):
+                assert isinstance(finding.place, Span)
+                yield Diagnostic(finding.severity, rule, finding.message, finding.place)
+
+
+def selected(diagnostics: Iterable[Diagnostic], selection: Selection) -> list[Diagnostic]:
+    """Grades diagnostics, and returns those that are selected or that say why a check could not run."""
+    return [d for d in map(graded, diagnostics) if d.rule in selection.rules or d.rule in (COMPILE_ERROR, CHECK_NOT_RUN)]
 
 
 def graded(diagnostic: Diagnostic) -> Diagnostic:
-    """With its rule's severity, unless it has its own."""
-    if not diagnostic.rule:
-        return diagnostic._replace(rule=COMPILE_ERROR if diagnostic.severity == ERROR else "compile-warning")
-    return diagnostic if diagnostic.severity else diagnostic._replace(severity=RULES[diagnostic.rule].severity)
+    """Gives a diagnostic a rule and a severity if it lacks them. It raises KeyError for an id that the spec lacks."""
+    rule = RULES[diagnostic.rule or (COMPILE_ERROR if diagnostic.severity == ERROR else "compile-warning")]
+    return diagnostic._replace(rule=rule.name, severity=diagnostic.severity or rule.severity)
 
 
-def _findings(
-    graph: Graph, unit: Unit, home: Game | None, users: list[UnitDefinition] | None
-) -> Iterator[Finding | Diagnostic]:
-    yield from _container(unit)
-    yield from faults.check(graph)
-    families = (callins, loops, motion, signals, style, threads, values)
-    found = [
-        *[family.check(graph) for family in families],
-        variables.check(graph, unit),
-        game.check_killed(graph, users),
-    ]
-    for finding in chain.from_iterable(found):
-        if not (users and game.is_excused(graph, users, finding)):
-            yield finding
-    for user in users or ():
-        assert home
-        yield from game.check(graph, home, user)
-        yield from home.model_notes(user)
-    if home and users:
-        yield from game.check_definitions(home, [user for user in users if user.script_path])
+def _run_checks(context: LintContext, selection: Selection) -> Iterator[Diagnostic]:
+    engine = context.engine.name
+    wanted = {name for name in selection.rules if not RULES[name].engines or engine in RULES[name].engines}
+    quota = Quota()
+    for check, rules in CHECKS.items():
+        if wanted.isdisjoint(rules):
+            continue
+        for finding in check(context):
+            if not finding.rule and len(rules) > 1:
+                raise LookupError(f"{check.__name__} reports several rules, so each finding must name one")
+            rule = RULES[finding.rule or rules[0]]
+            if rule.name in wanted and (message := quota.admit(finding.severity, rule.name, finding.message)):
+                complete = Finding(finding.place, message, finding.severity or rule.severity, finding.fix, rule.name)
+                yield _placed(complete, context, selection)
 
 
-def _container(unit: Unit) -> Iterator[Diagnostic]:
-    cob = unit.cob
-    layout = cob.layout
-    oddities = {
-        "its header misstates the length of its code": bool(layout.length_error),
-        "a name overlaps another part of it, or lacks its end": bool(layout.pointers),
-        "its parts are out of their usual order": [p for p in layout.parts if not isinstance(p, bytes)]
-        != list(USUAL_PARTS),
-    }
-    for message in (message for message, is_so in oddities.items() if is_so):
-        yield Diagnostic(WARNING, "malformed-cob", message, Span(unit.path))
-    for script in (script for script in cob.scripts if script.entry > len(cob.code) // 4):
-        yield Diagnostic("", "malformed-cob", f"the script '{script.name}' starts outside the code", Span(unit.path))
-
-
-def _place(finding: Finding, graph: Graph, unit: Unit, needs_line: bool) -> Diagnostic:
-    rule, place, message, severity = finding
-    if isinstance(place, int):
-        script = routine.name if (routine := graph.routine_at(place)) else ""
+def _placed(finding: Finding, context: LintContext, selection: Selection) -> Diagnostic:
+    place, message, severity, make_fix, rule = finding
+    script = context.script
+    owner = _script_around(place, context)
+    name = ""
+    if isinstance(place, Span):
+        span, notes = Place(place)
+    elif severity == INFO and rule in selection.counted and script.path.lower().endswith(".cob"):
+        return Diagnostic(severity, rule, message, Span(script.path), script=owner, subject=str(place))
+    elif isinstance(place, Declared):
+        name, span, notes = script.source_map.declaration(*place)
+        message = f"{name}: {message}" if place.kind == "script" else message.replace(NAME, name)
+    elif isinstance(place, int):
+        span, notes = script.source_map.locate(place)
     else:
-        kind, number, owner = place
-        script = graph.cob.scripts[number if kind == "script" else owner].name if kind in ("script", "local") else ""
-    if not needs_line:
-        return Diagnostic(severity, rule, message, Span(unit.path), script=script, subject=str(place))
+        span, notes = place
+    fix = None
+    if make_fix and selection.with_fixes and script.compiled and not notes and span.path == script.path:
+        fix = make_fix(FixSite(script.compiled, span, name))
+    return Diagnostic(severity, rule, message, span, notes, fix, owner, name)
+
+
+def _script_around(place: int | Declared | Place | Span, context: LintContext) -> str:
     if isinstance(place, int):
-        blank, name = unit.diagnose(place, Problem(severity, rule, message)), ""
-    else:
-        name, blank = unit.declaration(*place)
-        message = f"{name}: {message}" if place[0] == "script" else message.replace(NAME, name)
-    return Diagnostic(severity, rule, message, blank.span, blank.notes, script=script, subject=name)
+        procedure = context.graph.procedure_at(place)
+        return procedure.name if procedure else ""
+    if isinstance(place, Declared) and place.kind in ("script", "local"):
+        return context.script.cob.scripts[place.number if place.kind == "script" else place.script].name
+    return ""

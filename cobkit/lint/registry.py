@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from cobkit.base.diagnostics import Fix, Span
 from cobkit.base.light_typing import NamedTuple
+from cobkit.base.source_map import Place
 from cobkit.game.catalog import Game, UnitDefinition
 from cobkit.generated.rules import RULES
 from cobkit.ir.call_graph import Procedure
@@ -27,8 +28,8 @@ class Declared(NamedTuple):
 class Finding(NamedTuple):
     """A finding is what a check reports, before it is placed in a text."""
 
-    place: int | Declared | Span
-    """This is a position in the code, a declaration, or a span of a file."""
+    place: int | Declared | Place | Span
+    """This is a position in the code, a declaration, or a place in a file."""
     message: str
     severity: str = ""
     """This lowers the rule's severity, for a case that is less certain or does less harm."""

@@ -1,36 +1,40 @@
-"""Findings as a SARIF 2.1.0 log, which code hosts show beside the lines of a change."""
+"""This module writes findings as a SARIF 2.1.0 log, which code hosts show beside the lines of a change."""
 
 from __future__ import annotations
 
+import json
 import os
+from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
 from cobkit import __version__
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, Span, printable
 from cobkit.base.light_typing import Any
+from cobkit.base.rules import SARIF_PREFIX, explanation
 from cobkit.generated.rules import RULES
-from cobkit.lint.baseline import fingerprints
+from cobkit.lint.baseline import identity
 
-PREFIX = "cob."
-"""Of rule ids, as in kbot's logs."""
 _LEVELS = {ERROR: "error", WARNING: "warning", INFO: "note"}
 
 
 def sarif_log(findings: list[Diagnostic]) -> dict[str, Any]:
+    """Returns the log as plain values, ready for JSON."""
     numbers = {name: number for number, name in enumerate(RULES)}
     rules = [
         {
-            "id": PREFIX + rule.name,
+            "id": SARIF_PREFIX + rule.name,
             "shortDescription": {"text": rule.summary},
             "fullDescription": {"text": rule.why},
+            "help": {"text": explanation(rule)},
             "defaultConfiguration": {"level": _LEVELS[rule.severity]},
         }
         for rule in RULES.values()
     ]
     results = [
         {
-            "ruleId": PREFIX + finding.rule,
+            "ruleId": SARIF_PREFIX + finding.rule,
             "ruleIndex": numbers[finding.rule],
             "level": _LEVELS[finding.severity],
             "message": _message(finding.message, finding.script),
@@ -41,7 +45,7 @@ def sarif_log(findings: list[Diagnostic]) -> dict[str, Any]:
             ],
             "partialFingerprints": {"cobkit/v1": fingerprint},
         }
-        for finding, fingerprint in zip(findings, fingerprints(findings, ""))
+        for finding, fingerprint in zip(findings, _fingerprints(findings))
     ]
     driver = {"name": "cobkit", "version": __version__, "rules": rules}
     return {
@@ -49,6 +53,17 @@ def sarif_log(findings: list[Diagnostic]) -> dict[str, Any]:
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
     }
+
+
+def _fingerprints(findings: list[Diagnostic]) -> list[str]:
+    """Findings with one identity are numbered in their order."""
+    seen: Counter[str] = Counter()
+    prints = []
+    for finding in findings:
+        digest = sha256(json.dumps(identity(finding, "")).encode()).hexdigest()[:32]
+        seen[digest] += 1
+        prints.append(f"{digest}:{seen[digest]}")
+    return prints
 
 
 def _message(text: str, script: str = "") -> dict[str, str]:

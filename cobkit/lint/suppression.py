@@ -1,4 +1,4 @@
-"""Comments that silence a rule: `cobkit-ignore: RULE, RULE` for a line, and `cobkit-ignore-file: RULE` for a file."""
+"""This module obeys the comments `cobkit-ignore: RULE, RULE` for a line, and `cobkit-ignore-file: RULE` for a file."""
 
 from __future__ import annotations
 
@@ -7,44 +7,53 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from cobkit.base.diagnostics import SILENCER, CobkitError, Diagnostic
+from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, ids_meant
 from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.workspace import Workspace
 
 _COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?(?::\s*([\w.-]+(?:\s*,\s*[\w.-]+)*))?")
 _WHOLE_FILE = 0
-_EVERY_RULE = "*"
 
 
-def audible(found: Iterable[Diagnostic], unit: str, texts: Mapping[str, str], workspace: Workspace) -> list[Diagnostic]:
-    """A comment counts on the line itself, alone on the line above, or where a macro or include leads to it."""
-    known = dict(texts)
+def unsuppressed(
+    found: Iterable[Diagnostic], workspace: Workspace, unit: str = "", texts: Mapping[str, str] | None = None
+) -> list[Diagnostic]:
+    """Returns the diagnostics that no comment silences.
 
-    def silenced(path: str) -> dict[int, set[str]]:
-        if path not in known:
-            try:
-                known[path] = "" if path.lower().endswith(".cob") else decode_text(workspace.files.read(path), path)
-            except CobkitError:
-                known[path] = ""
-        return _comments(known[path])
+    A comment counts on the line itself, alone on the line above, or where a macro or an include leads to it.
+    `unit` is the main file, whose comments for the whole file also hold for its headers. `texts` has files that are
+    read already.
+    """
+    found = list(found)
+    paths = {span.path for d in found for span in (d.span, *[note.span for note in d.notes])}
+    texts = texts or {}
+    comments = {path: _comments(texts[path] if path in texts else _read(path, workspace)) for path in {unit, *paths}}
 
     def is_silenced(diagnostic: Diagnostic) -> bool:
-        places = [diagnostic.span, *[note.span for note in diagnostic.notes]]
-        lines = [(unit, _WHOLE_FILE), (diagnostic.span.path, _WHOLE_FILE), *[(span.path, span.line) for span in places]]
-        return any(
-            [not {diagnostic.rule, _EVERY_RULE}.isdisjoint(silenced(path).get(line, ())) for path, line in lines]
-        )
+        spans = [diagnostic.span, *[note.span for note in diagnostic.notes]]
+        lines = [(unit, _WHOLE_FILE), (diagnostic.span.path, _WHOLE_FILE), *[(span.path, span.line) for span in spans]]
+        return any(diagnostic.rule in comments[path].get(line, ()) for path, line in lines)
 
-    found = list(found)
-    paths = {unit, *[d.span.path for d in found], *[note.span.path for d in found for note in d.notes]}
-    return [d for d in found if not is_silenced(d)] if any(map(silenced, paths)) else found
+    return [d for d in found if not is_silenced(d)] if any(comments.values()) else found
+
+
+def _read(path: str, workspace: Workspace) -> str:
+    try:
+        return decode_text(workspace.files.read(path), path) if path and not path.lower().endswith(".cob") else ""
+    except CobkitError:
+        return ""
 
 
 @lru_cache(64)
-def _comments(text: str) -> dict[int, set[str]]:
-    rules: dict[int, set[str]] = {}
-    for number, line in enumerate(unify_line_ends(text).split("\n"), 1) if SILENCER in text else ():
+def _comments(text: str) -> dict[int, frozenset[str]]:
+    """Returns the rules that are silenced on each line."""
+    silenced: dict[int, frozenset[str]] = {}
+    if SILENCER not in text:
+        return silenced
+    for number, line in enumerate(unify_line_ends(text).split("\n"), 1):
         if match := _COMMENT.search(line):
-            place = _WHOLE_FILE if match[1] else number + (not line[: match.start()].strip())
-            named = re.findall(r"[\w.-]+", match[2]) if match[2] else [_EVERY_RULE]
-            rules.setdefault(place, set()).update(name.removeprefix("cob.") for name in named)
-    return rules
+            stands_alone = not line[: match.start()].strip()
+            place = _WHOLE_FILE if match[1] else number + 1 if stands_alone else number
+            named = [ids_meant(name.strip()) for name in match[2].split(",")] if match[2] else [RULE_SETS["all"]]
+            silenced[place] = silenced.get(place, frozenset()).union(*named) - {CHECK_NOT_RUN}
+    return silenced

@@ -1,152 +1,100 @@
-"""The `lint` command."""
+"""This is the `lint` command."""
 
 from __future__ import annotations
 
 import argparse
 import os
-import textwrap
-from collections import Counter
-from collections.abc import Collection
 
-from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, did_you_mean
-from cobkit.cli import console, games, options, workers
+from cobkit.base.diagnostics import INFO, Diagnostic
+from cobkit.base.rules import RULE_SETS, explanation
+from cobkit.cli import console, findings, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
-from cobkit.fs.paths import check_within
-from cobkit.fs.writing import write_atomically
-from cobkit.generated.profiles import ENGINES
 from cobkit.generated.rules import RULES
-from cobkit.lint import baseline
+from cobkit.lint.baseline import LINT
 from cobkit.lint.checker import Selection
-from cobkit.lint.driver import ORDER, in_order, lint_file, lint_paths
-
-_SETS = {
-    **{name: [r.name for r in RULES.values() if name in r.sets] for rule in RULES.values() for name in rule.sets},
-    **{severity: [r.name for r in RULES.values() if r.severity == severity] for severity in (ERROR, WARNING, INFO)},
-    "all": list(RULES),
-}
+from cobkit.lint.driver import in_order, lint_file, lint_paths
 
 
 def configure_lint(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `lint`."""
     options.add_paths(parser, ".bos, .cob or .coba files, folders, archives or a game; by default, the working folder")
     options.add_source_settings(parser)
     options.add_format(parser)
+    findings.add_options(parser)
     add = parser.add_argument
     add("--stream", action="store_true", help="read one script from standard input")
     add("-q", "--quiet", action="store_true", help="print only the totals of each rule")
-    add("-v", "--verbose", action="store_true", help="also print style hints, and the files without findings")
-    add("--strict", action="store_true", help="fail on warnings too")
-    add("--select", action="append", metavar="RULES", help=f"run only these rules or sets: {', '.join(_SETS)}")
-    add("--ignore", action="append", metavar="RULES", help="leave these out")
+    add("-v", "--verbose", action="store_true", help="print every warning and hint, and the files without findings")
     add("--ci", action="store_true", help="write SARIF to standard output")
-    add("--baseline", metavar="FILE", help=f"report only what is not in this file; by default, {baseline.FILE_NAME}")
-    add("--write-baseline", action="store_true", help="accept all present findings")
-    add("--no-baseline", action="store_true", help="report accepted findings too")
-    add("--fix", action="store_true", help="make the edits that are safe")
+    add("--fix", action="store_true", help="make the edits that keep what a script does")
     add("--diff", action="store_true", help="show those edits, and make none")
+    add("--unsafe-fixes", action="store_true", help="with --fix or --diff, also those that change what a script does")
     add("--explain", metavar="RULE", help="describe a rule, with examples")
 
 
 def run_lint(arguments: argparse.Namespace) -> int:
+    """Runs `lint`, and returns its exit status."""
     if arguments.explain:
-        console.out(_explanation(_rules([arguments.explain], allows_sets=False)[0]))
-        return 0
-    options.check_output(arguments.baseline if arguments.write_baseline else None)
-    rules = frozenset(_rules(arguments.select or ["all"])).difference(_rules(arguments.ignore or []))
-    selection = Selection(rules, rules - _hints_shown(arguments))
+        return _explain(arguments.explain)
+    reads_stdin = arguments.stream or arguments.paths == ["-"]
+    edits = arguments.fix or arguments.diff
+    if reads_stdin and (edits or arguments.paths not in ([], ["-"])):
+        raise WrongCall("--stream reads standard input, so it takes no path, --fix or --diff")
+    if arguments.unsafe_fixes and not edits:
+        raise WrongCall("--unsafe-fixes needs --fix or --diff")
     settings = options.settings_of(arguments)._replace(strict=False)
-    workspace = workers.workspace()
-    paths = options.expand(arguments.paths) or [options.default_path()]
-    if arguments.stream or arguments.paths == ["-"]:
-        if arguments.fix or arguments.diff or arguments.paths not in ([], ["-"]):
-            raise WrongCall("--stream reads standard input, so it takes no path, --fix or --diff")
-        findings, judged = in_order(lint_file(STDIN, settings, workspace, selection, console.read_stdin())), [STDIN]
-    else:
-        findings, judged = lint_paths(paths, settings, workspace, selection, games.runner(arguments))
-    if arguments.fix or arguments.diff:
+    paths = [STDIN] if reads_stdin else options.expand(arguments.paths) or [options.default_path()]
+    triage = findings.Triage(arguments, paths)
+    is_data = arguments.ci or arguments.format == "json"
+    # A baseline holds no hints, so beside one they would bury what is new.
+    in_full = RULE_SETS["all"] if arguments.verbose or (is_data and not triage.uses_baseline) else triage.asked_for
+    selection = Selection(triage.rules, triage.rules - in_full, with_fixes=False)
+    if edits:
         from cobkit.cli.commands.lint_fixes import fix_files
 
-        has_failed = fix_files(findings, settings, selection, is_preview=arguments.diff)
+        has_failed = fix_files(paths, settings, selection, arguments)
         if arguments.diff or has_failed:
             return int(has_failed)
         workers.workspace.cache_clear()
-        findings, judged = lint_paths(paths, settings, workers.workspace(), selection, games.runner(arguments))
-
-    accepted = _baseline_path(arguments.baseline, paths[0])
-    if not arguments.baseline and (arguments.write_baseline or not arguments.no_baseline):
-        check_within(accepted, os.path.dirname(accepted))
+    if reads_stdin:
+        found = in_order(lint_file(STDIN, settings, workers.workspace(), selection, console.read_stdin()))
+        judged = paths
+    else:
+        found, judged = lint_paths(paths, settings, workers.workspace(), selection, games.runner(arguments))
     if arguments.write_baseline:
-        write_atomically(accepted, baseline.baseline_text(findings, accepted))
-        console.say(f"Accepted {console.count(len(findings), 'finding')} in {accepted}")
-        return 0
-    total = len(findings)
-    if not arguments.no_baseline and (arguments.baseline or os.path.isfile(accepted)):
-        findings = baseline.new_findings(findings, accepted, workspace.files)
-    _show(findings, judged, total - len(findings), arguments)
-    return int(any(f.severity == ERROR or (arguments.strict and f.severity == WARNING) for f in findings))
+        return triage.write_baseline({LINT: found})
+    new = triage.new(found)
+    if is_data:
+        _print_data([finding for finding in new if finding.severity != INFO or finding.rule in in_full], arguments)
+    else:
+        _print_text(new, judged, in_full, arguments)
+        totals = findings.summary(new, in_full, len(found) - len(new))
+        console.out_lines([f"{console.count(len(judged), 'script')}: {totals}"])
+    return triage.status(new)
 
 
-def _rules(lists: list[str], allows_sets: bool = True) -> list[str]:
-    known = {**{name: [name] for name in RULES}, **(_SETS if allows_sets else {})}
-    names = [name.strip().removeprefix("cob.") for text in lists for name in text.split(",") if name.strip()] or [
-        ""
-    ] * bool(lists)
-    for name in names:
-        if name not in known:
-            raise WrongCall(f"there is no rule '{name}'{did_you_mean(name, known)}")
-    return [rule for name in names for rule in known[name]]
+def _explain(name: str) -> int:
+    if name in RULE_SETS:
+        raise WrongCall(f"'{name}' is a set of rules; name one of {', '.join(sorted(RULE_SETS[name]))}")
+    meant = [name] if name in RULES else sorted(findings.rules_listed([name]))
+    console.out("\n".join(explanation(RULES[rule]) for rule in meant))
+    return 0
 
 
-def _baseline_path(named: str | None, first: str) -> str:
-    """At the root of the game, so that it is found from anywhere; for loose files, in the working folder."""
-    workspace = workers.workspace()
-    home = workspace.home(first if workspace.files.is_folder(first) else os.path.dirname(first))
-    return named or os.path.normpath(os.path.join(home if os.path.isdir(home or ".") else "", baseline.FILE_NAME))
-
-
-def _explanation(name: str) -> str:
-    rule = RULES[name]
-    engines = ", ".join(ENGINES[engine].title for engine in rule.engines) or "all engines"
-    parts = [f"{name} ({rule.severity}; {engines})", rule.summary, textwrap.fill(rule.why, 100)]
-    parts += [f"--fix: {rule.fix}"] * bool(rule.fix)
-    examples = [
-        *((f"Given {path}:", text) for path, text in rule.given),
-        ("Faulty:", rule.faulty),
-        ("Corrected:", rule.corrected),
-    ]
-    parts += [f"{title}\n{textwrap.indent(text.rstrip(), '    ')}" for title, text in examples]
-    return "\n\n".join(parts) + "\n"
-
-
-def _hints_shown(arguments: argparse.Namespace) -> frozenset[str]:
-    """The rules whose style hints are printed."""
-    asked_for = frozenset(name.strip() for text in arguments.select or () for name in text.split(","))
-    shows_all = arguments.ci or arguments.format == "json" or arguments.verbose or INFO in asked_for
-    return frozenset(RULES) if shows_all else asked_for
-
-
-def _show(findings: list[Diagnostic], judged: Collection[str], accepted: int, arguments: argparse.Namespace) -> None:
+def _print_data(found: list[Diagnostic], arguments: argparse.Namespace) -> None:
     if arguments.ci:
         from cobkit.lint.sarif import sarif_log
 
-        console.out_json(sarif_log(findings))
-        return
-    if arguments.format == "json":
-        console.out_json([{**finding.record(), "script": finding.script or None} for finding in findings])
-        return
-    hinted = _hints_shown(arguments)
-    shown = [finding for finding in findings if finding.severity != INFO or finding.rule in hinted]
-    if arguments.quiet:
-        tally = Counter((finding.severity, finding.rule) for finding in findings)
-        for (severity, rule), count in sorted(tally.items(), key=lambda item: (ORDER[item[0][0]], item[0])):
-            console.say(f"{count:6}  {severity:8}{rule}")
+        console.out_json(sarif_log(found))
     else:
-        console.report(shown)
-        flagged = {os.path.splitext(finding.span.path)[0].lower() for finding in findings}
-        for path in judged if arguments.verbose else ():
-            if os.path.splitext(path)[0].lower() not in flagged:
-                console.say(f"{path}: no findings")
-    counts = Counter(finding.severity for finding in findings)
-    totals = [console.count(counts[ERROR], "error"), console.count(counts[WARNING], "warning")]
-    totals += [console.count(counts[INFO], "style hint") + " (-v shows them)" * (len(shown) < len(findings))]
-    totals += [f"{accepted} in the baseline"] * bool(accepted)
-    console.say(f"{console.count(len(judged), 'script')}: {', '.join(totals)}")
+        console.out_json([{**finding.record(), "script": finding.script or None} for finding in found])
+
+
+def _print_text(found: list[Diagnostic], judged: list[str], in_full: frozenset[str], arguments: argparse.Namespace) -> None:
+    if arguments.quiet:
+        findings.show_totals(found)
+        return
+    findings.show(found, in_full, all_warnings=arguments.strict or len(judged) == 1)
+    if arguments.verbose:
+        flagged = {os.path.splitext(finding.span.path)[0].lower() for finding in found}
+        console.out_lines(f"{path}: no findings" for path in judged if os.path.splitext(path)[0].lower() not in flagged)
