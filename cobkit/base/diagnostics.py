@@ -57,18 +57,9 @@ class Fix(NamedTuple):
     """A fix is a set of edits that removes a finding. They are made together or not at all."""
 
     title: str
-    span: Span
-    replacement: str
-
-    @property
-    def edits(self) -> tuple[TextEdit, ...]:
-        path, line, column, width, text = self.span
-        end = (line + 1, 1) if column - 1 + width > len(text) else (line, column + width)
-        return (TextEdit(path, line, column, *end, self.replacement),)
-
-    @property
-    def is_safe(self) -> bool:
-        return True
+    edits: tuple[TextEdit, ...]
+    is_safe: bool = True
+    """A safe fix keeps what the script does."""
 
 
 class Diagnostic(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from importlib import import_module
 
 from cobkit.base import limits
@@ -10,6 +11,7 @@ from cobkit.base.diagnostics import ERROR, INFO, Diagnostic, Quota, Span
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
 from cobkit.base.source_map import Place
+from cobkit.bos.edits import EditError
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
 from cobkit.ir.cfg import BudgetExceeded
@@ -118,8 +120,10 @@ def _placed(finding: Finding, context: LintContext, selection: Selection) -> Dia
     else:
         span, notes = place
     fix = None
-    if make_fix and selection.with_fixes and script.compiled and not notes and span.path == script.path:
-        fix = make_fix(FixSite(script.compiled, span, name))
+    # A header or a macro serves other places too, so only the unit's own text gets a fix.
+    if make_fix and selection.with_fixes and context.source and not notes and span.path == script.path:
+        with suppress(EditError):
+            fix = make_fix(FixSite(context.source, span))
     return Diagnostic(severity, rule, message, span, notes, fix, owner, name)
 
 

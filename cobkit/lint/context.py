@@ -8,6 +8,7 @@ from cobkit.game.catalog import Game, UnitDefinition
 from cobkit.ir.call_graph import CallGraph
 from cobkit.ir.lift import lift
 from cobkit.ir.signal_masks import SignalMasks
+from cobkit.lint.source_tree import SourceTree
 from cobkit.loader import LoadedScript
 
 
@@ -20,6 +21,8 @@ class LintContext:
         self.graph = CallGraph(lift(script.cob, script.engine))
         self.procedures = self.graph.procedures
         self.semantics = self.graph.semantics
+        self.source = SourceTree(script.compiled) if script.compiled else None
+        """This is None unless the script is a BOS source."""
         self.game = game
         """This is None outside a game."""
         self.units = units

@@ -1,105 +1,51 @@
-"""The edits that are safe: each leaves what the script does as it is."""
+"""This module has the place at which a fix is made, and the fixes that several rules share."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Iterable
-
-from cobkit.base.diagnostics import Diagnostic, Fix, Span
-from cobkit.base.settings import DEFAULT_DIALECT
-from cobkit.compiler.translation import Translation
-
-_UNUSED = ("unused-static", "unused-local")
-_MOST_REMOVED = 200
-_LONGEST_LINE = 1000
-"""Longer ones are generated, and are not edited."""
-_DECLARER = r"(?:static-var|var)"
+from cobkit.base.diagnostics import Fix, Span
+from cobkit.bos import ast, edits
+from cobkit.bos.visitor import path_to
+from cobkit.lint.source_tree import SourceTree
 
 
-def with_fixes(found: list[Diagnostic], unit: Translation) -> list[Diagnostic]:
-    """Only the unit's own text is edited: a header or a macro serves other places too."""
-    mentions: Counter[str] = Counter()
-    if any(diagnostic.rule in _UNUSED for diagnostic in found):
-        # Code that an #if leaves out may still use the name.
-        names = sorted({d.subject.lower() for d in found if d.rule in _UNUSED})[:_MOST_REMOVED]
-        for source in {inclusion.source for inclusion in unit.program.text.inclusions}:
-            mentions.update(_names_in(source.text, names))
-    return [
-        d._replace(fix=_fix(d, unit, mentions)) if d.span.path == unit.path and d.span.column and not d.notes else d
-        for d in found
-    ]
+class FixSite:
+    """A fix site is the part of a source's syntax tree that a finding points at.
+
+    A function that makes a fix from it may raise EditError, as `cobkit.bos.edits` does. Then there is no fix.
+    """
+
+    def __init__(self, source: SourceTree, span: Span) -> None:
+        self.source = source
+        self.nodes = path_to(source.root, span)
+        """These lead from the root to the innermost node at the start of the finding."""
+        depths = [depth for depth, node in enumerate(self.nodes) if isinstance(node, ast.StmtNode)]
+        if not depths:
+            raise edits.cannot_edit(span, "there is no statement here")
+        self.statement = self.nodes[depths[-1]]
+        """This is the innermost statement. For a finding on a script as a whole, it is the ScriptDef."""
+        self.parent = self.nodes[depths[-1] - 1]
+        """This is the node that holds the statement."""
 
 
-def _names_in(text: str, names: list[str]) -> dict[str, int]:
-    lower = text.lower()
-    return {name: len(re.findall(rf"{re.escape(name)}\b", lower)) if name in lower else 0 for name in names}
-
-
-def _fix(diagnostic: Diagnostic, unit: Translation, mentions: Counter[str]) -> Fix | None:
-    span, rule = diagnostic.span, diagnostic.rule
-    if len(span.text) > _LONGEST_LINE:
+def remove_declared_name(site: FixSite) -> Fix | None:
+    """Removes an unused variable, unless code that is left out names it, or `__asm` may count on its number."""
+    name, declaration = site.nodes[-1], site.statement
+    if not isinstance(name, ast.Name) or not isinstance(declaration, ast.Declare) or name.macro:
         return None
-    start, end = span.column - 1, span.column - 1 + span.width
-    before, covered, after = span.text[:start], span.text[start:end], span.text[end:]
-    if rule == "stray-punctuation" or (rule == "duplicate-animation" and _repeats_its_text(span, unit)):
-        return _removal("Remove it", span, start, end)
-    if rule in _UNUSED and mentions[diagnostic.subject.lower()] == 1 and covered == diagnostic.subject:
-        title = f"Remove '{covered}'"
-        if comma := re.match(r"\s*,[ \t]*", after):
-            return _removal(title, span, start, end + comma.end())
-        if comma := re.search(r",\s*$", before):
-            return _removal(title, span, comma.start(), end)
-        keyword, ending = re.search(rf"(?i)(?:^|(?<=[{{;]))\s*({_DECLARER})\s+$", before), re.match(r"\s*;", after)
-        if keyword and ending and not _is_a_body(span, unit):
-            return _removal(title, span, keyword.start(1), end + ending.end())
-    if (
-        rule == "dialect-difference"
-        and covered == "}"
-        and unit.dialect is DEFAULT_DIALECT
-        and "return" in diagnostic.message
-    ):
-        statement = (
-            "return 0;" if DEFAULT_DIALECT.final_return.get(unit.emitter.version, "zero") == "zero" else "return;"
-        )
-        text = f"{statement} " if before.strip() else f"\t{statement}\n{before}"
-        return Fix(f"Add '{statement}'", span._replace(width=0), text)
-    return None
+    if site.source.mentions[name.text.lower()] != 1 or site.source.has_assembly:
+        return None
+    is_alone = len(declaration.names) == 1
+    edit = edits.remove(declaration, site.parent) if is_alone else edits.remove(name, declaration)
+    return Fix(f"Remove '{name.text}'", (edit,))
 
 
-def _line_above(span: Span, unit: Translation) -> str:
-    lines = unit.program.text.inclusions[0].source.lines
-    return next((lines[n].strip() for n in range(span.line - 2, -1, -1) if lines[n].strip()), "")
+def remove_repeat(site: FixSite) -> Fix | None:
+    """Removes a statement that is written just like the one before it.
 
-
-def _repeats_its_text(span: Span, unit: Translation) -> bool:
-    """Equal code may come of unequal text, such as two macros, or numbers that round alike."""
-    covered = span.text[span.column - 1 :][: span.width]
-    previous = span.text[: span.column - 1].strip() or _line_above(span, unit)
-    return covered.endswith(";") and previous.endswith(covered)
-
-
-def _is_a_body(span: Span, unit: Translation) -> bool:
-    """Without the statement, an `if` with no braces would take the next one."""
-    previous = re.sub(rf"(?i){_DECLARER}\s*$", "", span.text[: span.column - 1]).strip() or _line_above(span, unit)
-    return previous.lower().endswith((")", "else")) and not previous.startswith("#")
-
-
-def _removal(title: str, span: Span, start: int, end: int) -> Fix:
-    if not (span.text[:start] + span.text[end:]).strip():
-        # A width past the end of the line takes its line end too.
-        start, end = 0, len(span.text) + 1
-    return Fix(title, span._replace(column=start + 1, width=end - start), "")
-
-
-def apply_fixes(text: str, fixes: Iterable[Fix]) -> tuple[str, int]:
-    """The text with at most one fix applied to each line, and their number. Line ends stay as they are."""
-    parts = [*re.split(r"(\r\r\n|\r\n|\r|\n)", text), ""]
-    by_line = {fix.span.line: fix for fix in fixes}
-    for line, fix in by_line.items():
-        old, ending = parts[2 * line - 2 : 2 * line]
-        start, end = fix.span.column - 1, fix.span.column - 1 + fix.span.width
-        usual = ending or (parts[1] if len(parts) > 2 else "\n")
-        parts[2 * line - 2] = old[:start] + fix.replacement.replace("\n", usual) + old[end:]
-        parts[2 * line - 1] = "" if end > len(old) else ending
-    return "".join(parts), len(by_line)
+    Equal code is not enough: it may come from two macros, or from two numbers that round alike.
+    """
+    siblings = site.parent.children()
+    index = siblings.index(site.statement)
+    if index == 0 or site.source.spelling(siblings[index - 1]) != site.source.spelling(site.statement):
+        return None
+    return Fix("Remove it", (edits.remove(site.statement, site.parent),))

@@ -80,12 +80,20 @@ def idle_statics(context: LintContext) -> Iterator[Finding]:
 def unused_locals(context: LintContext) -> Iterator[Finding]:
     """Finds variables that are neither read nor set."""
     for procedure in context.procedures:
-        if slots := _variable_slots(context, procedure):
-            used = procedure.function.references
-            for slot in slots:
-                if ("local", slot) not in used:
-                    place = Declared("local", slot, procedure.number)
-                    yield Finding(place, f"the variable '{NAME}' is never used", fix=remove_declared_name)
+        slots = _variable_slots(context, procedure)
+        used = procedure.function.references if slots else set()
+        if unused := [slot for slot in slots if ("local", slot) not in used]:
+            fix = None if _depends_on_slots(procedure, range(unused[0], slots.stop)) else remove_declared_name
+            for slot in unused:
+                yield Finding(Declared("local", slot, procedure.number), f"the variable '{NAME}' is never used", fix=fix)
+
+
+def _depends_on_slots(procedure: Procedure, slots: range) -> bool:
+    """Tells whether a script may act in another way once its variables have other slots."""
+    if not procedure.function.is_regular or procedure.end in procedure.reached:
+        return True
+    # Such a variable holds what Lua passed, or what an earlier thread left.
+    return any(unset_reads(procedure, ("local", slot)) for slot in slots)
 
 
 @check("uninitialized-local")

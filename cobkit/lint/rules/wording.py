@@ -1,4 +1,4 @@
-"""What only a source shows: numbers and generated names where the author's own names belong."""
+"""These checks find what only a source shows: numbers and generated names where the author's own names belong."""
 
 # native: lint
 
@@ -6,54 +6,73 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.base.diagnostics import Diagnostic, Problem, Quota
-from cobkit.bos.syntax import Action, Assign, Chain, Clause, If, Loop, is_number
+from cobkit.base.source_map import Place
+from cobkit.bos import ast
 from cobkit.compiler.scope import PREFIXES
-from cobkit.compiler.translation import Translation
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
+from cobkit.lint.context import LintContext
+from cobkit.lint.registry import Finding, check
+from cobkit.lint.source_tree import SourceTree
 
-_MASKS = (SIGNAL.name, SET_SIGNAL_MASK.name)
+
+@check("unnamed-global")
+def generated_names(context: LintContext) -> Iterator[Finding]:
+    """Finds the first static that still has the name that a decompiler gave it."""
+    for symbol in context.script.symbols.statics if context.script.symbols else ():
+        if symbol.name.startswith(PREFIXES["static"] + "_"):
+            name, span, notes = context.script.source_map.declaration("static", symbol.number)
+            yield Finding(Place(span, notes), f"'{name}' is a decompiler's name; give the statics names that say what they hold")
+            return
 
 
-def check(unit: Translation) -> Iterator[Diagnostic]:
-    program, scope = unit.program, unit.emitter.scope
-    generated = [symbol for symbol in scope.declared["static"] if symbol.name.startswith(PREFIXES["static"] + "_")]
-    for symbol in generated[:1]:
-        message = f"'{symbol.name}' is a decompiler's name; give the statics names that say what they hold"
-        yield program.diagnose(symbol.clause, Problem("", "unnamed-global", message, symbol.name))
+@check("raw-signal")
+def numbered_signals(context: LintContext) -> Iterator[Finding]:
+    """Finds signals and masks that are written as bare numbers."""
+    source = context.source
+    for procedure in context.procedures if source else []:
+        for index in procedure.where(SIGNAL, SET_SIGNAL_MASK):
+            if source and procedure.operand(index):
+                statement = source.statement_at(procedure.position(index))
+                if isinstance(statement, ast.CallStmt) and (number := _bare_number(statement.call.args[0])):
+                    place = source.unit.source_map.locate(procedure.position(index), number)
+                    yield Finding(place, f"give the signal {number} a name with #define")
 
-    distinct = set(program.clauses)
-    pieces = {symbol.name.lower() for symbol in scope.declared["piece"]}
-    holders = {c.name.lower() for c in distinct if isinstance(c, Assign) and str(c.value).lower() in pieces}
-    suspects: dict[Clause, Problem] = {}
-    for clause in distinct:
-        if isinstance(clause, Action) and len(clause.phrase.slots) == 1:
-            operand, meanings = clause.phrase.slots[0], clause.phrase.form.meanings
-            if (
-                meanings
-                and meanings[0].opcode in _MASKS
-                and isinstance(operand, str)
-                and is_number(operand)
-                and operand != "0"
-            ):
-                suspects[clause] = Problem("", "raw-signal", f"give the signal {operand} a name with #define", operand)
-        elif holders and isinstance(clause, If | Loop) and isinstance(test := clause.condition, Chain):
-            for left, operator, right in zip(test.operands, test.operators, test.operands[1:]):
-                if (
-                    operator in ("==", "!=")
-                    and str(left).lower() in holders
-                    and isinstance(right, str)
-                    and right.isdigit()
-                ):
-                    message = f"'{left}' holds a piece, and {right} means another once the pieces are reordered"
-                    suspects[clause] = Problem("", "piece-as-number", message, right)
-    quota = Quota()
-    for index, clause in enumerate(program.clauses) if suspects else ():
-        suspect = suspects.get(clause)
-        if not suspect or program.locator.is_swapped_in(suspect.token, program.line_of(index)):
-            continue
-        if message := quota.admit(suspect.severity, suspect.rule, suspect.message):
-            found = program.diagnose(index, suspect._replace(message=message))
-            # A number that came out of a macro has a name.
-            if found.span.text.startswith(suspect.token, found.span.column - 1):
-                yield found
+
+@check("piece-as-number")
+def pieces_compared_with_numbers(context: LintContext) -> Iterator[Finding]:
+    """Finds tests that compare a variable with a number, although a piece is stored in it by name."""
+    source = context.source
+    if source is None or not source.unit.symbols.piece_values:
+        return
+    holders = _piece_holders(context, source)
+    for procedure in context.procedures:
+        for index in procedure.tests:
+            if holders.isdisjoint(procedure.statements[index].references):
+                continue
+            for test in source.statement_at(procedure.position(index)).find_all(ast.Binary):
+                left, number = test.left, _bare_number(test.right)
+                if test.operator in ("==", "!=") and number.isdigit() and isinstance(left, ast.Name):
+                    if left.symbol and (left.symbol.kind, left.symbol.number) in holders:
+                        place = source.unit.source_map.locate(procedure.position(index), number)
+                        message = f"'{left.text}' holds a piece, and {number} means another once the pieces are reordered"
+                        yield Finding(place, message)
+                        break
+
+
+def _piece_holders(context: LintContext, source: SourceTree) -> set[tuple[str, int]]:
+    """Returns the statics that are set to a piece by its name."""
+    holders = set()
+    for procedure in context.procedures:
+        for variable, stores in procedure.stores.items():
+            for index in stores if variable[0] == "static" else []:
+                if variable not in holders and procedure.operand(index) in source.unit.symbols.piece_values:
+                    store = source.statement_at(procedure.position(index))
+                    if isinstance(store, ast.Assign) and isinstance(store.value, ast.Name):
+                        if store.value.symbol and store.value.symbol.kind == "piece":
+                            holders.add(variable)
+    return holders
+
+
+def _bare_number(node: ast.Node) -> str:
+    """Returns the text of a number. One that comes from a macro has a name, and gives nothing."""
+    return node.text if isinstance(node, ast.Number) and node.origin and not node.origin.macros_around() else ""
