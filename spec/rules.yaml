@@ -542,6 +542,22 @@
   corrected: |
     return { tank = { objectname = "tank.gltf" } }
 
+- name: unused-setting
+  severity: warning
+  sets: [game]
+  summary: An entry of cobkit.toml matches no file.
+  why: >-
+    If the file was renamed, it has lost its settings, and its next build may give other code.
+  file: cobkit.toml
+  faulty: |
+    [[exceptions]]
+    files = ["scripts/gone.bos"]
+    linear_scale = 65536
+  corrected: |
+    [[exceptions]]
+    files = ["scripts/tank.bos"]
+    linear_scale = 65536
+
 - name: check-not-run
   severity: error
   summary: Some checks could not run.

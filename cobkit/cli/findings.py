@@ -99,7 +99,9 @@ class Triage:
         else:
             store(self._path, baseline.baseline_bytes(entries), may_replace=True)
         accepted = len([finding for finding in findings if baseline.can_accept(finding)])
-        kept = f", and kept {entries.total() - accepted} that this run did not check" if entries.total() > accepted else ""
+        kept = (
+            f", and kept {entries.total() - accepted} that this run did not check" if entries.total() > accepted else ""
+        )
         console.say(f"Accepted {console.count(accepted, 'finding')} in {self._path}{kept}")
         return 0
 

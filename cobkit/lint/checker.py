@@ -16,14 +16,14 @@ from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
 from cobkit.ir.cfg import BudgetExceeded
 from cobkit.lint.context import LintContext
-from cobkit.lint.fixes import FixSite
+from cobkit.lint.fixes import FixSite, remove_span
 from cobkit.lint.registry import CHECKS, DEFINITION_CHECKS, NAME, Declared, Finding, require_checks
-from cobkit.lint.suppression import unsuppressed
+from cobkit.lint.suppression import rule_levels, unsuppressed
 from cobkit.loader import LoadedScript
 from cobkit.workspace import Workspace
 
 import_module("cobkit.lint.rules")
-require_checks(reported_elsewhere={CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition"})
+require_checks(reported_elsewhere={CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "unused-setting"})
 
 _ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready"}
 
@@ -49,22 +49,25 @@ def lint_unit(
     if game and game.engine.family != script.engine.family:
         game = None
     context = LintContext(script, game, game.units_of(path) if game else [])
+    selection = selection._replace(counted=selection.counted.difference(rule_levels(script.path, workspace)))
     found: list[Diagnostic] = []
     try:
         for diagnostic in _run_checks(context, selection):
             found.append(diagnostic)
     except BudgetExceeded:
-        message = f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"
+        message = (
+            f"following its paths takes more than the limit of {limits.LINT_STEPS} steps, so some rules did not run"
+        )
         found.append(Diagnostic(ERROR, CHECK_NOT_RUN, message, Span(script.path)))
     context.graph.release()
     # Where the compiler has seen the same fault, lint's finding has the better severity.
     seen = {(diagnostic.rule, diagnostic.span[:2]) for diagnostic in found}
-    others = [diagnostic for diagnostic in script.diagnostics if (diagnostic.rule, diagnostic.span[:2]) not in seen]
+    others = [_with_fix(d, script.path) for d in script.diagnostics if (d.rule, d.span[:2]) not in seen]
     if game:
         others += [*check_definitions(game, [u for u in context.units if u.script_path]), *game.unknown_for(path)]
         others += [note for unit in context.units for note in game.model_notes(unit)]
     found += selected(others, selection)
-    return unsuppressed(dict.fromkeys(found), workspace, script.path, script.source_map.texts())
+    return unsuppressed(dict.fromkeys(found), script.path, workspace, script.source_map.texts())
 
 
 def check_definitions(game: Game, units: list[UnitDefinition]) -> Iterator[Diagnostic]:
@@ -78,13 +81,21 @@ def check_definitions(game: Game, units: list[UnitDefinition]) -> Iterator[Diagn
 
 def selected(diagnostics: Iterable[Diagnostic], selection: Selection) -> list[Diagnostic]:
     """Grades diagnostics, and returns those that are selected or that say why a check could not run."""
-    return [d for d in map(graded, diagnostics) if d.rule in selection.rules or d.rule in (COMPILE_ERROR, CHECK_NOT_RUN)]
+    return [
+        d for d in map(graded, diagnostics) if d.rule in selection.rules or d.rule in (COMPILE_ERROR, CHECK_NOT_RUN)
+    ]
 
 
 def graded(diagnostic: Diagnostic) -> Diagnostic:
     """Gives a diagnostic a rule and a severity if it lacks them. It raises KeyError for an id that the spec lacks."""
     rule = RULES[diagnostic.rule or (COMPILE_ERROR if diagnostic.severity == ERROR else "compile-warning")]
     return diagnostic._replace(rule=rule.name, severity=diagnostic.severity or rule.severity)
+
+
+def _with_fix(diagnostic: Diagnostic, path: str) -> Diagnostic:
+    if diagnostic.rule == "stray-punctuation" and diagnostic.span.path == path and not diagnostic.notes:
+        return diagnostic._replace(fix=remove_span(diagnostic.span))
+    return diagnostic
 
 
 def _run_checks(context: LintContext, selection: Selection) -> Iterator[Diagnostic]:

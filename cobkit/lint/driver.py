@@ -9,14 +9,14 @@ from itertools import product
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.light_typing import NamedTuple
+from cobkit.base.rules import COMPILE_ERROR
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, format_scale
 from cobkit.compiler.dialect_check import RULE as DIFFERENCE
 from cobkit.compiler.scale_inference import LINEAR
 from cobkit.game.catalog import game_around
 from cobkit.game.defs.loading import UNKNOWN_RULE
-from cobkit.lint import suppression
-from cobkit.lint.checker import COMPILE_ERROR, Selection, graded, lint_unit
-from cobkit.lint.rules.game import check_definitions
+from cobkit.lint.checker import Selection, check_definitions, graded, lint_unit, selected
+from cobkit.lint.suppression import unsuppressed
 from cobkit.loader import SourceUnit, open_unit
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.pairing import Pair, Pairing, folder_of, lies_in
@@ -29,7 +29,7 @@ Item = str | tuple[str, Pair]
 """A file by itself, or a pair with the folder of its game."""
 
 ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
-_OF_THE_GAME = {"missing-script", "missing-model", UNKNOWN_RULE}
+_OF_THE_GAME = {"missing-script", "missing-model", UNKNOWN_RULE, "unused-setting"}
 _ON_DEFINITIONS = ("weapon-no-aim", "weapon-no-piece", "no-killed")
 
 
@@ -117,7 +117,9 @@ def _definitions(folder: str, workspace: Workspace, selection: Selection) -> lis
     if game is None or not lies_in(game.root or ".", folder):
         return []
     found = [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]
-    return suppression.audible([graded(d) for d in found if not d.rule or d.rule in selection.rules], "", {}, workspace)
+    config = workspace.config(folder)
+    found += config.warnings if config else []
+    return unsuppressed(selected(found, selection), folder, workspace)
 
 
 def _lint(settings: Settings, selection: Selection, workspace: Workspace, task: tuple[Item, float | None]) -> _Outcome:
@@ -144,7 +146,7 @@ def _lint(settings: Settings, selection: Selection, workspace: Workspace, task: 
         found = lint_file(binary, settings, workspace, selection)
         found += _not_yet_built(lint_unit(SourceUnit(compilation), workspace, selection), found) if compilation else []
         own = list(_stale(match, source, binary))
-    found += suppression.audible([graded(d) for d in own if d.rule in selection.rules], source, {}, workspace)
+    found += unsuppressed(selected(own, selection), source, workspace)
     return _Outcome(found, match.status, match.settings.linear_scale)
 
 
@@ -195,3 +197,12 @@ def _unrecorded_scale(match: Match, source: str, settings: Settings, workspace: 
                 f"its binary has [1] = {scale}, which neither the source nor cobkit.toml records; run 'cobkit init'"
             )
             yield Diagnostic("", "linear-scale", message, Span(source, 1))
+
+
+def sources_in(paths: Sequence[str], workspace: Workspace) -> list[str]:
+    """Returns the BOS sources that some paths name or hold."""
+    items = [
+        item for path in paths for item in (_items(path, workspace) if workspace.files.is_folder(path) else [path])
+    ]
+    named = [item if isinstance(item, str) else item[1].source or "" for item in items]
+    return [path for path in dict.fromkeys(named) if path.lower().endswith(".bos")]

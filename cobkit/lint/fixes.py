@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from cobkit.base.diagnostics import Fix, Span
+from cobkit.base.diagnostics import Fix, Span, TextEdit
 from cobkit.bos import ast, edits
+from cobkit.bos.printer import print_node
 from cobkit.bos.visitor import path_to
 from cobkit.lint.source_tree import SourceTree
 
@@ -46,6 +47,18 @@ def remove_repeat(site: FixSite) -> Fix | None:
     """
     siblings = site.parent.children()
     index = siblings.index(site.statement)
-    if index == 0 or site.source.spelling(siblings[index - 1]) != site.source.spelling(site.statement):
+    if index == 0 or _spelling(siblings[index - 1]) != _spelling(site.statement):
         return None
     return Fix("Remove it", (edits.remove(site.statement, site.parent),))
+
+
+def remove_span(span: Span) -> Fix:
+    """Removes a mark that is in no node of the tree, with its line if nothing else stands there."""
+    path, line, column, width, text = span
+    if text.strip() == text[column - 1 : column - 1 + width]:
+        return Fix("Remove it", (TextEdit(path, line, 1, line + 1, 1, ""),))
+    return Fix("Remove it", (TextEdit(path, line, column, line, column + width, ""),))
+
+
+def _spelling(node: ast.Node) -> list[str]:
+    return [print_node(node), *[part.macro for part in node.walk()]]

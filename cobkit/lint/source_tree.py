@@ -36,10 +36,6 @@ class SourceTree:
         """Tells whether the unit has an `__asm` block, which can name variables by their numbers."""
         return self.mentions["__asm"] > 0
 
-    def spelling(self, node: ast.Node) -> list[str]:
-        """Returns a node as it is written, with its macros by name and without its spaces."""
-        return [part.macro or getattr(part, "text", "") or getattr(part, "operator", "") for part in node.walk()]
-
     @cached_property
     def _builder(self) -> TreeBuilder:
         code = self.unit.code

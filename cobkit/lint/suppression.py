@@ -1,30 +1,36 @@
-"""This module obeys the comments `cobkit-ignore: RULE, RULE` for a line, and `cobkit-ignore-file: RULE` for a file."""
+"""This module obeys the `[rules]` table of cobkit.toml, and the comments `cobkit-ignore` and `cobkit-ignore-file`."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from cobkit.base.diagnostics import SILENCER, CobkitError, Diagnostic
-from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, ids_meant
+from cobkit.base.diagnostics import SILENCER, CobkitError, Diagnostic, refusal
+from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, ids_meant, rules_named
 from cobkit.base.text import decode_text, unify_line_ends
+from cobkit.config import Config
 from cobkit.workspace import Workspace
 
 _COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?(?::\s*([\w.-]+(?:\s*,\s*[\w.-]+)*))?")
 _WHOLE_FILE = 0
+_OFF = "off"
 
 
 def unsuppressed(
-    found: Iterable[Diagnostic], workspace: Workspace, unit: str = "", texts: Mapping[str, str] | None = None
+    found: Iterable[Diagnostic], unit: str, workspace: Workspace, texts: Mapping[str, str] | None = None
 ) -> list[Diagnostic]:
-    """Returns the diagnostics that no comment silences.
+    """Returns the diagnostics that nothing silences, with the severities that cobkit.toml gives them.
 
     A comment counts on the line itself, alone on the line above, or where a macro or an include leads to it.
     `unit` is the main file, whose comments for the whole file also hold for its headers. `texts` has files that are
     read already.
     """
-    found = list(found)
+    levels = rule_levels(unit, workspace)
+    found = [
+        d._replace(severity=levels[d.rule]) if d.rule in levels else d for d in found if levels.get(d.rule) != _OFF
+    ]
     paths = {span.path for d in found for span in (d.span, *[note.span for note in d.notes])}
     texts = texts or {}
     comments = {path: _comments(texts[path] if path in texts else _read(path, workspace)) for path in {unit, *paths}}
@@ -35,6 +41,23 @@ def unsuppressed(
         return any(diagnostic.rule in comments[path].get(line, ()) for path, line in lines)
 
     return [d for d in found if not is_silenced(d)] if any(comments.values()) else found
+
+
+def rule_levels(path: str, workspace: Workspace) -> dict[str, str]:
+    """Returns the severity, or `off`, of each rule that the cobkit.toml of a file or folder sets."""
+    config = workspace.config(path if workspace.files.is_folder(path) else os.path.dirname(path))
+    return _levels(config) if config and config.rules else {}
+
+
+@lru_cache(4)
+def _levels(config: Config) -> dict[str, str]:
+    try:
+        named = [(rules_named([name]), level) for name, level in config.rules.items()]
+    except ValueError as error:
+        raise refusal(config.path, f"in [rules], {error}", CHECK_NOT_RUN) from None
+    # A single rule outranks a set, and a small set a larger one.
+    named.sort(key=lambda entry: -len(entry[0]))
+    return {rule: level for rules, level in named for rule in rules if rule != CHECK_NOT_RUN}
 
 
 def _read(path: str, workspace: Workspace) -> str:

@@ -90,7 +90,9 @@ def _print_data(found: list[Diagnostic], arguments: argparse.Namespace) -> None:
         console.out_json([{**finding.record(), "script": finding.script or None} for finding in found])
 
 
-def _print_text(found: list[Diagnostic], judged: list[str], in_full: frozenset[str], arguments: argparse.Namespace) -> None:
+def _print_text(
+    found: list[Diagnostic], judged: list[str], in_full: frozenset[str], arguments: argparse.Namespace
+) -> None:
     if arguments.quiet:
         findings.show_totals(found)
         return

@@ -37,7 +37,9 @@ def misnamed_callins(context: LintContext) -> Iterator[Finding]:
         if meant := known.get(lower) or known.get(_with_digit(lower)):
             if meant not in graph.named:
                 is_idle = number in graph.entered and graph.entered[number].is_idle
-                yield Finding(place, f"{never}; it looks for '{meant}', in exactly that spelling", INFO if is_idle else "")
+                yield Finding(
+                    place, f"{never}; it looks for '{meant}', in exactly that spelling", INFO if is_idle else ""
+                )
         elif stem != lower and stem + "1" in known:
             if most := ENGINE_CALLINS[engine.name][known[stem + "1"]].weapons:
                 yield Finding(place, f"{never}; its weapons are numbered 1 to {most}")

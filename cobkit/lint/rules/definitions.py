@@ -135,7 +135,9 @@ def builders_without_stance(context: LintContext) -> Iterator[Finding]:
             is_pad = flag(unit.fields, "isairbase") or "QueryLandingPad" in graph.named
             builds = unit.fields.get("buildoptions") or (starts and not is_pad)
             message = f"'{unit.name}' is a builder, but its script never sets INBUILDSTANCE, so work never starts"
-            yield Finding(header_of(starts[0]) if starts else game.span_of(unit, "builder"), message, "" if builds else INFO)
+            yield Finding(
+                header_of(starts[0]) if starts else game.span_of(unit, "builder"), message, "" if builds else INFO
+            )
 
 
 def _may_set(context: LintContext, port: int) -> bool:

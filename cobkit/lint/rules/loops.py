@@ -47,7 +47,9 @@ def _judge(graph: CallGraph, procedure: Procedure, loop: range, pauses: set[int]
     if _comes_round(procedure, loop, stops):
         for case in cases(graph, procedure, tests, guesses=False):
             if _comes_round_for(case, procedure, loop, stops):
-                message = f"for some values of its tests, a round of this loop neither pauses nor changes them, {_FREEZES}"
+                message = (
+                    f"for some values of its tests, a round of this loop neither pauses nor changes them, {_FREEZES}"
+                )
                 # It is only a guess that several variables have these values at once.
                 return Finding(place, message, WARNING if len(case) <= 1 else INFO)
     return None

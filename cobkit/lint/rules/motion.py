@@ -95,12 +95,18 @@ def idle_waits(context: LintContext) -> Iterator[Finding]:
                 continue
             kind, subject = motion[0], _describe(context, motion)
             if kind == "turn" and ("spin", motion[1]) in anywhere:
-                yield Finding(waiter.position(index), f"{subject} spins, and a spin is no turn, so this wait ends at once")
+                yield Finding(
+                    waiter.position(index), f"{subject} spins, and a spin is no turn, so this wait ends at once"
+                )
             elif rival:
                 other = f"a {rival[0]} of {_describe(context, rival)}"
-                yield Finding(waiter.position(index), f"this waits for a {kind} of {subject}, but the script starts {other}")
+                yield Finding(
+                    waiter.position(index), f"this waits for a {kind} of {subject}, but the script starts {other}"
+                )
             else:
-                yield Finding(waiter.position(index), f"no script starts a {kind} of {subject}, so this wait ends at once")
+                yield Finding(
+                    waiter.position(index), f"no script starts a {kind} of {subject}, so this wait ends at once"
+                )
 
 
 def _started_by(context: LintContext, procedure: Procedure) -> set[Motion]:

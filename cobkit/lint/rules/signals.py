@@ -131,7 +131,9 @@ def lasting_restores(context: LintContext) -> Iterator[Finding]:
                 continue
             masks = context.masks.at(restore, sleeps[0], context.masks.at(aim, call.at))
             if are_deaf(masks, _sent_during(aim) | sent_by([restore])) and aimed & _turned_after(restore, sleeps[0]):
-                message = f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
+                message = (
+                    f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
+                )
                 yield Finding(aim.position(call.at), message)
 
 
@@ -168,7 +170,9 @@ def piling_threads(context: LintContext) -> Iterator[Finding]:
             is_looped = not caller.can_end and caller.is_in_loop(call.at)
             if (is_looped or caller in repeated) and not _is_guarded(call):
                 if _is_deaf(context, call.callee, context.masks.at(caller, call.at)):
-                    message = f"'{call.callee.name}' never ends and no signal can end it, so each time here adds a thread"
+                    message = (
+                        f"'{call.callee.name}' never ends and no signal can end it, so each time here adds a thread"
+                    )
                     yield Finding(caller.position(call.at), message, "" if is_looped or caller in frequent else INFO)
 
 

@@ -133,5 +133,7 @@ def lasting_threads(context: LintContext) -> Iterator[Finding]:
         started = [c.callee for p in callees_of([create]) for c in p.calls if c.is_start and c.at in p.unconditional]
         lasting = len([procedure for procedure in [create, *started] if not procedure.can_end])
         if lasting >= limit:
-            message = f"it leaves {lasting} threads running for good, and {title} gives a unit {limit}: call-ins are dropped"
+            message = (
+                f"it leaves {lasting} threads running for good, and {title} gives a unit {limit}: call-ins are dropped"
+            )
             yield Finding(header_of(create), message)

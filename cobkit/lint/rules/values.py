@@ -51,7 +51,9 @@ def _divisions(statement: Statement, engine: Engine, zeros: dict[object, int]) -
             if divisor.value == 0:
                 yield Finding(statement.position, f"this divides by zero, which {outcome}")
             else:
-                yield Finding(statement.position, f"this divides by a static that is never set, which {outcome}", WARNING)
+                yield Finding(
+                    statement.position, f"this divides by a static that is never set, which {outcome}", WARNING
+                )
 
 
 @check("unknown-port", "port-access")
@@ -65,7 +67,9 @@ def misused_ports(context: LintContext) -> Iterator[Finding]:
             if statement.accesses_ports and index in procedure.reached:
                 for node in statement.nodes:
                     number = node.arguments[0].value if node.op.access and node.arguments else None
-                    if number is not None and (finding := _port(statement.position, number, node.op.access, context.engine)):
+                    if number is not None and (
+                        finding := _port(statement.position, number, node.op.access, context.engine)
+                    ):
                         yield finding
 
 
@@ -76,7 +80,9 @@ def _port(position: int, number: int, access: str, engine: Engine) -> Finding | 
         name = next((f" ({other.name})" for other in PORTS if other.number == number and other.name), "")
         return Finding(position, f"{engine.title} has no port {number}{name}, so {outcome}", rule="unknown-port")
     if port.engines[engine.name] == "patched" and access == "get":
-        return Finding(position, f"{engine.title} has {port.name} only with the community's patch", INFO, rule="unknown-port")
+        return Finding(
+            position, f"{engine.title} has {port.name} only with the community's patch", INFO, rule="unknown-port"
+        )
     if port.engines[engine.name] not in (access, "both"):
         verb = "read" if access == "get" else "write"
         message = f"a script cannot {verb} {port.name or number} on {engine.title}, so {outcome}"

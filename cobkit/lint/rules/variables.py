@@ -71,7 +71,9 @@ def idle_statics(context: LintContext) -> Iterator[Finding]:
             continue
         place = Declared("static", number)
         if ("static", number) in context.references:
-            yield Finding(place, f"the static '{NAME}' is read but never set, so it is always 0", rule="static-never-set")
+            yield Finding(
+                place, f"the static '{NAME}' is read but never set, so it is always 0", rule="static-never-set"
+            )
         else:
             yield Finding(place, f"the static '{NAME}' is never used", fix=remove_declared_name, rule="unused-static")
 
@@ -85,7 +87,9 @@ def unused_locals(context: LintContext) -> Iterator[Finding]:
         if unused := [slot for slot in slots if ("local", slot) not in used]:
             fix = None if _depends_on_slots(procedure, range(unused[0], slots.stop)) else remove_declared_name
             for slot in unused:
-                yield Finding(Declared("local", slot, procedure.number), f"the variable '{NAME}' is never used", fix=fix)
+                yield Finding(
+                    Declared("local", slot, procedure.number), f"the variable '{NAME}' is never used", fix=fix
+                )
 
 
 def _depends_on_slots(procedure: Procedure, slots: range) -> bool:
@@ -135,7 +139,9 @@ def wrong_argument_counts(context: LintContext) -> Iterator[Finding]:
             place = call.caller.position(call.at)
             if call.arguments > room:
                 is_read = callee.slots > room and unset_reads(callee, ("local", room))
-                message = f"'{callee.name}' takes {room} of these {call.arguments} arguments; the rest land in its variables"
+                message = (
+                    f"'{callee.name}' takes {room} of these {call.arguments} arguments; the rest land in its variables"
+                )
                 yield Finding(place, message, "" if is_read else INFO)
             elif call.arguments < needed:
                 # Decompilers declare variables as parameters. One that starts at 0 and is then set works as meant.

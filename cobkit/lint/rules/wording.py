@@ -21,7 +21,9 @@ def generated_names(context: LintContext) -> Iterator[Finding]:
     for symbol in context.script.symbols.statics if context.script.symbols else ():
         if symbol.name.startswith(PREFIXES["static"] + "_"):
             name, span, notes = context.script.source_map.declaration("static", symbol.number)
-            yield Finding(Place(span, notes), f"'{name}' is a decompiler's name; give the statics names that say what they hold")
+            yield Finding(
+                Place(span, notes), f"'{name}' is a decompiler's name; give the statics names that say what they hold"
+            )
             return
 
 
@@ -54,7 +56,9 @@ def pieces_compared_with_numbers(context: LintContext) -> Iterator[Finding]:
                 if test.operator in ("==", "!=") and number.isdigit() and isinstance(left, ast.Name):
                     if left.symbol and (left.symbol.kind, left.symbol.number) in holders:
                         place = source.unit.source_map.locate(procedure.position(index), number)
-                        message = f"'{left.text}' holds a piece, and {number} means another once the pieces are reordered"
+                        message = (
+                            f"'{left.text}' holds a piece, and {number} means another once the pieces are reordered"
+                        )
                         yield Finding(place, message)
                         break
 

@@ -1,0 +1,147 @@
+"""This module chooses the fixes that `lint --fix` makes, and proves that they harm no other unit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, Fix, Span, TextEdit
+from cobkit.base.settings import Settings
+from cobkit.bos.sources import read_source
+from cobkit.compiler.object_code import ObjectCode
+from cobkit.compiler.translation import translate
+from cobkit.fs.paths import path_key
+from cobkit.lint.checker import Selection
+from cobkit.lint.drafts import Draft, DraftFiles, first_draft
+from cobkit.lint.driver import lint_file
+from cobkit.project.pairing import Pairing
+from cobkit.workspace import Workspace
+
+_MOST_PASSES = 20
+
+Edits = tuple[TextEdit, ...]
+"""These are the edits of one fix, with each path as its `path_key`."""
+
+
+class Fixer:
+    """A fixer gathers edits in drafts, and writes no file.
+
+    A file may be included by other units. A fix is kept only if each of them either asks for the same fix, or
+    compiles to the same code with it and without it.
+    """
+
+    def __init__(self, settings: Settings, workspace: Workspace, selection: Selection, allows_unsafe: bool) -> None:
+        self._settings = settings
+        self._disk = workspace
+        self._selection = selection._replace(with_fixes=True)
+        self._allows_unsafe = allows_unsafe
+        self._paths: dict[str, str] = {}
+        self._refused: set[Edits] = set()
+        self._readers: dict[str, dict[str, list[str]]] = {}
+        self.drafts: dict[str, Draft] = {}
+        self.notes: list[Diagnostic] = []
+        """These say which fixes were left out, and why."""
+
+    def fix(self, sources: list[str]) -> None:
+        """Makes the fixes of some sources. Fixes that overlap others wait for the next pass."""
+        for _ in range(_MOST_PASSES):
+            workspace = self._workspace_with([])
+            wanted = {path_key(source): self._fixes_of(source, workspace) for source in sources}
+            sources = [source for source in sources if wanted[path_key(source)]]
+            chosen = _without_overlaps(
+                edits for fixes in wanted.values() for edits in fixes if edits not in self._refused
+            )
+            if not chosen:
+                return
+            refusals = len(self._refused)
+            self._refuse_harmful(chosen, wanted, workspace)
+            if len(self._refused) == refusals:
+                self.drafts = self._drafts_with(chosen)
+
+    def _fixes_of(self, source: str, workspace: Workspace) -> list[Edits]:
+        found = lint_file(source, self._settings, workspace, self._selection)
+        return [self._keyed(d.fix) for d in found if d.fix and (d.fix.is_safe or self._allows_unsafe)]
+
+    def _keyed(self, fix: Fix) -> Edits:
+        self._paths.update((path_key(edit.path), os.path.normpath(edit.path)) for edit in fix.edits)
+        return tuple(edit._replace(path=path_key(edit.path)) for edit in fix.edits)
+
+    def _refuse_harmful(self, chosen: list[Edits], wanted: dict[str, list[Edits]], before: Workspace) -> None:
+        reaching: dict[str, dict[Edits, None]] = {}
+        for edits in chosen:
+            for unit in self._units_reading(edits[0].path):
+                reaching.setdefault(unit, {})[edits] = None
+        after = self._workspace_with(chosen)
+        for unit, fixes in reaching.items():
+            asked = set(wanted.get(path_key(unit), ()))
+            own = [edits for edits in fixes if edits in asked]
+            if own and self._outcome(unit, after)[1]:
+                self._refuse(own, f"{unit} would no longer compile")
+            elif len(own) < len(fixes):
+                expected = self._outcome(unit, self._workspace_with(own) if own else before)
+                if self._outcome(unit, after) != expected:
+                    others = [edits for edits in fixes if edits not in asked]
+                    guilty = [e for e in others if self._outcome(unit, self._workspace_with([*own, e])) != expected]
+                    self._refuse(guilty or others, f"it would also change {unit}")
+
+    def _refuse(self, fixes: list[Edits], reason: str) -> None:
+        for edits in fixes:
+            if edits not in self._refused:
+                self._refused.add(edits)
+                span = Span(self._paths[edits[0].path], edits[0].line)
+                self.notes.append(Diagnostic(WARNING, "", f"this was not fixed, since {reason}", span))
+
+    def _units_reading(self, key: str) -> list[str]:
+        """Returns the sources of a file's game that are that file or include it."""
+        path = self._paths[key]
+        home = self._disk.home(os.path.dirname(path))
+        if home not in self._readers:
+            readers = self._readers[home] = {}
+            for source in filter(None, (pair.source for pair in Pairing(home, self._disk).pairs)):
+                code = self._translated(source, self._disk)
+                for dependency in code.dependencies if code else ():
+                    readers.setdefault(path_key(dependency), []).append(source)
+        return self._readers[home].get(key, [])
+
+    def _outcome(self, unit: str, workspace: Workspace) -> tuple[object, list[str]]:
+        """Returns all that a unit compiles to at any scale, and its errors."""
+        code = self._translated(unit, workspace)
+        return ((code.words, code.draft), [error.message for error in code.errors]) if code else (None, ["unreadable"])
+
+    def _translated(self, unit: str, workspace: Workspace) -> ObjectCode | None:
+        try:
+            source = read_source(unit, workspace)
+            return translate(source, workspace.settings_for(unit, self._settings, source.text), workspace)
+        except CobkitError:
+            return None
+
+    def _drafts_with(self, fixes: list[Edits]) -> dict[str, Draft]:
+        by_file: dict[str, list[TextEdit]] = {}
+        for edits in fixes:
+            for edit in edits:
+                by_file.setdefault(edit.path, []).append(edit)
+        drafts = dict(self.drafts)
+        for key, file_edits in by_file.items():
+            path = self._paths[key]
+            drafts[key] = (drafts.get(key) or first_draft(path, self._disk.files.read(path))).edited(file_edits)
+        return drafts
+
+    def _workspace_with(self, fixes: list[Edits]) -> Workspace:
+        drafts = self._drafts_with(fixes)
+        if not drafts:
+            return self._disk
+        workspace = Workspace(DraftFiles(drafts))
+        workspace.base = self._disk.base
+        return workspace
+
+
+def _without_overlaps(fixes: Iterable[Edits]) -> list[Edits]:
+    """Returns the fixes that touch no line which an earlier one touches."""
+    taken: set[tuple[str, int]] = set()
+    chosen = []
+    for edits in fixes:
+        lines = {(edit.path, line) for edit in edits for line in range(edit.line, edit.end_line + 1)}
+        if taken.isdisjoint(lines):
+            taken |= lines
+            chosen.append(edits)
+    return chosen
