@@ -14,7 +14,6 @@ from cobkit.fs.paths import path_key
 from cobkit.lint.checker import Selection
 from cobkit.lint.drafts import Draft, DraftFiles, first_draft
 from cobkit.lint.driver import lint_file
-from cobkit.project.pairing import Pairing
 from cobkit.workspace import Workspace
 
 _MOST_PASSES = 20
@@ -97,7 +96,7 @@ class Fixer:
         home = self._disk.home(os.path.dirname(path))
         if home not in self._readers:
             readers = self._readers[home] = {}
-            for source in filter(None, (pair.source for pair in Pairing(home, self._disk).pairs)):
+            for source in self._disk.files.walk(home, ".bos"):
                 code = self._translated(source, self._disk)
                 for dependency in code.dependencies if code else ():
                     readers.setdefault(path_key(dependency), []).append(source)
@@ -136,12 +135,23 @@ class Fixer:
 
 
 def _without_overlaps(fixes: Iterable[Edits]) -> list[Edits]:
-    """Returns the fixes that touch no line which an earlier one touches."""
-    taken: set[tuple[str, int]] = set()
+    """Returns the fixes that do not overlap an earlier one."""
+    on_line: dict[tuple[str, int], list[TextEdit]] = {}
     chosen = []
     for edits in fixes:
-        lines = {(edit.path, line) for edit in edits for line in range(edit.line, edit.end_line + 1)}
-        if taken.isdisjoint(lines):
-            taken |= lines
+        lines = [
+            (edit, on_line.setdefault((edit.path, n), []))
+            for edit in edits
+            for n in range(edit.line, edit.end_line + 1)
+        ]
+        if not any(_overlap(edit, other) for edit, others in lines for other in others):
             chosen.append(edits)
+            for edit, others in lines:
+                others.append(edit)
     return chosen
+
+
+def _overlap(first: TextEdit, second: TextEdit) -> bool:
+    start, other_start = (first.line, first.column), (second.line, second.column)
+    end, other_end = (first.end_line, first.end_column), (second.end_line, second.end_column)
+    return start == other_start or (start < other_end and other_start < end)

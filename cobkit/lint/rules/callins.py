@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.cob.constants import constant_value
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
-from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.profiles import ENGINES
 from cobkit.ir.call_graph import CallGraph, Procedure
 from cobkit.ir.cfg import ELSEWHERE
@@ -76,7 +76,7 @@ def _other_engine(graph: CallGraph, name: str) -> str:
 @check("query-yields")
 def queries_that_pause(context: LintContext) -> Iterator[Finding]:
     """Finds the first pause that keeps a query's answer from the engine."""
-    graph = context.graph
+    graph, title = context.graph, context.engine.title
     for query, slot in _queries(context):
         pauses = {call.at for call in query.calls if not call.is_start and call.callee in graph.pausing}
         pauses.update(query.pauses)
@@ -85,7 +85,7 @@ def queries_that_pause(context: LintContext) -> Iterator[Finding]:
             stores = query.stores.get(("local", slot), [])
             pauses = {at for at in pauses & query.reach([0], stores) if not query.reach([at]).isdisjoint(stores)}
         if pauses:
-            message = f"{context.engine.title} reads the answer of {query.name} at once, so after this pause it comes too late"
+            message = f"{title} reads the answer of {query.name} at once, so after this pause it comes too late"
             yield Finding(query.position(min(pauses)), message)
 
 
@@ -132,7 +132,7 @@ def aims_never_ready(context: LintContext) -> Iterator[Finding]:
 
 def _can_be_ready(graph: CallGraph, aim: Procedure, answer: str) -> bool:
     if answer == "port":
-        ready = CONSTANTS["WEAPON_READY"][0]
+        ready = constant_value("WEAPON_READY", graph.engine)[0]
         return any(procedure.operand(index) in (None, ready) for procedure, index in graph.each(opcodes.SET_VALUE))
     return bool(_results(aim) - {0}) if answer == "nonzero" else bool(_results(aim) & {1, None})
 

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING, did_you_mean
+from cobkit.cob.constants import constant_value
 from cobkit.game.catalog import Game, UnitDefinition, Weapon
 from cobkit.game.defs.units import flag
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
-from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import NAME, Declared, Finding, check, definition_check, header_of
@@ -102,7 +102,7 @@ def _fired_weapons(context: LintContext) -> list[tuple[Game, UnitDefinition, Wea
     if not context.units or context.semantics.aim_answer == "port":
         return []
     emitted = {procedure.operand(index) for procedure, index in context.graph.each(opcodes.EMIT_SFX)}
-    bases = [CONSTANTS[name][0] for name in ("SFX_FIRE_WEAPON", "SFX_DETONATE_WEAPON")]
+    bases = [constant_value(name, context.engine)[0] for name in ("SFX_FIRE_WEAPON", "SFX_DETONATE_WEAPON")]
     return [
         (game, unit, weapon)
         for game, unit in _units(context)
@@ -129,7 +129,7 @@ def builders_without_stance(context: LintContext) -> Iterator[Finding]:
     """Finds builders whose script never says that they are ready to build."""
     graph = context.graph
     for game, unit in _units(context):
-        if unit.is_builder and not _may_set(context, CONSTANTS["INBUILDSTANCE"][0]):
+        if unit.is_builder and not _may_set(context, constant_value("INBUILDSTANCE", context.engine)[0]):
             starts = graph.playing("build")
             # Repair pads and carriers are builders only in name.
             is_pad = flag(unit.fields, "isairbase") or "QueryLandingPad" in graph.named

@@ -109,7 +109,7 @@ def deep_calls(context: LintContext) -> Iterator[Finding]:
 @check("too-many-threads")
 def bursts_of_starts(context: LintContext) -> Iterator[Finding]:
     """Finds more starts in a row, with no pause or jump between them, than a unit has threads."""
-    graph, limit = context.graph, context.engine.threads
+    graph, limit, title = context.graph, context.engine.threads, context.engine.title
     for procedure in graph.procedures:
         if len(procedure.calls) < limit or procedure not in graph.live:
             continue
@@ -120,7 +120,7 @@ def bursts_of_starts(context: LintContext) -> Iterator[Finding]:
                 running, stretch = 1, bisect(breaks, call.at)
             running += call.is_start
             if running > limit:
-                message = f"this would be thread {running} at once, and {graph.engine.title} gives a unit {limit}: it is not started"
+                message = f"this would be thread {running} at once, and {title} gives a unit {limit}: it is not started"
                 yield Finding(procedure.position(call.at), message)
                 break
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from cobkit.base.source_map import Place
 from cobkit.bos import ast
-from cobkit.compiler.scope import PREFIXES
+from cobkit.cob.container import PREFIXES
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
