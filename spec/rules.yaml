@@ -550,10 +550,12 @@
     If the file was renamed, it has lost its settings, and its next build may give other code.
   file: cobkit.toml
   faulty: |
+    format = 1
     [[exceptions]]
     files = ["scripts/gone.bos"]
     linear_scale = 65536
   corrected: |
+    format = 1
     [[exceptions]]
     files = ["scripts/tank.bos"]
     linear_scale = 65536

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from cobkit.base import limits
-from cobkit.base.diagnostics import ERROR, INFO, Diagnostic, Quota, Span
+from cobkit.base.diagnostics import ERROR, INFO, Diagnostic, Fix, Quota, Span, TextEdit
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
 from cobkit.base.source_map import Place
@@ -95,6 +95,9 @@ def graded(diagnostic: Diagnostic) -> Diagnostic:
 def _with_fix(diagnostic: Diagnostic, path: str) -> Diagnostic:
     if diagnostic.rule == "stray-punctuation" and diagnostic.span.path == path and not diagnostic.notes:
         return diagnostic._replace(fix=remove_span(diagnostic.span))
+    _, line, _, _, text = diagnostic.span
+    if diagnostic.rule == "dialect-difference" and text.strip() == "}" and diagnostic.span.path == path:
+        return diagnostic._replace(fix=Fix("Add 'return 0;'", (TextEdit(path, line, 1, line, 1, "\treturn 0;\n"),)))
     return diagnostic
 
 

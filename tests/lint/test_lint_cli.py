@@ -19,12 +19,12 @@ def findings(cli, *arguments, **options):
 def test_errors_lead_and_hints_are_counted(cli, write):
     write("a.bos", FAULTY)
     result = cli("lint", "a.bos")
-    headlines = [line for line in result.err.splitlines() if not line.startswith(" ")]
-    assert (result.status, result.out) == (1, "")
+    headlines = [line for line in result.out.splitlines() if not line.startswith(" ")]
+    assert (result.status, result.err) == (1, "")
     assert [line.split(": ")[:2] for line in headlines[:2]] == [["a.bos:5:2", "error"], ["a.bos:6:2", "warning"]]
-    assert headlines[2:] == ["1 script: 1 error, 1 warning, 1 style hint (-v shows them)"]
-    assert "unused-piece" in cli("lint", "-v", "a.bos").err
-    assert cli("cob", "lint", "-q").err.split()[:3] == ["1", "error", "div-zero"]
+    assert headlines[2:] == ["1 script: 1 error, 1 warning, 1 hint (-v shows them)"]
+    assert "unused-piece" in cli("lint", "-v", "a.bos").out
+    assert cli("cob", "lint", "-q").out.split()[:3] == ["1", "error", "div-zero"]
 
 
 def test_selecting_and_strictness(cli, write):
@@ -190,8 +190,8 @@ def test_another_compilers_reading_is_a_hint_where_the_binary_shows_it_was_not_u
     text = "Create() { sleep 40 * 100 / 155; }"
     write("scripts/a.bos", text)
     write("scripts/a.cob", build(text).data)
-    assert "1 warning" in cli("lint", "scripts/a.bos").err
-    assert "0 warnings" in cli("lint", "scripts").err
+    assert "1 warning" in cli("lint", "scripts/a.bos").out
+    assert "0 warnings" in cli("lint", "scripts").out
 
 
 HINTED = """piece base, spare, other; static-var unused;
@@ -203,9 +203,9 @@ def test_hints_in_a_binary_count_the_same_shown_or_not(cli, write):
     write("a.cob", build(HINTED).data)
     shown = len(findings(cli, "a.cob"))
     assert shown >= 7
-    assert f"0 warnings, {shown} style hints (-v shows them)" in cli("lint", "a.cob").err
-    assert "a.cob:" in cli("lint", "a.cob", "--select", "unused-piece").err
-    assert "the piece 'spare'" in cli("lint", "a.cob", "--select", "info").err
+    assert f"0 warnings, {shown} hints (-v shows them)" in cli("lint", "a.cob").out
+    assert "a.cob:" in cli("lint", "a.cob", "--select", "unused-piece").out
+    assert "the piece 'spare'" in cli("lint", "a.cob", "--select", "info").out
 
 
 def test_a_baseline_holds_the_same_hints_shown_or_not(cli, write):
@@ -220,6 +220,6 @@ def test_a_baseline_holds_the_same_hints_shown_or_not(cli, write):
 
 def test_quiet_counts_are_sorted_by_severity_and_rule(cli, write):
     write("a.bos", "piece idle; Create() { if (1) { sleep 1 / 0; } }")
-    rows = [line.split()[1:] for line in cli("lint", "a.bos", "-q").err.splitlines()[:-1]]
+    rows = [line.split()[1:] for line in cli("lint", "a.bos", "-q").out.splitlines()[:-1]]
     assert rows[0] == ["error", "div-zero"]
     assert [rule for _, rule in rows if rule in ("always-true", "unused-piece")] == ["always-true", "unused-piece"]

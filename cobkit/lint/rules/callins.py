@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.base.engines import without_forks
 from cobkit.cob.constants import constant_value
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
@@ -62,14 +63,14 @@ def _with_digit(name: str) -> str:
 
 def _other_engine(graph: CallGraph, name: str) -> str:
     """Returns the engine that calls this for a weapon, unless the file also has this engine's call-in for it."""
-    for engine, callins in ENGINE_CALLINS.items():
-        callin = callins.get(name)
+    for engine in without_forks(ENGINES):
+        callin = ENGINE_CALLINS[engine.name].get(name)
         if callin and callin.role in _WEAPON_ROLES:
             weapon = callin.spellings().index(name)
             for own_name, own in graph.callins.items():
                 if own.role == callin.role and own.spellings().index(own_name) == weapon:
                     return ""
-            return engine
+            return engine.name
     return ""
 
 
