@@ -531,16 +531,30 @@
     Create() { move turret to z-axis [-2] now; }
 
 - name: unknown-definition
-  severity: info
+  severity: error
   sets: [game]
   summary: A definition or a model could not be read.
   why: >-
-    Its unit is unknown, not faulty: the checks that need it are skipped.
+    The engine leaves out a unit whose file is damaged, and no check that needs the unit can run. It is a warning for
+    weapons, for features, for a kind of model that cobkit does not read, and where the base game is absent.
   file: units/tank.lua
   faulty: |
     return Spring.Something.Unknown()
   corrected: |
     return { tank = { objectname = "tank.gltf" } }
+
+- name: missing-base
+  severity: warning
+  sets: [game]
+  summary: The game builds on another game, which was not found.
+  why: >-
+    Files that seem to be missing may be in that game, so they are not reported. Name it with --base, or as `base`
+    in cobkit.toml.
+  file: modinfo.lua
+  faulty: |
+    return { depend = { "Other Game 1.0" } }
+  corrected: |
+    return {}
 
 - name: unused-setting
   severity: warning

@@ -23,7 +23,16 @@ from cobkit.loader import LoadedScript
 from cobkit.workspace import Workspace
 
 import_module("cobkit.lint.rules")
-require_checks(reported_elsewhere={CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "unused-setting"})
+require_checks(
+    reported_elsewhere={
+        CHECK_NOT_RUN,
+        "stale-cob",
+        "linear-scale",
+        "unknown-definition",
+        "missing-base",
+        "unused-setting",
+    }
+)
 
 _ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready"}
 

@@ -9,12 +9,11 @@ from itertools import product
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.light_typing import NamedTuple
-from cobkit.base.rules import COMPILE_ERROR
+from cobkit.base.rules import COMPILE_ERROR, RULE_SETS
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, format_scale
 from cobkit.compiler.dialect_check import RULE as DIFFERENCE
 from cobkit.compiler.scale_inference import LINEAR
 from cobkit.game.catalog import game_around
-from cobkit.game.defs.loading import UNKNOWN_RULE
 from cobkit.lint.checker import Selection, check_definitions, graded, lint_unit, selected
 from cobkit.lint.suppression import unsuppressed
 from cobkit.loader import SourceUnit, open_unit
@@ -29,7 +28,6 @@ Item = str | tuple[str, Pair]
 """A file by itself, or a pair with the folder of its game."""
 
 ORDER = {ERROR: 0, WARNING: 1, INFO: 2}
-_OF_THE_GAME = {"missing-script", "missing-model", UNKNOWN_RULE, "unused-setting"}
 _ON_DEFINITIONS = ("weapon-no-aim", "weapon-no-piece", "no-killed")
 
 
@@ -113,7 +111,7 @@ def _items(folder: str, workspace: Workspace) -> list[Item]:
 
 
 def _definitions(folder: str, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
-    game = game_around(folder, workspace) if _OF_THE_GAME & selection.rules else None
+    game = game_around(folder, workspace) if RULE_SETS["game"] & selection.rules else None
     if game is None or not lies_in(game.root or ".", folder):
         return []
     found = [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]

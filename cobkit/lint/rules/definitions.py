@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from cobkit.base.diagnostics import INFO, WARNING, did_you_mean
 from cobkit.cob.constants import constant_value
 from cobkit.game.catalog import Game, UnitDefinition, Weapon
-from cobkit.game.defs.units import flag
+from cobkit.game.defs.fields import flag
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.layouts import LAYOUTS
