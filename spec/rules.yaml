@@ -923,11 +923,36 @@
   why: >-
     Scriptor and BARScriptCompiler both depart from C in places, so a rebuild with either changes what the line
     does. The page on the language lists the places.
-  fix: Writes out a return that cobkit adds and the old compilers do not.
+  fix: Writes the parentheses that keep what runs now, and a return that cobkit adds and the old compilers do not.
   faulty: |
     Create() { if (get HEALTH < 50) { hide turret; } }
   corrected: |
     Create() { if ((get HEALTH) < 50) { hide turret; } }
+
+- name: fraction-dropped
+  severity: warning
+  found_by: [compiler]
+  summary: A number with a fraction is used as a whole number.
+  why: >-
+    BOS has only whole numbers. Outside `[ ]` and `< >`, the fraction is cut off before anything is computed, so
+    `x * 0.5` is always 0.
+  faulty: |
+    SetSpeed(wind) { spin turret around y-axis speed wind * 0.5; }
+  corrected: |
+    SetSpeed(wind) { spin turret around y-axis speed wind / 2; }
+
+- name: empty-source
+  severity: error
+  found_by: [compiler]
+  summary: A source has no code at all.
+  file: scripts/empty.bos
+  why: >-
+    A crash, a full disk or a wrong redirection can leave a file empty or full of zero bytes. Compiling it would
+    replace a good binary with one that has no scripts.
+  faulty: |
+    // Nothing is left.
+  corrected: |
+    Create() { sleep 1; }
 
 - name: rounds-to-zero
   severity: warning
