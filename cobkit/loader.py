@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
-
-from cobkit.base.diagnostics import Diagnostic, Problem, Span
+from cobkit.base.diagnostics import Diagnostic, Problem, Span, refusal
 from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.settings import Settings, default_engine
-from cobkit.base.source_map import Declaration, Place, SourceMap
+from cobkit.base.source_map import SourceMap
 from cobkit.base.spec_types import Engine
 from cobkit.base.text import decode_text
-from cobkit.cob.container import Cob
+from cobkit.cob.container import SHORT_OPCODES, Cob, has_short_opcodes
 from cobkit.cob.reader import read_cob
 from cobkit.generated.profiles import ENGINES
 from cobkit.workspace import Workspace
@@ -20,7 +17,6 @@ if TYPE_CHECKING:
     from cobkit.asm.assembler import Assembly
     from cobkit.compiler.object_code import CompiledUnit, Symbols
     from cobkit.compiler.unit import Compilation
-    from cobkit.decompiler.places import Places
 
 SUFFIXES = (".bos", ".cob", ".coba")
 
@@ -40,7 +36,7 @@ class LoadedScript:
         self.path = path
         self.cob = cob
         self.engine = engine
-        self.source_map = source_map or _BinaryMap(path, cob, engine)
+        self.source_map: SourceMap = source_map or from_cob(path, cob, engine).source_map
         self.diagnostics = diagnostics
         """These are the warnings from building it."""
         self.compiled = compiled
@@ -90,6 +86,8 @@ def load_script(path: str, settings: Settings, workspace: Workspace, data: bytes
     if (suffix or _form_of(data)) == ".coba":
         return from_listing(decode_text(data, path), path, settings)
     cob = read_cob(data, path)
+    if has_short_opcodes(cob):
+        raise refusal(path, SHORT_OPCODES, "malformed-cob")
     return from_cob(path, cob, ENGINES[settings.engine] if settings.engine else default_engine(cob.version))
 
 
@@ -100,60 +98,23 @@ def from_compiled(unit: CompiledUnit) -> LoadedScript:
 
 def from_listing(text: str, path: str, settings: Settings) -> LoadedScript:
     """Assembles a listing. It raises CobkitError if the listing is wrong."""
-    from cobkit.asm.assembler import Assembly
+    from cobkit.asm.assembler import assemble
 
-    return ListingUnit(Assembly(text, path, settings))
+    unit = assemble(text, path, settings)
+    return LoadedScript(path, unit.cob, unit.engine, unit.source_map, unit.diagnostics)
 
 
 def from_cob(path: str, cob: Cob, engine: Engine) -> LoadedScript:
     """Wraps a binary, which is decompiled only when a place or a name is asked for."""
-    return LoadedScript(path, cob, engine, _BinaryMap(path, cob, engine))
+    from cobkit.decompiler.text_map import DecompiledMap
+
+    return LoadedScript(path, cob, engine, DecompiledMap(path, cob, engine))
 
 
 def _form_of(data: bytes) -> str:
     if data[1:4] == b"\0\0\0":
         return ".cob"
     return ".coba" if b"\n.script " in b"\n" + data.replace(b"\0", b"") else ".bos"
-
-
-class _BinaryMap(SourceMap):
-    def __init__(self, path: str, cob: Cob, engine: Engine) -> None:
-        super().__init__(path)
-        self._cob = cob
-        self._engine = engine
-
-    def statement_starts(self) -> Sequence[int]:
-        return self._decompiled._clauses_by_position[0]
-
-    def locate(self, position: int, token: str = "") -> Place:
-        return Place(self._decompiled.span_at(position))
-
-    def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
-        return Declaration(*self._decompiled.declaration(kind, number, script))
-
-    @cached_property
-    def _decompiled(self) -> Places:
-        from cobkit.decompiler.places import Places
-        from cobkit.decompiler.unit import Decompilation
-
-        return Places(Decompilation(self._cob, self._engine), self.path)
-
-
-class _AssembledMap(_BinaryMap):
-    def __init__(self, assembly: Assembly) -> None:
-        super().__init__(assembly.path, assembly.cob, assembly.engine)
-        self._assembly = assembly
-
-    def locate(self, position: int, token: str = "") -> Place:
-        return Place(self._assembly.span_at(position))
-
-    def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
-        name = super().declaration(kind, number, script).name
-        directive, ordinal = {"static": ("statics", 0), "local": ("script", script)}.get(kind, (kind, number))
-        return Declaration(name, self._assembly.directive_span(directive, ordinal))
-
-    def texts(self) -> dict[str, str]:
-        return {self.path: "\n".join(self._assembly.texts)}
 
 
 # What follows is the old interface.
@@ -165,7 +126,8 @@ Unit = LoadedScript
 
 class ListingUnit(LoadedScript):
     def __init__(self, assembly: Assembly) -> None:
-        super().__init__(assembly.path, assembly.cob, assembly.engine, _AssembledMap(assembly), assembly.diagnostics)
+        unit = from_listing("\n".join(assembly.texts), assembly.path, Settings(engine=assembly.engine.name))
+        super().__init__(unit.path, unit.cob, unit.engine, unit.source_map, unit.diagnostics)
 
 
 class SourceUnit(LoadedScript):

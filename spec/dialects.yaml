@@ -11,7 +11,7 @@
   adds_return: if_reached
   substitutes: true
   own_headers_first: true
-  compare_with: [scriptor, bar]
+  compare_with: [scriptor, bar15]
   groups_like: scriptor
   doc: >-
     C precedence, every script returns, nothing miscompiled. It gives Scriptor's bytes wherever
@@ -24,7 +24,9 @@
   substitutes: false
   levels: {"<": 30, "<=": 30, ">": 30, ">=": 30, ">?": 30, ">=?": 30, "?": 20, "&": 20, "&&": 10, "and": 10, "????": 5}
   lacks: ["%", "^", "^^", "xor", "~"]
-  faults: [single_pop, greedy_get, pending_not, jumps_by_depth, continue_skips_step, always_pops, strtol, open_ending]
+  faults:
+    [single_pop, greedy_get, pending_not, jumps_by_depth, continue_skips_step, always_pops, strtol, open_ending,
+     allocates_in_place, skips_odd_text]
   compare_with: [standard]
   doc: Scriptor's bytes, faults included.
 
@@ -47,16 +49,30 @@
   own_headers_first: false
   lacks: ["?", "??", "???", "????", ">?", ">=?", "~"]
   respell: {"dont-shadow {piece}": DONT_SHADE}
-  faults: [empty_script_drops_slots, keeps_unread_operands]
+  faults: [empty_script_drops_slots, keeps_unread_operands, allocates_in_place, skips_odd_text]
   compare_with: [standard]
-  doc: The bytes of bos2cob, and of BARScriptCompiler with `--dontfold`, faults included.
+  doc: The bytes of bos2cob, and of BARScriptCompiler before 1.3 with `--dontfold`, faults included.
 
 - name: bar
-  title: BARScriptCompiler
+  title: BARScriptCompiler before 1.3
   like: bos2cob
   rounding: even
   folds: leading_literals
-  doc: BARScriptCompiler's bytes at its defaults, with its constant folding, faults included.
+  doc: The bytes of BARScriptCompiler before 1.3, which folds constants in floating point and ignores precedence.
+
+- name: bar15
+  title: BARScriptCompiler
+  like: bos2cob
+  fractions: truncate
+  folds: integer_runs
+  is_current: true
+  doc: The bytes of BARScriptCompiler 1.3 to 1.5, which folds constants and pieces in integers, faults included.
+
+- name: bar16
+  title: BARScriptCompiler 1.6
+  like: bar15
+  adds_return: unless_last_statement_is_one
+  doc: As bar15, but a script gets a return unless its last statement is one, as in BARScriptCompiler 1.6.
 
 - name: kbot
   title: kbot
@@ -71,7 +87,7 @@
   levels: {"xor": 12}
   folds: explode_flags
   decompiled: true
-  faults: [always_pops]
+  faults: [always_pops, allocates_in_place, skips_odd_text]
   compare_with: []
   doc: For text that kbot's decompiler wrote, which its first line tells.
 

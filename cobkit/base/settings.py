@@ -1,4 +1,4 @@
-"""What can be chosen about a build."""
+"""This module has the settings of a build."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ DECOMPILED_MARK = "// Decompiled by cobkit"
 
 
 class Settings(NamedTuple):
-    """None leaves a setting to the evidence at hand. A directive in the source outranks both."""
+    """Settings choose how to build. None leaves one to be worked out, and a directive in the source always wins."""
 
     engine: str | None = None
     dialect: str | None = None
@@ -24,19 +24,25 @@ class Settings(NamedTuple):
     angular_scale: float | None = None
     include_dirs: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
-    """Each NAME or NAME=TEXT."""
+    """Each is NAME or NAME=TEXT."""
     strict: bool = False
     """Warnings become errors."""
     rounding: str | None = None
-    """Of `[x]` and `<x>`, in place of the dialect's. A source that states a scale is not affected."""
+    """This rounds `[x]` and `<x>` in place of the dialect. A source that states a scale is not affected."""
+    built_with: tuple[str, ...] | None = None
+    """Only these dialects, which built the game, get warnings about their differences. None means the usual ones."""
 
 
 def normalized(settings: Settings) -> Settings:
-    """A program's settings in just the declared types, which the caches and the compiled build insist on."""
+    """Returns a program's settings in exactly the declared types, which the caches and the compiled build need."""
     check_name("engine", settings.engine, ENGINES)
     check_name("dialect", settings.dialect, DIALECTS)
     check_name("rounding", settings.rounding, {dialect.rounding for dialect in DIALECTS.values()})
+    built_with = None if settings.built_with is None else as_texts(settings.built_with)
+    for name in built_with or ():
+        check_name("dialect", name, DIALECTS)
     return settings._replace(
+        built_with=built_with,
         linear_scale=float(settings.linear_scale) if settings.linear_scale else None,
         angular_scale=float(settings.angular_scale) if settings.angular_scale else None,
         include_dirs=as_texts(settings.include_dirs),
@@ -46,17 +52,19 @@ def normalized(settings: Settings) -> Settings:
 
 
 def check_name(kind: str, name: str | None, known: Collection[str]) -> None:
+    """Raises ValueError if a name is given and is not one of those known."""
     if name and name not in known:
         raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join(sorted(known))}")
 
 
 def default_engine(version: int) -> Engine:
+    """Returns the engine that a file of this version is taken to be for, when nothing else tells."""
     engines = list(ENGINES.values())
     return next((engine for engine in engines if version and engine.default_for_version == version), engines[0])
 
 
 def parse_scale(text: str) -> float:
-    """A positive number, or a fraction such as 65536/360."""
+    """Reads a positive number, or a fraction such as 65536/360."""
     numerator, slash, denominator = text.partition("/")
     try:
         scale = float(numerator) / (float(denominator) if slash else 1)
@@ -68,6 +76,7 @@ def parse_scale(text: str) -> float:
 
 
 def format_scale(scale: float) -> str:
+    """Writes a scale so that `parse_scale` gives it back."""
     if scale != round(scale, 6) and round(scale * 360) / 360 == scale:
         return f"{round(scale * 360)}/360"
     return repr(float(scale)).removesuffix(".0")

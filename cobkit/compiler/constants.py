@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.bos.numbers import round_as, scaled_value
-from cobkit.compiler.folding import folded_value
+from cobkit.compiler.folding import INTEGER_RUN, float_value, integer_value
 
 LINEAR = "["
 ANGULAR = "<"
@@ -28,7 +28,9 @@ class Scales(NamedTuple):
         """Returns the value of a constant, before it is wrapped to 32 bits."""
         if isinstance(constant, str):
             return scaled_value(constant, self.of(constant[0]), self.rounding)
-        return round_as(folded_value(constant, {LINEAR: self.linear, ANGULAR: self.angular}), self.rounding)
+        if constant[0] == INTEGER_RUN:
+            return integer_value(constant, self.value_of)[0]
+        return round_as(float_value(constant, self.linear, self.angular), self.rounding)
 
 
 def is_nonzero_literal(word: object) -> bool:

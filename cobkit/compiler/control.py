@@ -1,132 +1,133 @@
-"""Pairs up scripts, braces, branches and loops, and places their jumps."""
+"""This module walks the clauses of a unit, and places the jumps of its scripts, branches and loops."""
 
 # native: source
 
 from __future__ import annotations
 
-from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, raise_errors
+from cobkit.base.settings import DECOMPILED_MARK
 from cobkit.base.spec_types.dialects import Dialect
-from cobkit.bos.syntax import FOREIGN_ELSE_IFS, Action, Assign, Clause, Declare, Header, If, Label, Loop, Verbatim, Word
-from cobkit.cob.container import DEFAULT_VERSION
-from cobkit.compiler.dialect_check import difference
+from cobkit.bos.blocks import NONE, SKIPPED
+from cobkit.bos.clauses import (
+    AssignClause,
+    CallClause,
+    Clause,
+    DeclareClause,
+    HeaderClause,
+    IfClause,
+    LabelClause,
+    LoopClause,
+    VerbatimClause,
+    WordClause,
+)
+from cobkit.cob.container import DEFAULT_VERSION, PREFIXES
 from cobkit.compiler.emitter import Emitter
-from cobkit.compiler.scope import Symbol
+from cobkit.compiler.object_code import Doubt, Quirk
+from cobkit.compiler.variables import inner_variables
 from cobkit.generated import opcodes
 from cobkit.generated.profiles import DIALECTS
 
 FALLTHROUGH = "__fallthrough"
 
+_ALLOCATE = opcodes.STACK_ALLOC.word
 _JUMP = opcodes.JUMP.word
 _RETURN = opcodes.RETURN.word
-_RESULTS = {"zero": (opcodes.PUSH_CONST.word, 0), "alloc": (opcodes.STACK_ALLOC.word,), "nothing": ()}
+_RESULTS = {"zero": (opcodes.PUSH_CONST.word, 0), "alloc": (_ALLOCATE,), "nothing": ()}
+
+
+def emit_program(emitter: Emitter) -> None:
+    """Adds the code of all the clauses of the emitter's program."""
+    _Control(emitter).run()
 
 
 class _Frame:
-    """A construct that is still open: a block, script, if, else or loop."""
+    """A frame is a script, if, else or loop that is still open."""
 
-    __slots__ = (
-        "around",
-        "around_loop",
-        "clause",
-        "continues",
-        "early_end",
-        "exits",
-        "is_exited",
-        "kind",
-        "loop",
-        "step",
-        "top",
-    )
-
-    def __init__(self, kind: str, clause: int, loop: _Frame | None, top: int = 0) -> None:
+    def __init__(self, kind: str, clause: int, last: int, top: int) -> None:
         self.kind = kind
         self.clause = clause
-        self.loop = loop
-        """The innermost one around it, or itself."""
-        self.around: _Frame | None = None
-        """The nearest if or loop outside it, with no brace between."""
-        self.around_loop: _Frame | None = None
+        self.last = last
         self.top = top
+        self.loop: _Frame | None = None
+        """This is the innermost loop around it, or itself."""
+        self.parent: _Frame | None = None
+        """This frame has it as its whole body, with no brace between."""
         self.exits: list[int] = []
-        """Jump operands that await its end."""
+        """These operands of jumps wait for its end."""
         self.is_exited = False
         """One of those jumps can be reached."""
         self.continues: list[int] = []
         self.step: Clause | None = None
         self.early_end: int | None = None
-        """Where Scriptor takes it to end, because a construct inside ended there with no brace between."""
+        """Scriptor takes it to end here, where a construct inside it ends with no brace between."""
 
 
-class Control:
+class _Control:
     def __init__(self, emitter: Emitter) -> None:
         self._out = emitter
         self._at = emitter.reporter
         self._code = emitter.code
         self._clauses = emitter.program.clauses
+        self._blocks = emitter.program.blocks
+        self._last = self._blocks.last
         self._dialect = emitter.dialect
         self._faults = emitter.dialect.faults
-        self._others = [DIALECTS[name] for name in emitter.dialect.compare_with]
-        self._file = _Frame("block", 0, None)
-        self._frames = [self._file]
-        self._script: _Frame | None = None
+        self._is_decompiled = emitter.program.text.inclusions[0].source.text.startswith(DECOMPILED_MARK)
+        self._frames: list[_Frame] = []
+        self._is_in_script = False
+        self._awaits_body = False
         self._body_start = 0
+        self._last_closed = NONE
         self._falls_through = False
         self._next_is_unchecked = False
-        self._loose_end = -1
+        self._loose_end = NONE
+        self._early_slots: dict[int, int] = {}
+        """This counts the slots that are reserved before each clause, for the variables inside it."""
+        self._hoisted: set[int] = set()
 
     def run(self) -> None:
-        out, code, frames = self._out, self._code, self._frames
-        origins, emit = self._at.origins, out.emit
+        out, code, frames, last = self._out, self._code, self._frames, self._last
+        for index, problem in self._blocks.problems:
+            self._at.report_on(index, problem)
+        if self._blocks.too_deep != NONE:
+            raise_errors(self._at.diagnostics)
+        origins = self._at.origins
         for index, clause in enumerate(self._clauses):
             self._at.clause = origins[len(code)] = index
-            if isinstance(clause, (Action, Assign)):
-                if self._script is None:
-                    self._loose_statement(clause)
-                else:
-                    emit(clause)
-                if frames[-1].kind != "block":
-                    self._end_statement()
-            elif isinstance(clause, Word):
-                self._word(clause.text)
-            elif isinstance(clause, (If, Loop)):
-                self._open_test(clause)
-            elif isinstance(clause, Header):
-                self._open_script(clause)
-            elif isinstance(clause, Declare):
-                self._declare(clause)
-            elif isinstance(clause, Label):
-                out.builder.label(clause.name)
-                out.is_reached = True
-            elif isinstance(clause, Verbatim) and out.verbatim(clause):
-                self._mark_unchecked()
-        if len(frames) > 1:
-            self._unfinished()
+            if isinstance(clause, (CallClause, AssignClause)):
+                if not self._is_in_script:
+                    self._warn_of_loose_code()
+                    self._loose_end = index
+                out.emit(clause)
+            elif last[index] != SKIPPED:
+                self._structure(clause)
+            while frames and frames[-1].last <= index:
+                self._close(frames.pop())
+        if self._blocks.unclosed != NONE:
+            self._unfinished(self._blocks.unclosed)
+        self._add_lua_stubs()
+
+    def _structure(self, clause: Clause) -> None:
+        if isinstance(clause, WordClause):
+            self._word(clause.text)
+        elif isinstance(clause, (IfClause, LoopClause)):
+            self._open_test(clause)
+        elif isinstance(clause, HeaderClause):
+            self._open_script(clause)
+        elif isinstance(clause, DeclareClause):
+            self._declare(clause)
+        elif isinstance(clause, LabelClause):
+            self._out.builder.label(clause.name)
+            self._out.is_reached = True
+        elif isinstance(clause, VerbatimClause) and self._out.verbatim(clause):
+            self._mark_unchecked()
 
     def _word(self, text: str) -> None:
-        out, frames = self._out, self._frames
         if text == "{":
-            self._push("block")
+            self._awaits_body = False
+        elif text in ("}", ";", "else"):
             return
-        if text == "else":
-            if frames[-1].kind == "else" and frames[-1].clause == self._at.clause:
-                return
-            self._error("this 'else' follows no 'if'; is there a stray ';', or are braces missing?")
-            return
-        if text == "}":
-            if len(frames) == 1:
-                out.report(Problem(WARNING, "stray-punctuation", "this '}' closes nothing and is skipped"))
-                return
-            if frames[-1].kind != "block":
-                self._error("expected a statement before this '}'")
-                self._end_statement()
-            if len(frames) > 1:
-                frames.pop()
-        elif text == ";":
-            if frames[-1].kind not in ("block", "script") and not out.program.has_syntax_errors:
-                message = f"this ';' is the whole body of the '{frames[-1].kind}' before it"
-                out.report(Problem(WARNING, "empty-body", message.replace("'loop'", "loop")))
-        elif self._script is None:
+        elif not self._is_in_script:
             self._error(f"'{text}' stands outside any script")
         elif text == "return":
             self._return(self._dialect.bare_return)
@@ -134,30 +135,36 @@ class Control:
             self._leave(text)
         elif text == FALLTHROUGH:
             self._falls_through = True
-        if frames[-1].kind != "block":
-            self._end_statement()
 
-    def _push(self, kind: str, top: int = 0) -> _Frame:
-        frames = self._frames
-        outer = frames[-1]
-        frame = _Frame(kind, self._at.clause, outer.loop, top)
-        if kind != "block":
-            frame.around = outer if outer.kind in ("if", "loop") else outer.around
-            frame.around_loop = outer if outer.kind == "loop" else outer.around_loop
-        frames.append(frame)
-        if len(frames) > limits.BLOCK_DEPTH:
-            self._error(f"blocks nest deeper than the limit of {limits.BLOCK_DEPTH}")
-            raise_errors(self._out.diagnostics)
+    def _declare(self, clause: DeclareClause) -> None:
+        if clause.keyword == "var" and not self._is_in_script:
+            self._error("'var' stands outside any script; for a variable that all scripts share, write 'static-var'")
+            clause = DeclareClause("static-var", clause.names)
+        self._out.declare(clause)
+        if clause.keyword == "var" and self._at.clause not in self._hoisted:
+            self._code += [_ALLOCATE] * len(clause.names)
+
+    # Branches and loops
+
+    def _push(self, kind: str, clause: int) -> _Frame:
+        frame = _Frame(kind, clause, self._last[clause], len(self._code))
+        if self._frames:
+            frame.loop = self._frames[-1].loop
+            frame.parent = self._frames[-1] if self._awaits_body else None
+        self._frames.append(frame)
+        self._awaits_body = True
         return frame
 
-    def _open_test(self, clause: If | Loop) -> None:
-        out = self._out
-        if self._script is None:
-            self._loose()
-        if isinstance(clause, Loop) and clause.first:
+    def _open_test(self, clause: IfClause | LoopClause) -> None:
+        out, index = self._out, self._at.clause
+        if not self._is_in_script:
+            self._warn_of_loose_code()
+        if index in self._early_slots:
+            self._code += [_ALLOCATE] * self._early_slots[index]
+        if isinstance(clause, LoopClause) and clause.first:
             out.emit(clause.first)
-        frame = self._push("if" if isinstance(clause, If) else "loop", len(self._code))
-        if isinstance(clause, Loop):
+        frame = self._push("if" if isinstance(clause, IfClause) else "loop", index)
+        if isinstance(clause, LoopClause):
             frame.loop, frame.step = frame, clause.step
         out.emit(clause)
         frame.exits.append(len(self._code) - 1)
@@ -178,97 +185,112 @@ class Control:
         else:
             operand = self._jump(loop.top)
             if loop.step:
-                self._differs("continue_skips_step", "jumps straight to the test here, and skips the loop's step")
-                loop.continues += [] if "continue_skips_step" in self._faults else [operand]
+                self._doubt_fault("continue_skips_step", self._at.clause)
+                if "continue_skips_step" not in self._faults:
+                    loop.continues.append(operand)
 
-    def _end_statement(self) -> None:
-        """Closes each construct whose body has just ended."""
-        out, frames = self._out, self._frames
-        following = self._clauses[self._at.clause + 1] if self._at.clause + 1 < len(self._clauses) else None
-        while (frame := frames[-1]).kind != "block":
-            frames.pop()
-            if frame.kind == "script":
-                self._close_script(frame)
-            elif frame.kind == "if" and isinstance(following, Word) and following.text == "else":
-                other = self._push("else")
-                other.clause, other.is_exited = self._at.clause + 1, out.is_reached
-                self._at.origins[len(self._code)] = other.clause
-                other.exits.append(self._jump())
-                self._land(frame, frames[-2])
-                return
-            else:
-                if frame.kind == "loop":
-                    self._close_loop(frame)
-                self._land(frame, frames[-1])
+    def _close(self, frame: _Frame) -> None:
+        self._awaits_body = False
+        following = frame.last + 1
+        if frame.kind == "script":
+            self._close_script(frame)
+        elif frame.kind == "if" and self._is_word(following, "else") and self._last[following] != SKIPPED:
+            other = self._push("else", following)
+            other.parent, other.is_exited = frame.parent, self._out.is_reached
+            self._at.origins[len(self._code)] = following
+            other.exits.append(self._jump())
+            self._patch_jumps(frame)
+        else:
+            if frame.kind == "loop":
+                self._close_loop(frame)
+            self._patch_jumps(frame)
+        self._last_closed = frame.last
 
     def _close_loop(self, loop: _Frame) -> None:
-        out, code = self._out, self._code
+        code = self._code
         for operand in loop.continues:
             code[operand] = len(code)
         if loop.step:
             closing = self._at.clause
             self._at.clause = self._at.origins[len(code)] = loop.clause
-            out.emit(loop.step)
+            self._out.emit(loop.step)
             self._at.clause = self._at.origins[len(code)] = closing
         self._jump(loop.top)
-        if "jumps_by_depth" in self._faults:
-            # Scriptor writes the tops of all loops at this brace depth after the first jump that closes one.
-            if loop.top < 0:
-                code.pop()
-            outer = loop.around_loop
-            while outer and outer.top >= 0:
+        if "jumps_by_depth" not in self._faults:
+            return
+        # Scriptor writes the tops of all loops at this brace depth after the first jump that closes one.
+        if loop.top < 0:
+            code.pop()
+            return
+        outer = loop.parent
+        while outer and outer.top >= 0:
+            if outer.kind == "loop":
                 code.append(outer.top)
                 outer.top = -1
-                outer = outer.around_loop
+            outer = outer.parent
 
-    def _land(self, frame: _Frame, outer: _Frame) -> None:
+    def _patch_jumps(self, frame: _Frame) -> None:
         """Points the jumps out of a construct here."""
         code = self._code
         end = len(code)
-        if frame.early_end not in (None, end):
-            self._differs("jumps_by_depth", "ends this where the construct inside it ends", "add braces", frame.clause)
-            end = frame.early_end if "jumps_by_depth" in self._faults and frame.early_end else end
+        if frame.early_end is not None and frame.early_end != end:
+            self._doubt_fault("jumps_by_depth", frame.clause)
+            if "jumps_by_depth" in self._faults:
+                end = frame.early_end
         for operand in frame.exits:
             code[operand] = end
         self._out.is_reached |= frame.is_exited
-        around = outer if outer.kind in ("if", "loop") and frame.kind != "else" else None
-        while around and around.early_end is None:
-            around.early_end = end
-            around = around.around
+        outer = frame.parent
+        if frame.kind == "else" or outer is None or outer.kind == "else":
+            return
+        while outer and outer.kind != "script" and outer.early_end is None:
+            if outer.kind != "else":
+                outer.early_end = end
+            outer = outer.parent
 
-    def _open_script(self, header: Header) -> None:
-        out = self._out
-        following = self._clauses[self._at.clause + 1] if self._at.clause + 1 < len(self._clauses) else None
-        if len(self._frames) > 1:
-            if header.name.lower() in FOREIGN_ELSE_IFS:
-                self._error("write 'else if'")
-                return
-            if not (isinstance(following, Word) and following.text == "{"):
-                self._error(
-                    f"to run a script, write 'call-script {header.name}(...)' or 'start-script {header.name}(...)'"
-                )
-                return
-            if not out.program.has_syntax_errors:
-                self._error(f"a '}}' is missing: the script '{header.name}' starts inside another")
-            del self._frames[1:]
-        out.builder.begin_script(header.name, out.engine)
-        out.scripts.append(Symbol("script", len(out.scripts), header.name, self._at.clause))
-        out.locals.append(out.scope.begin_script())
-        out.parameter_counts.append(len(header.parameters))
-        self._script = self._push("script", len(self._code))
+    # Scripts
+
+    def _open_script(self, header: HeaderClause) -> None:
+        out, index = self._out, self._at.clause
+        self._begin_script(header.name)
+        self._push("script", index)
+        self._is_in_script = True
         self._falls_through = False
-        out.is_reached = True
         if self._next_is_unchecked:
             self._mark_unchecked()
         if header.parameters:
-            out.declare(Declare("var", header.parameters))
+            self._declare(DeclareClause("var", header.parameters))
         self._body_start = len(self._code)
+        if not out.scope.is_lenient:
+            self._plan_slots(index)
+
+    def _begin_script(self, name: str) -> None:
+        out = self._out
+        out.builder.begin_script(name, out.engine)
+        out.scope.enter(out.scope.table.declare("script", name, self._at.clause).number)
+        out.is_reached = True
+
+    def _plan_slots(self, header: int) -> None:
+        """Moves the slots of misplaced variables, and of their neighbours, before the statement that they are in."""
+        variables = inner_variables(self._clauses, self._last, header, self._out.names_in)
+        statements = set()
+        for variable in variables:
+            # Decompiled text has to give back its binary, faults and all.
+            is_from_binary = self._is_decompiled and variable.names[0].startswith(PREFIXES["local"] + "_")
+            if variable.is_misplaced and not is_from_binary:
+                self._doubt_fault("allocates_in_place", variable.clause)
+                statements.add(variable.outermost)
+        for variable in variables if "allocates_in_place" not in self._faults else []:
+            if variable.outermost in statements:
+                self._hoisted.add(variable.clause)
+                count = self._early_slots.get(variable.outermost, 0)
+                self._early_slots[variable.outermost] = count + len(variable.names)
 
     def _mark_unchecked(self) -> None:
         """Outside a script, the marker holds up to the end of the next one."""
         out = self._out
-        self._next_is_unchecked = self._script is None
-        if self._script is not None or not out.builder.scripts:
+        self._next_is_unchecked = not self._is_in_script
+        if self._is_in_script or not out.builder.scripts:
             out.builder.unchecked.add(len(out.builder.scripts) - 1)
         out.set_unchecked(True)
 
@@ -281,66 +303,70 @@ class Control:
             self._at.origins[len(code)] = script.clause
         if not self._falls_through:
             adds = self._adds_return(self._dialect, script)
-            for other in self._others if out.is_reached else []:
-                if adds != self._adds_return(other, script):
-                    fault = "gives an empty script no code, so the next script runs in its place"
-                    if not is_empty:
-                        fault = "adds no return here, so the script can run on into the next"
-                    self._warn(other, fault, "cobkit adds `return 0;`")
-                    break
+            if out.is_reached and code and code[-1] == _RETURN:
+                others = [name for name, other in DIALECTS.items() if self._adds_return(other, script) != adds]
+                self._doubt("empty_script" if is_empty else "final_return", self._at.clause, others)
             if adds:
                 self._return(self._dialect.final_return)
         if out.scope.is_lenient:
             out.set_unchecked(False)
-        out.scope.begin_script()
-        self._script = None
+        out.scope.enter(NONE)
+        self._is_in_script = False
 
     def _adds_return(self, dialect: Dialect, script: _Frame) -> bool:
-        code = self._code
-        lacks_return = not code or code[-1] != _RETURN
-        if dialect.adds_return == "unless_file_ends_in_one":
-            return lacks_return
-        lacks_return |= len(code) == script.top
-        return lacks_return or (dialect.adds_return == "if_reached" and self._out.is_reached)
+        code, rule = self._code, dialect.adds_return
+        if not code or code[-1] != _RETURN:
+            return True
+        if rule == "unless_file_ends_in_one":
+            return False
+        if len(code) == script.top:
+            return True
+        if rule == "unless_last_statement_is_one":
+            return self._last_closed >= script.last - 1 or self._is_word(script.last - 1, ";")
+        return rule == "if_reached" and self._out.is_reached
 
     def _return(self, by_version: dict[int, str]) -> None:
         self._code += (*_RESULTS[by_version.get(self._out.version, by_version[DEFAULT_VERSION])], _RETURN)
         self._out.is_reached = False
 
-    def _declare(self, clause: Declare) -> None:
-        if clause.keyword == "var" and self._script is None:
-            self._error("'var' stands outside any script; for a variable that all scripts share, write 'static-var'")
-            clause = Declare("static-var", clause.names)
-        self._out.declare(clause)
-        if self._frames[-1].kind != "block":
-            self._end_statement()
+    def _add_lua_stubs(self) -> None:
+        """Lets each call of a Lua function name a script that stands for it, and adds that script if it is missing."""
+        out = self._out
+        prefix = out.engine.lua_prefix
+        for position, name in out.lua_calls:
+            script = out.scope.table.find(name, ("script",))
+            if not name.startswith(prefix) and not (script and self._is_decompiled):
+                name = prefix + name
+            if not out.scope.table.find(name, ("script",)):
+                self._at.clause = self._at.origins[len(self._code)] = self._at.clause_at(position)
+                self._begin_script(name)
+                self._return(self._dialect.final_return)
+            out.builder.refer(position, "script", name)
 
-    def _loose_statement(self, clause: Clause) -> None:
-        self._loose()
-        self._out.emit(clause)
-        self._loose_end = self._at.clause
+    # Problems
 
-    def _loose(self) -> None:
-        if (len(self._frames) == 1 and self._loose_end != self._at.clause - 1) or self._at.clause == 0:
+    def _warn_of_loose_code(self) -> None:
+        if not self._frames and (self._at.clause == 0 or self._loose_end != self._at.clause - 1):
             message = "this stands outside any script, so nothing runs it; move it into Create"
             self._out.report(Problem(WARNING, "outside-script", message))
 
-    def _unfinished(self) -> None:
-        out = self._out
-        self._at.clause = self._frames[1].clause
+    def _unfinished(self, clause: int) -> None:
+        self._at.clause = clause
         if "open_ending" in self._faults:
-            self._warn(self._dialect, "lets the file end inside this script, which leaves its jumps pointing at word 0")
-        elif not out.program.has_syntax_errors:
+            self._doubt_fault("open_ending", clause)
+        elif not self._out.program.has_syntax_errors:
             self._error("the file ends inside this script; a '}' is missing")
 
-    def _differs(self, fault: str, theirs: str, advice: str = "", clause: int | None = None) -> None:
-        for other in self._others:
-            if (fault in other.faults) != (fault in self._faults):
-                self._warn(other, theirs, advice, clause)
+    def _doubt_fault(self, fault: Quirk, clause: int) -> None:
+        others = [name for name, other in DIALECTS.items() if (fault in other.faults) != (fault in self._faults)]
+        self._doubt(fault, clause, others)
 
-    def _warn(self, other: Dialect, theirs: str, advice: str = "", clause: int | None = None) -> None:
-        problem = difference(self._dialect, other, theirs, advice)
-        self._at.report_on(self._at.clause if clause is None else clause, problem)
+    def _doubt(self, quirk: Quirk, clause: int, dialects: list[str]) -> None:
+        self._out.doubts.append(Doubt(clause, self._out.target, None, quirk, tuple(dialects)))
+
+    def _is_word(self, index: int, text: str) -> bool:
+        clause = self._clauses[index] if index < len(self._clauses) else None
+        return isinstance(clause, WordClause) and clause.text == text
 
     def _error(self, message: str) -> None:
         self._out.report(Problem(ERROR, "", message))

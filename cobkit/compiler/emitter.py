@@ -1,4 +1,4 @@
-"""Fills templates and strings them together: declarations, statements and verbatim lines."""
+"""This module fills in templates and joins them: declarations, statements and verbatim lines."""
 
 # native: source
 
@@ -9,14 +9,15 @@ from functools import lru_cache
 
 from cobkit.base.diagnostics import Problem
 from cobkit.base.memo import memoize
+from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, VerbatimClause
 from cobkit.bos.program import Program
-from cobkit.bos.syntax import DECLARED_KINDS, Clause, Declare, Verbatim
 from cobkit.cob.container import SOUND_VERSION
 from cobkit.cob.directives import as_stored, parse_directive, unquote
-from cobkit.compiler.dialect_check import compare
 from cobkit.compiler.lowering import Template, lower
+from cobkit.compiler.object_code import Doubt
+from cobkit.compiler.readings import regrouped
 from cobkit.compiler.reporter import Reporter
-from cobkit.compiler.scope import Scope, Symbol
+from cobkit.compiler.scope import Scope
 from cobkit.compiler.target import Target
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
@@ -28,82 +29,145 @@ _SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "a
 _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 
 
-class _Stamp:
-    """A finished template. A game has tens of thousands, so it is as small as can be."""
+class _Packed:
+    """This is a finished template. A game has tens of thousands, so it is as small as can be."""
 
-    __slots__ = ("gaps", "unusual", "words")
+    __slots__ = ("fixups", "unusual", "words")
 
     def __init__(self, template: Template) -> None:
         self.words = tuple(template.words)
-        self.gaps = _shared(tuple(template.gaps))
-        self.unusual = template if template.problems or template.ends or not template.is_plain else None
+        self.fixups = _shared(tuple(template.fixups))
+        is_usual = template.is_plain and not (template.ends or template.is_doubtful)
+        self.unusual = None if is_usual and not template.problems and not template.folded_names else template
 
 
 @memoize
-def _shared(gaps: tuple[tuple[int, str, str], ...]) -> tuple[tuple[int, str, str], ...]:
-    return gaps
+def _shared(fixups: tuple[tuple[int, str, str], ...]) -> tuple[tuple[int, str, str], ...]:
+    return fixups
+
+
+def _pack(clause: Clause, target: Target) -> _Packed:
+    template = lower(clause, target)
+    dialect = DIALECTS[target.dialect]
+    if template.is_doubtful and template.may_regroup and dialect.groups_like in dialect.compare_with:
+        template = regrouped(clause, template, target)
+    return _Packed(template)
 
 
 @lru_cache(16)
-def _stamps(target: Target) -> Callable[[Clause], _Stamp]:
-    @memoize
-    def stamp_of(clause: Clause) -> _Stamp:
-        template = lower(clause, target)
-        if template.is_doubtful and not template.problems:
-            compare(clause, template, target)
-        return _Stamp(template)
-
-    return stamp_of
+def _packer(target: Target) -> Callable[[Clause], _Packed]:
+    return memoize(lambda clause: _pack(clause, target))
 
 
 class Emitter:
+    """An emitter holds the code and the tables of a unit while it is translated."""
+
     def __init__(self, program: Program, target: Target, version: int) -> None:
         self.program = program
+        self.target = target
         self.version = version
         self.dialect = DIALECTS[target.dialect]
         self.engine = ENGINES[target.engine]
         self.reporter = Reporter(program)
-        self.diagnostics = self.reporter.diagnostics
         self.builder = Builder(self.reporter.report)
         self.code = self.builder.code
         self.scope = Scope(self.engine, self.reporter.report)
-        self.scripts: list[Symbol] = []
-        self.locals: list[list[Symbol]] = []
-        """By script."""
-        self.parameter_counts: list[int] = []
+        self.doubts: list[Doubt] = []
         self.is_reached = True
         self.needs_check = False
         self.longest = 0
-        """The most words in one statement, which bounds its use of the stack."""
+        """This is the most words in one statement, which bounds its use of the stack."""
         self.stored_names: dict[tuple[str, str], str] = {}
-        self._target = target
+        self.lua_calls: list[tuple[int, str]] = []
+        """Each has the position of an operand, and the name of the Lua function that it stands for."""
         self.set_unchecked(False)
 
     def set_unchecked(self, is_unchecked: bool) -> None:
-        self._stamp_of = _stamps(self._target._replace(is_unchecked=True) if is_unchecked else self._target)
+        """Starts or ends a stretch that compiles as it is written, even where the engine would fail on it."""
+        self.target = self.target._replace(is_unchecked=is_unchecked)
+        self._packed = _packer(self.target)
         self.scope.is_lenient = is_unchecked or self.dialect.decompiled
 
-    def report(self, problem: Problem, position: int | None = None) -> None:
-        self.reporter.report(problem, position)
+    def report(self, problem: Problem) -> None:
+        """Reports a problem with the present clause."""
+        self.reporter.report(problem)
+
+    def names_in(self, clause: Clause) -> list[str]:
+        """Returns the names that a statement or a test uses."""
+        return [name for _, _, name in self._packed(clause).fixups]
 
     def emit(self, clause: Clause) -> None:
-        stamp = self._stamp_of(clause)
+        """Adds the code of a statement, or of the test of an `if` or a loop."""
+        packed = self._packed(clause)
+        if packed.unusual is not None:
+            packed = self._prepare(clause, packed, packed.unusual)
         code = self.code
         start = len(code)
-        code += stamp.words
-        for offset, kind, name in stamp.gaps:
+        code += packed.words
+        for offset, kind, name in packed.fixups:
             piece = self.scope.pieces.get(name) if kind == "piece" else None
             if piece is None:
                 self._fill(start + offset, kind, name)
             else:
                 code[start + offset] = piece
-        if len(stamp.words) > self.longest:
-            self.longest = len(stamp.words)
-        if template := stamp.unusual:
-            self.is_reached &= not template.ends
-            self.needs_check |= not template.is_plain
-            for problem in template.problems:
-                self.report(problem)
+        if len(packed.words) > self.longest:
+            self.longest = len(packed.words)
+
+    def declare(self, clause: DeclareClause) -> None:
+        """Declares names. It does not reserve the stack slots of local variables."""
+        kind = DECLARED_KINDS[clause.keyword]
+        builder = self.builder
+        for name in clause.names:
+            self.scope.declare(kind, name, self.reporter.clause, len(builder.sounds) if kind == "sound" else None)
+            if kind == "static":
+                builder.static_count += 1
+            elif kind == "piece":
+                builder.pieces.append(name)
+            elif kind == "sound":
+                self._obey("sound_name", (name,))
+
+    def verbatim(self, clause: VerbatimClause) -> bool:
+        """Adds a line in the syntax of listings. It returns true for `.unchecked`, which the caller must obey."""
+        if clause.text.lstrip().startswith("."):
+            try:
+                name, arguments = parse_directive(clause.text)
+            except ValueError as error:
+                self.builder.error(str(error))
+                return False
+            self._obey(name, arguments)
+            return name == "unchecked"
+        from cobkit.asm.lines import parse_line
+
+        line = parse_line(clause.text)
+        if line.label:
+            self.builder.label(line.label)
+        if line.problem:
+            self.report(line.problem)
+        start = len(self.code)
+        self.code += line.words
+        for offset, kind, name in line.names:
+            self._fill(start + offset, kind, name)
+        if line.words:
+            self.is_reached = line.words[0] != opcodes.RETURN.word
+        elif line.label:
+            self.is_reached = True
+        self.needs_check = True
+        return False
+
+    def _prepare(self, clause: Clause, packed: _Packed, template: Template) -> _Packed:
+        target = self.target
+        numbers = [(name, self.scope.piece_value(name)) for name in template.folded_names]
+        if pieces := [(name, number) for name, number in numbers if number is not None]:
+            target = target._replace(pieces=tuple(dict.fromkeys(pieces)))
+            packed = _pack(clause, target)
+            template = packed.unusual or template
+        self.is_reached &= not template.ends
+        self.needs_check |= not template.is_plain
+        for problem in template.problems:
+            self.report(problem)
+        if template.is_doubtful:
+            self.doubts.append(Doubt(self.reporter.clause, target, clause))
+        return packed
 
     def _fill(self, position: int, kind: str, name: str) -> None:
         code, scope = self.code, self.scope
@@ -117,6 +181,8 @@ class Emitter:
             code[position] = scope.constant(name) if name in CONSTANTS else scope.number("piece", name)
         elif kind == "sound":
             code[position] = self._sound(name)
+        elif kind == "lua":
+            self.lua_calls.append((position, name))
         elif kind not in ("script", "label"):
             code[position] = scope.number(kind, name)
         else:
@@ -134,47 +200,7 @@ class Emitter:
             self.builder.error(str(error), token)
             return 0
 
-    def declare(self, clause: Declare) -> None:
-        kind = DECLARED_KINDS[clause.keyword]
-        builder = self.builder
-        for name in clause.names:
-            self.scope.declare(kind, name, self.reporter.clause, len(builder.sounds) if kind == "sound" else None)
-            if kind == "local":
-                self.code.append(opcodes.STACK_ALLOC.word)
-            elif kind == "static":
-                builder.static_count += 1
-            elif kind == "piece":
-                builder.pieces.append(name)
-            else:
-                self._direct("sound_name", (name,))
-
-    def verbatim(self, clause: Verbatim) -> bool:
-        """True for the marker `.unchecked`, which concerns the script around or after it."""
-        if clause.text.lstrip().startswith("."):
-            try:
-                name, arguments = parse_directive(clause.text)
-            except ValueError as error:
-                self.builder.error(str(error))
-                return False
-            self._direct(name, arguments)
-            return name == "unchecked"
-        from cobkit.asm.lines import parse_line
-
-        line = parse_line(clause.text)
-        if line.label:
-            self.builder.label(line.label)
-        if line.problem:
-            self.report(line.problem)
-        start = len(self.code)
-        self.code += line.words
-        for offset, kind, name in line.names:
-            self._fill(start + offset, kind, name)
-        opcode = opcodes.RETURN.word
-        self.is_reached = line.words[:1] != (opcode,) if line.words else self.is_reached or bool(line.label)
-        self.needs_check = True
-        return False
-
-    def _direct(self, name: str, arguments: tuple[str, ...]) -> None:
+    def _obey(self, name: str, arguments: tuple[str, ...]) -> None:
         if name == "sound_name" and self.version != SOUND_VERSION:
             self.report(sound_table_problem(self.version))
         elif name in ("piece_name", "script_name"):

@@ -15,6 +15,7 @@ from cobkit.base.settings import format_scale
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import wrap
 from cobkit.compiler.constants import Constant, Scales, is_nonzero_literal
+from cobkit.compiler.differences import RULE, warned_differences
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode, in_reading_order
 
 
@@ -35,28 +36,37 @@ def link_as(code: ObjectCode, scales: Scales, binary: Cob, padding: dict[int, in
     return CompiledUnit(binary, source_map, code.symbols, _linked(code, scales)[1], code, scales)
 
 
-def _linked(code: ObjectCode, scales: Scales) -> tuple[Cob, tuple[Diagnostic, ...]]:
+def relocate(code: ObjectCode, scales: Scales) -> tuple[Cob, list[tuple[int, Problem]]]:
+    """Returns the binary without any check, and the problems of its constants by their positions."""
     problems: list[tuple[int, Problem]] = []
-    cob = code.draft
-    if code.relocations:
-        words = list(code.words)
-        usual_value = _usual_values(scales)
-        for position in code.relocations:
-            value = usual_value(words[position])
-            if value is None:
-                problems.append((position, _odd_constant(words[position], scales)))
-                value = wrap(scales.value_of(words[position]))
-            words[position] = value
-        cob = cob._replace(code=struct.pack(f"<{len(words)}i", *words))
+    if not code.relocations:
+        return code.draft, problems
+    words = list(code.words)
+    usual_value = _usual_values(scales)
+    for position in code.relocations:
+        value = usual_value(words[position])
+        if value is None:
+            problems.append((position, _odd_constant(words[position], scales)))
+            value = wrap(scales.value_of(words[position]))
+        words[position] = value
+    return code.draft._replace(code=struct.pack(f"<{len(words)}i", *words)), problems
+
+
+def _linked(code: ObjectCode, scales: Scales) -> tuple[Cob, tuple[Diagnostic, ...]]:
+    cob, problems = relocate(code, scales)
     if code.needs_check:
         problems += _engine_faults(code, cob)
-    if not problems:
+    differences = warned_differences(code, scales)
+    if not problems and not differences:
         return cob, code.diagnostics
     quota = Quota()
     found = list(code.diagnostics)
     for position, problem in problems:
         if message := quota.admit(problem.severity, problem.rule, problem.message):
             found.append(code.source_map.diagnose(position, problem._replace(message=message)))
+    for difference in differences:
+        if message := quota.admit(WARNING, RULE, difference.message):
+            found.append(difference._replace(message=message).diagnostic(code))
     return cob, in_reading_order(found)
 
 
@@ -81,8 +91,9 @@ def _odd_constant(constant: Constant, scales: Scales) -> Problem:
 
 
 def _engine_faults(code: ObjectCode, cob: Cob) -> Iterator[tuple[int, Problem]]:
-    from cobkit.ir.validate import find_faults
+    from cobkit.ir.lift import lift
+    from cobkit.ir.validate import validate
 
-    for fault in find_faults(cob, code.engine):
+    for fault in validate(lift(cob, code.engine)):
         is_refused = fault.is_refused and not any(fault.position in stretch for stretch in code.unchecked)
         yield fault.position, Problem(ERROR if is_refused else WARNING, fault.rule, fault.message)

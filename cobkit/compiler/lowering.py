@@ -1,4 +1,4 @@
-"""Turns one clause into a template: its code, with gaps for what depends on the unit."""
+"""This module turns one clause into a template: its code, with fixups for what depends on the unit."""
 
 # native: source
 
@@ -7,203 +7,241 @@ from __future__ import annotations
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
+from cobkit.bos.clauses import (
+    AssignClause,
+    Bracketed,
+    CallClause,
+    Chain,
+    Clause,
+    FormCall,
+    IfClause,
+    LoopClause,
+    is_name,
+    is_number,
+)
+from cobkit.bos.grouping import Operation
 from cobkit.bos.numbers import plain_value
-from cobkit.bos.syntax import UNIT_VALUE, Action, Assign, Chain, Clause, Expr, Group, If, Loop, Phrase, is_number
+from cobkit.bos.symbols import is_constant_for
 from cobkit.cob.instructions import AXES, pushes, wrap
-from cobkit.compiler.folding import fold_flags, fold_leading_literals
+from cobkit.compiler import folding
 from cobkit.compiler.target import Target
 from cobkit.generated import opcodes
-from cobkit.generated.constants import CONSTANTS
-from cobkit.generated.forms import INFIX
 from cobkit.generated.opcodes import OPCODES
 from cobkit.generated.profiles import DIALECTS
 
 PUSH = opcodes.PUSH_CONST.word
-_ABOVE_ALL = 60
+_NOTABLE_LOSS = 0.05
+"""Outside a product, a fraction gets a warning only if the number changes by this share."""
+
+
+class Term:
+    """A term is a leaf of an expression, or an opcode that takes the values of `count` earlier terms."""
+
+    __slots__ = ("constant", "count", "name", "opcode")
+
+    def __init__(self, opcode: Opcode | None, count: int, constant: Any, name: str) -> None:
+        self.opcode = opcode
+        self.count = count
+        self.constant = constant
+        """For a leaf without a name, this is an int or a Constant."""
+        self.name = name
 
 
 class Template:
-    """Scaled constants stand in `words` as text, such as `[2.4]`, until the scales are known."""
-
-    __slots__ = ("ends", "gaps", "is_doubtful", "is_plain", "problems", "words")
+    """A template is the code of a clause. Scaled constants stand in `words` as text until the scales are known."""
 
     def __init__(self) -> None:
         self.words: list[Any] = []
-        self.gaps: list[tuple[int, str, str]] = []
-        """(offset, kind, name). For a load, a constant or a store, the gap is the opcode and its operand."""
+        self.fixups: list[tuple[int, str, str]] = []
+        """Each is (offset, kind, name). For a load, a constant or a store, it fills the opcode and its operand."""
+        self.folded_names: list[str] = []
+        """If any of these is a piece, the clause must be lowered again for a target that has it."""
         self.problems: list[Problem] = []
         self.ends = False
         """The next statement cannot be reached from it."""
         self.is_doubtful = False
         """Another compiler might read the clause differently."""
+        self.may_regroup = False
+        """It has a chain of several operators."""
+        self.has_stray_word = False
+        """It ends in an operand that the engine will take for an opcode."""
         self.is_plain = True
         """Its opcodes and its use of the stack need no check."""
 
+    @property
+    def gaps(self) -> list[tuple[int, str, str]]:  # OLD
+        """This is the old name of `fixups`."""
+        return self.fixups
 
-def lower(clause: Clause, target: Target) -> Template:
-    """For `if` and loops, the test and its jump."""
-    return _Lowering(target).lower(clause)
+
+def lower(clause: Clause, target: Target, terms: list[Term] | None = None) -> Template:
+    """Lowers a statement, or the test of an `if` or a loop. Its terms are added to `terms`, in postfix order."""
+    return _Lowering(target, terms).lower(clause)
 
 
 class _Lowering:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, terms: list[Term] | None) -> None:
+        self._target = target
         self._engine = target.engine
         self._axes = target.axes
-        self._dialect = dialect = DIALECTS[target.dialect]
-        self._substitutes = dialect.substitutes and not target.is_unchecked
-        self._faults = faults = dialect.faults
-        self._reads_like_scriptor = "greedy_get" in faults or "pending_not" in faults
+        self._dialect = DIALECTS[target.dialect]
+        self._faults = self._dialect.faults
         self._template = Template()
         self._words = self._template.words
+        self._terms = terms
+        self._is_in_product = False
 
     def lower(self, clause: Clause) -> Template:
         template, words = self._template, self._words
-        if isinstance(clause, Action):
-            opcode = self._phrase(clause.phrase, is_statement=True)
+        if isinstance(clause, CallClause):
+            opcode = self._call(clause.call, is_statement=True)
             if opcode.pushes and (pushes(opcode, self._engine) or "always_pops" in self._faults):
                 words.append(opcodes.POP_STACK.word)
                 template.is_plain &= pushes(opcode, self._engine)
             template.ends = opcode.flow in ("return", "jump")
-        elif isinstance(clause, Assign):
+        elif isinstance(clause, AssignClause):
             self._value(clause.value, "number")
-            template.gaps.append((len(words), "store", clause.name))
+            template.fixups.append((len(words), "store", clause.name))
             words += (0, 0)
-        elif isinstance(clause, If | Loop):
+        elif isinstance(clause, IfClause | LoopClause):
             self._value(clause.condition or "1", "number")
             words += (opcodes.JUMP_IF_FALSE.word, 0)
         return template
 
-    def _value(self, expr: Expr, kind: str) -> None:
+    def _value(self, expr: Any, kind: str) -> None:
         if isinstance(expr, str):
             if expr[0] in "<[":
-                self._words += (PUSH, expr)
+                self._push(expr)
+            elif is_number(expr):
+                self._push(wrap(self._number(expr)))
             else:
-                self._atom(expr, kind)
+                self._name(expr, kind)
         elif isinstance(expr, Chain):
-            self._chain(expr, kind)
-        elif isinstance(expr, Group):
-            self._group(expr, kind)
-        elif self._reads_like_scriptor and expr.form.role == "prefix":
-            self._chain(Chain([expr], []), kind)
+            self._chain(expr.operands, expr.operators, kind)
+        elif isinstance(expr, Bracketed):
+            self._bracketed(expr, kind)
+        elif not isinstance(expr, FormCall):
+            self._push(expr)
+        elif expr.form.role == "prefix":
+            self._chain([expr], [], kind)
         else:
-            self._phrase(expr)
+            self._call(expr)
 
-    def _atom(self, token: str, kind: str) -> None:
-        words = self._words
-        if is_number(token):
-            words += (PUSH, self._number(token))
-            return
+    def _push(self, constant: Any) -> None:
+        self._words += (PUSH, constant)
+        if self._terms is not None:
+            self._terms.append(Term(None, 0, constant, ""))
+
+    def _apply(self, opcode: Opcode, count: int) -> None:
+        self._words.append(opcode.word)
+        if self._terms is not None:
+            self._terms.append(Term(opcode, count, 0, ""))
+
+    def _name(self, token: str, kind: str) -> None:
         if token[0] == '"':
             self._error("a string can only name a sound or a mission command", token)
         else:
-            constant = CONSTANTS.get(token)
-            belongs_here = constant and getattr(constant, "kind", "port") == kind
-            self._template.gaps.append((len(words), "constant" if belongs_here else "load", token))
-        words += (PUSH, 0)
+            fixup = "constant" if is_constant_for(token, kind) else "load"
+            self._template.fixups.append((len(self._words), fixup, token))
+        self._words += (PUSH, 0)
+        if self._terms is not None:
+            self._terms.append(Term(None, 0, 0, token))
 
     def _number(self, token: str) -> int:
         if token.isdigit() and len(token) < 10 and (token[0] != "0" or token == "0"):
             return int(token)
         self._template.is_doubtful = True
         try:
-            return wrap(plain_value(token, self._dialect))
+            value = plain_value(token, self._dialect)
         except ValueError as error:
             self._error(str(error), token.lstrip("-"))
             return 0
+        loss = abs(float(token) - value) if "." in token else 0.0
+        if loss and (self._is_in_product or loss >= _NOTABLE_LOSS * abs(float(token))):
+            self._report(WARNING, "fraction-dropped", _fraction_message(token, value), token.lstrip("-"))
+        return value
 
-    def _group(self, group: Group, kind: str) -> None:
+    def _bracketed(self, group: Bracketed, kind: str) -> None:
         inner, bracket = group.inner, group.bracket
-        if bracket in "[<":
-            while isinstance(inner, Group) and inner.bracket == "(" and isinstance(inner.inner, str):
+        if bracket in ("[", "<"):
+            while isinstance(inner, Bracketed) and inner.bracket == "(" and isinstance(inner.inner, str):
                 inner = inner.inner
             if isinstance(inner, str) and is_number(inner):
-                digits = inner if inner.lstrip("-").replace(".", "", 1).isdigit() else str(self._number(inner))
-                self._words += (PUSH, bracket + digits + ("]" if bracket == "[" else ">"))
+                closer = "]" if bracket == "[" else ">"
+                self._push(folding.scaled_literal(group) or f"{bracket}{wrap(self._number(inner))}{closer}")
                 return
             if bracket == "[":
                 self._error("[ ] takes one number; for a variable, write `x * [1]`", "[")
             elif not self._dialect.decompiled:
                 message = "< > scales only a number, and does nothing here; for degrees, write `x * <1>`"
-                self._template.problems.append(Problem(WARNING, "unscaled-brackets", message, "<"))
+                self._report(WARNING, "unscaled-brackets", message, "<")
         self._value(inner, "number" if kind == "explode" and self._dialect.folds == "explode_flags" else kind)
 
-    def _chain(self, chain: Chain, kind: str) -> None:
-        """The shunting yard, with Scriptor's departures from it where the dialect has them."""
-        words, faults, folds = self._words, self._faults, self._dialect.folds
-        operands: list[Any] = chain.operands
-        operators = chain.operators
-        self._template.is_doubtful |= _is_doubtful(chain)
-        if folds == "leading_literals":
-            operands, operators = fold_leading_literals(operands, operators)
-        elif folds == "explode_flags" and kind == "explode":
-            operands, operators = fold_flags(operands, operators)
-        pending: list[tuple[int, int]] = []
-        awaits_operand = False
-        outer: list[list[tuple[int, int]]] = []
-        for index, operand in enumerate(operands):
-            if index:
-                form = INFIX[operators[index - 1]]
-                opcode = self._opcode(self._meaning(form, []))
-                level = self._dialect.levels.get(form.keyword, opcode.precedence)
-                while pending and pending[-1][0] >= level:
-                    words.append(pending.pop()[1])
-                    if "single_pop" in faults:
-                        break
-                pending.append((level, opcode.word))
-            while self._reads_like_scriptor and isinstance(operand, Phrase):
-                opcode = self._opcode(self._meaning(operand.form, operand.slots))
-                if opcode is opcodes.LOGICAL_NOT and "pending_not" in faults:
-                    pending += [] if awaits_operand else [(_ABOVE_ALL, opcode.word)]
-                    awaits_operand = True
-                elif opcode is opcodes.GET_UNIT_VALUE and "greedy_get" in faults and _is_open(operand.slots[0]):
-                    outer.append([*pending, (_ABOVE_ALL, opcode.word)])
-                    pending, awaits_operand, kind = [], False, "port"
-                else:
-                    break
-                operand = operand.slots[0]
-            if isinstance(operand, tuple):
-                words += (PUSH, operand)
-            elif isinstance(operand, Phrase):
-                self._phrase(operand)
+    def _chain(self, operands: list[Any], operators: list[str], kind: str) -> None:
+        template, dialect = self._template, self._dialect
+        template.is_doubtful |= _is_doubtful(operands, operators)
+        template.may_regroup |= len(operators) > 1 or isinstance(operands[0], FormCall)
+        was_in_product = self._is_in_product
+        self._is_in_product = was_in_product or "*" in operators or "/" in operators
+        if dialect.folds == "integer_runs":
+            operands, operators = folding.fold_integer_runs(operands, operators, dialect, self._leaf)
+        elif dialect.folds == "leading_literals":
+            operands, operators = folding.fold_leading_literals(operands, operators, dialect)
+        elif dialect.folds == "explode_flags" and kind == "explode":
+            operands, operators = folding.fold_flags(operands, operators)
+        # A `get` that has lost its port to the chain still makes that name a port.
+        ports = [call.slots[0] for call in operands if isinstance(call, FormCall) and call.form.keyword == "get"]
+        for item in folding.postfix(operands, operators, dialect):
+            if isinstance(item, Operation):
+                self._apply(self._opcode(self._meaning(item.form, [])), len(item.operands))
+            elif isinstance(item, FormCall):
+                self._call(item)
             else:
-                self._value(operand, kind)
-            if awaits_operand and isinstance(operand, str):
-                words.append(pending.pop()[1])
-                awaits_operand = False
-        while pending or outer:
-            pending = pending or outer.pop()
-            words.append(pending.pop()[1])
+                self._value(item, "port" if ports and "greedy_get" in self._faults and item in ports else kind)
+        self._is_in_product = was_in_product
 
-    def _phrase(self, phrase: Phrase, is_statement: bool = False) -> Opcode:
-        words, slots, template = self._words, phrase.slots, self._template
-        meaning = self._meaning(phrase.form, slots)
+    def _leaf(self, token: str) -> int | None:
+        """Returns what a number or a name is worth for folding."""
+        if is_number(token):
+            return self._number(token)
+        if is_name(token):
+            self._template.folded_names.append(token)
+        return dict(self._target.pieces).get(token)
+
+    def _call(self, call: FormCall, is_statement: bool = False) -> Opcode:
+        slots, template = call.slots, self._template
+        meaning = self._meaning(call.form, slots)
         opcode = self._opcode(meaning)
         negated = self._negated_slot(opcode, meaning, slots) if self._axes else LEFT_OUT
+        count = len(meaning.stack)
         for slot, kind in meaning.stack:
             if kind == "list":
-                for argument in slots[slot] if slot != LEFT_OUT else ():
+                arguments = slots[slot] if slot != LEFT_OUT else ()
+                count += len(arguments) - 1
+                for argument in arguments:
                     self._value(argument, "number")
             elif slot == LEFT_OUT:
-                words += (PUSH, 0)
+                self._push(0)
             elif slot == negated:
-                words += (PUSH, -1)
+                self._push(-1)
                 self._value(slots[slot], kind)
-                words.append(opcodes.MUL.word)
+                self._apply(opcodes.MUL, 2)
             else:
                 self._value(slots[slot], kind)
-        words.append(opcode.word)
+        self._apply(opcode, count)
         for kind, slot in zip(opcode.inline, meaning.inline):
-            self._inline(kind, [] if slot == LEFT_OUT else slots[slot])
+            is_lua = kind == "script" and opcode.does == "call_lua"
+            self._inline("lua" if is_lua else kind, [] if slot == LEFT_OUT else slots[slot])
         if meaning.unread:
             template.is_doubtful = True
             for slot in meaning.unread if "keeps_unread_operands" in self._faults else ():
                 self._inline("axis", slots[slot])
+                template.has_stray_word = True
         on_engine = opcode.engines.get(self._engine)
         if on_engine is None or on_engine.most_arguments or on_engine.pops != len(meaning.stack):
             template.is_plain &= bool(on_engine and not on_engine.most_arguments and "count" in opcode.inline)
         elif not is_statement and not on_engine.pushes:
             template.is_plain = False
-        template.is_doubtful |= phrase.form.role == "prefix"
         return opcode
 
     def _inline(self, kind: str, operand: Any) -> None:
@@ -214,17 +252,29 @@ class _Lowering:
         elif kind == "count":
             words.append(len(operand))
         elif isinstance(operand, str) and is_number(operand):
-            words.append(self._number(operand))
+            words.append(wrap(self._number(operand)))
             self._template.is_plain &= kind == "value"
         elif isinstance(operand, str) and kind != "value" and operand[0] not in "<[":
-            self._template.gaps.append((len(words), kind, operand))
+            self._template.fixups.append((len(words), kind, operand))
             words.append(0)
+        elif kind == "piece":
+            words.append(self._piece_sum(operand))
         else:
             self._error("expected a name in double quotes" if kind == "sound" else "expected a plain number", "")
             words.append(0)
 
+    def _piece_sum(self, operand: Any) -> int:
+        number = folding.integer_operand(operand, self._dialect, self._leaf)
+        self._template.is_plain = False
+        if isinstance(number, int):
+            return wrap(number)
+        self._error(
+            "the piece must be known when the script is compiled: write a piece, or a sum such as `gun + 1`", ""
+        )
+        return 0
+
     def _meaning(self, form: Form, slots: list[Any]) -> Meaning:
-        """Of those that share a spelling, one that the engine has and the operands fit."""
+        """Chooses, among the opcodes that share a spelling, one that the engine has and the operands fit."""
         meanings = form.meanings
         if form.number in self._dialect.respell:
             return self._dialect.respell[form.number]
@@ -241,7 +291,7 @@ class _Lowering:
         opcode = OPCODES[meaning.opcode]
         if opcode.substitute:
             self._template.is_doubtful = True
-            if self._substitutes and self._engine not in opcode.engines:
+            if self._dialect.substitutes and not self._target.is_unchecked and self._engine not in opcode.engines:
                 opcode = OPCODES[opcode.substitute]
         if self._engine not in opcode.engines:
             self._template.is_plain = False
@@ -252,23 +302,31 @@ class _Lowering:
             return LEFT_OUT
         slot, kind = meaning.stack[[name for name, _ in opcode.pops].index(opcode.signed)]
         axis = AXES.index(slots[meaning.inline[opcode.inline.index("axis")]].lower())
-        return (
-            slot if (self._axes.negates_angle if kind == "angle" else self._axes.negates_distance)[axis] else LEFT_OUT
-        )
+        negates = self._axes.negates_angle if kind == "angle" else self._axes.negates_distance
+        return slot if negates[axis] else LEFT_OUT
 
     def _error(self, message: str, token: str) -> None:
-        self._template.problems.append(Problem(ERROR, "", message, token))
+        self._report(ERROR, "", message, token)
+
+    def _report(self, severity: str, rule: str, message: str, token: str) -> None:
+        problem = Problem(severity, rule, message, token)
+        if problem not in self._template.problems[-8:]:
+            self._template.problems.append(problem)
 
 
-def _is_open(port: Expr) -> bool:
-    return not (isinstance(port, Group) and port.bracket == UNIT_VALUE)
+def _fraction_message(token: str, value: int) -> str:
+    from fractions import Fraction
+
+    ratio = Fraction(token).limit_denominator(1000)
+    advice = f"; to multiply by it, write `* {ratio.numerator} / {ratio.denominator}`"
+    return f"BOS has only whole numbers, so {token} becomes {value}{advice if ratio.denominator > 1 else ''}"
 
 
-def _is_doubtful(chain: Chain) -> bool:
+def _is_doubtful(operands: list[Any], operators: list[str]) -> bool:
     """Most chains are a list of flags or one comparison, which all compilers read alike."""
-    if not all([isinstance(operand, str) for operand in chain.operands]):
+    if not all([isinstance(operand, str) for operand in operands]):
         return True
-    if len(chain.operators) == 1:
+    if len(operators) == 1:
         # Only two literals can be folded.
-        return chain.operators[0] != "|" and not any([str(operand)[0].isalpha() for operand in chain.operands])
-    return set(chain.operators) != {"|"}
+        return operators[0] != "|" and not any([operand[0].isalpha() for operand in operands])
+    return set(operators) != {"|"}

@@ -7,15 +7,46 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, Span
-from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.base.light_typing import TYPE_CHECKING, Any, NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.base.source_map import Declaration, Place, SourceMap
 from cobkit.base.spec_types import Engine
 from cobkit.base.spec_types.dialects import Dialect
+from cobkit.bos.clauses import Clause
 from cobkit.bos.program import Program
-from cobkit.cob.container import Cob
+from cobkit.bos.symbols import Symbol
+from cobkit.cob.container import Cob, numbered_name
 from cobkit.compiler.constants import Scales
-from cobkit.compiler.scope import Symbol
+from cobkit.compiler.target import Target
+
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Quirk = Literal[
+        "value",
+        "opcode",
+        "final_return",
+        "empty_script",
+        "continue_skips_step",
+        "jumps_by_depth",
+        "allocates_in_place",
+        "open_ending",
+    ]
+    """A quirk is one way in which compilers differ. The last four are faults in spec/dialects.yaml."""
+else:
+    Quirk = str
+
+
+class Doubt(NamedTuple):
+    """A doubt is a place in the source that another compiler may read in another way."""
+
+    clause: int
+    target: Target
+    statement: Clause | None
+    """This statement or test has yet to be compared. It is None for a matter of structure."""
+    quirk: Quirk = "value"
+    dialects: tuple[str, ...] = ()
+    """For a matter of structure, these dialects differ."""
 
 
 class Symbols(NamedTuple):
@@ -58,7 +89,7 @@ class ClauseMap(SourceMap):
     def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
         symbol = self._symbols.find(kind, number, script)
         if symbol is None:
-            return Declaration(f"{kind}_{number}", Span(self.path))
+            return Declaration(numbered_name(kind, number), Span(self.path))
         return Declaration(symbol.name, *self._place(symbol.clause, symbol.name))
 
     def texts(self) -> dict[str, str]:
@@ -116,6 +147,9 @@ class ObjectCode(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     program: Program
     """It has the clauses and the preprocessed text, and is only to be read."""
+    doubts: tuple[Doubt, ...]
+    built_with: tuple[str, ...] | None
+    """This is the setting of that name."""
     needs_check: bool
     """It is false where the code is so ordinary that no engine can fault on it."""
     unchecked: tuple[range, ...]
@@ -125,6 +159,11 @@ class ObjectCode(NamedTuple):
     def errors(self) -> list[Diagnostic]:
         """These diagnostics keep the code from being linked."""
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == ERROR]
+
+    @property
+    def is_complete(self) -> bool:
+        """It is false if text is missing, such as a header."""
+        return self.program.text.is_complete
 
     @property
     def dependencies(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a unit is compiled for."""
+"""This module says what a unit is compiled for."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ _LETTERS = ("x", "y", "z")
 
 
 class AxisMap(NamedTuple):
-    """`#define GLTF`: from a glTF model's axes, which index each field, to the engine's."""
+    """`#define GLTF` maps the axes of a script, which index each field, to those in the binary."""
 
     targets: tuple[int, ...]
     negates_angle: tuple[bool, ...]
@@ -17,16 +17,18 @@ class AxisMap(NamedTuple):
 
 
 class Target(NamedTuple):
-    """All that a template depends on besides its clause."""
+    """A target is all that a template depends on besides its clause."""
 
     dialect: str
     engine: str
     axes: AxisMap | None = None
     is_unchecked: bool = False
+    pieces: tuple[tuple[str, int], ...] = ()
+    """These are the names and numbers of the pieces that the clause folds into a constant, as in `flare + 1`."""
 
 
 def parse_axis_map(text: str) -> AxisMap:
-    """Three axes, then optionally three signs for all values, or three for angles and three for distances."""
+    """Reads three axes, then no signs, three for all values, or three for angles and three for distances."""
     fields = [field for field in (text or _USUAL).lower().split(";") if field]
     axes, signs = fields[:3], fields[3:] or ["+"] * 3
     if len(fields) not in (3, 6, 9) or set(axes) - set(_LETTERS) or set(signs) - {"+", "-"}:

@@ -1,22 +1,25 @@
 """This is the compiler's first stage. It turns a source into object code, and decides no scale."""
 
-# native: source
-
 from __future__ import annotations
+
+from types import SimpleNamespace
 
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Span
 from cobkit.base.light_typing import Any
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.base.spec_types.dialects import Dialect
+from cobkit.bos.clauses import HeaderClause
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.program import Program
 from cobkit.bos.sources import Source
-from cobkit.cob.container import DEFAULT_VERSION, Script
-from cobkit.compiler.control import Control
+from cobkit.bos.symbols import Symbol
+from cobkit.cob.container import DEFAULT_VERSION, Cob, Script
+from cobkit.compiler.control import emit_program
 from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.object_code import ClauseMap, ObjectCode, Symbols, in_reading_order
 from cobkit.compiler.target import AxisMap, Target, parse_axis_map
 from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.ir.builder import Builder
 from cobkit.workspace import Workspace
 
 _ANGLE_UNITS = {"degrees": 65536 / 360, "raw": 1.0}
@@ -27,44 +30,122 @@ def translate(source: Source, settings: Settings, workspace: Workspace, version:
 
     `version` is that of the binary, where neither the source nor the settings give one.
     """
-    return Translation(source, settings, workspace, version).object_code()
+    return _translate(source, settings, workspace, version)[0]
 
 
-def _stated_settings(stated: dict[str, Any], dialect: Dialect) -> Settings:
-    linear = stated.get("linear_scale")
-    angular = stated.get("angular_scale", _ANGLE_UNITS.get(stated.get("angle_units", "")))
+def _translate(source: Source, settings: Settings, workspace: Workspace, version: int) -> tuple[ObjectCode, Emitter]:
+    if settings.cob_version is not None:
+        version = settings.cob_version
+    program = Program(Preprocessor(source, settings, version, workspace), source.path)
+    directives = {name: arguments[0] for name, arguments in program.text.stated.items() if arguments}
+    dialect = DIALECTS[
+        directives.get("dialect") or source.announced_dialect() or settings.dialect or DEFAULT_DIALECT.name
+    ]
+    stated = _stated_settings(directives, dialect)
+    if stated.cob_version is not None:
+        version = stated.cob_version
+    engine = ENGINES[stated.engine or settings.engine or default_engine(version).name]
+
+    diagnostics = [*program.diagnostics, *_file_diagnostics(source, dialect)]
+    emitter = Emitter(program, Target(dialect.name, engine.name, _axis_map(program, diagnostics)), version)
+    if dialect.decompiled:
+        emitter.builder.apply("field10", ("sound_names",))
+    emit_program(emitter)
+    emitter.builder.link(engine.lua_prefix)
+
+    words = tuple(emitter.code)
+    relocations = tuple([position for position, word in enumerate(words) if type(word) is not int])
+    draft = _draft(emitter, relocations)
+    symbols = _symbols(emitter)
+    return ObjectCode(
+        path=source.path,
+        dialect=dialect,
+        engine=engine,
+        stated=stated,
+        words=words,
+        relocations=relocations,
+        draft=draft,
+        symbols=symbols,
+        source_map=ClauseMap(source.path, program, emitter.reporter.origins, symbols, len(words)),
+        diagnostics=in_reading_order([*diagnostics, *emitter.reporter.diagnostics]),
+        program=program,
+        doubts=tuple(emitter.doubts),
+        built_with=settings.built_with,
+        needs_check=_needs_check(emitter, symbols),
+        unchecked=_unchecked(emitter),
+    ), emitter
+
+
+def _stated_settings(directives: dict[str, Any], dialect: Dialect) -> Settings:
+    linear = directives.get("linear_scale")
+    angular = directives.get("angular_scale", _ANGLE_UNITS.get(directives.get("angle_units", "")))
     # Decompiled text has just enough digits for its dialect's rounding.
-    rounding = dialect.rounding if dialect.decompiled or linear or "angular_scale" in stated else None
+    rounding = dialect.rounding if dialect.decompiled or linear or "angular_scale" in directives else None
     if dialect.decompiled:
         linear, angular = linear or dialect.linear_scale, angular or dialect.angular_scale
     return Settings(
-        engine=stated.get("engine"),
-        dialect=stated.get("dialect"),
-        cob_version=stated.get("version", stated.get("version_macro")),
+        engine=directives.get("engine"),
+        dialect=directives.get("dialect"),
+        cob_version=directives.get("version", directives.get("version_macro")),
         linear_scale=linear,
         angular_scale=angular,
         rounding=rounding,
     )
 
 
+def _file_diagnostics(source: Source, dialect: Dialect) -> list[Diagnostic]:
+    if not source.size:
+        if source.text and not source.text.strip("\0 \t\n"):
+            cause = "only zero bytes, as after a crash or a power cut" if "\0" in source.text else "only blank lines"
+        else:
+            cause = "no code"
+        message = f"the file has {cause}, so there is nothing to compile"
+        return [Diagnostic(ERROR, "empty-source", message, Span(source.path, 1))]
+    return [Diagnostic(WARNING, "legacy-text", dialect.caution, source.span(0, 0, 2))] if dialect.caution else []
+
+
+def _axis_map(program: Program, diagnostics: list[Diagnostic]) -> AxisMap | None:
+    text = program.text
+    try:
+        return parse_axis_map("".join(text.macros["GLTF"].body)) if "GLTF" in text.macros else None
+    except ValueError as error:
+        place = next(definition.place for definition in reversed(text.definitions) if definition.name == "GLTF")
+        diagnostics.append(program.locator.at_place(place, Problem(ERROR, "", str(error))))
+        return None
+
+
+def _draft(emitter: Emitter, relocations: tuple[int, ...]) -> Cob:
+    stored, builder = emitter.stored_names, emitter.builder
+    if stored:
+        builder.pieces = [stored.get(("piece", name.lower()), name) for name in builder.pieces]
+        builder.scripts = [Script(stored.get(("script", name.lower()), name), entry) for name, entry in builder.scripts]
+    for position in relocations:
+        builder.code[position] = 0
+    return builder.finish(emitter.version)
+
+
 def _symbols(emitter: Emitter) -> Symbols:
     order = emitter.builder.table_order()
-    in_text = sorted(range(len(order)), key=order.__getitem__)
-    declared = emitter.scope.declared
+    by_kind: dict[str, list[Symbol]] = {"piece": [], "static": [], "sound": [], "script": []}
+    local_variables: list[list[Symbol]] = [[] for _ in order]
+    for symbol in emitter.scope.table.symbols:
+        (local_variables[order[symbol.script]] if symbol.kind == "local" else by_kind[symbol.kind]).append(symbol)
+    scripts = sorted(by_kind["script"], key=lambda script: order[script.number])
+    headers = [emitter.program.clauses[script.clause] for script in scripts]
     return Symbols(
-        tuple(declared["piece"]),
-        tuple(declared["static"]),
-        tuple(declared["sound"]),
-        tuple([emitter.scripts[index] for index in in_text]),
-        tuple([tuple(emitter.locals[index]) for index in in_text]),
-        tuple([emitter.parameter_counts[index] for index in in_text]),
+        tuple(by_kind["piece"]),
+        tuple(by_kind["static"]),
+        tuple(by_kind["sound"]),
+        tuple(scripts),
+        tuple([tuple(symbols) for symbols in local_variables]),
+        tuple([len(header.parameters) if isinstance(header, HeaderClause) else 0 for header in headers]),
         frozenset(emitter.scope.piece_values),
     )
 
 
-def _needs_check(emitter: Emitter) -> bool:
+def _needs_check(emitter: Emitter, symbols: Symbols) -> bool:
     """Ordinary BOS keeps the stack in order and its operands in range, so most units can skip the analysis."""
-    most_slots = max(map(len, emitter.locals), default=0) + emitter.longest // 2
+    most_slots = max(map(len, symbols.locals), default=0) + emitter.longest // 2
     return emitter.needs_check or emitter.scope.has_unchecked_numbers or 0 < emitter.engine.stack_limit <= most_slots
 
 
@@ -73,90 +154,57 @@ def _unchecked(emitter: Emitter) -> tuple[range, ...]:
     return tuple([range(bounds[script + 1], bounds[script + 2]) for script in emitter.builder.unchecked])
 
 
+class _OldEmitter(SimpleNamespace):  # OLD
+    builder: Builder
+
+
 class Translation:
-    """Scaled constants are still text in its code. It raises CobkitError only past a limit; see `found`."""
+    """This is the old interface, which only `Compilation` uses."""
 
     def __init__(
         self, source: Source, settings: Settings, workspace: Workspace, version: int = DEFAULT_VERSION
     ) -> None:
-        self.path = source.path
-        version = _first(settings.cob_version, version)
-        text = Preprocessor(source, settings, version, workspace)
-        self.program = program = Program(text, source.path)
-        self.stated = stated = {name: arguments[0] for name, arguments in text.stated.items() if arguments}
-        """What its directives say, by their names."""
-        version = _first(stated.get("version"), stated.get("version_macro"), version)
-        self.dialect = DIALECTS[
-            stated.get("dialect") or source.announced_dialect() or settings.dialect or DEFAULT_DIALECT.name
-        ]
-        self.engine = ENGINES[stated.get("engine") or settings.engine or default_engine(version).name]
-        self.emitter = emitter = Emitter(program, Target(self.dialect.name, self.engine.name, self._axes()), version)
-        if self.dialect.caution:
-            program.diagnostics.append(Diagnostic(WARNING, "legacy-text", self.dialect.caution, source.span(0, 0, 2)))
-        if self.dialect.decompiled:
-            emitter.builder.apply("field10", ("sound_names",))
-        Control(emitter).run()
-        emitter.builder.link(self.engine.lua_prefix)
-        self._restore_names()
+        code, emitter = _translate(source, settings, workspace, version)
+        self._object_code = code
+        self.path, self.program, self.dialect, self.engine = code.path, code.program, code.dialect, code.engine
+        self.stated = {name: arguments[0] for name, arguments in code.program.text.stated.items() if arguments}
+        self.dependencies = code.dependencies
+        emitter.code[:] = code.words
+        declared = {"static": code.symbols.statics, "piece": code.symbols.pieces}
+        self.emitter = _OldEmitter(
+            code=emitter.code,
+            builder=emitter.builder,
+            version=emitter.version,
+            reporter=emitter.reporter,
+            report=emitter.reporter.report,
+            diagnostics=emitter.reporter.diagnostics,
+            locals=[],
+            longest=0,
+            needs_check=code.needs_check,
+            scope=SimpleNamespace(declared=declared, has_unchecked_numbers=False),
+        )
+        self.emitter.diagnostics[:] = [d for d in code.diagnostics if d not in code.program.diagnostics]
 
     def object_code(self) -> ObjectCode:
-        emitter, program = self.emitter, self.program
-        words = tuple(emitter.code)
-        relocations = tuple([position for position, word in enumerate(words) if type(word) is not int])
-        blanked = list(words)
-        for position in relocations:
-            blanked[position] = 0
-        draft = emitter.builder.finish(emitter.version, blanked)
-        symbols = _symbols(emitter)
-        return ObjectCode(
-            self.path,
-            self.dialect,
-            self.engine,
-            _stated_settings(self.stated, self.dialect),
-            words,
-            relocations,
-            draft,
-            symbols,
-            ClauseMap(self.path, program, emitter.reporter.origins, symbols, len(words)),
-            in_reading_order([*program.diagnostics, *emitter.diagnostics]),
-            program,
-            _needs_check(emitter),
-            _unchecked(emitter),
-        )
-
-    @property
-    def dependencies(self) -> list[str]:
-        """The source, and each file that it included."""
-        return list(dict.fromkeys(inclusion.source.path for inclusion in self.program.text.inclusions))
+        """Returns the same unit in the new form."""
+        return self._object_code
 
     def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        """Places a problem with the code at a word on the source behind it."""
-        return self.program.diagnose(self.emitter.reporter.clause_at(position), problem)
+        """Places a problem."""
+        return self._object_code.source_map.diagnose(position, problem)
 
     def span_at(self, position: int) -> Span:
+        """Returns the text behind a position."""
         return self.diagnose(position, Problem("", "", "")).span
 
     def found(self) -> list[Diagnostic]:
-        """In reading order within each file."""
+        """Returns all diagnostics."""
+        from cobkit.compiler.constants import Scales
+        from cobkit.compiler.differences import warned_differences
+
+        old: Any = self
         found = [*self.program.diagnostics, *self.emitter.diagnostics]
-        files = {path: rank for rank, path in enumerate(dict.fromkeys(d.span.path for d in found))}
-        return sorted(found, key=lambda diagnostic: (files[diagnostic.span.path], diagnostic.span[1:3]))
-
-    def _axes(self) -> AxisMap | None:
-        text = self.program.text
-        try:
-            return parse_axis_map("".join(text.macros["GLTF"].body)) if "GLTF" in text.macros else None
-        except ValueError as error:
-            place = next(place for _, name, _, place in reversed(text.definitions) if name == "GLTF")
-            self.program.diagnostics.append(self.program.locator.at_place(place, Problem(ERROR, "", str(error))))
-            return None
-
-    def _restore_names(self) -> None:
-        stored, builder = self.emitter.stored_names, self.emitter.builder
-        if stored:
-            builder.pieces = [stored.get(("piece", name.lower()), name) for name in builder.pieces]
-            builder.scripts = [Script(stored.get(("script", n.lower()), n), entry) for n, entry in builder.scripts]
-
-
-def _first(*choices: Any) -> Any:
-    return next(choice for choice in choices if choice is not None)
+        if hasattr(old, "scales"):
+            scales = Scales(old.scales["["], old.scales["<"], old.rounding)
+            found += [d.diagnostic(self._object_code) for d in warned_differences(self._object_code, scales)]
+        return list(in_reading_order(found))

@@ -20,7 +20,7 @@ items:
     octal: {description: Whether a leading 0 means base 8., type: boolean}
     bare_return: {description: What `return;` pushes., $ref: "#/$defs/by_version"}
     final_return: {description: What the return added at a closing brace pushes., $ref: "#/$defs/by_version"}
-    adds_return: {enum: [if_reached, unless_file_ends_in_one, unless_script_ends_in_one]}
+    adds_return: {enum: [if_reached, unless_file_ends_in_one, unless_script_ends_in_one, unless_last_statement_is_one]}
     substitutes: {description: Whether an opcode that the engine lacks gives way to its substitute., type: boolean}
     own_headers_first:
       description: What a header from an -I folder includes is sought beside the unit before that folder.
@@ -31,7 +31,7 @@ items:
       description: Spellings that mean another opcode. Nothing is pushed for stack items left out.
       type: object
       additionalProperties: {$ref: "common#/$defs/upper_name"}
-    folds: {enum: [leading_literals, explode_flags]}
+    folds: {enum: [leading_literals, integer_runs, explode_flags]}
     decompiled:
       description: Its text has fixed scales, escapes in strings, `<name>`, and undeclared names such as piece_7.
       type: boolean
@@ -48,14 +48,18 @@ items:
           - {const: strtol, description: A large number saturates; an octal one ends at an 8 or a 9.}
           - {const: open_ending, description: A file may end inside a script; its open jumps keep the target 0.}
           - {const: empty_script_drops_slots, description: An empty script reserves no parameters.}
+          - {const: allocates_in_place, description: 'A `var` reserves its slots where it stands, even in a loop or a branch.'}
+          - const: skips_odd_text
+            description: It passes over `#else if`, `#elseif`, a second `#else`, `\\` and look-alikes of operators.
           - {const: keeps_unread_operands, description: An axis is emitted even where the engine reads none.}
     compare_with:
-      description: A line that means something else in one of these dialects gets a warning.
+      description: A line that means something else in one of these dialects gets a warning, unless the game's compilers are known.
       type: array
       items: {$ref: "common#/$defs/lower_name"}
     groups_like:
       description: One of those, whose grouping of operators is used wherever it gives the same value.
       $ref: "common#/$defs/lower_name"
+    is_current: {description: 'Games still require its bytes, so `init` keeps it.', type: boolean}
     caution: {description: A warning for every file., $ref: "common#/$defs/text"}
     doc: {$ref: "common#/$defs/text"}
 $defs:

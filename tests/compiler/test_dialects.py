@@ -20,7 +20,8 @@ DECLARATIONS = "piece base; static-var a, b, c, d;\n"
         ("scriptor", "while (a) if (b) hide base;", "a JUMP_IF_FALSE:12 b JUMP_IF_FALSE:10 HIDE:0 JUMP:0", "a JUMP_IF_FALSE:10 b JUMP_IF_FALSE:10 HIDE:0 JUMP:0"),
         ("bar", "a = 1 + 2 * b;", "1 2 b MUL ADD =a", "3 b MUL =a"),
         ("bar", "a = 7 / 2;", "7 2 DIV =a", "4 =a"),
-        ("bos2cob", "a = 3.5;", "3 =a", "4 =a"),
+        ("bos2cob", "a = 33.5;", "33 =a", "34 =a"),
+        ("bar15", "a = a - 2 * 3 + 4;", "a 2 3 MUL SUB 4 ADD =a", "a 10 SUB =a"),
         ("bos2cob", "a = 010;", "8 =a", "10 =a"),
     ],
 )  # fmt: skip
@@ -28,7 +29,7 @@ def test_difference(dialect, source, standard, theirs):
     assert body(source) == standard
     assert body(source, dialect=dialect) == theirs
     for chosen in ("standard", dialect):
-        warnings = build(f"{DECLARATIONS}F() {{\n{source}\nreturn 0; }}", dialect=chosen).warnings
+        warnings = build(f"{DECLARATIONS}F() {{\n{source}\nreturn 0; }}", dialect=chosen, built_with=[dialect]).warnings
         assert {(warning.rule, warning.span.line) for warning in warnings} == {("dialect-difference", 3)}
 
 

@@ -7,6 +7,8 @@ from cobkit.base.spec_types import Meaning
 
 
 class Dialect(NamedTuple):
+    """A dialect is how one compiler turns BOS into code. `spec/schema/dialects.yaml` explains the fields."""
+
     name: str
     title: str
     linear_scale: float
@@ -19,7 +21,7 @@ class Dialect(NamedTuple):
     adds_return: str
     levels: dict[str, int]
     respell: dict[int, Meaning]
-    """By the number of the form."""
+    """Its keys are the numbers of forms."""
     doc: str
     first_line: str = ""
     substitutes: bool = False
@@ -31,3 +33,4 @@ class Dialect(NamedTuple):
     faults: tuple[str, ...] = ()
     compare_with: tuple[str, ...] = ()
     caution: str = ""
+    is_current: bool = False

@@ -43,9 +43,9 @@ def _check_2(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_3(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    fits = value in ['standard', 'scriptor', 'descriptor', 'bos2cob', 'bar']
+    fits = value in ['standard', 'scriptor', 'descriptor', 'bos2cob', 'bar', 'bar15', 'bar16']
     if not fits:
-        yield keys, 'must be "standard" or "scriptor" or "descriptor" or "bos2cob" or "bar"'
+        yield keys, 'must be "standard" or "scriptor" or "descriptor" or "bos2cob" or "bar" or "bar15" or "bar16"'
 
 
 def _check_4(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
