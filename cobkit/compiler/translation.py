@@ -95,10 +95,7 @@ def _stated_settings(directives: dict[str, Any], dialect: Dialect) -> Settings:
 
 def _file_diagnostics(source: Source, dialect: Dialect) -> list[Diagnostic]:
     if not source.size:
-        if source.text and not source.text.strip("\0 \t\n"):
-            cause = "only zero bytes, as after a crash or a power cut" if "\0" in source.text else "only blank lines"
-        else:
-            cause = "no code"
+        cause = "only zero bytes, as after a crash or a power cut" if set(source.text) == {"\0"} else "no code"
         message = f"the file has {cause}, so there is nothing to compile"
         return [Diagnostic(ERROR, "empty-source", message, Span(source.path, 1))]
     return [Diagnostic(WARNING, "legacy-text", dialect.caution, source.span(0, 0, 2))] if dialect.caution else []
