@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, build
 
-from cobkit.cli import workers
 from cobkit.cli.main import COMMANDS
 
 SOURCE = "piece base; // the hull\nCreate()\n{\n\tmove base to y-axis [2] now;\n}\n"
@@ -38,7 +37,7 @@ def test_a_folder_keeps_its_tree_and_a_bad_file_stops_nothing(cli, write, jobs):
 
 
 def test_workers_need_no_fork(cli, write, monkeypatch):
-    monkeypatch.setattr(workers, "_CAN_FORK", False)
+    monkeypatch.setenv("COBKIT_SPAWN", "1")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     for number in range(12):
         write(f"in/{number}.cob", DATA)

@@ -142,9 +142,10 @@ def test_lint_takes_an_aim_whose_turn_has_no_operands():
     assert any(found.rule.endswith("stack-underflow") for found in lint(cob))
 
 
-@pytest.mark.parametrize("command", ["lint . -v", "lint scripts/radar.bos -v", "simulate scripts/radar.cob"])
+@pytest.mark.parametrize("command", ["lint .", "lint scripts/radar.bos", "simulate scripts/radar.cob"])
 def test_a_damaged_model_is_not_passed_over_in_silence(cli, write, command):
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
     write("objects3d/radar.3do", b"cut short")
     outcome = cli(*command.split())
-    assert "radar.3do: info: cannot read the model" in outcome.out + outcome.err
+    assert "radar.3do: error: cannot read the model" in outcome.out + outcome.err
+    assert outcome.status == 1
