@@ -43,6 +43,7 @@ COMMANDS = {
     "unpack": Command("archives", "extract an archive", "unpack tank.ufo -o tank"),
     "pack": Command("archives", "make a .ufo, .hpi or .sdz from a folder", "pack tank -o tank.ufo"),
     "ctx": Command("ctx", "name game folders, and choose the one in use", "ctx add kingdoms games/kingdoms"),
+    "model": Command("model", "show the pieces of a model, and which a script uses", "model tank --game mygame"),
     "simulate": Command("simulate", "play a unit's life without the game", "simulate scripts/tank.bos --html run.html"),
     "test": Command("test", "run scenario files", "test tests --junit results.xml"),
     "fmt": Command("fmt", "format BOS source", "fmt scripts --check"),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
-from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span
+from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, did_you_mean, refusal
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import Engine
 from cobkit.fs.paths import same_path, split_archive, stem_of
@@ -70,6 +70,15 @@ class Game:
     def unit(self, name: str) -> UnitDefinition | None:
         """Returns the unit with a name, in any letter case."""
         return self._unit(name.lower()) if name.lower() in self.definitions.packed[UNITS] else None
+
+    def named_unit(self, name: str) -> UnitDefinition:
+        """Returns the unit that the user names. If there is none, the refusal says what could not be read."""
+        unit = self.unit(name)
+        if unit is None:
+            hint = did_you_mean(name, self.definitions.packed[UNITS])
+            missing = refusal(self.root or ".", f"this game has no unit '{name}'{hint}")
+            raise CobkitError(*self.unknown_for(f"{name}.cob"), *missing.diagnostics)
+        return unit
 
     def units_of(self, path: str) -> list[UnitDefinition]:
         """Returns the units that run a .cob, or that would run what a source or listing builds."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import CobkitError
+from cobkit.base.engines import without_forks
 from cobkit.base.spec_types import Engine
 from cobkit.base.spec_types.games import GameLayout
 from cobkit.fs.files import Files
@@ -23,7 +24,7 @@ def engine_of_game(root: str, files: Files) -> Engine | None:
     tree = packed_tree(root, files)
     if not tree.below(UNITS_FOLDER, ".fbi"):
         return None
-    for layout in LAYOUTS.values():
+    for layout in [LAYOUTS[engine.name] for engine in without_forks(LAYOUTS)]:
         if tree.archives:
             is_its = files.archive(tree.archives[0]).hpi_version == layout.hpi_version
         else:

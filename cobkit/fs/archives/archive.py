@@ -1,4 +1,4 @@
-"""What all archives share: a tree of members, found in any letter case, within limits."""
+"""This module has what all archives share: a tree of members, found in any letter case, within limits."""
 
 from __future__ import annotations
 
@@ -25,63 +25,77 @@ _UNSAFE = re.compile(r"^/|(^|/)(\.[. ]+|\.git[. ]*|git~1)(/|$)|[:\x00-\x1f]", re
 
 
 class ArchiveError(Exception):
-    pass
+    """An archive is damaged, or passes a limit."""
 
 
 class Member(NamedTuple):
+    """This is one file in an archive."""
+
     name: str
-    """Its path in the archive, with forward slashes."""
+    """This is its path in the archive, with forward slashes."""
     size: int
     place: Any
-    """How its format finds the data."""
+    """This is how its format finds the data."""
     date: int = 0
 
 
 class Folder(NamedTuple):
+    """This is one folder in an archive. Its entries go by their names in lower case."""
+
     name: str
     entries: dict[str, Member | Folder]
-    """By lower-case name."""
 
 
 class Archive:
-    """No file stays open between reads, so that workers can share an archive and other programs can replace it."""
+    """This is an archive of any format.
+
+    No file stays open between reads, so that workers can share an archive and other programs can replace it.
+    """
 
     hpi_version = 0
+    holds_its_data = True
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.size = os.path.getsize(path)
         self.members: list[Member] = []
         self.left_out: list[Diagnostic] = []
-        """Why some entries are not among the members."""
+        """These say why some entries are not among the members."""
         self._root = Folder("", {})
         self._entries = self._unpacked = 0
+
+    def read_directory(self) -> None:
+        """Finds the members. It is called once, before anything is read."""
         for member in self._list():
             self._add(member)
 
     def entry(self, name: str) -> Member | Folder | None:
+        """Returns the file or folder at a path."""
         entry: Member | Folder | None = self._root
         for part in path_parts(posixpath.normpath(name.lower().replace("\\", "/"))):
             entry = entry.entries.get(part) if isinstance(entry, Folder) else None
         return entry
 
     def kind(self, name: str) -> str:
-        """`file`, `folder` or nothing."""
+        """Returns `file`, `folder`, or empty text if the archive has no such entry."""
         entry = self.entry(name)
         return "" if entry is None else "file" if isinstance(entry, Member) else "folder"
 
     def names(self, folder: str) -> list[str]:
+        """Returns the names in a folder."""
         entry = self.entry(folder)
         inside = entry.entries.values() if isinstance(entry, Folder) else ()
         return [inner.name.rstrip("/").rpartition("/")[2] for inner in inside]
 
     def read_file(self, name: str, limit: int) -> bytes:
+        """Returns the bytes of the file at a path."""
         entry = self.entry(name)
         if not isinstance(entry, Member):
             raise refusal(os.path.join(self.path, name), "cannot read it: the archive has no such file")
         return self.read(entry, limit)
 
     def read(self, member: Member, limit: int = MEMBER_BYTES) -> bytes:
+        """Returns the bytes of a member."""
         path = os.path.join(self.path, *member.name.split("/"))
         if member.size > limit:
             raise refusal(path, f"the file is larger than the limit of {limit >> 20} MB")
@@ -112,7 +126,7 @@ class Archive:
     def _add(self, member: Member) -> None:
         self._count_entries(1)
         self._unpacked += member.size
-        if self._unpacked > UNPACKED_ALLOWANCE + UNPACKED_RATIO * self.size:
+        if self.holds_its_data and self._unpacked > UNPACKED_ALLOWANCE + UNPACKED_RATIO * self.size:
             raise ArchiveError(f"it unpacks to more than the limit of {UNPACKED_RATIO} times its size")
         parts = path_parts(member.name)
         if reason := unfit_reason(member.name):
@@ -136,12 +150,13 @@ class Archive:
 
 
 def check_directory(size: int) -> None:
+    """Refuses a directory that is too large to be a real one."""
     if size > DIRECTORY_BYTES:
         raise ArchiveError(f"its directory is damaged, or larger than the limit of {DIRECTORY_BYTES >> 20} MB")
 
 
 def unfit_reason(name: str) -> str:
-    """Why a path may not stand in an archive, or nothing."""
+    """Returns why a path may not stand in an archive, or empty text if it may."""
     parts = path_parts(name)
     if len(name) > PATH_LENGTH or len(parts) > PATH_DEPTH:
         return f"its path passes the limit of {PATH_LENGTH} characters or {PATH_DEPTH} folders"

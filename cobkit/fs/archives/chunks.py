@@ -1,4 +1,4 @@
-"""The SQSH chunks that hold an HPI archive's data, and its two ciphers.
+"""This module has the SQSH chunks that hold an HPI archive's data, and its two ciphers.
 
 A loop over bytes is slow in Python, so the ciphers treat a whole block as one large number.
 """
@@ -20,11 +20,11 @@ STORED, LZ77, ZLIB = range(3)
 _COUNTING = bytes(range(256))
 _RING = 4096
 _BLOCK = 1 << 20
-"""The most that is made one number; a multiple of 256, so that each block counts alike."""
+"""At most this much is made one number. It is a multiple of 256, so that each block counts alike."""
 
 
 def unpack_chunks(data: bytes, size: int) -> bytes:
-    """Consecutive chunks that unpack to `size` bytes in all."""
+    """Unpacks consecutive chunks that hold `size` bytes in all."""
     parts = []
     at = 0
     while size > 0:
@@ -45,6 +45,7 @@ def unpack_chunks(data: bytes, size: int) -> bytes:
 
 
 def pack_chunk(data: bytes, is_scrambled: bool) -> bytes:
+    """Returns one chunk, packed with zlib."""
     body = zlib.compress(data)
     if is_scrambled:
         body = _add_positions(encipher(body, 0, 0))
@@ -60,7 +61,7 @@ def encipher(data: bytes, offset: int, key: int) -> bytes:
 
 
 def file_checksum(data: bytes) -> int:
-    """Of version 2: the sum and the XOR of the bytes, then of the bytes mixed with their places."""
+    """Returns version 2's checksum: the sum and XOR of the bytes, then of the bytes mixed with their places."""
     parts = (sum(data), _xor_all(data), sum(encipher(data, 0, 0)), _xor_all(_add_positions(data)))
     return int.from_bytes(bytes(part & 0xFF for part in parts), "little")
 
@@ -79,7 +80,7 @@ def _repeated(pattern: bytes, length: int) -> int:
 
 
 def _add_positions(data: bytes, addends: bytes = _COUNTING) -> bytes:
-    """Modulo 256. The top bits are added apart, so that no carry crosses into the next byte."""
+    """Adds modulo 256. The top bits are added apart, so that no carry crosses into the next byte."""
     if len(data) > _BLOCK:
         return b"".join(_add_positions(block, addends) for block in _blocks(data, _BLOCK))
     a, b, tops = int.from_bytes(data, "little"), _repeated(addends, len(data)), _repeated(b"\x80", len(data))

@@ -1,4 +1,4 @@
-"""Opens an archive by its first bytes, whatever its suffix."""
+"""This module opens an archive by its first bytes, whatever its suffix."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ from cobkit.fs.archives.archive import Archive, ArchiveError
 
 
 def open_archive(path: str) -> Archive:
+    """Returns an archive with its directory read."""
     try:
         with open(path, "rb") as file:
             start = file.read(8)
-        return _reader(start)(path)
+        archive = _reader(start)(path)
+        archive.read_directory()
+        return archive
     except ArchiveError as error:
         raise refusal(path, f"cannot read the archive: {error}") from None
     except OSError as error:
@@ -32,4 +35,8 @@ def _reader(start: bytes) -> type[Archive]:
         from cobkit.fs.archives.sevenzip import SevenZipArchive
 
         return SevenZipArchive
-    raise ArchiveError("it is not an HPI, zip or 7-zip file")
+    if start.startswith(b"\x1f\x8b"):
+        from cobkit.fs.archives.rapid import RapidArchive
+
+        return RapidArchive
+    raise ArchiveError("it is not an HPI, zip or 7-zip file, or a rapid package")

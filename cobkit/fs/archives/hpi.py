@@ -1,4 +1,4 @@
-"""Reads HPI archives: version 1 of TA, and version 2 of Kingdoms."""
+"""This module reads HPI archives: version 1 of TA, and version 2 of Kingdoms."""
 
 from __future__ import annotations
 
@@ -15,30 +15,33 @@ MAGIC_1 = b"HAPI\0\0\1\0"
 MAGIC_2 = b"HAPI\0\0\2\0"
 
 HEADER_1 = Struct("<8s3I")
-"""The magic, the end of the directory, the key, the start of the directory."""
+"""It holds the magic, the end of the directory, the key, and the start of the directory."""
 FOLDER_1 = Struct("<2I")
-"""The count and offset of its entries."""
+"""It holds the count and offset of its entries."""
 ENTRY_1 = Struct("<2IB")
-"""The offsets of its name and its record, and whether it is a folder."""
+"""It holds the offsets of its name and its record, and whether it is a folder."""
 FILE_1 = Struct("<2IB")
-"""Offset, size, method."""
+"""It holds the offset, the size and the method."""
 
 HEADER_2 = Struct("<8s6I")
-"""The magic, the offset and size of the directory and of the names, and the offsets of the data and the trailer."""
+"""It holds the magic, the offset and size of the directory and the names, and the offsets of data and trailer."""
 FOLDER_2 = Struct("<5I")
-"""Name, then the offset and count of its folders and of its files."""
+"""It holds the name, then the offset and count of its folders and of its files."""
 FILE_2 = Struct("<6I")
-"""Name, offset, size, packed size, date, checksum."""
+"""It holds the name, offset, size, packed size, date and checksum."""
 
 _WORD = Struct("<I")
 
 
 def cipher_key(header_key: int) -> int:
+    """Returns the byte that enciphers an archive whose header has this key."""
     low = header_key & 0xFF
     return (low << 2 | low >> 6) & 0xFF
 
 
 class HpiArchive(Archive):
+    """This has what both versions share."""
+
     _key = 0
 
     def _bytes(self, offset: int, size: int) -> bytes:
@@ -61,13 +64,15 @@ class HpiArchive(Archive):
 
 
 class Hpi1Archive(HpiArchive):
+    """This is an archive of TA."""
+
     hpi_version = 1
 
     def _list(self) -> Iterator[Member]:
         _, end, key, start = HEADER_1.unpack(self._bytes(0, HEADER_1.size))
         self._key = cipher_key(key)
         directory = self._directory(0, end)
-        tree = _Tree(directory, directory)
+        tree = _Directory(directory, directory)
         pending = [("", start)]
         while pending:
             folder, at = pending.pop()
@@ -90,11 +95,13 @@ class Hpi1Archive(HpiArchive):
 
 
 class Hpi2Archive(HpiArchive):
+    """This is an archive of Kingdoms."""
+
     hpi_version = 2
 
     def _list(self) -> Iterator[Member]:
         header = HEADER_2.unpack(self._bytes(0, HEADER_2.size))
-        tree = _Tree(self._block(*header[1:3]), self._block(*header[3:5]))
+        tree = _Directory(self._block(*header[1:3]), self._block(*header[3:5]))
         pending = [("", tree.entries(FOLDER_2, 0, 1)[0])]
         while pending:
             folder, (_, folders_at, folder_count, files_at, file_count) = pending.pop()
@@ -120,7 +127,7 @@ class Hpi2Archive(HpiArchive):
 READERS: dict[bytes, type[Archive]] = {MAGIC_1: Hpi1Archive, MAGIC_2: Hpi2Archive}
 
 
-class _Tree:
+class _Directory:
     def __init__(self, records: bytes, names: bytes) -> None:
         self._records = records
         self._names = names
@@ -133,7 +140,7 @@ class _Tree:
         return list(layout.iter_unpack(self._records[at:end]))
 
     def entries(self, layout: Struct, at: int, count: int) -> list[tuple[Any, ...]]:
-        """Rows that only one folder may hold."""
+        """Returns rows that only one folder may hold."""
         if count and at in self._visited:
             raise ArchiveError("its directory is damaged: a folder stands twice in it")
         if count:

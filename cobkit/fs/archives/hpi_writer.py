@@ -1,4 +1,4 @@
-"""Writes HPI archives. The same files always give the same bytes."""
+"""This module writes HPI archives. The same files always give the same bytes."""
 
 from __future__ import annotations
 
@@ -16,13 +16,14 @@ _KEY = 0x7D
 _TRAILER_1 = b"Copyright 1997 Cavedog Entertainment"
 _TRAILER_2 = b"Total Annihilation: Kingdoms Copyright 1999 Cavedog Entertainment"
 _DATE = 2_082_758_400
-"""The start of 2036. Kingdoms takes the newest copy of a file, and a mod is meant to win."""
+"""This is the start of 2036. Kingdoms takes the newest copy of a file, and a mod is meant to win."""
 
 _Tree = dict[bytes, Any]
-"""By name: another tree, or the path of a file."""
+"""This gives, by name, another tree or the path of a file."""
 
 
 def write_hpi1(names: list[str], read: Callable[[str], bytes]) -> bytes:
+    """Returns an archive for TA."""
     out = bytearray(hpi.HEADER_1.size)
     records: dict[str, int] = {}
 
@@ -55,6 +56,7 @@ def write_hpi1(names: list[str], read: Callable[[str], bytes]) -> bytes:
 
 
 def write_hpi2(names: list[str], read: Callable[[str], bytes]) -> bytes:
+    """Returns an archive for Kingdoms."""
     out = bytearray(hpi.HEADER_2.size)
     directory = bytearray(hpi.FOLDER_2.size)
     words = bytearray()
@@ -103,7 +105,7 @@ def _in_order(tree: _Tree) -> list[tuple[bytes, Any]]:
 
 
 def _append(out: bytearray, data: bytes | bytearray) -> int:
-    """Where the data went."""
+    """Appends data, and returns where it went."""
     if len(out) + len(data) > HPI_BYTES:
         raise ArchiveError("an HPI archive cannot be larger than 2 GB")
     out += data

@@ -1,4 +1,4 @@
-"""Reads and writes zip archives, which Spring names .sdz."""
+"""This module reads and writes zip archives, which Spring names .sdz."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ _UNIX = 3
 
 
 class ZipArchive(Archive):
+    """This is a zip archive. A member's place is its `ZipInfo`."""
+
     def _list(self) -> Iterator[Member]:
         file = _Reopening(self.path, self.size)
         try:
@@ -46,7 +48,7 @@ class ZipArchive(Archive):
 
 
 class _Reopening(io.RawIOBase):
-    """A file that is open only during a read."""
+    """This is a file that is open only during a read."""
 
     def __init__(self, path: str, size: int) -> None:
         self._path = path
@@ -75,7 +77,7 @@ class _Reopening(io.RawIOBase):
 
 
 def write_zip(names: list[str], read: Callable[[str], bytes]) -> bytes:
-    """Without dates or permissions, so that the same files give the same bytes."""
+    """Returns a zip archive. It has no dates or permissions, so that the same files give the same bytes."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name in names:

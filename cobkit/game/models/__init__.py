@@ -13,7 +13,7 @@ from cobkit.game.models.s3o import read_s3o
 from cobkit.game.models.threedo import read_3do
 from cobkit.game.tree import GameTree
 
-__all__ = ["MODEL_SUFFIXES", "Model", "ModelPiece", "read_model"]
+__all__ = ["MODEL_BYTES", "MODEL_SUFFIXES", "Model", "ModelPiece", "metadata_path", "read_model"]
 
 MODEL_BYTES = 64 << 20
 MODEL_SUFFIXES = (".3do", ".s3o", ".gltf", ".glb", ".dae")
