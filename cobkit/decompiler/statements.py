@@ -67,9 +67,8 @@ class StatementWriter:
         self._scripts: list[ExprNode] = [Name(name) for name in names.scripts]
         self._statics: list[ExprNode] = [Name(name) for name in names.statics]
         self._sounds = _sound_operands(module.cob.sound_names)
-        # A piece hides the built-in constant of its name. In a test, it does so in any letter case.
-        self._hidden = set(names.pieces)
-        self._hidden.update([name.upper() for name in names.pieces if name.upper() in ("TRUE", "FALSE")])
+        self._declared_names = {*names.pieces, *names.statics}
+        self._lower_names = {name.lower() for name in self._declared_names}
         self._start = 0
         self._locals: list[ExprNode] = []
         self._statement: Statement | None = None
@@ -162,7 +161,8 @@ class StatementWriter:
             spellings = spellings_of(node.op, self._engine)
             if node.op.pushes and spellings and spellings[0].is_new:
                 return False
-        return True
+        # Scriptor also pops a result that this engine does not push.
+        return nodes[-1].op.pushes == nodes[-1].opcode.pushes
 
     def _call(self, node: Expr, kind: str, depth: int) -> ExprNode:
         spelling = self._choose_spelling(node)
@@ -172,7 +172,12 @@ class StatementWriter:
         for slot in spelling.slots:
             if not slot.kind:
                 value = self._value(arguments[slot.index], kinds[slot.index], depth)
-                parts.append(Group(value) if slot.is_tight and not _is_tight(value, spelling) else value)
+                if slot.is_tight and not _is_tight(value, spelling):
+                    value = Group(value)
+                    # A `get` at the end of the operand before would take the parentheses for its arguments.
+                    if parts and isinstance(parts[-1], (Binary, Unary, CallExpr)):
+                        parts[-1] = Group(parts[-1])
+                parts.append(value)
             elif slot.kind == "count":
                 parts += [self._value(argument, PLAIN, depth + 1) for argument in arguments]
             else:
@@ -235,9 +240,21 @@ class StatementWriter:
                 return self._pieces[value]
         elif kind != PLAIN:
             name = _constant_name(value, kind, is_whole, self._engine)
-            if name and name not in self._hidden:
+            if name and not self._is_hidden(name, kind, is_whole):
                 return Name(name)
         return Number(str(value))
+
+    def _is_hidden(self, constant: str, kind: str, is_whole: bool) -> bool:
+        """Tells whether one of the file's own names would be taken for a built-in constant.
+
+        Where a constant of its kind belongs, as a port does after `get`, that needs the same letter case.
+        """
+        assert self._statement is not None
+        is_stored = bool(self._statement.op.variable_kind) and (kind != "port" or is_whole)
+        if kind != "truth" and not is_stored:
+            return constant in self._declared_names
+        lower = constant.lower()
+        return lower in self._lower_names or any([name.lower() == lower for name in self._names.locals[self._start]])
 
 
 def _constant_name(value: int, kind: str, is_whole: bool, engine: str) -> str:
