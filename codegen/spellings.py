@@ -88,6 +88,9 @@ def _symbols(opcode: Opcode, parts: list[str], role: str) -> list[str]:
             symbols.append(f'"{part.lower()}"')
         elif kinds.get(name) == "list":
             symbols.append("arguments")
+        elif name == "piece" and (before, after) == ("from", "."):
+            # BARScriptCompiler takes a sum here, as in `emit-sfx 1024 from port + 1`.
+            symbols.append("expr")
         elif name not in kinds and name in _SYMBOL_OF_INLINE:
             symbols.append(_SYMBOL_OF_INLINE[name])
         elif name not in kinds and after[0] == "{":

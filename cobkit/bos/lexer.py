@@ -63,6 +63,11 @@ def lex(text: str) -> Tokens:
     return read_line(text).tokens
 
 
+def has_odd_characters(code: str) -> bool:
+    """Tells quickly whether text with no comments may have characters that the lexer skips."""
+    return not code.isascii() or "\\" in code or "'" in code or "@" in code or "`" in code
+
+
 def blank_comments(text: str) -> tuple[str, int]:
     """The text with every token in its old place, and the line of a comment that never ends (else 0)."""
     unclosed = 0

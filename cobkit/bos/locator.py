@@ -60,10 +60,10 @@ class Locator:
         written = self._bodies[place][token.ordinal - len(macro.body) :]
         return written[0].span if written[0] == token else token.span
 
-    def at_place(self, place: int, problem: Problem) -> Diagnostic:
+    def at_place(self, place: int, problem: Problem, start: int = 0) -> Diagnostic:
         """For a problem of the preprocessor itself."""
         span = self.span(place)
-        column = span.text.find(problem.token) if problem.token else -1
+        column = span.text.find(problem.token, start) if problem.token else -1
         if column >= 0:
             span = span._replace(column=column + 1, width=len(problem.token))
         return Diagnostic(problem.severity, problem.rule, problem.message, span, self.includers(place))

@@ -12,7 +12,7 @@ from cobkit.bos.clauses import is_name
 from cobkit.bos.lexer import JOINT, TOKEN
 from cobkit.bos.records import End, Macro, Token
 
-_DEFINITION = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
+MACRO_HEAD = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
 _REST = "__VA_ARGS__"
 _TOKEN_SIZE = 32
 """So many characters count as one more token."""
@@ -27,7 +27,7 @@ class MacroError(Exception):
 
 def parse_definition(text: str) -> Macro:
     """From what follows `#define`."""
-    match = _DEFINITION.match(text)
+    match = MACRO_HEAD.match(text)
     if not match:
         raise MacroError("#define needs a name")
     parameters = None

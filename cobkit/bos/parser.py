@@ -19,6 +19,8 @@ from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
 
 END = "$END"
+WIDE_GET = "\0get"
+"""This token stands for a `get` whose port is a whole expression."""
 _STACK_LIMIT = 2 * limits.EXPRESSION_DEPTH
 
 
@@ -35,6 +37,8 @@ class Mismatch(Exception):
 def symbol_of(token: str) -> str:
     if token == JOINT or token in MARKS:
         return token
+    if token == WIDE_GET:
+        return "_WIDE"
     if clauses.is_name(token):
         lower = token.lower()
         return lower if lower in WORDS else "AXIS" if lower in AXES else "NAME"

@@ -6,18 +6,20 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Problem, Quota, did_you_mean
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, NoReturn
 from cobkit.base.memo import memoize
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
+from cobkit.bos.clauses import FOREIGN_ELSE_IFS
 from cobkit.bos.definitions import Definitions, Run
 from cobkit.bos.inclusions import Inclusion
-from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, line_with
-from cobkit.bos.macros import Expander, MacroError, parse_definition
+from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, has_odd_characters, line_with
+from cobkit.bos.macros import MACRO_HEAD, Expander, MacroError, parse_definition
 from cobkit.bos.records import Definition, Macro
 from cobkit.bos.sources import Source, read_header
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
@@ -38,10 +40,14 @@ Lines = Iterator[tuple[int, Line]]
 
 
 class _Branch:
-    def __init__(self, place: int, is_open: bool, is_decided: bool) -> None:
+    """This is an #if that has not yet met its #endif. It is live if the lines around it are in use."""
+
+    def __init__(self, place: int, is_live: bool) -> None:
         self.place = place
-        self.is_open = is_open
-        self.is_decided = is_decided
+        self.is_live = is_live
+        self.is_open = False
+        self.is_decided = not is_live
+        self.has_else = False
 
 
 class _Abandoned(Exception):
@@ -55,11 +61,6 @@ def _split_directive(line: str) -> tuple[str, str, Macro | None]:
     return name, text, parse_definition(text) if name == "define" else None
 
 
-@memoize
-def _name_in(text: str) -> str:
-    return parse_definition(text).name
-
-
 class Preprocessor:
     def __init__(self, main: Source, settings: Settings, version: int, workspace: Workspace) -> None:
         self.places: list[int] = []
@@ -69,8 +70,9 @@ class Preprocessor:
         self.macros = self._table.macros
         self.stated: dict[str, tuple[Any, ...]] = {}
         """The arguments of the last dot directive of each name."""
-        self.problems: list[tuple[int, Problem]] = []
-        """With their places."""
+        self.problems: list[tuple[int, int, Problem]] = []
+        """Each has its place, and the column from 0 where the search for its token starts."""
+        self._odd_text: list[tuple[int, int, Problem]] = []
         self.is_complete = True
         """False if text is missing, so that further errors would mislead."""
         self._workspace = workspace
@@ -78,7 +80,8 @@ class Preprocessor:
         dialect = DIALECTS[settings.dialect] if settings.dialect else DEFAULT_DIALECT
         self._stock = {os.path.dirname(os.path.join(d, "")) for d in self._include_dirs if dialect.own_headers_first}
         self._folder = os.path.dirname(main.path)
-        self._version = version
+        self.version = version
+        """This is the version of the binary, as far as the source has been read."""
         self._expander = Expander(self.macros.get)
         self._overridable: set[str] = set()
         self._once: set[str] = set()
@@ -91,6 +94,13 @@ class Preprocessor:
             self._read(main, NOWHERE, 0)
         except _Abandoned:
             self.is_complete = False
+        named = self.stated["dialect"][0] if "dialect" in self.stated else main.announced_dialect()
+        self.dialect = DIALECTS[named] if named else dialect
+        """A `.dialect` line wins, then a decompiler's first line, and then the settings."""
+        for place, column, problem in self._odd_text:
+            severity = WARNING if "skips_odd_text" in self.dialect.faults else problem.severity
+            if message := self.quota.admit(severity, problem.rule, problem.message):
+                self.problems.append((place, column, problem._replace(severity=severity, message=message)))
 
     @property
     def definitions(self) -> list[Definition]:
@@ -121,6 +131,7 @@ class Preprocessor:
         gives_way = source.path.startswith(OWN_HEADERS)
         branches: list[_Branch] = []
         is_open = True
+        switches: list[int] = []
         numbered = enumerate(source.lexed, first)
         for place, line in numbered:
             tokens = line.tokens
@@ -140,7 +151,7 @@ class Preprocessor:
             try:
                 hash_at = tokens.index("#") if "#" in tokens else len(tokens)
                 if is_open and hash_at:
-                    self._code(place, tokens[:hash_at], numbered, source, first)
+                    switches += self._code(place, tokens[:hash_at], numbered, source, first)
                 if hash_at < len(tokens):
                     text = source.lines[place - first]
                     if "\\" in text:
@@ -150,9 +161,34 @@ class Preprocessor:
                 self._report(place, ERROR, str(error), error.token)
                 if error.is_fatal:
                     raise _Abandoned from None
-            is_open = not branches or branches[-1].is_open
+            if is_open != (not branches or branches[-1].is_open):
+                switches.append(place + 1 if is_open else place)
+                is_open = not is_open
+            elif not is_open and branches[-1].is_live and tokens[:2] == ("#", "elif"):
+                switches += [place, place + 1]
+        if source.has_odd_characters:
+            self._find_strays(source, first, switches)
         for branch in branches:
             self._report(branch.place, WARNING, "this conditional has no #endif", rule="unbalanced-if")
+
+    def _find_strays(self, source: Source, first: int, switches: list[int]) -> None:
+        """The lines stop being BOS in use at the first of the `switches`, start again at the second, and so on."""
+        from cobkit.bos.odd_text import stray_characters
+
+        for number, line in enumerate(source.lines):
+            is_code = bisect_right(switches, first + number) % 2 == 0 and VERBATIM not in source.lexed[number].tokens
+            if is_code and has_odd_characters(line):
+                self._odd_text += [(first + number, column, problem) for column, problem in stray_characters(line)]
+
+    def _note_odd(self, place: int, problem: Problem | None) -> None:
+        if problem is not None:
+            self._odd_text.append((place, 0, problem))
+
+    def _check_end(self, place: int, name: str, rest: str) -> None:
+        if rest.strip():
+            from cobkit.bos.odd_text import ignored_text
+
+            self._note_odd(place, ignored_text(name, rest))
 
     def _check_size(self, header: Source, place: int) -> None:
         self._header_bytes += len(header.text)
@@ -165,15 +201,16 @@ class Preprocessor:
             if count > limit:
                 self._abandon(place, f"with its includes, the unit is longer than the limit of {limit} {what}")
 
-    def _code(self, place: int, tokens: Tokens, rest: Lines, source: Source, first: int) -> None:
+    def _code(self, place: int, tokens: Tokens, rest: Lines, source: Source, first: int) -> list[int]:
+        """Yields a line of code. For an `__asm` block, it returns the first place of that and the one after it."""
         if tokens[0] == VERBATIM:
             self._state(tokens[1])
         elif ASM in tokens:
-            self._assembly(place, rest, source, first)
-            return
+            return [place, self._assembly(place, rest, source, first) + 1]
         else:
             tokens = tuple(self._expander.expand(tokens, map(_tokens_of, rest)))
         self._yield(place, tokens)
+        return []
 
     def _yield(self, place: int, tokens: Tokens) -> None:
         if tokens:
@@ -187,10 +224,10 @@ class Preprocessor:
             raise MacroError(str(error)) from None
         self.stated[name] = arguments
         if name == "version":
-            self._version = arguments[0]
+            self.version = arguments[0]
 
-    def _assembly(self, place: int, rest: Lines, source: Source, first: int) -> None:
-        """The lines of an `__asm` block pass through untouched, inside an ordinary pair of braces."""
+    def _assembly(self, place: int, rest: Lines, source: Source, first: int) -> int:
+        """Yields the lines of an `__asm` block as they are, inside a pair of braces, and returns its last place."""
         before, _, text = source.lines[place - first].partition(ASM)
         self._yield(place, tuple(self._expander.expand(TOKEN.findall(before), iter(()))))
         start = place
@@ -206,11 +243,10 @@ class Preprocessor:
                 self._yield(place, (VERBATIM, line))
             if closer:
                 self._yield(place, tuple(self._expander.expand(TOKEN.findall(closer + after), iter(()))))
-                return
+                return place
             following = next(rest, None)
             if following is None:
                 self._abandon(start, f"this {ASM} block has no '}}'")
-                return
             place = following[0]
             text = source.lines[place - first]
 
@@ -226,21 +262,23 @@ class Preprocessor:
         if name in _CONDITIONALS:
             self._branch(place, name, text, is_open, branches)
         elif not is_open:
-            return
+            if branches[-1].is_live and name not in _OTHER_DIRECTIVES:
+                from cobkit.bos.odd_text import skipped_directive
+
+                self._note_odd(place, skipped_directive(name, _CONDITIONALS))
         elif macro:
             self._define(Run().add(macro), place)
         elif name == "include":
             self._include(place, text, source, depth)
         elif name == "undef":
-            self._table.undefine(self._name(name, text), place, len(self.lines))
+            self._table.undefine(self._name(place, name, text), place, len(self.lines))
         elif name in ("error", "warning"):
             self._report(place, ERROR if name == "error" else WARNING, f"#{name} {text.strip()}")
         elif name == "pragma" and text.strip() == "once":
             self._once.add(source.path)
         elif name not in _OTHER_DIRECTIVES and (name or text.strip()):
-            raise MacroError(
-                f"unknown directive '#{name}'{did_you_mean(name, _CONDITIONALS + _OTHER_DIRECTIVES)}", name
-            )
+            hint = did_you_mean("elif" if name in FOREIGN_ELSE_IFS else name, _CONDITIONALS + _OTHER_DIRECTIVES)
+            raise MacroError(f"unknown directive '#{name}'{hint}", name)
 
     def _define(self, run: Run, place: int, gives_way: bool = False) -> None:
         known = self.macros.keys() & run.macros.keys()
@@ -254,12 +292,14 @@ class Preprocessor:
                     self._report(place + run.lines[name], WARNING, message, name, "macro-redefined")
         self._table.define(run, place, len(self.lines))
         for name in sorted(run.macros.keys() & VERSION_MACROS.keys(), key=run.lines.__getitem__):
-            self._version = VERSION_MACROS[name]
-            self.stated["version_macro"] = (self._version,)
+            self.version = VERSION_MACROS[name]
+            self.stated["version_macro"] = (self.version,)
 
     def _include(self, place: int, text: str, includer: Source, depth: int) -> None:
         match = re.match(r'\s*(?:"([^"]*)"|<([^>]*)>)', text)
-        if not match:
+        if match:
+            self._check_end(place, "include", text[match.end() :])
+        else:
             match = re.match(r'"([^"]*)"', "".join(self._expander.expand(TOKEN.findall(text), iter(()))))
         if not match:
             self.is_complete = False
@@ -286,23 +326,31 @@ class Preprocessor:
 
     def _branch(self, place: int, name: str, text: str, is_open: bool, branches: list[_Branch]) -> None:
         if name.startswith("if"):
-            branches.append(_Branch(place, False, not is_open))
+            branches.append(_Branch(place, is_open))
         elif not branches:
             self._report(place, WARNING, f"this #{name} has no #if", rule="unbalanced-if")
             return
         branch = branches[-1]
+        if branch.is_live and name in ("else", "endif"):
+            self._check_end(place, name, text)
         if name == "endif":
             branches.pop()
             return
+        if branch.is_live and branch.has_else:
+            from cobkit.bos.odd_text import after_else
+
+            self._note_odd(place, after_else(name))
+        # After `#else if`, which has its own error, one more #else is what the author would write.
+        branch.has_else |= name == "else" and not text.lstrip().lower().startswith("if")
         branch.is_open = False
         if not branch.is_decided:
-            branch.is_open = branch.is_decided = self._holds(name, text)
+            branch.is_open = branch.is_decided = self._holds(place, name, text)
 
-    def _holds(self, name: str, text: str) -> bool:
+    def _holds(self, place: int, name: str, text: str) -> bool:
         if name == "else":
             return True
         if name.endswith("def"):
-            return self._is_defined(self._name(name, text)) == (name == "ifdef")
+            return self._is_defined(self._name(place, name, text)) == (name == "ifdef")
         from cobkit.bos.conditions import evaluate
 
         def answer(match: re.Match[str]) -> str:
@@ -314,23 +362,25 @@ class Preprocessor:
 
     def _is_defined(self, name: str) -> bool:
         """Scriptor's own macros count here only, so that they take no name from the author."""
-        own_version = SOUND_VERSION if self._version == SOUND_VERSION else DEFAULT_VERSION
+        own_version = SOUND_VERSION if self.version == SOUND_VERSION else DEFAULT_VERSION
         return name in self.macros or name in ("TRUE", "FALSE") or VERSION_MACROS.get(name) == own_version
 
-    def _name(self, directive: str, text: str) -> str:
-        try:
-            return _name_in(text)
-        except MacroError:
-            raise MacroError(f"#{directive} needs a name") from None
+    def _name(self, place: int, directive: str, text: str) -> str:
+        match = MACRO_HEAD.match(text)
+        if not match:
+            raise MacroError(f"#{directive} needs a name")
+        # What stands before the name is skipped too, so `#ifdef !A` would be read as `#ifdef A`.
+        self._check_end(place, directive, text.replace(match[1], " ", 1).replace("(", " ").replace(")", " "))
+        return match[1]
 
     def _report(self, place: int, severity: str, message: str, token: str = "", rule: str = "") -> None:
         if message := self.quota.admit(severity, rule, message):
-            self.problems.append((place, Problem(severity, rule, message, token)))
+            self.problems.append((place, 0, Problem(severity, rule, message, token)))
         self._errors += severity == ERROR
         if self._errors > limits.ERRORS:
             raise _Abandoned
 
-    def _abandon(self, place: int, message: str) -> None:
+    def _abandon(self, place: int, message: str) -> NoReturn:
         self._report(place, ERROR, message)
         raise _Abandoned
 

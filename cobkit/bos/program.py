@@ -22,7 +22,7 @@ from cobkit.bos.clauses import (
 )
 from cobkit.bos.lexer import JOINT, VERBATIM, Line
 from cobkit.bos.locator import Locator
-from cobkit.bos.parser import Mismatch, parse_clause, symbol_of
+from cobkit.bos.parser import WIDE_GET, Mismatch, parse_clause, symbol_of
 from cobkit.bos.preprocessor import Preprocessor
 from cobkit.bos.records import Token
 from cobkit.generated.forms import FORMS
@@ -35,6 +35,8 @@ _MARGIN = 64
 """A reading that ends this close to the end of a cut window may change with what follows."""
 _MOST_SEARCHED = 1000
 """Tokens of a clause, for the one that a problem names."""
+_MOST_WIDE_PORTS = 50
+_CALLERS = {form.keyword for form in FORMS if form.template.endswith(" {}({})") and form.slots[0] == "NAME"}
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 
 
@@ -64,7 +66,7 @@ class Program:
         self.text = text
         self.locator = Locator(text, path)
         self.clauses: list[Clause] = []
-        self.diagnostics = [self.locator.at_place(place, problem) for place, problem in text.problems]
+        self.diagnostics = [self.locator.at_place(place, problem, start) for place, start, problem in text.problems]
         self.has_syntax_errors = False
         self._first_clauses: list[int] = []
         """For each line, this is the number of clauses that start before it."""
@@ -207,7 +209,7 @@ class _Passage:
         for first_is_name in (False, True) if is_name(window[0]) and window[0].lower() in WORDS else (False,):
             for tokens in readings:
                 try:
-                    clause, size = parse_clause(tokens, 0, first_is_name)
+                    clause, size = _parse_with_wide_ports(tokens, first_is_name)
                 except Mismatch as mismatch:
                     if mismatch.index >= horizon:
                         raise
@@ -267,6 +269,37 @@ class _Passage:
             self._program.diagnostics.append(Diagnostic(ERROR, "", message, span))
 
 
+def _parse_with_wide_ports(tokens: list[str], first_is_name: bool) -> tuple[Clause, int]:
+    """Parses a clause, and reads `get V + 6 (t)` as Scriptor does. No other reading of that is valid."""
+    furthest = None
+    for _ in range(_MOST_WIDE_PORTS):
+        try:
+            return parse_clause(tokens, 0, first_is_name)
+        except Mismatch as mismatch:
+            if furthest is not None and mismatch.index <= furthest.index:
+                break
+            furthest = mismatch
+            if (at := _open_get(tokens, mismatch.index)) < 0:
+                break
+            tokens = [*tokens[:at], WIDE_GET, *tokens[at + 1 :]]
+    assert furthest is not None
+    raise furthest
+
+
+def _open_get(tokens: list[str], parenthesis: int) -> int:
+    """Returns the index of the nearest `get` that a parenthesis could belong to, or -1."""
+    if tokens[parenthesis : parenthesis + 1] != ["("]:
+        return -1
+    depth = 0
+    for index in range(parenthesis - 1, -1, -1):
+        depth += (tokens[index] == ")") - (tokens[index] == "(")
+        if depth < 0:
+            break
+        if depth == 0 and tokens[index].lower() == "get":
+            return index
+    return -1
+
+
 def _is_stray(window: list[str], mismatch: Mismatch) -> bool:
     return window[0] == JOINT or (mismatch.index <= 1 and window[0] in MARKS and window[0] not in _ENDINGS)
 
@@ -293,6 +326,10 @@ def _stand_in(window: list[str]) -> Clause:
     )
 
 
+def _is_word(token: str) -> bool:
+    return token.replace("_", "a").isalnum()
+
+
 def _joined(tokens: list[str], known: set[str] | None) -> list[str]:
     """With hyphenated names in one token: those that are known, or all. Joints fill the places of their parts."""
     tokens = list(tokens)
@@ -301,9 +338,12 @@ def _joined(tokens: list[str], known: set[str] | None) -> list[str]:
         parts = [tokens[index]]
         at = index + 1
         while is_name(parts[0]) and tokens[at : at + 2] == [JOINT, "-"] and at + 2 < len(tokens) and len(parts) < 16:
+            if not _is_word(tokens[at + 2]):
+                # It came from a macro, as in `a-HALF(b)`.
+                break
             parts.append(tokens[at + 2])
             at += 3
-        is_called = tokens[at : at + 1] == ["("] and parts[-1].lower() not in WORDS
+        is_called = tokens[at : at + 1] == ["("] and (index == 0 or tokens[index - 1].lower() in _CALLERS)
         while known is not None and not is_called and len(parts) > 1:
             name = "-".join(parts).lower()
             if name in known or symbol_of(name) != "NAME":

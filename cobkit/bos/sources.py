@@ -12,7 +12,7 @@ from cobkit.base import limits
 from cobkit.base.diagnostics import Span, refusal
 from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.bos.definitions import Run
-from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, read_line
+from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, has_odd_characters, read_line
 from cobkit.bos.records import Comment
 from cobkit.generated.profiles import DIALECTS
 from cobkit.workspace import Workspace
@@ -31,6 +31,7 @@ class Source:
         code, self.unclosed_comment = blank_comments(self.text)
         self.lines = code.split("\n")
         """Without comments."""
+        self.has_odd_characters = has_odd_characters(code)
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))

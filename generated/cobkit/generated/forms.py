@@ -21,7 +21,7 @@ FORMS: tuple[Form, ...] = (
     Form(14, 'statement', 'turn', 'turn {} to {} {} now', ('NAME', 'AXIS', 'expr'), (Meaning('TURN_NOW', ((2, 'angle'),), (0, 1)),)),
     Form(15, 'statement', 'shade', 'shade {}', ('NAME',), (Meaning('SHADE', (), (0,)),)),
     Form(16, 'statement', 'dont-shade', 'dont-shade {}', ('NAME',), (Meaning('DONT_SHADE', (), (0,)),)),
-    Form(17, 'statement', 'emit-sfx', 'emit-sfx {} from {}', ('expr', 'NAME'), (Meaning('EMIT_SFX', ((0, 'sfx'),), (1,)),)),
+    Form(17, 'statement', 'emit-sfx', 'emit-sfx {} from {}', ('expr', 'expr'), (Meaning('EMIT_SFX', ((0, 'sfx'),), (1,)),)),
     Form(18, 'statement', 'scale', 'scale {} to {} speed {}', ('NAME', 'expr', 'expr'), (Meaning('SCALE', ((2, 'distance'), (1, 'distance')), (0,)),)),
     Form(19, 'statement', 'scale', 'scale {} to {} {} speed {}', ('NAME', 'AXIS', 'expr', 'expr'), (Meaning('SCALE', ((3, 'distance'), (2, 'distance')), (0,), unread=(1,)),)),
     Form(20, 'statement', 'scale', 'scale {} to {} now', ('NAME', 'expr'), (Meaning('SCALE_NOW', ((1, 'distance'),), (0,)),)),
