@@ -13,6 +13,7 @@ from cobkit.bos.origins import Extent, Origin
 from cobkit.bos.sources import Source
 
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
+_JOINING = re.compile(r"[\w.]{2}|/[/*]")
 
 
 class EditError(CobkitError):
@@ -35,7 +36,7 @@ def extent_of(node: Node) -> Extent:
             reason = f"it is only a part of what the macro '{definition.name}' gives; change the macro instead"
             raise cannot_edit(node.span, reason, (note,))
         raise cannot_edit(node.span, "its text is not all in one place, or it also stands for other code")
-    tokens = TOKEN.findall(_code_in(origin.source(), extent))
+    tokens = TOKEN.findall(_cut(origin.source().lines[extent.line - 1 : extent.end_line], extent))
     if "#" in tokens:
         raise cannot_edit(node.span, "there is a # directive inside it; edit its statements one by one")
     if tokens.count("(") != tokens.count(")") or (isinstance(node, ast.ExprNode) and _has_loose_comma(tokens)):
@@ -46,15 +47,30 @@ def extent_of(node: Node) -> Extent:
 def replace(node: Node, text: str) -> TextEdit:
     """Returns the edit that puts a text in a node's place. Later lines of the text get the node's indent."""
     extent = extent_of(node)
+    lines = _origin(node).source().lines
+    before = lines[extent.line - 1][: extent.column - 1][-1:]
+    after = lines[extent.end_line - 1][extent.end_column - 1 :][:1]
+    text = _gap(before, text[:1]) + text + _gap(text[-1:], after)
     return TextEdit(*extent, text.replace("\n", "\n" + _indent(node, extent.line)))
+
+
+def written_text(node: Node) -> str:
+    """Returns a node as it is written. Its later lines lose the indent of the first."""
+    extent = extent_of(node)
+    lines = [_origin(node).source().span(line).text for line in range(extent.line - 1, extent.end_line)]
+    return _cut(lines, extent).replace("\n" + _indent(node, extent.line), "\n")
+
+
+def surround(node: Node, before: str, after: str) -> tuple[TextEdit, TextEdit]:
+    """Returns the edits that put texts on both sides of a node."""
+    return _around(extent_of(node), before, after)
 
 
 def parenthesize(node: Node) -> tuple[TextEdit, TextEdit]:
     """Returns the edits that put parentheses around an expression. If it is in a macro's body, they edit the macro."""
     origin = _origin(node)
     extents = (origin.own_text(within) for within in [None, *reversed(origin.macros_around())])
-    path, line, column, end_line, end_column = next(filter(None, extents), None) or extent_of(node)
-    return TextEdit(path, line, column, line, column, "("), TextEdit(path, *(end_line, end_column) * 2, ")")
+    return _around(next(filter(None, extents), None) or extent_of(node), "(", ")")
 
 
 def insert_before(statement: Node, text: str) -> TextEdit:
@@ -73,7 +89,7 @@ def insert_after(statement: Node, text: str) -> TextEdit:
     rest = source.span(line - 1).text[column - 1 :]
     if source.lines[line - 1][column - 1 :].strip() or "/*" in rest:
         return TextEdit(path, line, column, line, column, " " + text.replace("\n", start))
-    return TextEdit(path, *(line, column + len(rest)) * 2, start + text.replace("\n", start))
+    return TextEdit(path, line, column + len(rest), line, column + len(rest), start + text.replace("\n", start))
 
 
 def append(block: ast.Block, text: str) -> TextEdit:
@@ -95,7 +111,7 @@ def remove(node: Node, parent: Node) -> TextEdit:
         return _remove_name(node, parent)
     if not isinstance(node, ast.StmtNode):
         raise cannot_edit(node.span, "what is around it needs it; replace it, or remove the whole statement")
-    if not isinstance(parent, ast.Block | ast.SourceFile):
+    if not (isinstance(parent, ast.SourceFile) or (isinstance(parent, ast.Block) and parent.origin)):
         is_in_head = isinstance(parent, ast.For) and node is not parent.body
         return replace(node, "" if is_in_head else "{}")
     return _removal(_origin(node).source(), extent_of(node))
@@ -155,10 +171,18 @@ def _indent(node: Node, line: int) -> str:
     return text[: len(text) - len(text.lstrip(" \t"))]
 
 
-def _code_in(source: Source, extent: Extent) -> str:
-    lines = source.lines[extent.line - 1 : extent.end_line]
-    lines[-1] = lines[-1][: extent.end_column - 1]
-    return "\n".join(lines)[extent.column - 1 :]
+def _around(extent: Extent, before: str, after: str) -> tuple[TextEdit, TextEdit]:
+    start, end = extent[1:3], extent[3:]
+    return TextEdit(extent.path, *start, *start, before), TextEdit(extent.path, *end, *end, after)
+
+
+def _gap(left: str, right: str) -> str:
+    """Returns a space if two characters would otherwise run together, as in `sleep` and `5`."""
+    return " " if _JOINING.fullmatch(left + right) else ""
+
+
+def _cut(lines: list[str], extent: Extent) -> str:
+    return "\n".join([*lines[:-1], lines[-1][: extent.end_column - 1]])[extent.column - 1 :]
 
 
 def _has_loose_comma(tokens: list[str]) -> bool:

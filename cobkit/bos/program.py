@@ -9,7 +9,7 @@ from bisect import bisect_right
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem
 from cobkit.base.memo import memoize
-from cobkit.bos.blocks import match_blocks
+from cobkit.bos.blocks import NONE, match_blocks
 from cobkit.bos.clauses import (
     DECLARED_KINDS,
     Clause,
@@ -76,6 +76,15 @@ class Program:
         if text.is_complete:
             self._read()
         self.blocks = match_blocks(self.clauses, self.has_syntax_errors)
+
+    def nesting_errors(self) -> list[Diagnostic]:
+        """Returns the errors in how braces and branches pair up, for a reader that does not compile the unit."""
+        errors = [(clause, problem) for clause, problem in self.blocks.problems if problem.severity == ERROR]
+        if self.blocks.unclosed != NONE and "open_ending" not in self.text.dialect.faults:
+            errors.append(
+                (self.blocks.unclosed, Problem(ERROR, "", "the file ends inside this script; a '}' is missing"))
+            )
+        return [self.diagnose(clause, problem) for clause, problem in errors[: limits.ERRORS]]
 
     def line_of(self, clause: int) -> int:
         """Returns which of the preprocessor's lines a clause starts in."""

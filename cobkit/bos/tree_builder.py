@@ -18,7 +18,6 @@ from cobkit.bos.slots import Slot, slots_of
 from cobkit.bos.symbols import VARIABLES, SymbolTable, collect_symbols, is_constant_for
 
 _VALUE = Slot("value", "number", False)
-_NO_BODY = ast.KeywordStmt("")
 
 
 def build_tree(program: Program, dialect: Dialect, engine: str) -> ast.SourceFile:
@@ -260,4 +259,4 @@ def _as_body(statements: list[StmtNode]) -> StmtNode:
     """A label or a directive before a body with no braces makes more than one statement of it."""
     if len(statements) > 1:
         return ast.Block(tuple(statements))
-    return statements[0] if statements else _NO_BODY
+    return statements[0] if statements else ast.KeywordStmt("")

@@ -1,0 +1,1 @@
+"""This package lets a program change scripts through their syntax trees."""
