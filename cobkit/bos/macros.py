@@ -131,6 +131,8 @@ class Expander:
                     self._spend(len(part), use)
                     expanded[token] = self._expand(part, iter(()), active, depth + 1)
                 part = expanded[token]
+                if isinstance(token, Token):
+                    part = [item.in_place_of(token) if isinstance(item, Token) else item for item in part]
             if before == "##" and last:
                 left = result.pop()
                 joined = left + "".join(part[:1])

@@ -152,6 +152,9 @@ def _uses(token: Token) -> list[Expansion]:
 def _lift(token: Token, within: Expansion | None, is_end: bool) -> Token | None:
     """Returns what stands for a token in a macro's body, or in the file itself if no macro is given."""
     while token.expansion is not within:
+        for parameter in token.parameters:
+            if within and parameter.expansion is within:
+                return parameter
         if token.expansion is None:
             return None
         token = token.expansion.closer if is_end else token.expansion.name

@@ -18,11 +18,20 @@ class Token(str):
     """For a token from a macro's body, this is the use of the macro. Its `span` is then that of the outermost use."""
     ordinal: int = 0
     """For a token from a macro's body, this is its index there."""
+    parameters: tuple[Token, ...] = ()
+    """For a token from a macro's argument, these are the tokens of bodies in whose place it was put."""
 
     def like(self, text: str) -> Token:
         """Returns another text with this token's place."""
         token = Token(text)
-        token.span, token.notes, token.expansion, token.ordinal = self.span, self.notes, self.expansion, self.ordinal
+        token.span, token.notes, token.parameters = self.span, self.notes, self.parameters
+        token.expansion, token.ordinal = self.expansion, self.ordinal
+        return token
+
+    def in_place_of(self, parameter: Token) -> Token:
+        """Returns a copy that knows one more parameter that it stands for."""
+        token = self.like(self)
+        token.is_spent, token.parameters = self.is_spent, (*self.parameters, parameter)
         return token
 
 

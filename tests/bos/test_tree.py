@@ -206,6 +206,14 @@ def test_parentheses_go_into_the_macro():
     assert edits.apply_edits(text, found) == "#define M (a - \\\n b * c) + d\nF() { x = M; y = (e * f) + M; }"
 
 
+def test_parentheses_go_around_a_parameter_but_not_into_its_argument():
+    text = "#define R(x) a - x * 2\nF() { b = R(c); b = R(d + e); }"
+    root = tree(text)
+    assert "a - (x * 2)\n" in edits.apply_edits(text, edits.parenthesize(named(root, "c * 2")[0]))
+    with pytest.raises(edits.EditError):
+        edits.parenthesize(named(root, "e * 2")[0])
+
+
 def test_insertions_and_removals_keep_the_layout():
     text = "static-var a, b, c;\r\nF()\r\n{\r\n\tsleep 1; // one\r\n\tsleep 2;\r\n\tif (a) sleep 3;\r\n}"
     declaration, script = tree(text).statements
