@@ -43,18 +43,18 @@ def load(file: StrPath | bytes) -> Cob:
 
 def compile_file(path: StrPath, settings: Settings = _DEFAULTS) -> Built:
     """Compiles a .bos file. Settings left open are taken from its game and from the unit's existing .cob."""
-    from cobkit.compiler.unit import compile_path
+    from cobkit.compiler.unit import compile_file as compile_unit
 
-    unit = compile_path(os.fspath(path), normalized(settings), Workspace())
+    unit = compile_unit(os.fspath(path), normalized(settings), Workspace())
     return Built(unit.cob, unit.diagnostics)
 
 
 def compile_text(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>") -> Built:
     """Compiles BOS. `path` names it in messages, and includes are looked for from its folder."""
     from cobkit.bos.sources import Source
-    from cobkit.compiler.unit import Compilation
+    from cobkit.compiler.unit import compile_alone
 
-    unit = Compilation(Source(os.fspath(path), text), normalized(settings), Workspace(), alone=True)
+    unit = compile_alone(Source(os.fspath(path), text), normalized(settings), Workspace())
     return Built(unit.cob, unit.diagnostics)
 
 

@@ -13,7 +13,7 @@ from cobkit.base.text import decode_text
 from cobkit.bos.sources import Source
 from cobkit.cob.container import Layout
 from cobkit.cob.reader import read_cob
-from cobkit.compiler.unit import Compilation
+from cobkit.compiler.unit import compile_alone
 from cobkit.decompiler.roundtrip import round_trip
 from cobkit.formatter.formatting import format_bytes
 from cobkit.fs.archives import chunks, hpi
@@ -59,7 +59,7 @@ def bos(data: bytes) -> None:
     with suppress(CobkitError):
         format_bytes(data)
     try:
-        built = Compilation(Source("a.bos", decode_text(data, "a.bos")), Settings(), _WORKSPACE, alone=True)
+        built = compile_alone(Source("a.bos", decode_text(data, "a.bos")), Settings(), _WORKSPACE)
         written = built.cob.to_bytes()
     except CobkitError as error:
         str(error)

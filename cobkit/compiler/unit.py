@@ -1,7 +1,5 @@
 """Compiles one unit: gives the constants of its translation their values, and checks the result."""
 
-# native: source
-
 from __future__ import annotations
 
 import os
@@ -9,15 +7,17 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, raise_errors
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.memo import memoize
 from cobkit.base.settings import Settings, format_scale
 from cobkit.base.text import decode_text
 from cobkit.bos.numbers import round_as, scaled_value
-from cobkit.bos.sources import Source
+from cobkit.bos.sources import Source, read_source
 from cobkit.cob.container import DEFAULT_VERSION, Cob
 from cobkit.cob.instructions import wrap
 from cobkit.compiler.folding import folded_value
+from cobkit.compiler.linker import link
+from cobkit.compiler.object_code import CompiledUnit, ObjectCode, in_reading_order
 from cobkit.compiler.scale_inference import (
     ANGULAR,
     LINEAR,
@@ -27,8 +27,56 @@ from cobkit.compiler.scale_inference import (
     load_binary,
     neighbour_scales,
 )
-from cobkit.compiler.translation import Translation
+from cobkit.compiler.scales.decision import ScaleDecision, decide_scales, stated_scales
+from cobkit.compiler.scales.records import ExistingBinary, read_existing
+from cobkit.compiler.translation import Translation, translate
 from cobkit.workspace import Workspace
+
+
+class DraftUnit(NamedTuple):
+    """A draft is a translated source with its scales decided. It may have errors, and is not yet linked."""
+
+    code: ObjectCode
+    decision: ScaleDecision
+    binary: ExistingBinary
+
+
+def draft_unit(source: Source, chosen: Settings, workspace: Workspace, output: str | None = None) -> DraftUnit:
+    """Translates a source as a unit of its game. It raises CobkitError only past a limit, or for cobkit.toml.
+
+    `chosen` has the flags alone. The file at `output` counts as the unit's binary if none lies near the source.
+    """
+    binary = read_existing(workspace.binary_of(source.path), workspace)
+    if output and not binary.cob:
+        written = read_existing(output, workspace)
+        if written.cob or binary.path is None:
+            binary = written
+    settings = workspace.settings_for(source.path, chosen, source.text)
+    code = translate(source, settings, workspace, binary.cob.version if binary.cob else DEFAULT_VERSION)
+    return DraftUnit(code, decide_scales(code, chosen, settings, binary, workspace), binary)
+
+
+def link_decided(code: ObjectCode, decision: ScaleDecision, strict: bool = False) -> CompiledUnit:
+    """Links code at the decided scales. It raises CobkitError if the source is wrong or a scale was refused."""
+    if decision.diagnostics and not code.errors:
+        code = code._replace(diagnostics=in_reading_order([*code.diagnostics, *decision.diagnostics]))
+    return link(code, decision.scales, strict)
+
+
+def compile_file(path: str, chosen: Settings, workspace: Workspace, data: bytes | None = None) -> CompiledUnit:
+    """Compiles a source as a unit of its game. `data` stands in for the file."""
+    source = read_source(path, workspace) if data is None else Source(path, decode_text(data, path))
+    draft = draft_unit(source, chosen, workspace)
+    return link_decided(draft.code, draft.decision, chosen.strict)
+
+
+def compile_alone(source: Source, settings: Settings, workspace: Workspace) -> CompiledUnit:
+    """Compiles a source from the settings alone, with no look at cobkit.toml or at any binary."""
+    code = translate(source, settings, workspace)
+    return link(code, stated_scales(code, settings), settings.strict)
+
+
+# OLD: all below goes when its last user has moved.
 
 _ANGLE_UNITS = {"degrees": 65536 / 360, "raw": 1.0}
 

@@ -34,10 +34,10 @@ def settings_for(path, **chosen):
 
 def test_a_directive_outranks_a_flag_which_outranks_the_file_which_outranks_the_binary(write):
     write("scripts/a.bos", SOURCE)
-    write("scripts/a.cob", cobkit.compile_text(SOURCE, Settings(linear_scale=81920)).data)
-    assert constants() == [81920, 163]
-    write("cobkit.toml", 'format = 1\nlinear_scale = 65536\nrounding = "nearest"')
-    assert constants() == [65536, 164]
+    write("scripts/a.cob", cobkit.compile_text(SOURCE, Settings(linear_scale=65536)).data)
+    assert constants() == [65536, 163]
+    write("cobkit.toml", 'format = 1\nlinear_scale = 81920\nrounding = "nearest"')
+    assert constants() == [81920, 164]
     assert constants(linear_scale=1000) == [1000, 164]
     write("scripts/a.bos", ".linear_scale 7\n" + SOURCE)
     assert constants(linear_scale=1000) == [7, 163]

@@ -1,6 +1,8 @@
-"""Lays a unit's code, whose constants are still text, over a binary."""
+"""This module lays object code, whose scaled constants are still text, over a binary."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.cob.container import Cob
@@ -12,10 +14,12 @@ _RETURNS = {word for word, opcode in BY_WORD.items() if opcode.flow == "return"}
 
 
 class Alignment(NamedTuple):
+    """An alignment shows that a binary has the same code as a source, at some scales."""
+
     constants: list[tuple[Any, int]]
-    """Each distinct constant with a value that the binary has in its place."""
+    """This has each distinct constant, with a value that the binary has in its place."""
     data: dict[int, int]
-    """How many words that nothing runs the binary has, by the position in the code that they precede."""
+    """This counts the binary's words that nothing runs, by the position in the code that they stand before."""
 
 
 def outline(unit: Compilation) -> Cob:
@@ -24,15 +28,15 @@ def outline(unit: Compilation) -> Cob:
 
 
 def has_same_tables(own: Cob, binary: Cob) -> bool:
-    """No dialect changes these."""
+    """Tells whether two binaries have the same names and counts. No dialect changes these."""
     return all(
         getattr(own, field) == getattr(binary, field)
         for field in ("version", "piece_names", "sound_names", "static_count", "script_names")
     )
 
 
-def align(code: list[Any], own: Cob, binary: Cob) -> Alignment | None:
-    """None if more differs than the constants and unreachable data. `own` has the same tables as the binary."""
+def align(code: Sequence[Any], own: Cob, binary: Cob) -> Alignment | None:
+    """Returns None if more differs than the constants and unreachable data. `own` has the binary's tables."""
     words = binary.words
     data: dict[int, int] = {}
     if own.scripts != binary.scripts or len(code) != len(words):
@@ -44,8 +48,8 @@ def align(code: list[Any], own: Cob, binary: Cob) -> Alignment | None:
     return None if any([isinstance(word, int) for word, _ in constants]) else Alignment(constants, data)
 
 
-def _data(code: list[Any], own: Cob, binary: Cob, words: tuple[int, ...]) -> dict[int, int]:
-    """Data follows a script's last return, and starts with a word that is no opcode. Empty if more is extra."""
+def _data(code: Sequence[Any], own: Cob, binary: Cob, words: tuple[int, ...]) -> dict[int, int]:
+    """Counts the data after each script's last return. The result is empty if anything else is extra."""
     entries = {(mine.entry, theirs.entry) for mine, theirs in zip(own.scripts, binary.scripts)}
     data: dict[int, int] = {}
     shift = 0
@@ -61,7 +65,7 @@ def _data(code: list[Any], own: Cob, binary: Cob, words: tuple[int, ...]) -> dic
     return data if len(entries) == len(dict(entries)) else {}
 
 
-def _with_data(code: list[Any], data: dict[int, int], words: tuple[int, ...]) -> list[Any]:
+def _with_data(code: Sequence[Any], data: dict[int, int], words: tuple[int, ...]) -> list[Any]:
     """Jumps move with the code, so one that would land in the data makes a difference."""
     from bisect import bisect_right
     from itertools import accumulate

@@ -23,4 +23,4 @@ DIALECTS: dict[str, Dialect] = {
 }
 
 # By opening bracket.
-USUAL_SCALES: dict[str, tuple[float, ...]] = {'[': (163840.0, 65536.0, 81920.0), '<': (182.0, 182.044, 182.04444444444445)}
+USUAL_SCALES: dict[str, tuple[float, ...]] = {'[': (163840.0, 65536.0), '<': (182.0, 182.044, 182.04444444444445)}

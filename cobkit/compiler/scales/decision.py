@@ -1,0 +1,213 @@
+"""This module decides the scales of a unit, for every command and for the editor.
+
+A stated scale wins. Next comes the one that cobkit recorded for the binary. Only then is one inferred, from the
+binary or else from the game, and only among the usual scales. Where two readings remain, the unit is refused.
+"""
+
+from __future__ import annotations
+
+import os
+
+from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem
+from cobkit.base.light_typing import TYPE_CHECKING, Literal, NamedTuple
+from cobkit.base.settings import Settings, format_scale
+from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
+from cobkit.compiler.object_code import ObjectCode
+from cobkit.compiler.scales import evidence
+from cobkit.compiler.scales.records import ExistingBinary, records_around
+from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.workspace import CONFIG_NAME, Workspace
+
+if TYPE_CHECKING:
+    from cobkit.compiler.scales.relatives import ScaleClaim
+
+RULE = "unknown-scale"
+SCALE_KINDS = {LINEAR: "linear", ANGULAR: "angular"}
+UNITS = {LINEAR: "[1]", ANGULAR: "<1>"}
+
+
+class ScaleChoice(NamedTuple):
+    """A choice is one scale with the reason for it."""
+
+    value: float
+    """If the unit is refused, this is the likeliest reading."""
+    origin: Literal["stated", "record", "binary", "game", "default", "refused"]
+    problem: Diagnostic | None = None
+    conflict: str = ""
+    """This says why the binary must not be replaced at the scale that the top of cobkit.toml states."""
+
+
+class ScaleDecision(NamedTuple):
+    """The decision says at which scales a unit is built, or why it cannot be."""
+
+    linear: ScaleChoice
+    angular: ScaleChoice
+    rounding: str
+
+    @property
+    def scales(self) -> Scales:
+        """Returns scales that the code can be linked at, even if a build would be refused."""
+        return Scales(self.linear.value, self.angular.value, self.rounding)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Returns the doubts about the scales. An error means that the unit must not be built."""
+        return [choice.problem for choice in (self.linear, self.angular) if choice.problem]
+
+    @property
+    def is_linear_stated(self) -> bool:
+        """Tells whether the source, a flag or cobkit.toml states the linear scale."""
+        return self.linear.origin == "stated"
+
+    def of(self, bracket: str) -> ScaleChoice:
+        """Returns the choice for LINEAR or ANGULAR."""
+        return self.linear if bracket == LINEAR else self.angular
+
+
+def scale_of(settings: Settings, bracket: str) -> float | None:
+    """Returns the linear or the angular scale of some settings."""
+    return settings.linear_scale if bracket == LINEAR else settings.angular_scale
+
+
+def stated_scales(code: ObjectCode, settings: Settings) -> Scales:
+    """Returns the scales that the source and the settings state, and else those of the dialect."""
+    return Scales(
+        code.stated.linear_scale or settings.linear_scale or code.dialect.linear_scale,
+        code.stated.angular_scale or settings.angular_scale or code.dialect.angular_scale,
+        code.stated.rounding or settings.rounding or code.dialect.rounding,
+    )
+
+
+def known_scale(
+    code: ObjectCode, settings: Settings, binary: ExistingBinary, bracket: str, workspace: Workspace
+) -> ScaleChoice | None:
+    """Returns the scale that is stated or recorded. Without one, the scale has to be inferred."""
+    if stated := scale_of(code.stated, bracket) or scale_of(settings, bracket):
+        return ScaleChoice(stated, "stated")
+    record = records_around(binary.path or code.path, workspace).find(code, binary)
+    recorded = record.scale(bracket) if record else None
+    return ScaleChoice(recorded, "record") if recorded else None
+
+
+def decide_scales(
+    code: ObjectCode, chosen: Settings, settings: Settings, binary: ExistingBinary, workspace: Workspace
+) -> ScaleDecision:
+    """Decides both scales. `chosen` has the flags alone, and `settings` also what cobkit.toml adds to them."""
+    default = stated_scales(code, settings)
+    choices = []
+    for bracket in (LINEAR, ANGULAR):
+        unit = _Question(code, binary, bracket, workspace)
+        choice = known_scale(code, settings, binary, bracket, workspace)
+        if choice is None:
+            choice = unit.infer(default.of(bracket))
+        elif choice.origin == "stated" and not (scale_of(code.stated, bracket) or scale_of(chosen, bracket)):
+            choice = unit.check_usual(choice)
+        choices.append(choice)
+    return ScaleDecision(choices[0], choices[1], default.rounding)
+
+
+def directive(bracket: str, scale: float) -> str:
+    """Returns the line that states a scale in a source."""
+    return f".{SCALE_KINDS[bracket]}_scale {format_scale(scale)}"
+
+
+class _Question:
+    """This is the question of one scale of one unit."""
+
+    def __init__(self, code: ObjectCode, binary: ExistingBinary, bracket: str, workspace: Workspace) -> None:
+        self._code = code
+        self._binary = binary
+        self._bracket = bracket
+        self._workspace = workspace
+
+    def infer(self, default: float) -> ScaleChoice:
+        code, binary, bracket = self._code, self._binary, self._bracket
+        told = self._told()
+        if len(told) == 1:
+            return ScaleChoice(told[0], "binary")
+        if not evidence.telling_positions(code, bracket):
+            return ScaleChoice(default, "default")
+        from cobkit.compiler.scales.relatives import ScaleClaim, game_scales, origins_of
+
+        if told:
+            return self._refuse([ScaleClaim(scale, "for some of its constants") for scale in told])
+        # The constants of the binary are all gone from the source, so a guess could change them.
+        is_edited = bool(binary.cob and evidence.depends_on_scale(binary.cob, code.engine, bracket))
+        claims = list(origins_of(code, binary, bracket, self._workspace))
+        if bracket == LINEAR or is_edited:
+            claims += game_scales(code.path, bracket, self._workspace)
+        if bracket == LINEAR and is_edited and not claims:
+            claims = [ScaleClaim(scale, "in some games") for scale in USUAL_SCALES[bracket]]
+        if len({claim.scale for claim in claims}) > 1:
+            return self._refuse(claims)
+        choice = ScaleChoice(claims[0].scale, "game") if claims else ScaleChoice(default, "default")
+        if (
+            bracket == ANGULAR
+            or (binary.data is None and not binary.errors)
+            or (claims and binary.cob and not is_edited)
+        ):
+            return choice
+        source = f"as it is {claims[0].reason}" if claims else "by default"
+        message = (
+            f"{os.path.basename(binary.path or '')} does not tell the linear scale, so [1] is "
+            f"{format_scale(choice.value)}, {source}; if that is wrong, add a '.linear_scale' line{self._unusual_fit()}"
+        )
+        return choice._replace(problem=self._diagnose(WARNING, message))
+
+    def check_usual(self, choice: ScaleChoice) -> ScaleChoice:
+        """Checks that the scale at the top of cobkit.toml is meant for this source, which may be new to its place."""
+        code, binary, bracket, workspace = self._code, self._binary, self._bracket, self._workspace
+        config = workspace.config(os.path.dirname(code.path))
+        if config is None or config.has_exception(code.path, f"{SCALE_KINDS[bracket]}_scale"):
+            return choice
+        told = self._told()
+        if any(evidence.are_near(scale, choice.value) for scale in told):
+            return choice
+        if not evidence.telling_positions(code, bracket):
+            return choice
+        records = records_around(binary.path or code.path, workspace)
+        record = records.find(code, binary)
+        if told and record and record.source == records.name_of(code.path):
+            # The pair was in step, so it is the source or the setting that has changed.
+            return choice
+        from cobkit.compiler.scales.relatives import ScaleClaim, origins_of, was_usual_scale_changed
+
+        claims = [
+            c for c in origins_of(code, binary, bracket, workspace) if not evidence.are_near(c.scale, choice.value)
+        ]
+        if told and bracket == LINEAR and (claims or not was_usual_scale_changed(code.path, workspace)):
+            conflict = (
+                f"its linear scale is {format_scale(told[0])}, and {CONFIG_NAME} says {format_scale(choice.value)}; "
+                f"add the line '{directive(bracket, told[0])}' or '{directive(bracket, choice.value)}' to the source"
+            )
+            problem = self._diagnose(WARNING, f"{os.path.basename(binary.path or '')} disagrees: {conflict}")
+            return choice._replace(problem=problem, conflict=conflict)
+        if claims and not told:
+            return self._refuse([ScaleClaim(choice.value, f"at the top of {CONFIG_NAME}"), *claims])
+        return choice
+
+    def _told(self) -> list[float]:
+        cob = self._binary.cob
+        return evidence.scales_in_binary(self._code, cob, self._bracket) if cob and self._code.relocations else []
+
+    def _refuse(self, claims: list[ScaleClaim]) -> ScaleChoice:
+        bracket, kind = self._bracket, SCALE_KINDS[self._bracket]
+        reasons: dict[float, str] = {}
+        for claim in claims:
+            reasons.setdefault(claim.scale, claim.reason)
+        readings = ", but ".join(f"{format_scale(scale)} {reason}" for scale, reason in reasons.items())
+        lines = " or ".join(f"'{directive(bracket, scale)}'" for scale in reasons)
+        message = (
+            f"cannot tell the {kind} scale: {UNITS[bracket]} is {readings}; "
+            f"add the line {lines}, or give --{kind}-scale{self._unusual_fit()}"
+        )
+        return ScaleChoice(claims[0].scale, "refused", self._diagnose(ERROR, message))
+
+    def _unusual_fit(self) -> str:
+        cob, bracket = self._binary.cob, self._bracket
+        scale = evidence.unusual_scale_in_binary(self._code, cob, bracket) if cob else None
+        return f" (if nobody changed these numbers, the binary has '{directive(bracket, scale)}')" if scale else ""
+
+    def _diagnose(self, severity: str, message: str) -> Diagnostic:
+        position = evidence.telling_positions(self._code, self._bracket)[0]
+        return self._code.source_map.diagnose(position, Problem(severity, RULE, message, self._code.words[position]))

@@ -1,0 +1,193 @@
+"""This module reads a unit's scales off its binary, even after the source was edited."""
+
+# native: source
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
+from cobkit.base.spec_types import Engine
+from cobkit.bos.numbers import scaled_value
+from cobkit.cob.container import Cob
+from cobkit.cob.instructions import wrap
+from cobkit.compiler.constants import ANGULAR, LINEAR
+from cobkit.compiler.object_code import ObjectCode
+from cobkit.generated.profiles import USUAL_SCALES
+
+_OPERAND_KINDS = {LINEAR: "distance", ANGULAR: "angle"}
+# A decompiler prints too few digits, so its constants come back only if they are rounded to the nearest.
+_ROUNDINGS = ("truncate", "nearest")
+_SMALLEST_TELLING = 16
+"""A smaller word may be the same at two scales."""
+_FEWEST_IN_ORDER = 3
+"""Fewer distinct values than this could turn up in the right order by chance."""
+_MOST_CANDIDATES = 12
+
+Sites = dict[tuple[Any, ...], list[Any]]
+"""These are constants by their use: the instruction, its axis, their place in it, its piece and its script."""
+
+
+@memoize
+def bracket_told_by(constant: Any) -> str:
+    """Returns the bracket of a literal that is large enough to tell scales apart, or else nothing."""
+    if not isinstance(constant, str):
+        return ""
+    return constant[0] if abs(float(constant[1:-1])) * min(USUAL_SCALES[constant[0]]) >= _SMALLEST_TELLING else ""
+
+
+def telling_positions(code: ObjectCode, bracket: str) -> list[int]:
+    """Returns the positions of the literals whose values would show the scale."""
+    words = code.words
+    return [position for position in code.relocations if bracket_told_by(words[position]) == bracket]
+
+
+def are_near(one: float, other: float) -> bool:
+    """Tells whether two scales are ways to round one number, as the usual angular scales are."""
+    return abs(one / other - 1) < 0.01
+
+
+def scales_in_binary(code: ObjectCode, binary: Cob, bracket: str) -> list[float]:
+    """Returns the usual scales at which constants of the source are in the binary.
+
+    There is none if the binary does not tell, and more than one if the constants disagree.
+    """
+    positions = telling_positions(code, bracket)
+    if not positions:
+        return []
+    if scale := _scale_of_all(code, positions, binary.words, bracket):
+        return [scale]
+    sites = _paired_sites(code, binary)
+    explained = {scale: _explained(sites, bracket, scale) for scale in USUAL_SCALES[bracket]}
+    best = max(explained, key=lambda scale: len(explained[scale]))
+    if not explained[best]:
+        return []
+    # A new line may happen to give, at another scale, a word that an old line accounts for.
+    rivals = [scale for scale, found in explained.items() if not are_near(scale, best) and not found < explained[best]]
+    return [best, *rivals]
+
+
+def unusual_scale_in_binary(code: ObjectCode, binary: Cob, bracket: str) -> float | None:
+    """Returns a scale at which every constant is in its place. An edit that multiplied them all looks the same."""
+    sites = [(new, old) for new, old in _paired_sites(code, binary) if len(new) == len(old)]
+    pairs = [pair for new, old in sites for pair in zip(new, old) if bracket_told_by(pair[0]) == bracket]
+    for scale in candidate_scales(pairs):
+        if all(word in _values(literal, scale) for literal, word in pairs):
+            return scale
+    return None
+
+
+def candidate_scales(pairs: Iterable[tuple[str, int]]) -> list[float]:
+    """Returns, for each of the largest literals, the roundest scale that gives the word beside it."""
+    found = []
+    for literal, word in sorted(set(pairs), key=lambda pair: (-abs(pair[1]), pair))[:_MOST_CANDIDATES]:
+        middle = (word + (0.5 if word > 0 else -0.5)) / float(literal[1:-1])
+        if 1 <= middle < 1 << 32:
+            rounded = [float(round(middle, digits)) for digits in range(7)]
+            found += [scale for scale in rounded if scaled_value(literal, scale, "truncate") == word][:1]
+    return found
+
+
+def scales_with_all(literals: Iterable[str], words: set[int], bracket: str) -> tuple[float, ...]:
+    """Returns the usual scales at which each literal is somewhere among the words. This needs no compiling."""
+    telling = [literal for literal in literals if bracket_told_by(literal) == bracket]
+    usual = USUAL_SCALES[bracket] if telling else ()
+    return tuple([scale for scale in usual if not any(words.isdisjoint(_values(x, scale)) for x in telling)])
+
+
+def depends_on_scale(binary: Cob, engine: Engine, bracket: str) -> bool:
+    """Tells whether a binary moves or turns a piece by a constant that another scale would change."""
+    from cobkit.ir.lift import lift
+
+    for function in lift(binary, engine).functions:
+        for statement in function.statements:
+            if any(kind == _OPERAND_KINDS[bracket] for _, kind in statement.opcode.pops):
+                if any(abs(node.literal or 0) >= _SMALLEST_TELLING for node in statement.nodes):
+                    return True
+    return False
+
+
+@lru_cache(64)
+def _values_at(scale: float, rounding: str) -> Callable[[str], int]:
+    return memoize(lambda literal: wrap(scaled_value(literal, scale, rounding)))
+
+
+def _values(literal: str, scale: float) -> list[int]:
+    return [_values_at(scale, rounding)(literal) for rounding in _ROUNDINGS]
+
+
+def _scale_of_all(code: ObjectCode, positions: list[int], words: tuple[int, ...], bracket: str) -> float | None:
+    """Returns the scale at which no constant has changed. This settles most units, and needs no lifting."""
+    literals = [code.words[position] for position in positions]
+    in_place = [words[position] for position in positions] if len(words) == len(code.words) else []
+    has_enough = len(set(literals)) >= _FEWEST_IN_ORDER
+    for rounding in _ROUNDINGS:
+        for scale in USUAL_SCALES[bracket]:
+            values = list(map(_values_at(scale, rounding), literals))
+            if values == in_place or (has_enough and _appear_in_order(values, words)):
+                return scale
+    return None
+
+
+def _appear_in_order(values: list[int], words: tuple[int, ...]) -> bool:
+    start = 0
+    try:
+        for value in values:
+            start = words.index(value, start) + 1
+    except ValueError:
+        return False
+    return True
+
+
+def _explained(sites: list[tuple[list[Any], list[int]]], bracket: str, scale: float) -> set[tuple[int, int]]:
+    """Returns the constants of the binary that the source gives at a scale, each as (site, index)."""
+    found: set[tuple[int, int]] = set()
+    for site, (new, old) in enumerate(sites):
+        literals = {constant for constant in new if bracket_told_by(constant) == bracket}
+        words = set(old)
+        present = {literal for literal in literals if not words.isdisjoint(_values(literal, scale))}
+        if len(new) == len(old) and present != literals:
+            found.update([(site, i) for i, x in enumerate(new) if x in present and old[i] in _values(x, scale)])
+        elif 2 * len(present) > min(len(literals), len(words - {0})):
+            # Lines were added, removed or moved. Unless most values are still there, one could fit by chance.
+            values = {value for literal in present for value in _values(literal, scale)}
+            found.update([(site, index) for index, word in enumerate(old) if word in values])
+    return found
+
+
+def _paired_sites(code: ObjectCode, binary: Cob) -> list[tuple[list[Any], list[int]]]:
+    """Returns the constants of the source beside those that have the same use in the binary."""
+    new, old = _sites(code.draft, code.words, code.engine), _sites(binary, binary.words, code.engine)
+    paired = [(new.pop(site), old.pop(site)) for site in list(new) if site in old]
+    # What is left may have gone to another script, or its piece may have a new name.
+    new, old = _merged(new), _merged(old)
+    paired += [(new.pop(site), old.pop(site)) for site in list(new) if site in old]
+    new, old = _merged(new), _merged(old)
+    return paired + [(new[site], old[site]) for site in new if len(new[site]) == len(old.get(site, ()))]
+
+
+def _merged(sites: Sites) -> Sites:
+    """Returns the same constants by sites that lack their last part."""
+    merged: Sites = {}
+    for site, constants in sites.items():
+        merged.setdefault(site[:-1], []).extend(constants)
+    return merged
+
+
+def _sites(cob: Cob, words: Sequence[Any], engine: Engine) -> Sites:
+    from cobkit.ir.lift import lift
+
+    names = {number: name.lower() for number, name in enumerate(cob.piece_names)}
+    sites: Sites = {}
+    for function in lift(cob, engine).functions:
+        script = function.name.lower()
+        for statement in function.statements:
+            operands = dict(statement.references)
+            axis, piece = operands.get("axis"), names.get(operands.get("piece", -1))
+            for node in statement.nodes:
+                if node.literal is not None:
+                    site = statement.name, axis, node.position - statement.position, piece, script
+                    sites.setdefault(site, []).append(words[node.position + 1])
+    return sites

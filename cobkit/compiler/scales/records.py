@@ -1,0 +1,156 @@
+"""This module remembers which source and scales gave each binary. The record lies in the game's `.cobkit` folder."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+from zlib import crc32
+
+from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.cob.container import Cob
+from cobkit.cob.reader import read_cob
+from cobkit.compiler.constants import LINEAR
+from cobkit.compiler.object_code import ObjectCode
+from cobkit.fs.files import Files
+from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
+from cobkit.fs.paths import is_within, path_key, with_suffix
+from cobkit.fs.writing import write_atomically
+from cobkit.workspace import Workspace
+
+_FILE = os.path.join(OWN_FOLDER, "built")
+
+
+class ExistingBinary(NamedTuple):
+    """This is the file in the place of a unit's binary. It may be missing, empty or damaged."""
+
+    path: str | None = None
+    data: bytes | None = None
+    cob: Cob | None = None
+    errors: tuple[Diagnostic, ...] = ()
+    """These say why a file that exists cannot be read."""
+
+    @property
+    def checksum(self) -> str:
+        """Returns the CRC-32 of the file, or nothing if it is missing or empty."""
+        return f"{crc32(self.data):08x}" if self.data else ""
+
+
+def read_existing(path: str | None, workspace: Workspace, keeps_layout: bool = False) -> ExistingBinary:
+    """Reads a unit's binary, and never raises."""
+    if path is None or not workspace.files.is_file(path):
+        return ExistingBinary(path)
+    data = None
+    try:
+        data = workspace.files.read(path)
+        return ExistingBinary(path, data, read_cob(data, path, keeps_layout))
+    except CobkitError as error:
+        return ExistingBinary(path, data, None, error.diagnostics)
+
+
+def fingerprint(code: ObjectCode) -> str:
+    """Returns a checksum that changes with the meaning of a source, and not with its comments or layout."""
+    draft = code.draft
+    if code.errors:
+        text = "".join(code.program.text.inclusions[0].source.lines)
+        return f"{crc32(ascii(''.join(text.split())).encode()):08x}"
+    constants = [code.words[position] for position in code.relocations]
+    tables = draft.script_names, draft.piece_names, draft.sound_names, draft.static_count, constants
+    return f"{crc32(draft.code, crc32(ascii(tables).encode())):08x}"
+
+
+class BuildRecord(NamedTuple):
+    """A record says that a source gave a binary, because cobkit built it or saw the two match."""
+
+    source: str
+    checksum: str
+    fingerprint: str
+    dialect: str
+    linear: float | None
+    """A scale is None if the source never had a constant that depends on it."""
+    angular: float | None
+    is_own: bool = False
+    """cobkit wrote these bytes, so they hold nothing that their source lacked."""
+    patch: str = ""
+    """A binary with this checksum took the place of the recorded one while the source stayed the same."""
+
+    def scale(self, bracket: str) -> float | None:
+        """Returns the scale of LINEAR or ANGULAR."""
+        return self.linear if bracket == LINEAR else self.angular
+
+
+class Records:
+    """These are the records of one game, by the name of the binary."""
+
+    def __init__(self, home: str, table: dict[str, BuildRecord]) -> None:
+        self.table = table
+        self._prefix = os.path.join(path_key(home), "")
+        self._by_checksum: dict[str, list[str]] = {}
+        self._by_source: dict[str, list[str]] = {}
+        for name, record in table.items():
+            self._by_checksum.setdefault(record.checksum, []).append(name)
+            self._by_source.setdefault(record.source, []).append(name)
+
+    def name_of(self, path: str) -> str:
+        """Returns the name that records use for a file. It stays the same when the game is moved."""
+        return path_key(path).removeprefix(self._prefix).replace(os.sep, "/")
+
+    def at(self, binary: str) -> BuildRecord | None:
+        """Returns the last record for this path, whatever file is there now."""
+        return self.table.get(self.name_of(binary)) if self.table else None
+
+    def find(self, code: ObjectCode, binary: ExistingBinary) -> BuildRecord | None:
+        """Returns the record of a unit's binary, even if the pair was moved or the binary was emptied or deleted."""
+        if not self.table:
+            return None
+        own = self.at(binary.path) if binary.path else None
+        if binary.data:
+            checksum = binary.checksum
+            if own and own.checksum == checksum:
+                return own
+            same = [self.table[name] for name in self._by_checksum.get(checksum, ())]
+            return next((record for record in same if record.fingerprint == fingerprint(code)), None)
+        source = self.name_of(code.path)
+        if binary.path:
+            return own if own and own.source == source else None
+        wanted = "/" + with_suffix(source.rpartition("/")[2], ".cob")
+        return next((self.table[n] for n in self._by_source.get(source, ()) if f"/{n}".endswith(wanted)), None)
+
+
+def records_around(path: str, workspace: Workspace) -> Records:
+    """Returns the records of the game that a file lies in."""
+    return workspace.shared(_read_records, workspace.home(os.path.dirname(path)))
+
+
+def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:
+    """Adds records, given by the paths of their binaries. A folder that cannot be written to gets none."""
+    by_home: dict[str, dict[str, BuildRecord]] = {}
+    for binary, record in changed.items():
+        known = records_around(binary, workspace)
+        if known.at(binary) != record:
+            by_home.setdefault(workspace.home(os.path.dirname(binary)), {})[known.name_of(binary)] = record
+    for home, added in by_home.items():
+        path = os.path.join(home, _FILE)
+        with suppress(CobkitError, OSError):
+            prepare_own_folder(home, path)
+            # The file is read again, since another build may have written it meanwhile.
+            write_atomically(path, json.dumps(_read_records(home, workspace).table | added).encode())
+
+
+def _read_records(home: str, _: Workspace) -> Records:
+    path = os.path.join(home, _FILE)
+    with suppress(CobkitError, OSError, ValueError, TypeError, AttributeError, RecursionError):
+        if os.path.isfile(path) and is_within(path, home):
+            stored = json.loads(Files().read(path))
+            return Records(home, {name: _checked(*fields) for name, fields in stored.items()})
+    return Records(home, {})
+
+
+def _checked(*fields: Any) -> BuildRecord:
+    record = BuildRecord(*fields)
+    are_texts = all(isinstance(text, str) for text in (*record[:4], record.patch))
+    scales = [scale for scale in (record.linear, record.angular) if scale is not None]
+    if not are_texts or not all(isinstance(scale, float) and 0 < scale < 1 << 32 for scale in scales):
+        raise ValueError("this is not a record")
+    return record

@@ -1,0 +1,108 @@
+"""This module compares two binaries statement by statement, whatever the numbers of their names."""
+
+# native: lint
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
+
+from cobkit.ir.nodes import Function, Module, Statement
+
+_MOST_PAIRS = 4_000_000
+"""Past this, the middle of a script counts as changed, because finding the shortest edit takes quadratic time."""
+_MOST_WITHOUT_HEURISTIC = 500
+
+
+def common_stretches(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int]]:
+    """Returns where each stretch that both have starts in either, and its length. The first and last are the ends."""
+    shortest = min(len(old), len(new))
+    start = 0
+    while start < shortest and old[start] == new[start]:
+        start += 1
+    end = 0
+    while end < shortest - start and old[-1 - end] == new[-1 - end]:
+        end += 1
+    one, other = old[start : len(old) - end], new[start : len(new) - end]
+    stretches = [(0, 0, start)]
+    if 0 < len(one) * len(other) <= _MOST_PAIRS:
+        blocks = SequenceMatcher(None, one, other, len(other) > _MOST_WITHOUT_HEURISTIC).get_matching_blocks()
+        stretches += [(start + at, start + other_at, size) for at, other_at, size in blocks[:-1]]
+    return [*stretches, (len(old) - end, len(new) - end, end)]
+
+
+def paired_functions(old: Module, new: Module) -> list[tuple[Function, Function]]:
+    """Returns the functions that have the same name on both sides."""
+    by_name = {function.name: function for function in old.functions}
+    return [(by_name[function.name], function) for function in new.functions if function.name in by_name]
+
+
+def paired_statics(old: Module, new: Module) -> dict[int, int]:
+    """Returns the old number of each new static that has one. Statements that are otherwise equal vote on it."""
+    votes: Counter[tuple[int, int]] = Counter()
+    for before, after in paired_functions(old, new) if old.cob.static_count and new.cob.static_count else []:
+        for at, other_at, size in common_stretches(_keys(before, old), _keys(after, new)):
+            for offset in range(size):
+                if after.statements[other_at + offset].has_variables:
+                    statics = _statics(after.statements[other_at + offset]), _statics(before.statements[at + offset])
+                    votes.update(zip(*statics))
+    used = {number for function in new.functions for kind, number in function.references if kind == "static"}
+    # Between equal votes, and where there is none, a static keeps its number.
+    candidates = sorted(votes, key=lambda pair: (-votes[pair], pair[0] != pair[1], pair))
+    paired: dict[int, int] = {}
+    taken = set()
+    for new_number, old_number in candidates + [(number, number) for number in sorted(used)]:
+        is_declared = 0 <= old_number < old.cob.static_count and 0 <= new_number < new.cob.static_count
+        if is_declared and new_number not in paired and old_number not in taken:
+            paired[new_number] = old_number
+            taken.add(old_number)
+    return paired
+
+
+def changed_positions(old: Module, new: Module) -> list[int]:
+    """Returns a position in the new code for each place where it departs from the old."""
+    old_names = {function.name for function in old.functions}
+    positions = [function.start for function in new.functions if function.name not in old_names]
+    for before, after in paired_functions(old, new):
+        if old.words[before.start : before.code_end] == new.words[after.start : after.code_end]:
+            continue
+        at = other_at = 0
+        for start, other_start, size in common_stretches(_keys(before, old), _keys(after, new)):
+            if after.statements and (start > at or other_start > other_at):
+                statement = after.statements[min(other_at, len(after.statements) - 1)]
+                was = before.statements[at] if start > at else None
+                positions.append(_first_difference(was, statement))
+            at, other_at = start + size, other_start + size
+    return positions
+
+
+def _first_difference(old: Statement | None, new: Statement) -> int:
+    """Returns the position of the first constant that has another value, or else that of the statement."""
+    for before, after in zip(old.nodes if old else [], new.nodes):
+        if before.literal is not None and after.literal is not None and before.literal != after.literal:
+            return after.position
+    return new.position
+
+
+def _statics(statement: Statement) -> list[int]:
+    return [number for kind, number in statement.references if kind == "static"]
+
+
+def _keys(function: Function, module: Module) -> list[tuple[object, ...]]:
+    """Returns the instructions of each statement, with names for pieces and scripts, and no statics or targets."""
+    cob = module.cob
+    keys = []
+    for statement in function.statements:
+        parts: list[object] = []
+        for node in statement.nodes:
+            parts.append(module.words[node.position])
+            for kind, operand in zip(node.opcode.inline, node.inline):
+                if kind == "piece" and 0 <= operand < len(cob.piece_names):
+                    parts.append(cob.piece_names[operand].lower())
+                elif kind == "script" and 0 <= operand < len(cob.scripts):
+                    parts.append(cob.scripts[operand].name)
+                elif kind not in ("static", "label"):
+                    parts.append(operand)
+        keys.append(tuple(parts))
+    return keys
