@@ -181,6 +181,9 @@ class Emitter:
             code[position] = scope.constant(name) if name in CONSTANTS else scope.number("piece", name)
         elif kind == "sound":
             code[position] = self._sound(name)
+        elif kind == "piece_sum":
+            if not 0 <= code[position] < len(self.builder.pieces):
+                self.builder.error(f"this sum is {code[position]}, and no piece has that number")
         elif kind == "lua":
             self.lua_calls.append((position, name))
         elif kind not in ("script", "label"):

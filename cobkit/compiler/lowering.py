@@ -265,8 +265,8 @@ class _Lowering:
 
     def _piece_sum(self, operand: Any) -> int:
         number = folding.integer_operand(operand, self._dialect, self._leaf)
-        self._template.is_plain = False
         if isinstance(number, int):
+            self._template.fixups.append((len(self._words), "piece_sum", ""))
             return wrap(number)
         self._error(
             "the piece must be known when the script is compiled: write a piece, or a sum such as `gun + 1`", ""
