@@ -79,9 +79,9 @@ def load_script(path: str, settings: Settings, workspace: Workspace, data: bytes
     if data is None and suffix != ".bos":
         data = workspace.files.read(path)
     if data is None or (suffix or _form_of(data)) == ".bos":
-        from cobkit.compiler.unit import compile_path
+        from cobkit.compiler.unit import compile_file
 
-        return SourceUnit(compile_path(path, settings, workspace, data=data))
+        return from_compiled(compile_file(path, settings, workspace, data))
     settings = workspace.settings_for(path, settings)
     if (suffix or _form_of(data)) == ".coba":
         return from_listing(decode_text(data, path), path, settings)

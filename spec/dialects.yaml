@@ -66,7 +66,7 @@
   fractions: truncate
   folds: integer_runs
   is_current: true
-  doc: The bytes of BARScriptCompiler 1.3 to 1.5, which folds constants and pieces in integers, faults included.
+  doc: The bytes of BARScriptCompiler 1.3 to 1.5, which folds constants and sums of pieces in integers, faults included.
 
 - name: bar16
   title: BARScriptCompiler 1.6

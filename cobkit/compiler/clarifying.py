@@ -15,9 +15,9 @@ from cobkit.bos.parser import Mismatch, parse_clause
 from cobkit.bos.printer import print_node
 from cobkit.bos.tree_builder import TreeBuilder
 from cobkit.cob.container import Cob
-from cobkit.compiler.differences import Difference, warned_differences
+from cobkit.compiler.differences import DialectDifference, warned_differences
 from cobkit.compiler.object_code import CompiledUnit
-from cobkit.compiler.readings import Reading, read
+from cobkit.compiler.readings import ClauseReading, read
 from cobkit.compiler.rebuilding import changed_meanings
 
 _MOST_NODES = 200
@@ -53,7 +53,7 @@ class _Clarifier:
         self._scales = unit.scales
         self._builders: dict[str, TreeBuilder] = {}
 
-    def return_fix(self, difference: Difference) -> Fix | None:
+    def return_fix(self, difference: DialectDifference) -> Fix | None:
         """Writes out a return that cobkit adds."""
         code = self._code
         if difference.quirk not in ("final_return", "empty_script") or code.dialect is not DEFAULT_DIALECT:
@@ -67,7 +67,7 @@ class _Clarifier:
         body = ast.Block((), origin=Origin(code.program, opener.origin.first, closer.origin.last))
         return Fix(f"Add '{statement}'", (edits.append(body, statement),))
 
-    def value_fix(self, difference: Difference, keeps_own: bool) -> Fix | None:
+    def value_fix(self, difference: DialectDifference, keeps_own: bool) -> Fix | None:
         """Edits each expression of the clause that the two dialects disagree on."""
         own, other = self._code.dialect, difference.dialect
         kept, rival = (own, other) if keeps_own else (other, own)
@@ -81,12 +81,17 @@ class _Clarifier:
         return Fix(f"Write it as {kept.title} reads it", tuple(found)) if found else None
 
     def _clarify(
-        self, expression: ast.Node, rival_expression: ast.Node, difference: Difference, kept: Dialect, rival: Dialect
+        self,
+        expression: ast.Node,
+        rival_expression: ast.Node,
+        difference: DialectDifference,
+        kept: Dialect,
+        rival: Dialect,
     ) -> list[TextEdit] | None:
         if len(expression.walk()) > _MOST_NODES:
             return None
 
-        def reading(text: str, dialect: Dialect) -> Reading | None:
+        def reading(text: str, dialect: Dialect) -> ClauseReading | None:
             try:
                 clause = parse_clause(["x", "=", *TOKEN.findall(text), ";"], 0)[0]
             except Mismatch:

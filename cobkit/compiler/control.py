@@ -40,17 +40,17 @@ def emit_program(emitter: Emitter) -> None:
     _Control(emitter).run()
 
 
-class _Frame:
-    """A frame is a script, if, else or loop that is still open."""
+class _Construct:
+    """A construct is a script, if, else or loop that is still open."""
 
     def __init__(self, kind: str, clause: int, last: int, top: int) -> None:
         self.kind = kind
         self.clause = clause
         self.last = last
         self.top = top
-        self.loop: _Frame | None = None
+        self.loop: _Construct | None = None
         """This is the innermost loop around it, or itself."""
-        self.parent: _Frame | None = None
+        self.parent: _Construct | None = None
         """This frame has it as its whole body, with no brace between."""
         self.exits: list[int] = []
         """These operands of jumps wait for its end."""
@@ -73,7 +73,7 @@ class _Control:
         self._dialect = emitter.dialect
         self._faults = emitter.dialect.faults
         self._is_decompiled = emitter.program.text.inclusions[0].source.text.startswith(DECOMPILED_MARK)
-        self._frames: list[_Frame] = []
+        self._frames: list[_Construct] = []
         self._is_in_script = False
         self._awaits_body = False
         self._body_start = 0
@@ -146,8 +146,8 @@ class _Control:
 
     # Branches and loops
 
-    def _push(self, kind: str, clause: int) -> _Frame:
-        frame = _Frame(kind, clause, self._last[clause], len(self._code))
+    def _push(self, kind: str, clause: int) -> _Construct:
+        frame = _Construct(kind, clause, self._last[clause], len(self._code))
         if self._frames:
             frame.loop = self._frames[-1].loop
             frame.parent = self._frames[-1] if self._awaits_body else None
@@ -189,7 +189,7 @@ class _Control:
                 if "continue_skips_step" not in self._faults:
                     loop.continues.append(operand)
 
-    def _close(self, frame: _Frame) -> None:
+    def _close(self, frame: _Construct) -> None:
         self._awaits_body = False
         following = frame.last + 1
         if frame.kind == "script":
@@ -206,7 +206,7 @@ class _Control:
             self._patch_jumps(frame)
         self._last_closed = frame.last
 
-    def _close_loop(self, loop: _Frame) -> None:
+    def _close_loop(self, loop: _Construct) -> None:
         code = self._code
         for operand in loop.continues:
             code[operand] = len(code)
@@ -229,7 +229,7 @@ class _Control:
                 outer.top = -1
             outer = outer.parent
 
-    def _patch_jumps(self, frame: _Frame) -> None:
+    def _patch_jumps(self, frame: _Construct) -> None:
         """Points the jumps out of a construct here."""
         code = self._code
         end = len(code)
@@ -294,7 +294,7 @@ class _Control:
             out.builder.unchecked.add(len(out.builder.scripts) - 1)
         out.set_unchecked(True)
 
-    def _close_script(self, script: _Frame) -> None:
+    def _close_script(self, script: _Construct) -> None:
         out, code = self._out, self._code
         is_empty = len(code) == self._body_start
         if is_empty and "empty_script_drops_slots" in self._faults:
@@ -313,7 +313,7 @@ class _Control:
         out.scope.enter(NONE)
         self._is_in_script = False
 
-    def _adds_return(self, dialect: Dialect, script: _Frame) -> bool:
+    def _adds_return(self, dialect: Dialect, script: _Construct) -> bool:
         code, rule = self._code, dialect.adds_return
         if not code or code[-1] != _RETURN:
             return True

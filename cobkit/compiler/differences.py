@@ -35,7 +35,7 @@ _WORDING: dict[Quirk, tuple[str, str]] = {
 """For each quirk, this has what the other compiler does, and advice."""
 
 
-class Difference(NamedTuple):
+class DialectDifference(NamedTuple):
     """A difference is one clause that a dialect compiles to something else than the unit's own dialect does."""
 
     doubt: Doubt
@@ -61,7 +61,7 @@ def compared_dialects(code: ObjectCode) -> list[Dialect]:
     return [DIALECTS[name] for name in names if name != code.dialect.name]
 
 
-def differences(code: ObjectCode, scales: Scales, others: Iterable[Dialect]) -> Iterator[Difference]:
+def differences(code: ObjectCode, scales: Scales, others: Iterable[Dialect]) -> Iterator[DialectDifference]:
     """Yields each difference from each of the other dialects, in the order of the code."""
     names = tuple([other.name for other in others])
     for doubt in code.doubts if names else ():
@@ -75,12 +75,12 @@ def differences(code: ObjectCode, scales: Scales, others: Iterable[Dialect]) -> 
                 message = f"{other.title} {behaviour}; {advice}" if advice else f"{other.title} {behaviour}"
             else:
                 message = f"kept as the {code.dialect.name} dialect asks: {code.dialect.title} {behaviour}"
-            yield Difference(doubt, other, quirk, message)
+            yield DialectDifference(doubt, other, quirk, message)
 
 
-def warned_differences(code: ObjectCode, scales: Scales) -> list[Difference]:
+def warned_differences(code: ObjectCode, scales: Scales) -> list[DialectDifference]:
     """Returns the differences that get a warning. Of several about one place, that is the first."""
-    first: dict[tuple[int, Clause | None, Quirk], Difference] = {}
+    first: dict[tuple[int, Clause | None, Quirk], DialectDifference] = {}
     for difference in differences(code, scales, compared_dialects(code)):
         first.setdefault((difference.doubt.clause, difference.doubt.statement, difference.quirk), difference)
     return list(first.values())

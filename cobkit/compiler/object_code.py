@@ -81,27 +81,33 @@ class ClauseMap(SourceMap):
         self._size = size
 
     def statement_starts(self) -> Sequence[int]:
+        """Returns the position at which the code of each clause starts."""
         return [start for start in self._starts if start < self._size]
 
     def locate(self, position: int, token: str = "") -> Place:
+        """Returns the place of the clause behind a position, or of a token in it."""
         return self._place(self.clause_at(position), token) if self._origins else Place(Span(self.path))
 
     def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
+        """Returns where the source declares a piece, a static, a script, or a local of `script`."""
         symbol = self._symbols.find(kind, number, script)
         if symbol is None:
             return Declaration(numbered_name(kind, number), Span(self.path))
         return Declaration(symbol.name, *self._place(symbol.clause, symbol.name))
 
     def texts(self) -> dict[str, str]:
+        """Returns the text of the source and of each file that it included, by path."""
         return {inclusion.source.path: inclusion.source.text for inclusion in self._program.text.inclusions}
 
     def line_at(self, position: int) -> tuple[str, int]:
+        """Returns the path and the line behind a position."""
         # Finding the column too would keep every token of the source in memory.
         program = self._program
         span = program.locator.span(program.text.places[program.line_of(self.clause_at(position))])
         return span.path, span.line
 
     def name_of(self, kind: str, number: int, script: int = 0) -> str:
+        """Returns a declared name, without looking for its place."""
         symbol = self._symbols.find(kind, number, script)
         return symbol.name if symbol else super().name_of(kind, number, script)
 

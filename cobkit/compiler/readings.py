@@ -38,7 +38,7 @@ class _Value:
         """Each has a sign."""
 
 
-class Reading:
+class ClauseReading:
     """A reading is what one dialect makes of a clause. Make one with `read`."""
 
     __slots__ = ("action", "form", "template", "terms", "text")
@@ -52,7 +52,7 @@ class Reading:
         """This is the normal form of its values."""
         self.text = text
 
-    def has_values_of(self, other: Reading, is_exact: bool = False) -> bool:
+    def has_values_of(self, other: ClauseReading, is_exact: bool = False) -> bool:
         """Tells whether both compute the same values. Unless `is_exact`, `[x]` and `<x>` may round either way."""
         if len(self.form) != len(other.form):
             return False
@@ -78,7 +78,7 @@ class Reading:
         return False
 
 
-def read(clause: Clause, target: Target, scales: Scales | None) -> Reading:
+def read(clause: Clause, target: Target, scales: Scales | None) -> ClauseReading:
     """Reads a clause. Without scales, each `[x]` and `<x>` but zero is an unknown value."""
     terms: list[Term] = []
     template = lower(clause, target, terms)
@@ -99,7 +99,7 @@ def read(clause: Clause, target: Target, scales: Scales | None) -> Reading:
     if isinstance(clause, AssignClause):
         text = f"{clause.name} = {text}"
     form = [item for value in stack for item in value.form] if len(terms) <= _MOST_TERMS else template.words
-    return Reading(template, terms, action, form, text)
+    return ClauseReading(template, terms, action, form, text)
 
 
 def regrouped(clause: Clause, template: Template, target: Target) -> Template:

@@ -16,7 +16,7 @@ from cobkit.bos.clauses import Clause
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import pushes
 from cobkit.compiler.constants import Scales
-from cobkit.compiler.differences import Difference, differences
+from cobkit.compiler.differences import DialectDifference, differences
 from cobkit.compiler.linker import relocate
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.readings import read, word_of
@@ -54,7 +54,7 @@ class _Pattern(NamedTuple):
         )
 
 
-class _Binary:
+class _CodeCounts:
     """This counts patterns and jumps in a binary, in the script of one name or, for None, in all of them."""
 
     def __init__(self, module: Module) -> None:
@@ -92,7 +92,7 @@ class _Binary:
         return self._functions if script is None else [self.by_name[script]]
 
 
-def changed_meanings(code: ObjectCode, scales: Scales, binary: Cob) -> list[Difference]:
+def changed_meanings(code: ObjectCode, scales: Scales, binary: Cob) -> list[DialectDifference]:
     """Returns the places that the binary runs as another dialect reads them, and that this code would change.
 
     An expression counts even if a number in it was edited, since its grouping was not. The code must have no errors.
@@ -101,10 +101,10 @@ def changed_meanings(code: ObjectCode, scales: Scales, binary: Cob) -> list[Diff
     suspects = [difference for difference in differences(code, scales, compilers) if difference.changes_meaning]
     if not suspects:
         return []
-    old, new = _Binary(lift(binary, code.engine)), _Binary(lift(relocate(code, scales)[0], code.engine))
+    old, new = _CodeCounts(lift(binary, code.engine)), _CodeCounts(lift(relocate(code, scales)[0], code.engine))
     blocks = code.program.blocks
     names = {symbol.clause: symbol.name.lower() for symbol in code.symbols.scripts}
-    changed: dict[tuple[int, Clause | None], Difference] = {}
+    changed: dict[tuple[int, Clause | None], DialectDifference] = {}
     for difference in suspects:
         doubt = difference.doubt
         number = blocks.script_at(doubt.clause)
@@ -139,12 +139,12 @@ def _faults(module: Module) -> Counter[str]:
 
 
 def _changes_value(
-    difference: Difference,
+    difference: DialectDifference,
     clause: Clause,
     code: ObjectCode,
     scales: Scales,
-    old: _Binary,
-    new: _Binary,
+    old: _CodeCounts,
+    new: _CodeCounts,
     script: str | None,
 ) -> bool:
     target, other = difference.doubt.target, difference.dialect

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Span
 from cobkit.base.light_typing import Any
-from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
+from cobkit.base.settings import Settings, default_engine
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.clauses import HeaderClause
 from cobkit.bos.preprocessor import Preprocessor
@@ -18,7 +18,7 @@ from cobkit.compiler.control import emit_program
 from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.object_code import ClauseMap, ObjectCode, Symbols, in_reading_order
 from cobkit.compiler.target import AxisMap, Target, parse_axis_map
-from cobkit.generated.profiles import DIALECTS, ENGINES
+from cobkit.generated.profiles import ENGINES
 from cobkit.ir.builder import Builder
 from cobkit.workspace import Workspace
 
@@ -38,9 +38,7 @@ def _translate(source: Source, settings: Settings, workspace: Workspace, version
         version = settings.cob_version
     program = Program(Preprocessor(source, settings, version, workspace), source.path)
     directives = {name: arguments[0] for name, arguments in program.text.stated.items() if arguments}
-    dialect = DIALECTS[
-        directives.get("dialect") or source.announced_dialect() or settings.dialect or DEFAULT_DIALECT.name
-    ]
+    dialect = program.text.dialect
     stated = _stated_settings(directives, dialect)
     if stated.cob_version is not None:
         version = stated.cob_version
