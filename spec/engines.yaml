@@ -26,4 +26,11 @@
   duplicate_binds: last
   lua_prefix: lua_
   source: [REC]
-  doc: Spring and its successor Recoil.
+  doc: Recoil, which continues Spring, as of its source of mid-2026.
+
+- name: spring106
+  like: spring
+  title: Spring 106
+  release: "106.0"
+  source: [SPR]
+  doc: Spring 106.0, the last release before Recoil.

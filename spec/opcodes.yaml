@@ -1,5 +1,6 @@
 # Every instruction of every engine. schema/opcodes.yaml explains the fields.
 # Stack items stand in push order. An engine that an entry leaves out lacks the instruction.
+# An instruction of Spring without `since` was in its release 0.72.
 
 # Pieces
 
@@ -162,8 +163,8 @@
     - "scale {piece} to {target} speed {speed}"
     - "scale {piece} to {axis} {target} speed {speed}"
   starts: scale
-  engines:
-    spring: {status: runs, note: "Only in Recoil builds that have piece scaling."}
+  since: {spring: "2025.06.06"}
+  engines: {spring: runs}
   doc: Starts to resize a piece, evenly on all axes.
   source: [REC, BARSC]
 
@@ -173,8 +174,8 @@
   pops: [{target: distance}]
   bos: ["scale {piece} to {target} now", "scale {piece} to {axis} {target} now"]
   places: scale
-  engines:
-    spring: {status: runs, note: "Only in Recoil builds that have piece scaling."}
+  since: {spring: "2025.06.06"}
+  engines: {spring: runs}
   doc: Resizes a piece at once.
   source: [REC, BARSC]
 
@@ -204,8 +205,8 @@
   inline: [piece]
   bos: ["wait-for-scale {piece}", "wait-for-scale {piece} along {axis}"]
   waits: scale
-  engines:
-    spring: {status: runs, note: "Only in Recoil builds that have piece scaling."}
+  since: {spring: "2025.06.06"}
+  engines: {spring: runs}
   doc: Pauses the thread until a piece has reached its size.
   source: [REC, BARSC]
 
@@ -369,6 +370,7 @@
   bos: ["{a} % {b}"]
   precedence: 50
   compute: "remainder(a, b)"
+  since: {spring: "0.76"}
   engines:
     spring: {status: runs, by_zero: 0, note: "A divisor of 0 is logged and gives 0."}
   doc: The remainder of a division, with the sign of the dividend.
@@ -666,6 +668,7 @@
   inline: [script, count]
   pops: [{arguments: list}]
   flow: call
+  since: {spring: "0.75"}
   engines: {spring: runs}
   doc: What Spring turns CALL_SCRIPT into, in memory, for an ordinary script.
   source: [REC]
@@ -676,6 +679,7 @@
   inline: [script, count]
   pops: [{arguments: list}]
   does: call_lua
+  since: {spring: "0.75"}
   engines: {spring: runs}
   doc: What Spring turns CALL_SCRIPT into, in memory, for a Lua function.
   source: [REC]
@@ -687,8 +691,9 @@
   pops: [{arguments: list}]
   bos: ["batch-lua {script}({arguments})"]
   does: call_lua
+  since: {spring: "2025.06.02"}
   engines: {spring: runs}
-  doc: Queues a call of a Lua function; only in some Recoil builds.
+  doc: Queues a call of an unsynced Lua function for the end of the tick.
   source: [REC]
 
 - name: DISCARD_CALL
@@ -753,8 +758,9 @@
 - name: SIGNATURE_LUA
   word: 0x10090000
   flow: return
+  since: {spring: "2025.06.02"}
   engines: {spring: runs}
-  doc: Marks a script as the stub of a Lua function, and ends a thread that runs it; only in some Recoil builds.
+  doc: Marks a script as the stub of a Lua function, and ends a thread that runs it.
   source: [REC]
 
 # Effects and the unit

@@ -1,5 +1,6 @@
 # The values that `get` and `set` reach. An engine that an entry leaves out lacks the port.
 # `stock` ports are in the header that old compilers ship, so their names compile for every engine.
+# A port of Spring without `since` was in its release 0.70.
 
 - number: 1
   name: ACTIVATION
@@ -115,7 +116,7 @@
   notes:
     spring: Half a turn is added.
   formula: "round(math.atan2(*world.unpack(a)) * RADIAN) % 65536"
-  formulas: {spring: "math.atan2(*world.unpack(a)) * RADIAN + 32768"}
+  formulas: {spring: "single(single(single(math.atan2(*world.unpack(a))) * RADIAN_32) + 32768) - world.heading"}
   doc: The direction of a packed x and z, relative to this unit's heading.
   source: [IMP, TAKE, REC]
 
@@ -136,7 +137,7 @@
   notes:
     spring: The result is signed.
   formula: "round(math.atan2(a, b) * RADIAN) % 65536"
-  formulas: {spring: "math.atan2(a, b) * RADIAN"}
+  formulas: {spring: "single(math.atan2(single(a), single(b))) * RADIAN_32"}
   doc: The angle whose tangent is a over b.
   source: [IMP, TAKE, REC]
 
@@ -146,6 +147,7 @@
   arguments: [{a: number}, {b: number}]
   engines: {ta: get, tak: get, spring: get}
   formula: "math.hypot(a, b)"
+  formulas: {spring: "math.hypot(single(a), single(b))"}
   doc: The length of the vector (a, b).
   source: [IMP, TAKE, REC]
 
@@ -324,7 +326,7 @@
 - number: 71
   name: MY_ID
   engines: {ta: patched, spring: get}
-  initial: 1
+  formula: "world.own_id"
   doc: This unit's id.
   source: [TADR, REC]
 
@@ -348,7 +350,7 @@
   name: UNIT_ALLIED
   arguments: [{unit: number}]
   engines: {ta: patched, spring: get}
-  initial: 1
+  formula: "world.exists(a)"
   doc: 1 if a unit is an ally, else 0.
   source: [TADR, REC]
 
@@ -363,6 +365,7 @@
 - number: 75
   name: MAX_SPEED
   engines: {spring: both}
+  since: {spring: "0.73"}
   initial: 131072
   doc: Top speed in 65536ths of a world unit per tick; a negative write is a temporary limit.
   source: [REC]
@@ -370,6 +373,7 @@
 - number: 76
   name: CLOAKED
   engines: {spring: both}
+  since: {spring: "0.74"}
   is_flag: true
   doc: Whether the unit is cloaked; a write acts on WANT_CLOAK.
   source: [REC]
@@ -377,6 +381,7 @@
 - number: 77
   name: WANT_CLOAK
   engines: {spring: both}
+  since: {spring: "0.74"}
   is_flag: true
   doc: Whether the unit tries to cloak.
   source: [REC]
@@ -385,6 +390,7 @@
   name: GROUND_WATER_HEIGHT
   arguments: [{xz: number}]
   engines: {spring: get}
+  since: {spring: "0.74"}
   formula: "world.ground * 65536"
   doc: The height of the ground at a packed x and z, negative under water.
   source: [REC]
@@ -392,6 +398,7 @@
 - number: 79
   name: UPRIGHT
   engines: {spring: both}
+  since: {spring: "0.75"}
   is_flag: true
   doc: Whether the unit stays vertical on slopes.
   source: [REC]
@@ -400,7 +407,12 @@
   name: POW
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
-  formula: "math.pow(a / 65536, b / 65536) * 65536"
+  since: {spring: "0.75"}
+  formula: "math.inf if a == 0 > b else math.pow(single(a) / 65536, single(b) / 65536) * 65536"
+  is_guarded: true
+  notes:
+    spring: From 2026.06.03 it gives 0 for what is not a number, and the nearest integer for what is too large.
+    spring106: It gives -2147483648 for what is not a number or is too large.
   doc: a to the power of b, all three scaled by 65536.
   source: [REC]
 
@@ -408,6 +420,7 @@
   name: PRINT
   arguments: [{a: number}, {b: number}, {c: number}, {d: number}]
   engines: {spring: get}
+  since: {spring: "0.75"}
   doc: Logs its arguments and gives 0.
   source: [REC]
 
@@ -416,6 +429,10 @@
   arguments: [{unit: number}]
   value: angle
   engines: {spring: both}
+  since: {spring: "0.75"}
+  formula: "world.unit_heading(a)"
+  turns_unit: true
+  forgets: [spring]
   doc: The signed heading of a unit, by default this one.
   source: [REC]
 
@@ -423,21 +440,23 @@
   name: TARGET_ID
   arguments: [{weapon: number}]
   engines: {spring: get}
+  since: {spring: "0.75"}
   initial: -1
   doc: "The id of a weapon's target: -1 none, -2 ground, -3 a projectile, -4 no such weapon."
   source: [REC]
 
 - number: 84
   name: LAST_ATTACKER_ID
-  arguments: [{unit: number}]
   engines: {spring: get}
+  since: {spring: "0.75"}
   initial: -1
-  doc: The id of the last attacker of a unit, or -1.
+  doc: The id of the last attacker of this unit, or -1.
   source: [REC]
 
 - number: 85
   name: LOS_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   initial: 500
   doc: The range of sight.
   source: [REC]
@@ -445,6 +464,7 @@
 - number: 86
   name: AIR_LOS_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   initial: 750
   doc: The range of sight of aircraft.
   source: [REC]
@@ -452,30 +472,35 @@
 - number: 87
   name: RADAR_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   doc: The range of radar.
   source: [REC]
 
 - number: 88
   name: JAMMER_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   doc: The range of radar jamming.
   source: [REC]
 
 - number: 89
   name: SONAR_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   doc: The range of sonar.
   source: [REC]
 
 - number: 90
   name: SONAR_JAM_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   doc: The range of sonar jamming.
   source: [REC]
 
 - number: 91
   name: SEISMIC_RADIUS
   engines: {spring: both}
+  since: {spring: "0.75"}
   doc: The range of seismic detection.
   source: [REC]
 
@@ -483,27 +508,30 @@
   name: DO_SEISMIC_PING
   arguments: [{size: number}]
   engines: {spring: get}
+  since: {spring: "0.75"}
   doc: Sends a seismic ping and gives 0.
   source: [REC]
 
 - number: 93
   name: CURRENT_FUEL
   engines: {spring: both}
+  since: {spring: "0.75"}
   forgets: [spring]
   doc: Obsolete; always 0.
   source: [REC]
 
 - number: 94
   name: TRANSPORT_ID
-  arguments: [{unit: number}]
   engines: {spring: get}
+  since: {spring: "0.75"}
   initial: -1
-  doc: The id of the carrier of a unit, or -1.
+  doc: The id of the carrier of this unit, or -1.
   source: [REC]
 
 - number: 95
   name: SHIELD_POWER
   engines: {spring: both}
+  since: {spring: "0.75"}
   initial: -1
   doc: The shield's charge times 65536, or -1 without a shield.
   source: [REC]
@@ -511,6 +539,7 @@
 - number: 96
   name: STEALTH
   engines: {spring: both}
+  since: {spring: "0.77"}
   is_flag: true
   doc: Whether radar misses the unit.
   source: [REC]
@@ -518,6 +547,7 @@
 - number: 97
   name: CRASHING
   engines: {spring: both}
+  since: {spring: "0.77"}
   is_flag: true
   doc: Whether the aircraft is crashing.
   source: [REC]
@@ -525,12 +555,14 @@
 - number: 98
   name: CHANGE_TARGET
   engines: {spring: set}
+  since: {spring: "0.77"}
   doc: Has the weapon written, counted from 0, pick another target.
   source: [REC]
 
 - number: 99
   name: CEG_DAMAGE
   engines: {spring: set}
+  since: {spring: "0.77"}
   doc: The damage value that custom effects receive.
   source: [REC]
 
@@ -538,6 +570,7 @@
   name: COB_ID
   arguments: [{unit: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: -1
   doc: The cobID of a unit's definition, or -1.
   source: [REC]
@@ -546,6 +579,7 @@
   name: PLAY_SOUND
   arguments: [{sound: number}, {volume: number}, {audience: number}, {everywhere: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   doc: Plays an entry of the sound table; gives 1 for a bad index, else 0.
   source: [REC]
 
@@ -553,6 +587,7 @@
   name: KILL_UNIT
   arguments: [{unit: number}, {self_destruct: number}, {reclaimed: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: 1
   doc: Kills a unit, by default this one; gives 1 if it exists.
   source: [REC]
@@ -561,6 +596,7 @@
   name: SET_WEAPON_UNIT_TARGET
   arguments: [{weapon: number}, {unit: number}, {user: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: 1
   doc: Points a weapon at a unit; gives 1 on success.
   source: [REC]
@@ -569,6 +605,7 @@
   name: SET_WEAPON_GROUND_TARGET
   arguments: [{weapon: number}, {xz: number}, {y: number}, {user: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: 1
   doc: Points a weapon at a place; gives 1 on success.
   source: [REC]
@@ -576,6 +613,7 @@
 - number: 108
   name: SONAR_STEALTH
   engines: {spring: both}
+  since: {spring: "0.77"}
   is_flag: true
   doc: Whether sonar misses the unit.
   source: [REC]
@@ -583,12 +621,14 @@
 - number: 109
   name: REVERSING
   engines: {spring: get}
+  since: {spring: "0.80"}
   doc: 1 while the unit drives backwards, else 0.
   source: [REC]
 
 - number: 110
   name: LUA0
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Whether this thread's last Lua call succeeded.
   source: [REC]
@@ -596,6 +636,7 @@
 - number: 111
   name: LUA1
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 1 of this thread's last Lua call.
   source: [REC]
@@ -603,6 +644,7 @@
 - number: 112
   name: LUA2
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 2 of this thread's last Lua call.
   source: [REC]
@@ -610,6 +652,7 @@
 - number: 113
   name: LUA3
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 3 of this thread's last Lua call.
   source: [REC]
@@ -617,6 +660,7 @@
 - number: 114
   name: LUA4
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 4 of this thread's last Lua call.
   source: [REC]
@@ -624,6 +668,7 @@
 - number: 115
   name: LUA5
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 5 of this thread's last Lua call.
   source: [REC]
@@ -631,6 +676,7 @@
 - number: 116
   name: LUA6
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 6 of this thread's last Lua call.
   source: [REC]
@@ -638,6 +684,7 @@
 - number: 117
   name: LUA7
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 7 of this thread's last Lua call.
   source: [REC]
@@ -645,6 +692,7 @@
 - number: 118
   name: LUA8
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 8 of this thread's last Lua call.
   source: [REC]
@@ -652,6 +700,7 @@
 - number: 119
   name: LUA9
   engines: {spring: both}
+  since: {spring: "0.75"}
   per_thread: true
   doc: Result 9 of this thread's last Lua call.
   source: [REC]
@@ -659,6 +708,7 @@
 - number: 120
   name: FLANK_B_MODE
   engines: {spring: both}
+  since: {spring: "0.77"}
   doc: How the flanking bonus works.
   source: [REC]
 
@@ -666,24 +716,28 @@
   name: FLANK_B_DIR
   arguments: [{operation: number}, {a: number}, {b: number}, {c: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   doc: The flanking direction times 65536. Operations 1 to 3 read an axis, 4 to 6 write one, 7 writes all.
   source: [REC]
 
 - number: 122
   name: FLANK_B_MOBILITY_ADD
   engines: {spring: both}
+  since: {spring: "0.77"}
   doc: How fast the flanking direction adapts, times 65536.
   source: [REC]
 
 - number: 123
   name: FLANK_B_MAX_DAMAGE
   engines: {spring: both}
+  since: {spring: "0.77"}
   doc: The largest flanking damage factor, times 65536.
   source: [REC]
 
 - number: 124
   name: FLANK_B_MIN_DAMAGE
   engines: {spring: both}
+  since: {spring: "0.77"}
   doc: The smallest flanking damage factor, times 65536.
   source: [REC]
 
@@ -691,6 +745,7 @@
   name: WEAPON_RELOADSTATE
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   doc: The tick at which a weapon is loaded. A negative weapon number writes the value.
   source: [REC]
 
@@ -698,6 +753,7 @@
   name: WEAPON_RELOADTIME
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: 45
   doc: A weapon's reload time in ticks. A negative weapon number writes the value.
   source: [REC]
@@ -706,6 +762,7 @@
   name: WEAPON_ACCURACY
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   doc: A weapon's aiming error times 65536. A negative weapon number writes the value.
   source: [REC]
 
@@ -713,6 +770,7 @@
   name: WEAPON_SPRAY
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   doc: A weapon's spray angle times 65536. A negative weapon number writes the value.
   source: [REC]
 
@@ -720,6 +778,7 @@
   name: WEAPON_RANGE
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: 26214400
   doc: A weapon's range times 65536. A negative weapon number writes the value.
   source: [REC]
@@ -728,6 +787,7 @@
   name: WEAPON_PROJECTILE_SPEED
   arguments: [{weapon: number}, {value: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   initial: 655360
   doc: A weapon's projectile speed times 65536. A negative weapon number writes the value.
   source: [REC]
@@ -737,6 +797,7 @@
   aliases: [COB_MIN]
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   formula: "min(a, b)"
   doc: The smaller of two values.
   source: [REC]
@@ -746,6 +807,7 @@
   aliases: [COB_MAX]
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   formula: "max(a, b)"
   doc: The larger of two values.
   source: [REC]
@@ -754,6 +816,7 @@
   name: ABS
   arguments: [{a: number}]
   engines: {spring: get}
+  since: {spring: "0.77"}
   formula: "abs(a)"
   doc: A value without its sign.
   source: [REC]
@@ -761,7 +824,8 @@
 - number: 134
   name: GAME_FRAME
   engines: {spring: get}
-  formula: "world.tick"
+  since: {spring: "0.77"}
+  formula: "world.frame"
   doc: Ticks since the game began.
   source: [REC]
 
@@ -769,7 +833,8 @@
   name: KSIN
   arguments: [{angle: angle}]
   engines: {spring: get}
-  formula: "1024 * math.sin(a / RADIAN)"
+  since: {spring: "0.82"}
+  formula: "1024 * math.sin(single(single(a) * ANGLE_32))"
   doc: The sine of an angle, times 1024.
   source: [REC]
 
@@ -777,7 +842,8 @@
   name: KCOS
   arguments: [{angle: angle}]
   engines: {spring: get}
-  formula: "1024 * math.cos(a / RADIAN)"
+  since: {spring: "0.82"}
+  formula: "1024 * math.cos(single(single(a) * ANGLE_32))"
   doc: The cosine of an angle, times 1024.
   source: [REC]
 
@@ -785,7 +851,12 @@
   name: KTAN
   arguments: [{angle: angle}]
   engines: {spring: get}
-  formula: "1024 * math.tan(a / RADIAN)"
+  since: {spring: "0.82"}
+  formula: "1024 * math.tan(single(single(a) * ANGLE_32))"
+  is_guarded: true
+  notes:
+    spring: From 2026.06.03 it gives 0 for what is not a number, and the nearest integer for what is too large.
+    spring106: It gives -2147483648 for what is not a number or is too large.
   doc: The tangent of an angle, times 1024.
   source: [REC]
 
@@ -793,7 +864,12 @@
   name: SQRT
   arguments: [{a: number}]
   engines: {spring: get}
-  formula: "math.sqrt(a)"
+  since: {spring: "0.82"}
+  formula: "math.sqrt(single(a))"
+  is_guarded: true
+  notes:
+    spring: From 2026.06.03 it gives 0 for what is not a number, and the nearest integer for what is too large.
+    spring106: It gives -2147483648 for what is not a number or is too large.
   doc: The square root, rounded down.
   source: [REC]
 
@@ -801,12 +877,18 @@
   name: PIECE_HEADING
   arguments: [{piece: piece}]
   engines: {spring: get}
-  doc: The heading of a piece; only in some Recoil builds. Old headers call this number WEAPON_STOCKPILE_COUNT.
+  since: {spring: "2026.06.01"}
+  value: angle
+  formula: "world.piece_heading(a)"
+  doc: The heading of a piece's z axis, relative to the unit. Old headers call this number WEAPON_STOCKPILE_COUNT.
   source: [REC]
 
 - number: 140
   name: PIECE_PITCH
   arguments: [{piece: piece}]
   engines: {spring: get}
-  doc: The pitch of a piece; only in some Recoil builds.
+  since: {spring: "2026.06.01"}
+  value: angle
+  formula: "world.piece_pitch(a)"
+  doc: How far a piece's z axis points up, with the sign that Aim gets.
   source: [REC]

@@ -1,4 +1,5 @@
 # How each engine runs scripts. The fields are explained in schema/semantics.yaml.
+# A fork lists only what differs from the engine that it is like.
 
 - engine: ta
   scheduler: slots
@@ -36,6 +37,9 @@
   random: uniform
   tick_rate: 30
   clock_step: 33
+  sleepers_by_age: true
+  arrivals_by_piece: true
+  float_results: guard
   start_reverses: true
   skips_empty_scripts: true
   checks: [piece, static]
@@ -50,3 +54,13 @@
   opens_yards: true
   top_speed: 131072
   source: [REC]
+
+- engine: spring106
+  sleepers_by_age: false
+  arrivals_by_piece: false
+  keeps_raw_angles: true
+  call_depth: 64
+  stack_values: 1024
+  float_results: lowest
+  reload_milliseconds: 900
+  source: [SPR]

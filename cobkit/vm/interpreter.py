@@ -48,7 +48,6 @@ class Interpreter(ThreadRunner):
         self._tick_limit: int = limits.TICK_INSTRUCTIONS
         self.statics = [0] * static_count
         self.static_writers: list[int | None] = [None] * static_count
-        self.executed: set[int] = set()
         self.instructions = 0
         self._costs: dict[int, int] = {}
         self._tick = 0
@@ -163,7 +162,7 @@ class Interpreter(ThreadRunner):
     def _fetch(self, thread: Thread) -> Step:
         position = thread.pc
         step = self._table.step_at(position)
-        self.executed.add(position)
+        self._unit.executed.add(position)
         if self._observer is None:
             if 0 <= position < len(self._steps):
                 self._steps[position] = step
@@ -212,7 +211,11 @@ class Interpreter(ThreadRunner):
             if thread.room == limit:
                 message = f"the stack needs more than its {limit} slots, which overwrites the next thread"
                 unit.report(ERROR, f"{unit.engine.family}-stack-limit", message, thread)
-            thread.make_room(min(2 * top, limits.STACK_VALUES))
+            most = unit.semantics.stack_values
+            if thread.room == most:
+                message = f"the stack needs more than its {most} slots, so {unit.engine.title} loses values from now on"
+                unit.report(ERROR, "stack-overflow", message, thread)
+            thread.make_room(min(2 * top, most if top <= most else limits.STACK_VALUES))
         if top >= needs:
             return top
         if limit > 0:

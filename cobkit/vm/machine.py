@@ -49,8 +49,6 @@ class Machine(UnitState):
         self.statics = self._interpreter.statics
         self.static_writers = self._interpreter.static_writers
         """By static variable, this is the position of the last assignment."""
-        self.executed = self._interpreter.executed
-        """These are the positions that have run. Of a statement that ran, the first position is always here."""
         self.rig, self.rules = pieces, self.semantics  # OLD
 
     @property
@@ -64,7 +62,6 @@ class Machine(UnitState):
         return self._interpreter.costs()
 
     def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
-        """Runs a call-in as the engine does. Any other script starts at once."""
         call = Call(name, arguments, self.tick, on_end)
         if not self.is_halted:
             try:
@@ -74,7 +71,6 @@ class Machine(UnitState):
         return call
 
     def advance(self, ticks: int) -> None:
-        """Lets that many ticks pass, or fewer if the machine halts."""
         if self.is_halted:
             return
         try:

@@ -7,46 +7,48 @@ Space is the engine's: y is up, z ahead and x to the unit's left. A piece turns 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from math import cos, pi, sin
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from math import tau
+from typing import TYPE_CHECKING, Final, NamedTuple
 
+from cobkit.base.geometry import NO_ROTATION, ORIGIN, Point, Quaternion, add, from_euler, multiply, rotate, scaled
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.vm.animation import CHANNELS, ONE
 
 if TYPE_CHECKING:
     from cobkit.game.models import Model
 
-Vector = tuple[float, float, float]
-Quaternion = tuple[float, float, float, float]
-
-_SKELETON_SPACING = 12.0
+_AHEAD: Final = (0.0, 0.0, 1.0)
+_RADIANS: Final = tau / ONE
+_LOOSE_SPACING: Final = 12.0
 
 
 class Joint(NamedTuple):
-    """A piece of the model, with the script's piece that drives it."""
+    """A piece of the model, with the script's piece that drives it. `ModelPiece` explains the other fields."""
 
     name: str
     parent: int
-    """It is -1 for a root. A parent comes before its children."""
-    offset: Vector
+    offset: Point
     piece: int | None
-    """This is the script's number for it."""
-    vertices: Sequence[Vector] = ()
+    vertices: Sequence[Point] = ()
     triangles: Sequence[tuple[int, int, int]] = ()
+    rotation: Quaternion = NO_ROTATION
+    scale: float = 1.0
+    emit_position: Point = ORIGIN
+    emit_direction: Point = _AHEAD
 
 
 class Transform(NamedTuple):
     """The pose of a joint, relative to its parent."""
 
-    translation: Vector
+    translation: Point
     rotation: Quaternion
     scale: float
     is_visible: bool
 
 
 class PieceTree:
-    """The joints of a unit. It holds no pose, so several runs can share it."""
+    """The joints of a unit. It holds no pose, so several runs can share it; `values` is that of a `Motion`."""
 
     def __init__(self, names: tuple[str, ...], model: Model | None, semantics: Semantics) -> None:
         self.names = names
@@ -54,88 +56,94 @@ class PieceTree:
         self.has_model = model is not None
         self.unbound: set[int] = set()
         """These pieces of the script drive nothing."""
-        self.joints = self._bound(names, model, semantics) if model else _loose(names)
-        self._joint_of = {joint.piece: number for number, joint in enumerate(self.joints)}
-        self._least_vertices = semantics.least_vertices if model else 0
-        self.shown = [self._starts_shown(self._joint_of.get(piece)) for piece in range(len(names))]
+        self.shown = [True] * len(names)
+        """By piece of the script, this is whether it is visible at first."""
+        self.joints = _loose_joints(names) if model is None else self._bind(model, semantics)
+        self._joint_of = {joint.piece: number for number, joint in enumerate(self.joints) if self.has_model}
         depths: list[int] = []
         for joint in self.joints:
             depths.append(depths[joint.parent] + 1 if joint.parent >= 0 else 1)
         self.depth = max(depths, default=0)
 
+    def offset(self, piece: int, axis: int) -> float:
+        """Returns how far a piece is from its parent at rest, along an axis; 0 without a model."""
+        if piece not in self._joint_of:
+            return 0.0
+        x, y, z = self.joints[self._joint_of[piece]].offset
+        return x if axis == 0 else y if axis == 1 else z
+
     def transform(self, joint: Joint, values: Sequence[float]) -> Transform:
         """Returns the pose that the values of the channels give a joint."""
         if joint.piece is None:
-            return Transform(joint.offset, (0, 0, 0, 1), 1, True)
+            return Transform(joint.offset, joint.rotation, joint.scale, True)
         first = joint.piece * CHANNELS
         x, y, z, pitch, yaw, roll, scale, is_visible = values[first : first + CHANNELS]
         # Scripts count x moves and z turns the other way round.
-        translation = joint.offset[0] - x / ONE, joint.offset[1] + y / ONE, joint.offset[2] + z / ONE
-        return Transform(translation, _rotation(pitch, yaw, -roll), scale / ONE, bool(is_visible))
+        translation = add(joint.offset, (-x / ONE, y / ONE, z / ONE))
+        rotation = joint.rotation
+        if pitch or yaw or roll:
+            rotation = multiply(rotation, from_euler(pitch * _RADIANS, yaw * _RADIANS, -roll * _RADIANS))
+        return Transform(translation, rotation, joint.scale * scale / ONE, bool(is_visible))
 
-    def position(self, piece: int, values: Sequence[float], point: Vector = (0.0, 0.0, 0.0)) -> Vector:
+    def position(self, piece: int, values: Sequence[float], point: Point = ORIGIN) -> Point:
         """Returns where a point of a piece, by default its origin, is relative to the unit."""
         for joint in self._chain(piece):
-            (x, y, z), rotation, scale, _ = self.transform(joint, values)
-            point = _rotated(point, rotation)
-            point = point[0] * scale + x, point[1] * scale + y, point[2] * scale + z
+            pose = self.transform(joint, values)
+            point = add(scaled(rotate(point, pose.rotation), pose.scale), pose.translation)
         return point
 
-    def direction(self, piece: int, values: Sequence[float], vector: Vector = (0.0, 0.0, 1.0)) -> Vector:
+    def direction(self, piece: int, values: Sequence[float], vector: Point = _AHEAD) -> Point:
         """Returns where a vector of a piece, by default its z axis, points relative to the unit."""
         for joint in self._chain(piece):
-            vector = _rotated(vector, self.transform(joint, values).rotation)
+            vector = rotate(vector, self.transform(joint, values).rotation)
         return vector
+
+    def emitter(self, piece: int, values: Sequence[float]) -> tuple[Point, Point]:
+        """Returns where shots and effects leave a piece, and in which direction, relative to the unit."""
+        if piece not in self._joint_of:
+            return ORIGIN, _AHEAD
+        joint = self.joints[self._joint_of[piece]]
+        return self.position(piece, values, joint.emit_position), self.direction(piece, values, joint.emit_direction)
 
     def carriers(self, piece: int | None) -> set[int | None]:
         """Returns the piece and those that it hangs from; none without a model."""
-        return {joint.piece for joint in self._chain(piece)}
+        return set() if piece is None else {joint.piece for joint in self._chain(piece)}
 
-    def _chain(self, piece: int | None) -> Iterator[Joint]:
-        number = self._joint_of.get(piece, -1) if self.has_model and piece is not None else -1
+    def _chain(self, piece: int) -> list[Joint]:
+        chain = []
+        number = self._joint_of.get(piece, -1)
         while number >= 0:
-            yield self.joints[number]
+            chain.append(self.joints[number])
             number = self.joints[number].parent
+        return chain
 
-    def _bound(self, names: tuple[str, ...], model: Model, semantics: Semantics) -> list[Joint]:
-        by_name = {piece.name.lower(): number for number, piece in reversed(list(enumerate(model.pieces)))}
-        pieces = {by_name[name.lower()]: piece for piece, name in enumerate(names) if name.lower() in by_name}
-        for piece, name in enumerate(names):
-            if name.lower() in by_name:
-                continue
-            if semantics.binds_by_index:
-                pieces.setdefault(piece, piece)
+    def _bind(self, model: Model, semantics: Semantics) -> list[Joint]:
+        namesakes: dict[str, list[int]] = {}
+        for number, part in enumerate(model.pieces):
+            namesakes.setdefault(part.name.lower(), []).append(number)
+        drivers: dict[int | None, int] = {}
+        for piece, name in enumerate(self.names):
+            numbers = namesakes.get(name.lower())
+            if numbers:
+                drivers[numbers[0] if len(numbers) == 1 else model.find_piece(name)] = piece
+            elif semantics.binds_by_index:
+                drivers.setdefault(piece, piece)
             else:
                 self.unbound.add(piece)
-        return [
-            Joint(part.name, part.parent, part.offset, pieces.get(number), part.vertices, part.triangles)
-            for number, part in enumerate(model.pieces)
-        ]
+        joints = []
+        for number, part in enumerate(model.pieces):
+            driver = drivers.get(number)
+            if driver is not None and max(part.vertex_count, len(part.vertices)) < semantics.least_vertices:
+                self.shown[driver] = False
+            rest = part.rotation, part.scale, part.emit_position, part.emit_direction
+            joints.append(Joint(part.name, part.parent, part.offset, driver, part.vertices, part.triangles, *rest))
+        return joints
 
-    def _starts_shown(self, joint: int | None) -> bool:
-        return joint is None or len(self.joints[joint].vertices) >= self._least_vertices
 
-
-def _loose(names: tuple[str, ...]) -> list[Joint]:
+def _loose_joints(names: tuple[str, ...]) -> list[Joint]:
     """Without a model nothing tells how the pieces hang together, so they stand side by side."""
     columns = max(1, round(len(names) ** 0.5))
     return [
-        Joint(name, -1, (piece % columns * _SKELETON_SPACING, 0, piece // columns * _SKELETON_SPACING), piece)
+        Joint(name, -1, (piece % columns * _LOOSE_SPACING, 0.0, piece // columns * _LOOSE_SPACING), piece)
         for piece, name in enumerate(names)
     ]
-
-
-def _rotation(pitch: float, yaw: float, roll: float) -> Quaternion:
-    (sp, cp), (sy, cy), (sr, cr) = ((sin(angle * pi / ONE), cos(angle * pi / ONE)) for angle in (pitch, yaw, roll))
-    return (
-        cy * sp * cr + sy * cp * sr,
-        sy * cp * cr - cy * sp * sr,
-        cy * cp * sr - sy * sp * cr,
-        cy * cp * cr + sy * sp * sr,
-    )
-
-
-def _rotated(point: Vector, rotation: Quaternion) -> Vector:
-    (x, y, z), (i, j, k, w) = point, rotation
-    a, b, c = 2 * (j * z - k * y), 2 * (k * x - i * z), 2 * (i * y - j * x)
-    return x + w * a + j * c - k * b, y + w * b + k * a - i * c, z + w * c + i * b - j * a

@@ -6,13 +6,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from math import inf, isnan, nan
 from typing import Final
 
 from cobkit.base.diagnostics import WARNING
 from cobkit.base.spec_types import Port
 from cobkit.cob.instructions import wrap
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
-from cobkit.generated.semantics import PORT_FORMULAS
+from cobkit.generated.formulas import PORT_FORMULAS, single
+from cobkit.vm.animation import HALF, ONE
 from cobkit.vm.run_state import RunState
 from cobkit.vm.threads import Thread
 from cobkit.vm.world import OTHER_ID as OTHER_ID  # OLD
@@ -21,7 +23,7 @@ from cobkit.vm.world import World
 
 POSITIONS = {2: (1040.0, 50.0, 1060.0)}  # OLD
 _THREAD_CELLS: Final = [port.number for port in PORTS if port.per_thread]
-_NOT_A_NUMBER: Final = -(1 << 31)
+_LOWEST: Final = -(1 << 31)
 """The processor makes this of a float that is no integer of 32 bits."""
 
 
@@ -66,9 +68,15 @@ class Ports:
         if formulas is None:
             return port.initial
         try:
-            return wrap(int((formulas.get(self._engine) or formulas[""])(a, b, self._world)))
-        except (ValueError, ArithmeticError):
-            return _NOT_A_NUMBER
+            result = (formulas.get(self._engine) or formulas[""])(a, b, self._world)
+        except OverflowError:
+            result = inf
+        except (ValueError, ZeroDivisionError):
+            result = nan
+        if isinstance(result, int):
+            return wrap(result)
+        assert isinstance(result, float)
+        return self._truncated(result, port)
 
     def get(self, thread: Thread, number: int, a: int = 0, b: int = 0) -> int:
         """Returns what a thread's `get` reads."""
@@ -94,6 +102,8 @@ class Ports:
             self.writers[number] = thread.at
             if self._engine not in port.forgets:
                 self.values[number] = value
+            if port.turns_unit:
+                self._world.heading = (value + HALF) % ONE - HALF
             if self.on_set is not None:
                 self.on_set(port, value, thread)
             if port.switches and value != before:
@@ -102,7 +112,19 @@ class Ports:
 
     def fail_lua_call(self, thread: Thread, arguments: list[int]) -> None:
         """Leaves a thread's own ports as a failed call of Lua does: 0, and then the arguments after the first."""
+        thread.result = 0
         thread.cells.update(zip(_THREAD_CELLS, [0, *arguments[1:]]))
+
+    def _truncated(self, result: float, port: Port) -> int:
+        rule = self._run.semantics.float_results
+        if rule == "wrap":
+            return wrap(int(result)) if abs(result) < inf else _LOWEST
+        result = single(result)
+        if abs(result) < -_LOWEST:
+            return int(result)
+        if rule == "guard" and port.is_guarded:
+            return 0 if isnan(result) else _LOWEST if result < 0 else -_LOWEST - 1
+        return _LOWEST
 
     def _report_unknown(self, thread: Thread, number: int) -> None:
         if self._run.semantics.logs_unknown_ports:

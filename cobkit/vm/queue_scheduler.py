@@ -7,13 +7,26 @@ from __future__ import annotations
 from heapq import heappop, heappush
 from typing import Final
 
+from cobkit.base.diagnostics import ERROR
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.scheduler import Scheduler, ThreadRunner
-from cobkit.vm.threads import ENDED, MISSING, RUNNING, SLEEPING, WAITING, Call, Frame, Thread
+from cobkit.vm.threads import ENDED, FAILED, MISSING, RUNNING, SLEEPING, WAITING, Call, Frame, Thread
 from cobkit.vm.unit import UnitState
 
 _FIRST_ROOM: Final = 16
+
+
+class _Sleeper:
+    """An entry of the heap of sleepers. `heapq` orders equal entries just as the engine's heap does."""
+
+    def __init__(self, thread: Thread, rank: int) -> None:
+        self.thread = thread
+        self.time = thread.until
+        self.rank = rank
+
+    def __lt__(self, other: _Sleeper) -> bool:
+        return self.time < other.time or (self.time == other.time and self.rank < other.rank)
 
 
 class QueueScheduler(Scheduler):
@@ -32,7 +45,7 @@ class QueueScheduler(Scheduler):
         self._ready: list[Thread] = []
         self._soon: list[Thread] = []
         """These become ready after the next ready list has run."""
-        self._sleepers: list[tuple[int, int]] = []
+        self._sleepers: list[_Sleeper] = []
         self._waiters: dict[int, list[Thread]] = {}
         """The key is the channel."""
         self._spawned: list[Thread] = []
@@ -44,16 +57,17 @@ class QueueScheduler(Scheduler):
         if self._ready or self._soon:
             for thread in self._ready:
                 if thread.state != ENDED:
-                    self._run(thread, runner)
+                    runner.run(thread)
+            self._wake_waiters()
             self._ready = self._soon
             self._soon = []
             self._list_spawned()
         sleepers = self._sleepers
-        while sleepers and sleepers[0][0] < self._clock:
-            sleeper = self.threads.get(heappop(sleepers)[1])
-            if sleeper is not None:
-                sleeper.state = RUNNING
-                self._run(sleeper, runner)
+        while sleepers and sleepers[0].time < self._clock:
+            thread = heappop(sleepers).thread
+            if thread.state != ENDED:
+                thread.state = RUNNING
+                runner.run(thread)
         self._list_spawned()
 
     def start(self, thread: Thread, script: int, count: int) -> None:
@@ -62,11 +76,18 @@ class QueueScheduler(Scheduler):
             arguments.reverse()
         child = self._thread_with(arguments, script, thread.call, thread)
         self._spawned.append(child)
+        self._wake_waiters()
         self._soon.append(child)
 
     def call(self, thread: Thread, script: int, count: int) -> None:
         if len(thread.frames) >= self._call_depth:
             self.unit.crash(thread, "stack-overflow", f"calls nest more than {self._call_depth} deep")
+        depth = self.unit.semantics.call_depth
+        if len(thread.frames) + 1 == depth:
+            message = f"calls nest more than {depth} deep, so {self.unit.engine.title} loses the way back"
+            self.unit.report(ERROR, "stack-overflow", message, thread)
+            self.end(thread, FAILED)
+            return
         thread.frames.append(Frame(thread.script, thread.at, thread.pc, thread.base))
         thread.script = script
         thread.pc = self.unit.script_table[script].entry
@@ -87,7 +108,7 @@ class QueueScheduler(Scheduler):
     def sleep(self, thread: Thread, milliseconds: int) -> None:
         thread.state = SLEEPING
         thread.until = wrap(self._clock + milliseconds)
-        heappush(self._sleepers, (thread.until, thread.number))
+        heappush(self._sleepers, _Sleeper(thread, thread.number if self.unit.semantics.sleepers_by_age else 0))
 
     def wait(self, thread: Thread, channel: int) -> None:
         self._wake_waiters()
@@ -107,7 +128,7 @@ class QueueScheduler(Scheduler):
         else:
             thread = self._thread_with(list(call.arguments), script, call, None)
             thread.pending = count
-            self._run(thread, runner)
+            runner.run(thread)
             self._add_to_list(thread)
             self._list_spawned()
         if answer < 0:
@@ -122,10 +143,6 @@ class QueueScheduler(Scheduler):
         """A killed thread reports too: what its last callee returned, or else -1."""
         return thread.result
 
-    def _run(self, thread: Thread, runner: ThreadRunner) -> None:
-        runner.run(thread)
-        self._wake_waiters()
-
     def _add_to_list(self, thread: Thread) -> None:
         thread.slot = self._listed
         self._listed += 1
@@ -137,6 +154,7 @@ class QueueScheduler(Scheduler):
             self._spawned = []
 
     def _wake_waiters(self) -> None:
+        """The engine wakes them as each animation ends. This runs before anything could show the difference."""
         arrived = self.unit.motion.arrived
         if not arrived:
             return
@@ -144,7 +162,7 @@ class QueueScheduler(Scheduler):
             waiters = self._waiters.pop(channel, None)
             if waiters is None:
                 continue
-            for thread in waiters if len(waiters) == 1 else sorted(waiters, key=lambda thread: thread.number):
+            for thread in waiters if len(waiters) == 1 else sorted(waiters, key=lambda thread: thread.slot):
                 if thread.state == WAITING:
                     thread.state = RUNNING
                     self._soon.append(thread)

@@ -18,6 +18,8 @@ from cobkit.vm.threads import PENDING, RETURNED, Thread
 FLASH: Final = "flash"
 LUA: Final = "lua"
 _MOST_VALUES: Final = 16
+_STRAIGHT: Final = 0.6
+"""Steps that differ by less count as equal. Rounding to 32-bit floats makes a steady move vary by about this."""
 
 
 def effect_of(opcode: Opcode) -> str:
@@ -138,7 +140,9 @@ class Recording:
             self._samples_left -= 1
             if last_tick < tick - 1:
                 track.append((tick - 1, last))
-            elif len(track) > 1 and abs((last - track[-2][1]) / (last_tick - track[-2][0]) - (value - last)) < 1e-6:
+            elif (
+                len(track) > 1 and abs((last - track[-2][1]) / (last_tick - track[-2][0]) - (value - last)) < _STRAIGHT
+            ):
                 track.pop()
             track.append((tick, value))
 

@@ -38,6 +38,10 @@ class RunState:
         self._work_left: int = limits.RUN_WORK
         self._heavy_work: int = limits.HEAVY_WORK
 
+    def entry_of(self, name: str) -> int:
+        """Returns the position at which the script of that name begins."""
+        return self.script_table[self.scripts[name]].entry
+
     def time(self, tick: int) -> str:
         """Returns a tick as the text of a time in seconds."""
         return f"{tick / self.semantics.tick_rate:.2f} s"
@@ -109,5 +113,5 @@ class RunState:
             entries.append(BacktraceEntry(thread.origin, f"{table[thread.started_as].name} was started here"))
         call = thread.call
         remark = f"the engine called {call.name}({', '.join(map(str, call.arguments))}) at {self.time(call.tick)}"
-        entries.append(BacktraceEntry(table[self.scripts[call.name]].entry, remark))
+        entries.append(BacktraceEntry(self.entry_of(call.name), remark))
         return tuple(entries)

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
 from cobkit.base.spec_types import Engine
@@ -17,14 +18,14 @@ from cobkit.vm.rng import RNGS, Rng
 from cobkit.vm.run_state import RunState
 from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.stepped_motion import SteppedMotion
-from cobkit.vm.threads import Thread
+from cobkit.vm.threads import Call, Thread
 from cobkit.vm.world import World
 
 
 class UnitState(RunState):
-    """A unit's pieces, animations, ports and recording. An interpreter gives it commands.
+    """A unit's pieces, animations, ports and recording. A subclass adds the interpreter of a language.
 
-    For each tick, add 1 to `tick`, run the threads that are due, and call `end_tick`.
+    For each tick, that adds 1 to `tick`, runs the threads that are due, and calls `end_tick`.
     """
 
     def __init__(
@@ -39,12 +40,22 @@ class UnitState(RunState):
         if semantics.motion == "stepped":
             self.motion = SteppedMotion(pieces.shown, semantics.tick_rate)
         else:
-            self.motion = SmoothMotion(pieces.shown, semantics.tick_rate)
+            self.motion = SmoothMotion(pieces, semantics)
         self.world = World(self, pieces, self.motion)
         self.ports = Ports(self, self.world)
         self.recording = Recording(self, self.motion) if record else None
+        self.executed: set[int] = set()
+        """These are the positions that have run. Of a statement that ran, the first position is always here."""
         self.on_effect: Callable[[str, int, tuple[int, ...], Thread], None] | None = None
         """It gets the kind of each effect, its piece or -1, its values and its thread, with or without a recording."""
+
+    @abstractmethod
+    def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
+        """Runs a call-in as the engine does. Any other script starts at once."""
+
+    @abstractmethod
+    def advance(self, ticks: int) -> None:
+        """Lets that many ticks pass, or fewer if the run halts."""
 
     def named(self, role: str) -> list[str]:
         """Returns the call-ins of a role that the script has."""

@@ -20,11 +20,15 @@ items:
     formula:
       description: >-
         What it reads in the simulator, as a Python expression over the arguments `a` and `b`, `math`, `RADIAN`
-        (in angle units) and `world` (see PortWorld in cobkit/base/spec_types/semantics.py). The result is truncated.
+        (in angle units) and `world` (see PortWorld in cobkit/base/spec_types/semantics.py). `single` rounds to a
+        32-bit float, and `RADIAN_32` and `ANGLE_32` (an angle unit in radians) are such floats. The result is
+        truncated.
       type: string
     formulas: {description: For the engines that differ., type: object, additionalProperties: {type: string}}
     is_flag: {description: It holds only 0 or 1., type: boolean}
     switches: {description: The call-ins that a change to 0 and to 1 runs., type: array, minItems: 2, maxItems: 2}
+    is_guarded: {description: See `float_results` in semantics.yaml., type: boolean}
+    turns_unit: {description: A write sets the unit's heading., type: boolean}
     per_thread: {description: Each thread has its own., type: boolean}
     forgets: {description: The engines on which a write does not change what it reads., type: array}
     since: {$ref: "common#/$defs/since"}

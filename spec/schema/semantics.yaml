@@ -13,11 +13,28 @@ items:
     motion:
       description: >-
         `stepped` animates in whole steps, and `now` cancels an animation.
-        `smooth` animates in fractions, and an animation outlasts `now`.
+        `smooth` animates in 32-bit floats, and an animation outlasts `now`.
       enum: [stepped, smooth]
     random: {enum: [park_miller, uniform]}
     tick_rate: {description: Ticks per second., type: integer, minimum: 1}
     clock_step: {description: The milliseconds that a tick adds to the clock of `queues`., $ref: "common#/$defs/count"}
+    sleepers_by_age:
+      description: Sleepers that are due in the same millisecond wake oldest first, and not in the order of a heap.
+      type: boolean
+    arrivals_by_piece:
+      description: Animations that end in one tick wake their threads by piece, and not in the order of their lists.
+      type: boolean
+    keeps_raw_angles:
+      description: "`turn ... now` keeps an angle outside one circle as it is, so the next turn may go the long way."
+      type: boolean
+    call_depth: {description: The scripts that a thread can be in at once; no limit if absent., $ref: "common#/$defs/count"}
+    stack_values: {description: The values that a stack of `queues` holds; no limit if absent., $ref: "common#/$defs/count"}
+    float_results:
+      description: >-
+        What a port gives for a float that is no integer of 32 bits. `wrap`, the default, keeps the low bits. `lowest`
+        first rounds to a 32-bit float, and gives -2147483648. `guard` is the same, but a port that `is_guarded`
+        gives the nearest integer, and 0 for what is not a number.
+      enum: [wrap, lowest, guard]
     callin_mask: {description: The signal mask that a call-in starts with., $ref: "common#/$defs/count"}
     callin_locals: {description: The locals that a call-in with arguments has written., $ref: "common#/$defs/count"}
     stale_locals: {description: A new local keeps what its slot last held., type: boolean}

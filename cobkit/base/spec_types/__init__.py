@@ -94,6 +94,8 @@ class Port(NamedTuple):
     switches: tuple[str, ...] = ()
     per_thread: bool = False
     forgets: tuple[str, ...] = ()
+    is_guarded: bool = False
+    turns_unit: bool = False
     since: dict[str, str] | None = None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Protocol
 
-Vector = tuple[float, float, float]
+_Point = tuple[float, float, float]
 
 
 class Semantics(NamedTuple):
@@ -17,6 +17,12 @@ class Semantics(NamedTuple):
     tick_rate: int
     aim_answer: str
     clock_step: int = 0
+    sleepers_by_age: bool = False
+    arrivals_by_piece: bool = False
+    keeps_raw_angles: bool = False
+    call_depth: int = 0
+    stack_values: int = 0
+    float_results: str = "wrap"
     callin_mask: int = 0
     callin_locals: int = 0
     stale_locals: bool = False
@@ -44,24 +50,44 @@ class PortWorld(Protocol):
     """What the formulas of `spec/ports.yaml` know as `world`."""
 
     @property
-    def tick(self) -> int:
-        """The number of the present tick."""
+    def frame(self) -> int:
+        """The number of ticks since the game began."""
+
+    @property
+    def own_id(self) -> int:
+        """The id of the unit that runs the script."""
+
+    @property
+    def heading(self) -> int:
+        """The heading of that unit."""
 
     @property
     def ground(self) -> float:
         """The height of the ground."""
 
-    def pack(self, position: Vector) -> int:
+    def pack(self, position: _Point) -> int:
         """Returns the x and z of a position in one value."""
 
     def unpack(self, xz: int) -> tuple[int, int]:
         """Returns the x and z that `pack` joined."""
 
-    def unit_position(self, unit: int) -> Vector:
+    def exists(self, unit: int) -> bool:
+        """Returns whether a unit has that id."""
+
+    def unit_heading(self, unit: int) -> int:
+        """Returns the heading of the unit with that id, or -1 if there is none."""
+
+    def unit_position(self, unit: int) -> _Point:
         """Returns where the unit with that id stands."""
 
     def unit_height(self, unit: int) -> int:
         """Returns the height of the unit with that id, in the script's units."""
 
-    def piece_position(self, piece: int) -> Vector:
+    def piece_position(self, piece: int) -> _Point:
         """Returns where a piece is in the world."""
+
+    def piece_heading(self, piece: int) -> int:
+        """Returns the heading of a piece's z axis on the unit."""
+
+    def piece_pitch(self, piece: int) -> float:
+        """Returns how far a piece's z axis points up."""

@@ -79,6 +79,7 @@ ARITHMETIC: dict[str, dict[str, Callable[..., int]]] = {
     "XOR_ALT": {
         "": lambda a, b: a ^ b,
         "spring": lambda a, b: (a != 0) != (b != 0),
+        "spring106": lambda a, b: (a != 0) != (b != 0),
     },
     "LOGICAL_NOT": {
         "": lambda a: a == 0,

@@ -37,9 +37,9 @@ def _check_1(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
 
 
 def _check_2(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    fits = value in ['ta', 'tak', 'spring']
+    fits = value in ['ta', 'tak', 'spring', 'spring106']
     if not fits:
-        yield keys, 'must be "ta" or "tak" or "spring"'
+        yield keys, 'must be "ta" or "tak" or "spring" or "spring106"'
 
 
 def _check_3(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:

@@ -7,7 +7,8 @@ from cobkit.base.spec_types import Engine, Meaning
 ENGINES: dict[str, Engine] = {
     "ta": Engine('ta', 'ta', 'TA', 0x100FF000, 'first', {'tak': 'ta-kingdoms-opcode'}, 'Total Annihilation 3.1c.', stack_limit=32, threads=8),
     "tak": Engine('tak', 'tak', 'Kingdoms', 0x100FF000, 'first', {}, 'Total Annihilation: Kingdoms. That it masks words as TA does is likely but not confirmed.', default_for_version=6, stack_limit=32, threads=16),
-    "spring": Engine('spring', 'spring', 'Spring', 0xFFFFFFFF, 'last', {}, 'Spring and its successor Recoil.', markers=('modinfo.lua', 'modinfo.tdf'), lua_prefix='lua_'),
+    "spring": Engine('spring', 'spring', 'Spring', 0xFFFFFFFF, 'last', {}, 'Recoil, which continues Spring, as of its source of mid-2026.', markers=('modinfo.lua', 'modinfo.tdf'), lua_prefix='lua_'),
+    "spring106": Engine('spring106', 'spring', 'Spring 106', 0xFFFFFFFF, 'last', {}, 'Spring 106.0, the last release before Recoil.', like='spring', release='106.0', lua_prefix='lua_'),
 }
 
 DIALECTS: dict[str, Dialect] = {
