@@ -12,6 +12,7 @@ from cobkit.base.spec_types import Behaviour, Engine, Flag, Form, Opcode, Port
 from cobkit.base.spec_types.callins import CallIn
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.base.spec_types.games import GameLayout
+from cobkit.base.spec_types.roles import Role
 from cobkit.base.spec_types.rules import Rule
 from cobkit.base.spec_types.semantics import Semantics
 from codegen.checks import dispatch_mask, find_mistakes, port_formulas
@@ -22,7 +23,7 @@ from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = ("sources", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules")
+_FILES = ("sources", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules", "roles")
 _PROFILES = ("games", "semantics")
 """These have one entry for each engine."""
 
@@ -82,6 +83,7 @@ class Spec:
     semantics: list[Semantics]
     port_formulas: dict[str, dict[str, str]]
     lint_rules: list[Rule]
+    roles: list[Role]
     forms: list[Form]
     rules: list[tuple[str, ...]]
     """The grammar symbols of each form."""
@@ -113,6 +115,7 @@ def load_spec(folder: Path) -> Spec:
         port_formulas={entry["name"]: port_formulas(entry) for entry in files["ports"] if "formula" in entry},
         layouts=[_fact(GameLayout, entry) for entry in files["games"]],
         lint_rules=[rule for entry in files["rules"] for rule in _lint_rules(entry, files["engines"])],
+        roles=[_fact(Role, entry) for entry in files["roles"]],
         forms=forms.forms,
         rules=forms.rules,
     )

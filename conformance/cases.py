@@ -5,9 +5,10 @@ from __future__ import annotations
 import struct
 from typing import NamedTuple
 
+from cobkit.generated.opcodes import POP_STACK, RAND
+
 from cobkit.cob.container import Cob, Layout
 from cobkit.game.models import Model, ModelPiece
-from cobkit.generated.opcodes import POP_STACK, RAND
 
 TERRAIN_CALLIN = "setSFXoccupy_"
 """The engine calls setSFXoccupy at a time that depends on the unit's id. Under this name only a cue calls it."""
@@ -30,6 +31,8 @@ class Case(NamedTuple):
     ticks: int
     model_path: str = ""
     """Without one, the unit has `chain_model`."""
+    source: str = ""
+    """Without one, `name` is the path of the binary."""
 
 
 def repeatable(cob: Cob) -> Cob:

@@ -40,6 +40,8 @@ class Trace:
 def record(command: Sequence[str], cases: Sequence[Case], alone: bool) -> list[Trace]:
     """Plays cases in the engine: one after another if `alone`, which is exact, or many at once, which is fast."""
     traces = [Trace(case, alone) for case in cases]
+    if not cases:
+        return traces
     _read_reports(run_game(command, _game_files(cases, 1 if alone else GROUP_SIZE)), traces)
     stopped = next((number for number, trace in enumerate(traces) if trace.last_tick is None), len(cases))
     if alone and stopped + 1 < len(cases) and any(trace.unit for trace in traces):

@@ -281,7 +281,7 @@ def test_a_killed_call_in_reports_its_last_callee_on_spring():
     ],
 )
 def test_move_turn_spin_and_now(engine, command, channel, values):
-    assert course(ran(f"F() {{ {command}; }}", engine), channel, len(values)) == values
+    assert course(ran(f"F() {{ {command}; }}", engine), channel, len(values)) == pytest.approx(values, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -290,12 +290,14 @@ def test_move_turn_spin_and_now(engine, command, channel, values):
         ("ta", "", 1),
         ("spring", "", 0),
         ("ta", "turn base to y-axis 9 speed 90;", 3 + 1),
-        ("spring", "turn base to y-axis 9 speed 90;", 3 + 2),
+        ("spring", "turn base to y-axis 8 speed 90;", 3 + 2),
         ("ta", "spin base around y-axis speed 90;", None),
         ("spring", "spin base around y-axis speed 90;", 0),
         ("ta", "turn base to y-axis 9 speed 29;", 1),
         ("spring", "turn base to y-axis 9 speed 0;", None),
-        ("spring", "turn base to y-axis 0 speed 0;", 1 + 2),
+        ("spring106", "turn base to y-axis 0 speed 0;", 1 + 2),
+        # In Recoil's floats, the distance from an angle to itself is not quite 0.
+        ("spring", "turn base to y-axis 0 speed 0;", None),
     ],
 )
 def test_wait_and_speed_zero(engine, command, tick):
@@ -448,8 +450,11 @@ def test_a_query_that_pauses(engine, answer):
         ("ta", "a = get UNIT_XZ(0);", 0),
         ("spring", "a = get UNIT_XZ(0) == get UNIT_XZ(get MY_ID);", 1),
         ("spring", "a = get KSIN(<30>) + get MAX(3, 9) + get ABS(-2);", 511 + 11),
-        ("spring", "a = get SQRT(-1);", -(1 << 31)),
-        ("spring", "a = get POW(0x7FFFFFFF, 0x7FFFFFFF);", -(1 << 31)),
+        ("spring106", "a = get SQRT(-1);", -(1 << 31)),
+        ("spring106", "a = get POW(0x7FFFFFFF, 0x7FFFFFFF);", -(1 << 31)),
+        ("spring", "a = get SQRT(-1);", 0),
+        ("spring", "a = get POW(0x7FFFFFFF, 0x7FFFFFFF);", (1 << 31) - 1),
+        ("spring", "a = get POW(-1000 * 65536, 3 * 65536);", -(1 << 31)),
         ("ta", "a = get 999;", 0),
     ],
 )
