@@ -30,6 +30,7 @@ from cobkit.generated.opcodes import OPCODES
 from cobkit.generated.profiles import DIALECTS
 
 PUSH = opcodes.PUSH_CONST.word
+_NO_PIECES: dict[str, int] = {}
 _NOTABLE_LOSS = 0.05
 """Outside a product, a fraction gets a warning only if the number changes by this share."""
 
@@ -84,6 +85,7 @@ class _Lowering:
         self._target = target
         self._engine = target.engine
         self._axes = target.axes
+        self._pieces = dict(target.pieces) if target.pieces else _NO_PIECES
         self._dialect = DIALECTS[target.dialect]
         self._faults = self._dialect.faults
         self._template = Template()
@@ -189,15 +191,15 @@ class _Lowering:
             operands, operators = folding.fold_leading_literals(operands, operators, dialect)
         elif dialect.folds == "explode_flags" and kind == "explode":
             operands, operators = folding.fold_flags(operands, operators)
-        # A `get` that has lost its port to the chain still makes that name a port.
-        ports = [call.slots[0] for call in operands if isinstance(call, FormCall) and call.form.keyword == "get"]
+        # A `get` that takes in the rest of the chain is parted from its port.
+        ports = {_port_of(operand) for operand in operands} if "greedy_get" in self._faults else None
         for item in folding.postfix(operands, operators, dialect):
             if isinstance(item, Operation):
                 self._apply(self._opcode(self._meaning(item.form, [])), len(item.operands))
             elif isinstance(item, FormCall):
                 self._call(item)
             else:
-                self._value(item, "port" if ports and "greedy_get" in self._faults and item in ports else kind)
+                self._value(item, "port" if ports and item in ports else kind)
         self._is_in_product = was_in_product
 
     def _leaf(self, token: str) -> int | None:
@@ -206,7 +208,7 @@ class _Lowering:
             return self._number(token)
         if is_name(token):
             self._template.folded_names.append(token)
-        return dict(self._target.pieces).get(token)
+        return self._pieces.get(token)
 
     def _call(self, call: FormCall, is_statement: bool = False) -> Opcode:
         slots, template = call.slots, self._template
@@ -312,6 +314,12 @@ class _Lowering:
         problem = Problem(severity, rule, message, token)
         if problem not in self._template.problems[-8:]:
             self._template.problems.append(problem)
+
+
+def _port_of(operand: Any) -> Any:
+    while isinstance(operand, FormCall) and operand.form.role == "prefix":
+        operand = operand.slots[0]
+    return operand.slots[0] if isinstance(operand, FormCall) and operand.form.keyword == "get" else None
 
 
 def _fraction_message(token: str, value: int) -> str:

@@ -18,7 +18,7 @@ from cobkit.generated.forms import FORMS, SPELLINGS
 from cobkit.generated.profiles import DIALECTS
 
 _LONGEST_TEXT = 120
-_MOST_TERMS = 1000
+_MOST_TERMS = 500
 """A longer clause is compared term by term, since its normal form would take quadratic time."""
 
 
