@@ -43,13 +43,17 @@ class AssembledUnit:
 def assemble(text: str, path: str, settings: Settings) -> AssembledUnit:
     """Assembles a listing, cobkit's or kbot's. Raises CobkitError if the listing is wrong."""
     text = unify_line_ends(text)
-    if text.count("\n") >= limits.SOURCE_LINES:
+    texts = text.split("\n", limits.SOURCE_LINES)
+    if len(texts) > limits.SOURCE_LINES:
         raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
-    texts = text.split("\n")
-    bare, offsets = strip_columns(text) if has_columns(text) else (texts, [])
-    lines = _parse_lines(bare)
+    # Most listings have no mistake, and so no columns either.
+    lines, errors = _parse_lines(texts, 1)
+    offsets: list[int | None] = []
+    if errors:
+        bare, offsets = strip_columns(text) if has_columns(text) else (texts, offsets)
+        lines, errors = _parse_lines(bare, limits.ERRORS + 1)
 
-    stated = dict([line.directive for line in lines if line.directive is not None])
+    stated = {line.directive[0]: line.directive[1] for line in lines if line.directive is not None}
     if not stated.keys() & {"script", "version", "statics"}:
         raise refusal(path, "this is not a listing: it has no '.script' line")
     chosen = DEFAULT_VERSION if settings.cob_version is None else settings.cob_version
@@ -73,16 +77,16 @@ def assemble(text: str, path: str, settings: Settings) -> AssembledUnit:
     return AssembledUnit(cob, engine, source_map, raise_errors(assembler.diagnostics, settings.strict))
 
 
-def _parse_lines(texts: list[str]) -> list[ListingLine]:
-    """Reads the lines up to the last error that is reported, since each error costs a search for a hint."""
+def _parse_lines(texts: list[str], most_errors: int) -> tuple[list[ListingLine], int]:
+    """Returns the lines and their errors. It stops after some errors, since each costs a search for a hint."""
     lines: list[ListingLine] = []
     errors = 0
     for text in texts:
-        line = parse_line(text) if errors <= limits.ERRORS or text.startswith(".script ") else BLANK
+        line = parse_line(text) if errors < most_errors or text.startswith(".script ") else BLANK
         if line.problem is not None and line.problem.severity == ERROR:
             errors += 1
         lines.append(line)
-    return lines
+    return lines, errors
 
 
 class _Assembler:

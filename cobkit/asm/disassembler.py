@@ -7,13 +7,11 @@ from __future__ import annotations
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
 from cobkit.base.settings import default_engine
-from cobkit.base.spec_types import Engine
-from cobkit.cob.container import SHORT_OPCODES, Cob, has_short_opcodes
-from cobkit.cob.decoder import PORT, Op
+from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
+from cobkit.cob.decoder import ODD, PORT, Op
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
 from cobkit.cob.instructions import AXES, mnemonic
 from cobkit.generated.constants import ENGINE_PORTS
-from cobkit.ir.lift import lift
 from cobkit.ir.nodes import Function, Module, Statement
 from cobkit.ir.validate import refusals
 
@@ -64,7 +62,7 @@ def disassemble_script(module: Module, script: int, arrows: bool = False) -> str
 
 def label_name(position: int) -> str:
     """Returns the name of the label at a position."""
-    return "L" + hex(position)[2:].upper().zfill(4)
+    return f"L{position:04X}"
 
 
 class InstructionWriter:
@@ -88,22 +86,21 @@ class InstructionWriter:
         """Appends the instructions of a statement."""
         words, last = statement.code, statement.last
         ports = self._port_names(statement) if statement.traits & PORT else _NO_PORTS
+        constant = statement.decoder.constant
         at = statement.position
         while at < last:
-            op = statement.decoder.decode(words[at])
-            if op.is_constant and ports is _NO_PORTS:
-                out.append(op.heading)
-                out.append(str(words[at + 1]))
-            elif at in ports:
-                out.append(op.heading)
-                out.append(ports[at])
+            if words[at] == constant.word:
+                out.append(constant.heading)
+                out.append(str(words[at + 1]) if ports is _NO_PORTS or at not in ports else ports[at])
+                at += 2
             else:
+                op = statement.decoder.decode(words[at])
                 self._write_instruction(op, words, at, out)
-            at += op.size
+                at += op.size
         self._write_instruction(statement.op, words, last, out)
-        # These are left when the code ends before the operands of an instruction.
-        for at in range(last + statement.op.size, statement.end):
-            out.append("\n    " + mnemonic(words[at], None))
+        if statement.traits & ODD:
+            # These are left when the code ends before the operands of an instruction.
+            out += ["\n    " + mnemonic(word, None) for word in words[last + statement.op.size : statement.end]]
 
     def lines(self, statement: Statement) -> list[str]:
         """Returns the instructions of a statement as lines without indentation."""
@@ -142,7 +139,7 @@ class InstructionWriter:
         for node in statement.nodes:
             if node.op.access and len(node.arguments) == len(node.op.kinds):
                 number = node.arguments[0]
-                if number.op.is_constant and not number.op.traits and number.operand in known:
+                if number.op.is_constant and number.operand in known:
                     names[number.position] = known[number.operand].name or str(number.operand)
         return names
 
@@ -152,18 +149,20 @@ def _write_function(
 ) -> None:
     module = writer.module
     for script in scripts:
-        out.append("\n.script " + _declared(module.cob.scripts[script].name))
+        name = function.name if script == function.number else module.cob.scripts[script].name
+        out.append("\n.script " + _declared(name))
     if refusals(function, module.engine):
         out.append("\n.unchecked")
     if arrows:
         from cobkit.asm.arrows import annotate
 
         texts = [line for statement in function.statements for line in writer.lines(statement)]
-        labels = {s.position: label_name(s.position) + ":" for s in function.statements if s.position in module.labels}
+        labels = {s.position: label_name(s.position) + ":" for s in function.statements if s.is_labelled}
         out += ["\n" + line for line in annotate(function, texts, labels)]
     else:
         for statement in function.statements:
-            writer.write_label(statement.position, out)
+            if statement.is_labelled:
+                writer.write_label(statement.position, out)
             writer.write(statement, out)
     if function.code_end < function.end:
         writer.write_label(function.code_end, out)
@@ -197,15 +196,3 @@ def _is_name(text: str) -> bool:
 
 def _declared(name: str) -> str:
     return name if _is_name(name) else quote(name)
-
-
-# OLD: all below goes when its last user has moved.
-class Listing:
-    def __init__(self, cob: Cob, engine: Engine, arrows: bool) -> None:
-        self.module, self.arrows = lift(cob, engine), arrows
-
-    def whole(self) -> str:
-        return disassemble(self.module, self.arrows)
-
-    def script(self, index: int) -> str:
-        return disassemble_script(self.module, index, self.arrows)

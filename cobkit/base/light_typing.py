@@ -1,4 +1,4 @@
-"""The names of `typing` that every command needs.
+"""This module offers the names of `typing` that every command needs.
 
 Importing `typing`, and its checks of each field of each named tuple, would take a sixth of a small job.
 Type checkers see the real names.

@@ -1,4 +1,4 @@
-"""A cache for the functions that run once for every line or statement."""
+"""This module has a cache for the functions that run once for every line or statement."""
 
 # native: source
 
@@ -25,5 +25,5 @@ class _Memo(dict[Key, Value]):
 
 
 def memoize(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
-    """Like a bounded `lru_cache`, but a hit is one dictionary look-up, and an entry has no object of its own."""
+    """Returns a function with a cache. Unlike with `lru_cache`, a hit is one dictionary look-up."""
     return _Memo(function).__getitem__

@@ -1,1 +1,1 @@
-"""The COB container and its code."""
+"""This package holds the file format: the container, its directives and single instructions."""

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import NamedTuple
-from cobkit.cob.instructions import Instruction, data_start, decode_all
+from cobkit.base.settings import default_engine
+from cobkit.cob.instructions import Instruction, decode_all
 
 SOUND_VERSION = 6
 """This is the one version whose header has a sound table."""
@@ -93,7 +94,10 @@ class Cob(NamedTuple):
 
         Raises ValueError if there is no such script.
         """
-        names, words = self.script_names, self.words
+        from cobkit.cob.decoder import decoder_for
+        from cobkit.cob.extents import data_start, script_extents
+
+        names, words, decoder = self.script_names, self.words, decoder_for(default_engine(self.version))
         if isinstance(script, str):
             if script not in names:
                 raise ValueError(f"there is no script '{script}'{did_you_mean(script, names)}")
@@ -102,9 +106,9 @@ class Cob(NamedTuple):
             raise ValueError(f"there is no script {script}: the file has {len(names)}, numbered from 0")
         return (
             instruction
-            for start, end, scripts in script_extents(self)
+            for start, end, scripts in script_extents([entry for _, entry in self.scripts], len(words))
             if script is None or script in scripts
-            for instruction in decode_all(words[start : data_start(words, start, end)], start)
+            for instruction in decode_all(words[start : data_start(decoder, words, start, end)], start)
         )
 
     def to_bytes(self) -> bytes:
@@ -117,20 +121,6 @@ class Cob(NamedTuple):
 def has_short_opcodes(cob: Cob) -> bool:
     """Tells whether a file has the one-byte opcodes that SHORT_OPCODES describes."""
     return cob.version == 8 and cob.code[1:4] == b"\0\0\0"
-
-
-def script_extents(cob: Cob) -> list[tuple[int, int, list[int]]]:
-    """Divides all of the code at the entry points, and returns (start, end, the scripts that enter there).
-
-    No script enters the code before the first entry. A script whose entry lies outside the code is left out.
-    """
-    size = len(cob.code) // 4
-    entering: dict[int, list[int]] = {0: []} if size else {}
-    for number, (_, entry) in enumerate(cob.scripts):
-        if entry <= size:
-            entering.setdefault(entry, []).append(number)
-    starts = sorted(entering)
-    return [(start, end, entering[start]) for start, end in zip(starts, [*starts[1:], size])]
 
 
 def frozen(cob: Cob) -> Cob:

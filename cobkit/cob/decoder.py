@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from cobkit.base.engines import without_forks
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.instructions import executed, mnemonic
@@ -26,6 +27,10 @@ ODD: Final = 32
 """Its word is not exactly that of an opcode, or the code ends before its operands."""
 FATAL: Final = 64
 """This engine ends the thread there."""
+COMPUTED: Final = 128
+"""It pushes something other than a plain number."""
+
+_FAMILIES: Final = [engine.name for engine in without_forks(ENGINES)]
 
 NO_OPCODE: Final = Opcode(name="", word=0, inline=(), pops=(), pushes=False, engines={}, doc="")
 """This stands in for the opcode of a word that has none."""
@@ -38,6 +43,7 @@ class Op:
         behaviour = opcode.engines.get(engine.name)
         inline = opcode.inline
         self.word = word
+        self.engine_name = engine.name
         self.opcode = opcode
         self.name = opcode.name
         name = mnemonic(word, None if opcode is NO_OPCODE else opcode)
@@ -55,6 +61,9 @@ class Op:
         self.pops = behaviour.pops if behaviour else len(opcode.pops)
         self.kinds = [kind for _, kind in opcode.pops]
         """These are the kinds of its stack operands."""
+        self.has_kinds = any([kind not in ("number", "list") for kind in self.kinds])
+        """Some stack operand is more than a plain number."""
+        self.has_measures = "angle" in self.kinds or "distance" in self.kinds
         self.allocates = opcode is STACK_ALLOC
         self.pushes = (behaviour.pushes if behaviour else opcode.pushes) and not self.allocates
         """It leaves a value for a later instruction. Any other instruction ends a statement."""
@@ -63,6 +72,7 @@ class Op:
         """This is `local` or `static` if it loads or stores a variable."""
         self.access = opcode.access
         self.flow = opcode.flow
+        self.takes_signals = opcode.does in ("signal", "set_mask")
         self.jumps_if_true = opcode.jumps_if == "nonzero"
         self.traits = _traits(self, engine)
 
@@ -72,11 +82,15 @@ def _traits(op: Op, engine: Engine) -> int:
     traits = 0
     if op.variable_kind:
         traits |= VARIABLE
+    if op.pushes and not op.is_constant:
+        traits |= COMPUTED
     if op.access:
         traits |= PORT
     if op.references and op.pushes:
         traits |= INNER_REFERENCE
-    if len(opcode.engines) < len(ENGINES) or any([on.most_arguments for on in opcode.engines.values()]):
+    if any([name not in opcode.engines for name in _FAMILIES]) or any(
+        [on.most_arguments for on in opcode.engines.values()]
+    ):
         traits |= UNPORTABLE
     if engine.name not in opcode.engines:
         traits |= FOREIGN
@@ -96,6 +110,8 @@ class Decoder:
         self._table = [Op(0, NO_OPCODE, engine)] * TABLE_SIZE
         for word, opcode in BY_WORD.items():
             self._table[word % TABLE_SIZE] = Op(word, opcode, engine)
+        self.constant = self.decode(PUSH_CONST.word)
+        """This is the commonest instruction, which hot loops test for first."""
 
     def decode(self, word: int) -> Op:
         """Returns the Op of a word. Its opcode is NO_OPCODE if no engine runs the word."""

@@ -1,40 +1,43 @@
-"""The lines that start with a dot, which listings and BOS share: reading them, and writing those of a file."""
+"""This module reads and writes directives: the lines that start with a dot, which listings and BOS share."""
+
+# native: cob
 
 from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import Any
 from cobkit.base.settings import parse_scale
 from cobkit.base.text import encode_text, plain_spaces
-from cobkit.cob.container import USUAL_PARTS, Cob
+from cobkit.cob.container import USUAL_PARTS, Cob, Layout
 from cobkit.generated.profiles import DIALECTS, ENGINES
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
-_ARGUMENT = re.compile(rf"{STRING_PATTERN}|;.*|[^\s;]+")
+_ARGUMENT = rf"{STRING_PATTERN}|;.*|[^\s;]+"
 _ESCAPES = [chr(n) if 32 <= n < 127 and chr(n) not in '"\\{}' else f"\\x{n:02x}" for n in range(256)]
 _DATA_WIDTH = 64
+_USUAL_LAYOUT = Layout()
 _MOST_ARGUMENTS = 8 * limits.TABLE_ENTRIES
-"""Enough for a layout that has every name out of turn, with bytes between them."""
+"""This is enough for a layout that has every name out of turn, with bytes between them."""
 
 
 def quote(text: str | bytes) -> str:
-    """In ASCII, and with nothing that could end the string, the line or a block."""
+    """Returns a string in ASCII, with nothing that could end the string, the line or a block."""
     text = text if isinstance(text, str) else text.decode("latin-1")
     return '"' + text.translate(_ESCAPES) + '"'
 
 
 def as_stored(text: str) -> str:
-    """A name holds the bytes that its source held; COB names are read as Latin-1."""
+    """Returns a name as a Cob holds it: the bytes that its source had, read as Latin-1."""
     return text if text.isascii() else encode_text(text).decode("latin-1")
 
 
 def unquote(token: str) -> str:
-    """Reads C's escapes, which are also Go's."""
+    """Returns the text of a string. It reads C's escapes, which are also Go's."""
     if not re.fullmatch(STRING_PATTERN, token):
         raise ValueError(f"expected text in double quotes, found {token}")
     if "\\" not in token:
@@ -49,7 +52,7 @@ def unquote(token: str) -> str:
 
 
 def parse_integer(token: str) -> int:
-    """Decimal or 0x, in 32 bits."""
+    """Returns the value of a decimal or 0x number of 32 bits, or raises ValueError."""
     if not re.fullmatch(r"[-+]?(0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20})", token):
         raise ValueError(f"expected a whole number, found '{token}'")
     value = int(token, 16 if "x" in token.lower() else 10)
@@ -59,6 +62,7 @@ def parse_integer(token: str) -> int:
 
 
 def parse_count(token: str) -> int:
+    """Returns the value of a number that is not negative, or raises ValueError."""
     if (value := parse_integer(token)) < 0:
         raise ValueError(f"{token} is negative")
     return value
@@ -105,6 +109,7 @@ _ARGUMENTS: dict[str, tuple[Callable[[str], Any], ...]] = {
     "script_name": (str, _name),
     "unchecked": (),
     "data": (_bytes,),
+    "banner": (_name, _bytes),
     "field5": (parse_count,),
     "field10": (_one_of("names", "sound_names"),),
     "length_error": (parse_integer,),
@@ -120,7 +125,7 @@ _NAMED_BY_THE_LINE = ("piece", "script")
 
 
 def parse_directive(line: str) -> tuple[str, tuple[Any, ...]]:
-    """Its name and its arguments; ValueError if it is wrong."""
+    """Returns the name and the arguments of a directive, or raises ValueError."""
     name, *rest = plain_spaces(line, r'"(?:[^"\\]|\\.)*"?').strip()[1:].split(None, 1) or [""]
     name, text = name.lower().rstrip(";"), "".join(rest)
     if name not in _ARGUMENTS:
@@ -128,44 +133,54 @@ def parse_directive(line: str) -> tuple[str, tuple[Any, ...]]:
     if name in _NAMED_BY_THE_LINE and not text.startswith('"'):
         tokens = [re.sub(r"\s;.*", "", text).rstrip()]
     else:
-        tokens = [token for token in _ARGUMENT.findall(text) if token[0] != ";"]
+        tokens = [token for token in re.findall(_ARGUMENT, text) if token[0] != ";"]
     if len(tokens) > _MOST_ARGUMENTS:
         raise ValueError(f"'.{name}' has more than the limit of {_MOST_ARGUMENTS} arguments")
     readers = _ARGUMENTS[name] * (len(tokens) if name in _ANY_NUMBER else 1)
     if len(tokens) != len(readers):
-        raise ValueError(f"'.{name}' takes {len(readers)} argument{'s' * (len(readers) != 1)}, not {len(tokens)}")
-    return name, tuple(read(token) for read, token in zip(readers, tokens, strict=True))
+        noun = "argument" if len(readers) == 1 else "arguments"
+        raise ValueError(f"'.{name}' takes {len(readers)} {noun}, not {len(tokens)}")
+    return name, tuple([read(token) for read, token in zip(readers, tokens)])
 
 
-def container_directives(cob: Cob, order: list[int]) -> Iterator[str]:
-    """What a text must say about its file besides the code. `order` lists the scripts as the text does."""
-    layout = cob.layout
-    yield from (f".sound_name {quote(name)}" for name in cob.sound_names)
+def container_directives(cob: Cob, order: list[int]) -> list[str]:
+    """Returns what a text must say about its file besides the code. `order` lists the scripts as the text does."""
+    lines = [f".sound_name {quote(name)}" for name in cob.sound_names]
     if cob.field5:
-        yield f".field5 {cob.field5}"
-    if layout.field10 != "names":
-        yield f".field10 {layout.field10}"
-    if layout.length_error:
-        yield f".length_error {layout.length_error if layout.length_error < 1 << 31 else hex(layout.length_error)}"
-    yield from (f".header_word {word} {value}" for word, value in layout.header)
-    yield from (f".name_pointer {name} {offset}" for name, offset in layout.pointers)
-    if layout.parts[:-1] == USUAL_PARTS and isinstance(layout.parts[-1], bytes):
-        yield from _in_lines("trailer", layout.parts[-1])
-    elif layout.parts != USUAL_PARTS:
-        yield ".layout " + " ".join(quote(part) if isinstance(part, bytes) else str(part) for part in layout.parts)
+        lines.append(f".field5 {cob.field5}")
+    if cob.layout != _USUAL_LAYOUT:
+        lines += _layout_directives(cob.layout)
     if order != sorted(order):
-        yield ".script_order " + " ".join(map(str, order))
-    yield from (f".entry_point {n} {s.entry}" for n, s in enumerate(cob.scripts) if s.entry > len(cob.code) // 4)
+        lines.append(".script_order " + " ".join(map(str, order)))
+    size = len(cob.code) // 4
+    return lines + [f".entry_point {number} {entry}" for number, (_, entry) in enumerate(cob.scripts) if entry > size]
 
 
-def data_directives(cob: Cob, start: int, end: int) -> Iterator[str]:
-    return _in_lines("data", cob.code[4 * start : 4 * end])
+def _layout_directives(layout: Layout) -> list[str]:
+    lines = []
+    if layout.field10 != "names":
+        lines.append(f".field10 {layout.field10}")
+    if error := layout.length_error:
+        lines.append(f".length_error {error if error < 1 << 31 else hex(error)}")
+    lines += [f".header_word {word} {value}" for word, value in layout.header]
+    lines += [f".name_pointer {name} {offset}" for name, offset in layout.pointers]
+    if layout.parts[:-1] == USUAL_PARTS and isinstance(layout.parts[-1], bytes):
+        lines += _in_lines("trailer", layout.parts[-1])
+    elif layout.parts != USUAL_PARTS:
+        lines.append(".layout " + " ".join([quote(p) if isinstance(p, bytes) else str(p) for p in layout.parts]))
+    return lines
+
+
+def data_directives(cob: Cob, start: int, end: int, directive: str = "data") -> list[str]:
+    """Returns the lines that hold the words between two positions as data."""
+    return _in_lines(directive, cob.code[4 * start : 4 * end])
 
 
 def text_order(cob: Cob) -> list[int]:
-    """The scripts in the order of their code."""
-    return sorted(range(len(cob.scripts)), key=lambda script: cob.scripts[script].entry)
+    """Returns the numbers of the scripts, in the order of their code."""
+    entries = [entry for _, entry in cob.scripts]
+    return sorted(range(len(entries)), key=entries.__getitem__)
 
 
-def _in_lines(directive: str, data: bytes) -> Iterator[str]:
-    return (f".{directive} {quote(data[at : at + _DATA_WIDTH])}" for at in range(0, len(data), _DATA_WIDTH))
+def _in_lines(directive: str, data: bytes) -> list[str]:
+    return [f".{directive} {quote(data[at : at + _DATA_WIDTH])}" for at in range(0, len(data), _DATA_WIDTH)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types import Engine, Opcode
@@ -48,22 +47,6 @@ def decode_all(words: tuple[int, ...], base: int = 0) -> Iterator[Instruction]:
             return
         yield Instruction(base + at, words[at], opcode, words[at + 1 : end])
         at = end
-
-
-def data_start(words: tuple[int, ...], start: int, end: int) -> int:
-    """Returns where a script's code gives way to data, such as a compiler's banner, or else `end`.
-
-    Data starts at a word that is no opcode, that nothing runs into, and that no jump passes.
-    """
-    instructions = list(decode_all(words[start:end], start))
-    furthest = -1
-    for _, _, opcode, operands in instructions:
-        if opcode and "label" in opcode.inline and (target := operands[opcode.inline.index("label")]) < end:
-            furthest = max(furthest, target)
-    for before, (position, word, _, _) in pairwise(instructions):
-        if word not in BY_WORD and furthest < position and before.opcode and before.opcode.flow in ("return", "jump"):
-            return position
-    return end
 
 
 def executed(word: int, engine: Engine) -> Opcode | None:

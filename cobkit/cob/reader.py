@@ -1,6 +1,6 @@
-"""From the bytes of a file to a Cob that writes the same bytes again."""
+"""This module reads the bytes of a file into a Cob that writes the same bytes again."""
 
-# native: source
+# native: cob
 
 from __future__ import annotations
 
@@ -8,11 +8,21 @@ import struct
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import refusal
-from cobkit.cob.container import LENGTH_WORD, OFFSET_WORDS, TABLES, USUAL_PARTS, Cob, Layout, Script, header_words
+from cobkit.cob.container import (
+    LENGTH_WORD,
+    OFFSET_WORDS,
+    SOUND_VERSION,
+    TABLES,
+    USUAL_PARTS,
+    Cob,
+    Layout,
+    Script,
+    header_words,
+)
 from cobkit.cob.writer import write_cob
 
 Extent = tuple[int, int, str | int]
-"""(start, end, part)"""
+"""This is (start, end, part)."""
 
 
 class _Damage(Exception):
@@ -20,7 +30,7 @@ class _Damage(Exception):
 
 
 def read_cob(data: bytes, path: str = "<cob>", keeps_layout: bool = True) -> Cob:
-    """The layout matters only for writing the file again."""
+    """Returns the content of a file, or raises CobkitError."""
     try:
         return _read(data, keeps_layout)
     except _Damage as damage:
@@ -65,10 +75,25 @@ def _read(data: bytes, keeps_layout: bool) -> Cob:
         data[code_start:code_end],
         field5,
     )
-    if not keeps_layout or write_cob(cob) == data:
+    if not keeps_layout or _is_usual(cob, header, offsets, names, len(data)):
         return cob
     name_extents = [(at, at + len(name) + 1, n) for n, (at, name) in enumerate(zip(offsets, names, strict=True))]
     return _with_layout(cob, data, header[:size], extents, name_extents)
+
+
+def _is_usual(cob: Cob, header: tuple[int, ...], offsets: list[int], names: list[str], size: int) -> bool:
+    """Tells whether each part follows the one before, in the usual order and with nothing between or after."""
+    at = 4 * header_words(cob.version)
+    lengths = [len(cob.code) // 4, len(cob.scripts), len(cob.scripts), len(cob.piece_names), len(cob.sound_names), 0]
+    for part, length in zip(USUAL_PARTS, lengths):
+        if header[OFFSET_WORDS[part]] != at and (part != "sound_names" or cob.version == SOUND_VERSION):
+            return False
+        at += 4 * length
+    for offset, name in zip(offsets, names):
+        if offset != at:
+            return False
+        at += len(name) + 1
+    return at == size and header[LENGTH_WORD] == lengths[0]
 
 
 def _names_at(text: str, offsets: list[int]) -> list[str]:
@@ -131,7 +156,7 @@ def _with_layout(
 
 
 def _shorten(parts: list[str | int | bytes]) -> list[str | int | bytes]:
-    """With one `names` for a run of names in order, and with the empty tables in their usual places."""
+    """Returns the parts with one `names` for a run of names in order, and the empty tables in their usual places."""
     places = [place for place, part in enumerate(parts) if isinstance(part, int)]
     numbers = [part for part in parts if isinstance(part, int)]
     if places and places[-1] - places[0] == len(places) - 1 and numbers == sorted(numbers):

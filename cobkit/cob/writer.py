@@ -1,6 +1,6 @@
-"""From a Cob to the bytes of its file."""
+"""This module writes a Cob as the bytes of its file."""
 
-# native: source
+# native: cob
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from cobkit.cob.instructions import ALL_BITS
 
 
 def write_cob(cob: Cob) -> bytes:
+    """Returns the bytes of a file."""
     if cob.sound_names and cob.version != SOUND_VERSION:
         raise ValueError(f"only version {SOUND_VERSION} has a sound table")
     names = [*cob.script_names, *cob.piece_names, *cob.sound_names]

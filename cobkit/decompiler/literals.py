@@ -72,18 +72,27 @@ def roundest_scales(module: Module) -> tuple[float, float]:
     angles: set[int] = set()
     for function in module.functions:
         for statement in function.statements:
-            for node, kind in typed_leaves(statement):
-                if node.op.is_constant and kind == "distance":
-                    distances.add(abs(node.operand))
-                elif node.op.is_constant and kind == "angle":
-                    angles.add(abs(node.operand))
+            op = statement.op
+            if op.has_measures and statement.is_flat:
+                # Most of an animation is like this, and needs no tree.
+                for index, kind in enumerate(op.kinds):
+                    _note(statement.code[statement.position + 2 * index + 1], kind, distances, angles)
+            elif op.has_measures or statement.accesses_ports:
+                for node, kind in typed_leaves(statement):
+                    if node.op.is_constant:
+                        _note(node.operand, kind, distances, angles)
     return _roundest(distances, "distance"), _roundest(angles, "angle")
 
 
+def _note(value: int, kind: str, distances: set[int], angles: set[int]) -> None:
+    if kind == "angle":
+        angles.add(abs(value))
+    elif kind == "distance":
+        distances.add(abs(value))
+
+
 def _roundest(values: set[int], kind: str) -> float:
-    usual = USUAL_SCALES[_BRACKETS[kind][0]]
-    # Half of another scale always looks at least as round, which proves nothing.
-    scales = [scale for scale in usual if 2 * scale not in usual]
+    scales = USUAL_SCALES[_BRACKETS[kind][0]]
     sample = sorted(values)[:: len(values) // _SAMPLE + 1]
     totals = []
     for scale in scales:

@@ -145,10 +145,11 @@ class Builder:
 
     def check(self, cob: Cob, engine: Engine, is_deliberate: Callable[[int], bool] = lambda _: False) -> None:
         """Reports what the engine would fault on."""
-        from cobkit.ir.validate import find_faults
+        from cobkit.ir.lift import lift
+        from cobkit.ir.validate import validate
 
         entries = [script.entry for script in self.scripts]
-        for fault in find_faults(cob, engine):
+        for fault in validate(lift(cob, engine)):
             script = bisect_right(entries, fault.position) - 1
             is_refused = fault.is_refused and script not in self.unchecked and not is_deliberate(fault.position)
             self.report(Problem(ERROR if is_refused else WARNING, fault.rule, fault.message), fault.position)

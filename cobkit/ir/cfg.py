@@ -37,7 +37,7 @@ def jump_target(function: Function, statement: Statement) -> int:
         return ELSEWHERE
     if target == function.code_end or target == function.end:
         return len(function.statements)
-    return function.index_of(target)
+    return function.landings.get(target, ELSEWHERE)
 
 
 def successors(function: Function, index: int) -> tuple[int, ...]:

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from cobkit.base.engines import without_forks
 from cobkit.base.light_typing import Final
 from cobkit.base.settings import check_name, default_engine
 from cobkit.base.spec_types import Engine
@@ -26,11 +27,13 @@ def lift_detected(cob: Cob, chosen: str | None = None) -> Module:
     call-ins and ports.
     """
     check_name("engine", chosen, ENGINES)
-    if chosen:
-        return lift(cob, ENGINES[chosen])
+    return lift(cob, ENGINES[chosen]) if chosen else _lift_for_best_engine(cob)
+
+
+def _lift_for_best_engine(cob: Cob) -> Module:
     default = default_engine(cob.version)
     names = cob.script_names
-    candidates = [e for e in ENGINES.values() if e.default_for_version in (0, cob.version) and not e.like]
+    candidates = [engine for engine in without_forks(ENGINES) if engine.default_for_version in (0, cob.version)]
     if has_short_opcodes(cob):
         # Its words tell nothing, but its compiler writes only for an engine that has Lua.
         candidates = [engine for engine in candidates if engine.lua_prefix] or candidates

@@ -44,7 +44,7 @@ _KEEPERS: Final[dict[str, dict[str, tuple[int, ...]]]] = {
 def operand_kinds(node: Expr, own_kind: str, engine: str) -> list[str]:
     """Returns what each stack operand of an expression stands for, given what its result does. Do not change it."""
     op, count = node.op, len(node.arguments)
-    if own_kind in _KEEPERS and op.name in _KEEPERS[own_kind]:
+    if own_kind != PLAIN and own_kind in _KEEPERS and op.name in _KEEPERS[own_kind]:
         kept = _KEEPERS[own_kind][op.name]
         return [own_kind if place in kept else PLAIN for place in range(count)]
     if count != len(op.kinds) or op.count_at:
@@ -114,7 +114,9 @@ def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, 
 def typed_leaves(statement: Statement) -> list[tuple[Expr, str]]:
     """Returns the numbers and variables of a statement that surely stand for something, each with its kind."""
     found: list[tuple[Expr, str]] = []
-    pending = [(statement.nodes[-1], PLAIN)] if statement.is_tree else []
+    if not (statement.op.has_kinds or statement.accesses_ports) or not statement.is_tree:
+        return found
+    pending = [(statement.nodes[-1], PLAIN)]
     while pending:
         node, own_kind = pending.pop()
         kinds = operand_kinds(node, own_kind, statement.decoder.engine_name)

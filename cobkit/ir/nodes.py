@@ -4,12 +4,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Opcode
 from cobkit.cob.container import Cob
-from cobkit.cob.decoder import FATAL, FOREIGN, INNER_REFERENCE, ODD, PORT, VARIABLE, Decoder, Op
+from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, ODD, PORT, VARIABLE, Decoder, Op
 from cobkit.cob.instructions import compute
 from cobkit.generated.opcodes import RETURN
 
@@ -21,9 +21,9 @@ KILL: Final = "kill"
 ENDINGS: Final = ("return", "jump", KILL)
 """After these flows, the next statement does not run."""
 
-UNBALANCED: Final = 128
+UNBALANCED: Final = 256
 """A statement has this trait, besides those of its instructions, if it takes or leaves values on the stack."""
-TANGLED: Final = 256
+TANGLED: Final = 512
 """A statement has this trait if it leaves values, or an instruction before its last takes those of another."""
 IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
 
@@ -39,8 +39,8 @@ class Expr:
         self.arguments = arguments
         self.operand = words[position + 1] if op.size > 1 else 0
         """This is the first word that follows the opcode."""
-        self.is_known = op.is_constant
-        self._value = self.operand
+        self._is_folded = False
+        self._value: int | None = None
         self._words = words
 
     @property
@@ -61,23 +61,28 @@ class Expr:
     @property
     def value(self) -> int | None:
         """Returns its value if that follows from numbers alone."""
-        return self._value if self.is_known else None
+        if self.op.is_constant:
+            return self.operand
+        if not self._is_folded:
+            self._fold()
+        return self._value
 
     @property
     def variable(self) -> Variable | None:
         """Returns the variable that it loads or stores."""
         return (self.op.variable_kind, self.operand) if self.op.variable_kind else None
 
-    def fold(self, engine: str) -> None:
-        """Works out its value, if those of its arguments are known."""
-        for argument in self.arguments:
-            if not argument.is_known:
-                return
-        if len(self.arguments) == self.op.pops:
-            value = compute(self.op.opcode, engine, *[argument._value for argument in self.arguments])
-            if value is not None:
-                self.is_known = True
-                self._value = value
+    def _fold(self) -> None:
+        """Works out the values of this tree. It may be too deep for recursion."""
+        order = [self]
+        for node in order:
+            order += [argument for argument in node.arguments if argument.arguments and not argument._is_folded]
+        for node in reversed(order):
+            values = [argument._value if argument.arguments else argument.literal for argument in node.arguments]
+            known = [value for value in values if value is not None]
+            if len(known) == node.op.pops:
+                node._value = compute(node.op.opcode, node.op.engine_name, *known)
+            node._is_folded = True
 
 
 class Statement:
@@ -105,6 +110,8 @@ class Statement:
         """The stack grows by this many values."""
         self.peak = 0
         """The stack grows by at most this many values on the way."""
+        self.is_labelled = False
+        """A jump goes here."""
         self._nodes: list[Expr] | None = None
 
     @property
@@ -131,6 +138,11 @@ class Statement:
     def is_tree(self) -> bool:
         """Tells whether its last instruction uses up all the others, and every word is exactly an opcode's."""
         return not self.traits & (TANGLED | ODD)
+
+    @property
+    def is_flat(self) -> bool:
+        """Tells whether it is just plain numbers, and one instruction that takes them all."""
+        return not self.traits & (COMPUTED | IRREGULAR)
 
     @property
     def has_variables(self) -> bool:
@@ -181,7 +193,7 @@ class Statement:
         stack: list[Expr] = []
         at = self.position
         while at <= self.last:
-            op = self.op_at(at)
+            op = self.op if at == self.last else self.decoder.decode(words[at])
             count = words[at + op.count_at] if op.count_at else op.pops
             if count <= 0:
                 node = Expr(op, words, at, _LEAF)
@@ -191,8 +203,6 @@ class Statement:
             else:
                 node = Expr(op, words, at, stack[-count:])
                 del stack[-count:]
-            if count > 0 and op.pushes:
-                node.fold(self.decoder.engine_name)
             nodes.append(node)
             stack.append(node)
             at += op.size
@@ -221,7 +231,13 @@ class Function:
             self.traits |= statement.traits
             if statement.target is not None:
                 self.targets.add(statement.target)
-        self._positions: list[int] | None = None
+        self.landings: dict[int, int] = {}
+        """These are the indexes of the statements that its own jumps go to, by position."""
+        for target in self.targets:
+            index = self.index_of(target)
+            if index >= 0:
+                self.landings[target] = index
+                statements[index].is_labelled = True
 
     @property
     def is_regular(self) -> bool:
@@ -247,10 +263,15 @@ class Function:
 
     def index_of(self, position: int) -> int:
         """Returns the index of the statement that starts at a position, or -1."""
-        if self._positions is None:
-            self._positions = [statement.position for statement in self.statements]
-        index = bisect_left(self._positions, position)
-        return index if index < len(self._positions) and self._positions[index] == position else -1
+        statements = self.statements
+        low, high = 0, len(statements)
+        while low < high:
+            middle = (low + high) >> 1
+            if statements[middle].position < position:
+                low = middle + 1
+            else:
+                high = middle
+        return low if low < len(statements) and statements[low].position == position else -1
 
     def is_bare_return(self, index: int) -> bool:
         """Tells whether Scriptor's `return;` starts at a statement: it reserves a slot, and returns what is in it."""
@@ -277,9 +298,18 @@ class Module:
         """These are the jump targets that lie between statements, where a label can stand."""
         for function in functions:
             for target in function.targets:
-                owner = function if function.start <= target < function.end else self.function_at(target)
-                if owner and (target == owner.code_end or target == owner.end or owner.index_of(target) >= 0):
+                if target in function.landings or self._label_far_target(target):
                     self.labels.add(target)
+
+    def _label_far_target(self, target: int) -> bool:
+        """Tells whether a label can stand at a target that is no statement of the jump's own function."""
+        owner = self.function_at(target)
+        if owner is None:
+            return False
+        index = owner.index_of(target)
+        if index >= 0:
+            owner.statements[index].is_labelled = True
+        return index >= 0 or target == owner.code_end or target == owner.end
 
     def function_at(self, position: int) -> Function | None:
         """Returns the last function that starts at or before a position."""

@@ -4,33 +4,25 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types import Engine, Opcode
-from cobkit.cob.container import Cob
+from cobkit.cob.constants import owners_of
 from cobkit.cob.decoder import FATAL, FOREIGN, INNER_REFERENCE, ODD, UNPORTABLE
 from cobkit.cob.instructions import ALL_BITS, AXES, executed, mnemonic
 from cobkit.generated.decoder import BY_WORD, decode
 from cobkit.generated.opcodes import GET, POP_IMM, PUSH_IMM
-from cobkit.generated.profiles import ENGINES
 from cobkit.ir.cfg import stack_depths
-from cobkit.ir.lift import lift
 from cobkit.ir.nodes import Expr, Function, Module, Statement
 
 
-class Violation(NamedTuple):
+class Violation:
     """A Violation is an instruction that the engine cannot run as it was meant."""
 
-    rule: str
-    position: int
-    """This is the word index of the instruction."""
-    message: str
-    is_refused: bool = False
-    """It stops a build, unless its script is marked `.unchecked`."""
-
-
-def find_faults(cob: Cob, engine: Engine) -> list[Violation]:
-    """Returns what an engine would fault on. OLD: this goes when its last user has moved."""
-    return validate(lift(cob, engine))
+    def __init__(self, rule: str, position: int, message: str, is_refused: bool = False) -> None:
+        self.rule = rule
+        self.position = position
+        self.message = message
+        self.is_refused = is_refused
+        """It stops a build, unless its script is marked `.unchecked`."""
 
 
 def validate(module: Module) -> list[Violation]:
@@ -95,9 +87,7 @@ def _foreign(opcode: Opcode, position: int, engine: Engine) -> Violation:
     rule = next((rule for name, rule in engine.foreign_rules.items() if name in opcode.engines), "")
     instead = executed(opcode.word, engine)
     outcome = f"would run it as {instead.name}" if instead else "would end the thread here"
-    families = [name for name in opcode.engines if ENGINES[name].like not in opcode.engines]
-    owners = " and ".join([f"{ENGINES[name].title} (--engine {name})" for name in families])
-    message = f"{engine.title} has no {describe(opcode)} and {outcome}; it is for {owners}"
+    message = f"{engine.title} has no {describe(opcode)} and {outcome}; {owners_of(opcode, engine)}"
     return Violation(rule or f"{engine.family}-unknown-opcode", position, message, is_refused=True)
 
 
