@@ -72,9 +72,6 @@ Engine = {
 Script = { IsEngineMinVersion = constant(true) }
 print, DontMessWithMyCase = nothing, nothing
 
--- The engine cuts the profiler's calls out of the text.
-tracy = setmetatable({}, { __index = constant(nothing) })
-
 -- The match. Teams 0 and 1 belong to the players with those numbers, and each team is an alliance of its own.
 
 local GAIA = 2

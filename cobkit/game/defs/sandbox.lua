@@ -5,7 +5,7 @@ local host, engine_api, step_limit = ...
 local sethook, real_metatable = debug.sethook, debug.getmetatable
 local error, getfenv, loadstring, next, pcall = error, getfenv, loadstring, next, pcall
 local rawget, setfenv, setmetatable, tostring, type, xpcall = rawget, setfenv, setmetatable, tostring, type, xpcall
-local byte, lower, sub = string.byte, string.lower, string.sub
+local byte, find, lower, rawset, sub = string.byte, string.find, string.lower, rawset, string.sub
 local G = _G
 
 for _, name in ipairs({
@@ -42,7 +42,12 @@ local function checked(...)
   check_steps()
   return ...
 end
-function G.pcall(...) return checked(pcall(...)) end
+
+function G.pcall(work, ...)
+  -- Games find their caller with pcall(getfenv, level), and this function adds a level.
+  if work == getfenv and type((...)) == "number" and (...) > 1 then return checked(pcall(getfenv, (...) + 1)) end
+  return checked(pcall(work, ...))
+end
 
 -- Lua's own xpcall would run the handler with the count switched off.
 local function handled(handler, ok, ...)
@@ -90,9 +95,15 @@ function G.load(reader, name)
   return compile(table.concat(parts), name)
 end
 
+-- The engine cuts the profiler's calls out of the text, so they work in any environment.
+local function nothing() end
+local profiler = setmetatable({}, { __index = function() return nothing end })
+G.tracy = profiler
+
 local function run(name, text, environment)
   local chunk, fault = compile(text, "=" .. name)
   if not chunk then error(fault, 0) end
+  if find(text, "tracy.", 1, true) then rawset(environment, "tracy", profiler) end
   return setfenv(chunk, environment)()
 end
 
@@ -100,7 +111,6 @@ end
 
 local options = {}
 local engine_files = loadstring(engine_api, "=engine")(ask, options)
-local profiler = G.tracy
 
 local function engine_file(name)
   return engine_files[lower(name):match("^gamedata[/\\]([%w_]+)%.lua$")]
@@ -135,7 +145,6 @@ local function include(name, environment)
   if is_preparing and LOADERS[lower(name)] then return {} end
   local text = ask("read", name)
   if not text then return engine_file(name) or error("it includes " .. name .. ", which is missing", 0) end
-  if rawget(environment, "tracy") == nil then rawset(environment, "tracy", profiler) end
   if watched and sub(lower(name), 1, #folder) == folder then
     return noted(lower(name), pcall(run, name, text, environment))
   end
@@ -159,7 +168,7 @@ local system, shared, kind, tables = G, {}, nil, {}
 local steps_by_name = {}
 
 local function private(name)
-  local environment = { Shared = shared, tracy = profiler, GetFilename = function() return name end }
+  local environment = { Shared = shared, GetFilename = function() return name end }
   environment._G = environment
   -- Games replace the global setmetatable to slip their base classes into this environment.
   current = G.setmetatable(environment, { __index = system })
