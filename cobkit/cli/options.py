@@ -13,7 +13,6 @@ from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
 from cobkit.cob.directives import parse_count
 from cobkit.fs.files import Files
-from cobkit.fs.outputs import is_other_work
 from cobkit.fs.paths import ARCHIVE_SUFFIXES, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
 
@@ -159,12 +158,6 @@ def _tree_of(folder: str) -> GameTree | None:
     from cobkit.game.tree import packed_tree
 
     return packed_tree(folder, files)
-
-
-def check_output(path: str | None) -> None:
-    """An option whose FILE was forgotten takes the next word, which must not cost the user a script."""
-    if path and is_other_work(path):
-        raise WrongCall(f"{path} is the name of an input, not of a file to write the results to")
 
 
 def expand(paths: list[str]) -> list[str]:

@@ -165,24 +165,3 @@ def _kind_of(entry: os.DirEntry[str]) -> str:
     if is_link(entry.path):
         return "link"
     return "folder" if entry.is_dir() else ""
-
-
-# TEMPORARY, until every user has moved.
-from cobkit.fs.paths import ancestors, check_within, path_parts, with_suffix  # noqa: E402
-from cobkit.fs.writing import write_atomically  # noqa: E402
-
-
-def is_other_work(path: str, suffix: str = "") -> bool:
-    from cobkit.fs import outputs
-
-    return outputs.is_other_work(path, suffix)
-
-
-def store(path: str, data: bytes, may_replace: bool) -> None:
-    from cobkit.fs import outputs
-
-    outputs.store(path, data, may_replace)
-
-
-__all__ = ["Files", "ancestors", "check_within", "is_within", "parent_of", "path_parts", "split_archive"]
-__all__ += ["with_suffix", "write_atomically"]

@@ -106,7 +106,7 @@ class Game:
 
     def span_of(self, unit: UnitDefinition, *keys: str) -> Span:
         """Returns where the unit's file sets the first of these fields that it has, or else the unit's own place."""
-        spans = (self._places(unit.span.path).find(key, unit.span.line) for key in keys)
+        spans = (self._places(unit.span.path).find(key, (unit.span.line, unit.span.column)) for key in keys)
         return next(filter(None, spans), unit.span)
 
     def namesakes(self, name: str) -> list[str]:

@@ -87,3 +87,19 @@ def test_a_plain_file_costs_no_import_of_contexts_or_archives(write):
     command = [sys.executable, "-X", "importtime", "-m", "cobkit", "disassemble", binary]
     imports = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stderr
     assert [word for word in ("contexts", "platformdirs", "cobkit.fs.archives", "cobkit.game") if word in imports] == []
+
+
+def test_here_adopts_the_working_folder_or_switches_back_to_it(cli, kingdoms):
+    assert cli("ctx", "here").status == 0
+    assert listed(cli) == [("here", True), ("kingdoms", False)]
+    assert cli("ctx", "here", "kingdoms").status == 1
+    os.chdir("../game")
+    cli("ctx", "here")
+    assert listed(cli) == [("here", False), ("kingdoms", True)]
+
+
+def test_path_prints_a_folder_and_delete_only_forgets_it(cli, kingdoms):
+    folder = os.path.abspath("../game")
+    assert cli("ctx", "path").out == cli("ctx", "path", "--alias", "kingdoms").out == folder + "\n"
+    assert (cli("ctx", "delete", "kingdoms").status, listed(cli), os.path.isdir(folder)) == (0, [], True)
+    assert cli("ctx", "path")[:2] == (1, b"")

@@ -245,3 +245,68 @@ def test_a_game_without_its_models_is_partial(spring):
 def test_many_units_in_one_line_take_linear_time(spring):
     found = spring({"units/a.lua": "return {" + "".join(f"u{n} = {{}}, " for n in range(5000)) + "}"})
     assert len({unit.span.column for unit in found.units}) == 5000
+
+
+ARMED = "return {a = {weapons = {%s}, weapondefs = {gun = {burst = 3}, two = {lineofsight = 1, smoketrail = 1}}}}"
+# The engine's own script does this with each `def`, and most games have a copy of it.
+RESOLVING = """for name, unit in pairs(DEFS.unitDefs) do
+    for key, weapon in pairs(unit.weapondefs) do WeaponDefs[name .. '_' .. key] = weapon end
+    for _, mount in pairs(unit.weapons) do
+        if WeaponDefs[name .. '_' .. mount.def] then mount.name = name .. '_' .. mount.def end
+        mount.def = nil
+    end
+end"""
+
+
+@pytest.mark.parametrize("post", ["", RESOLVING])
+@pytest.mark.parametrize(("shared", "slots"), [("[OTHER]{}", [1, 2]), ("[NOWEAPON]{}", [2, 4])])
+def test_an_undefined_weapon_is_an_empty_slot_and_gaps_close_without_noweapon(spring, post, shared, slots):
+    mounts = "{def = 'gunn'}, {def = 'gun'}, [4] = {def = 'two'}, [6] = {def = 'gun'}"
+    files = {"units/a.lua": ARMED % mounts, "weapons/a.tdf": shared, "gamedata/weapondefs_post.lua": post}
+    (unit,) = spring(files).units
+    assert [weapon.slot for weapon in unit.weapons] == slots
+    assert [(w.listed_slot, w.kind, w.burst) for w in unit.weapons] == [(2, "cannon", 3), (4, "missilelauncher", 1)]
+    assert unit.undefined_weapons == ((1, "gunn"),)
+
+
+@pytest.mark.parametrize("more", [{"weapons/a.tdf": "[GUNN]{"}, {"modinfo.lua": "return {depend = {'Absent'}}"}])
+def test_a_weapon_that_may_be_defined_elsewhere_keeps_its_slot(spring, more):
+    (unit,) = spring({"units/a.lua": ARMED % "'gunn', {def = 'gun'}", **more}).units
+    assert ([(w.slot, w.is_known) for w in unit.weapons], unit.undefined_weapons) == ([(1, False), (2, True)], ())
+
+
+def test_an_fbi_has_mounts_effects_and_undefined_weapons_too(spring):
+    fbi = """[UNITINFO]{IsFeature=1; Weapon1=GUN; Weapon2=GONE; WeaponMainDir1=0 0 -2; MaxAngleDif1=90;
+        [SFXTYPES]{explosiongenerator0=a; explosiongenerator1=b; explosiongenerator3=after a gap;}}"""
+    (unit,) = spring({"units/a.fbi": fbi, "weapons/a.tdf": "[GUN]{turret=1;}"}).units
+    (gun,) = unit.weapons
+    assert (gun.main_direction, gun.arc_degrees, gun.has_turret) == ((0, 0, -1), 90, True)
+    assert (unit.undefined_weapons, unit.effect_count, unit.is_feature) == (((2, "gone"),), 2, True)
+
+
+def test_in_a_ta_add_on_only_a_misspelt_weapon_is_undefined(game):
+    fbi = "[UNITINFO]{Weapon1=HEAVY_GUNN; Weapon2=ARM_LASER; Weapon3=ARM_LASER2;}"
+    (unit,) = game({"units/a.fbi": fbi, "weapons/a.tdf": "[HEAVY_GUN]{}[ARM_LASER2]{}"}).units
+    assert (len(unit.weapons), unit.undefined_weapons) == (3, ((1, "heavy_gunn"),))
+
+
+@pytest.mark.parametrize(
+    ("model", "more", "is_deleted"),
+    [("m", {}, True), ("m.gltf", {}, False), ("m", {"gamedata/unitdefs.lua": "return {}"}, False)],
+)
+def test_the_engines_loader_drops_a_model_that_it_does_not_look_for(spring, model, more, is_deleted):
+    (unit,) = spring(
+        {"units/a.lua": f"return {{a = {{objectname = '{model}'}}}}", "objects3d/m.gltf": "", **more}
+    ).units
+    assert (unit.model_path, unit.is_deleted) == (path("objects3d/m.gltf"), is_deleted)
+
+
+def test_one_script_hears_of_the_damage_that_may_hide_its_unit(spring):
+    found = spring({"units/a.fbi": "[UNITINFO]{}", "units/b.fbi": "[UNITINFO]{", "scripts/a.cob": ""})
+    severities = [[note.severity for note in found.unknown_for(path(f"scripts/{name}.cob"))] for name in "abc"]
+    assert (severities, found.has_unread_units) == ([[], ["error"], ["warning"]], True)
+
+
+def test_a_file_of_the_same_name_is_found_elsewhere(spring):
+    found = spring({"scripts/old/A.cob": "", "scripts/ba.cob": ""})
+    assert found.namesakes("units\\a.COB") == [path("scripts/old/A.cob")]

@@ -1,8 +1,10 @@
 """What a game's Lua can do, and what it cannot."""
 
 import os
+import sys
 
 import pytest
+from helpers import ROOT
 
 from cobkit.game.catalog import game_around
 from cobkit.game.defs import lua
@@ -162,3 +164,80 @@ def test_the_games_python_files_are_not_imported(write, monkeypatch):
     monkeypatch.syspath_prepend(os.getcwd())
     assert [unit.name for unit in game_around(".", Workspace()).units] == ["a"]
     assert not os.path.exists("ran")
+
+
+@pytest.mark.parametrize(
+    ("expression", "values"),
+    [
+        ("Spring.GetTeamInfo(Spring.GetGaiaTeamID())", [2, -1, False, False, "", 2, 1, {}]),
+        ("#Spring.GetTeamList(), #Spring.GetTeamList(1), #Spring.GetPlayerList(2)", [3, 1, 0]),
+        ("Spring.AreTeamsAllied(0, 1), Spring.GetModOption('Mode')", [False, "war"]),
+        ("Spring.GetSideData(1)", ["arm", "armcom", "Arm"]),
+        ("tonumber(Engine.versionMajor) > 2024, Game.envDamageTypes.KilledByLua, Game.gameName", [True, -21, "G"]),
+        ("math.hypot(3, 4), math.diag(1, 2, 2), math.smoothstep(0, 2, 1), math.erf(0)", [5, 3, 0.5, 0]),
+        ("math.bit_or(5, 3), math.bit_and(5, 3), math.bit_xor(5, 3), math.bit_inv(1)", [7, 1, 6, 2**24 - 2]),
+        ("math.bit_bits(0, 3), math.normalize(0, 2)", [9, 0, 1]),
+        ("Encoding.EncodeBase64('a'), Encoding.DecodeBase64Url('YQ'), Encoding.IsValidBase64('!')", ["YQ", "a", False]),
+        ("VFS.UnpackS16(VFS.PackU16(1, 65535), 3), VFS.ZlibDecompress(VFS.ZlibCompress('x'))", [-1, "x"]),
+        ("VFS.CalculateHash('', 0), VFS.MAP .. VFS.MOD", ["1B2M2Y8AsgTpgAmY7PhCfg==", "mM"]),
+        ("tracy.ZoneBeginN('x') == nil, #table.new(4, 0)", [True, 0]),
+        ("coroutine.wrap(function(x) coroutine.yield(x + 1) end)(1)", [2]),
+        ("VFS.Include('gamedata/parse_fbi.lua').Parse('lib/old.fbi').weapons[1].name", ["gun"]),
+        ("VFS.Include('gamedata/parse_tdf.lua').ParseText('[A]{b=c;}').a.b", ["c"]),
+        ("VFS.FileExists('gamedata/scanutils.lua'), pcall(VFS.Include, 'gamedata/scanutils.lua')", [True, True, True]),
+        ("(function() local _, found = pcall(getfenv, 3) return found == _G end)()", [True]),
+    ],
+)
+def test_the_engines_api(load, write, expression, values):
+    write("g/lib/old.fbi", "[UNITINFO]{Weapon1=gun;}")
+    units, reasons = load(
+        f"return {{a = {{{expression}}}}}",
+        modinfo="return {name = 'G'}",
+        modoptions="return {{key = 'mode', def = 'war'}}",
+        gamedata__sidedata="return {{name = 'Arm', startUnit = 'ArmCom'}}",
+    )
+    assert (list(units["a"].values()), reasons) == (values, "")
+
+
+def test_a_coroutine_cannot_run_for_ever(load, monkeypatch):
+    monkeypatch.setattr(lua, "LUA_INSTRUCTIONS", 1_000_000)
+    code = "while true do coroutine.resume(coroutine.create(function() while true do end end)) end"
+    assert "instructions" in load(code)[1]
+
+
+LOADER = """local all = {}
+    for _, name in ipairs(VFS.DirList('units', '*.lua')) do
+        local ok, units = pcall(VFS.Include, name, setmetatable({Tank = {speed = 3}}, {__index = _G}))
+        for key, unit in pairs(ok and units or {}) do all[key] = unit end
+    end
+    return all"""
+
+
+def test_a_games_own_loader_runs_where_its_units_need_it(load):
+    assert load("return {a = {speed = Tank.speed}}", gamedata__unitdefs=LOADER) == ({"a": {"speed": 3}}, "")
+    assert game_around("g", Workspace()).unit("a").span.path == os.path.join("g", "units", "a.lua")
+
+
+def test_a_games_own_loader_hides_no_damage(load):
+    units, reasons = load("return {a = {speed = Tank.speed}}", units__b="return {", gamedata__unitdefs=LOADER)
+    assert (list(units), reasons.count("unknown")) == (["a"], 1)
+
+
+@pytest.mark.parametrize("command", ["lint", "simulate"])
+@pytest.mark.parametrize("path", ["g", "g/scripts/a.bos"])
+def test_lua_that_cannot_start_is_never_a_success(cli, load, write, monkeypatch, command, path):
+    load("return {a = {}}")
+    write("g/scripts/a.bos", "Create() { sleep 1; }")
+    monkeypatch.setattr(lua, "_HOST", "missing")
+    outcome = cli(command, path)
+    assert (outcome.status, "[check-not-run]" in outcome.out + outcome.err) == (1, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for the program is a shell script")
+def test_a_frozen_program_is_its_own_lua_worker(load, write, monkeypatch):
+    code = "import sys; sys.frozen = True; from cobkit.cli.main import run; run()"
+    program = write("program", f'#!/bin/sh\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -c "{code}" "$@"\n')
+    program.chmod(0o755)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(program.absolute()))
+    assert load("return {a = {b = 1}}") == ({"a": {"b": 1}}, "")

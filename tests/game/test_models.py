@@ -1,3 +1,4 @@
+import base64
 import json
 import runpy
 import struct
@@ -8,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cobkit import CobkitError
+from cobkit.base.geometry import from_axes, from_euler, rotate
 from cobkit.fs.files import Files
 from cobkit.game.models import read_model, reading
+from cobkit.game.piece_report import describe_pieces
 
 MAKER = runpy.run_path(str(EXAMPLE.parent / "make_models.py"))
 Piece = MAKER["Piece"]
@@ -165,3 +168,129 @@ def test_a_mutated_model_is_sound_or_refused(suffix, data, changes):
     for number, piece in enumerate(found):
         assert -1 <= piece.parent < number
         assert all(0 <= index < len(piece.vertices) for triangle in piece.triangles for index in triangle)
+
+
+def rest(model, name):
+    """Returns where a piece emits from, and in which direction."""
+    report = describe_pieces(model, None)[model.find_piece(name)]
+    return [*report.emit_position, *report.emit_direction]
+
+
+@pytest.mark.parametrize("suffix", BYTES)
+def test_the_emitter_is_known_without_the_geometry(suffix):
+    full, bare = read(suffix, BYTES[suffix]), read(suffix, BYTES[suffix], geometry=False)
+    first, second = full[0].vertices[:2]
+    assert (full[0].emit_position, full[0].emit_direction) == (first, tuple(b - a for a, b in zip(first, second)))
+    assert (full[1].vertex_count, full[1].emit_position, full[1].emit_direction) == (0, (0, 0, 0), (0, 0, 1))
+    assert [piece._replace(vertices=(), triangles=(), textures=()) for piece in full] == list(bare)
+
+
+def test_a_single_vertex_is_the_direction():
+    base = read(".3do", patched(MAKER["as_3do"](Piece("base", (0, 0, 0), [SQUARE[::-1]])), 4, 1))[0]
+    assert (base.emit_position, base.emit_direction) == ((0, 0, 0), base.vertices[0])
+
+
+@pytest.mark.parametrize(("side", "height", "triangles"), [(30, 0, 0), (29, 0, 2), (30, 1, 2)])
+def test_a_3do_base_plate_is_not_drawn_even_if_it_is_not_marked(side, height, triangles):
+    plate = [(0, height, 0), (side, height, 0), (side, height, side), (0, height, side)]
+    assert len(read(".3do", MAKER["as_3do"](Piece("base", (0, 0, 0), [plate])))[0].triangles) == triangles
+
+
+@pytest.mark.parametrize(("suffix", "bound"), [(".s3o", 2), (".3do", 1)])
+def test_of_two_pieces_that_differ_in_case_the_lower_one_is_bound(suffix, bound):
+    tree = Piece("base", (0, 0, 0), [], [Piece("Gun", (0, 0, 0)), Piece("gun", (0, 0, 0))])
+    model = read_model("m" + suffix, OneFile(MAKER["as_" + suffix[1:]](tree)))
+    assert (model.find_piece("GUN"), model.namesakes("gun"), model.find_piece("x")) == (bound, [1, 2], None)
+
+
+def scene(**extras):
+    """The base is turned a quarter about z, which is up, and is twice its size. Its child has one triangle."""
+    points = base64.b64encode(struct.pack("<9f", 0, 0, 1, 1, 0, 1, 0, 1, 0)).decode()
+    return {
+        "scenes": [{"nodes": [0], "extras": extras}],
+        "nodes": [
+            {"name": "base", "rotation": [0, 0, 0.5**0.5, 0.5**0.5], "scale": [2, 2, 2], "children": [1]},
+            {"name": "gun", "translation": [1, 2, 3], "mesh": 0},
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3}],
+        "bufferViews": [{"buffer": 0}],
+        "buffers": [{"uri": "data:application/octet-stream;base64," + points}],
+    }
+
+
+@pytest.mark.parametrize(
+    ("extras", "lua", "wanted"),
+    [
+        ({}, "return {}", [-4, 8, -2, 0, 0, -1]),
+        ({"S3OCompat": True}, "", [4, 8, 2, 0, 0, 1]),
+        ({}, "return {s3oCompat = true}", [4, 8, 2, 0, 0, 1]),
+    ],
+)
+def test_gltf_has_z_up_and_its_nodes_turn_and_scale(write, extras, lua, wanted):
+    write("m.gltf", json.dumps(scene(**extras)))
+    write("m.gltf.lua", lua)
+    assert rest(read_model("m.gltf"), "gun") == rest(read_model("m.gltf", geometry=False), "gun")
+    assert rest(read_model("m.gltf"), "gun") == pytest.approx(wanted)
+    assert read_model("m.gltf").pieces[2].triangles == ((0, 1, 2),)
+
+
+@given(st.tuples(*[st.floats(-3.14, 3.14)] * 3))
+def test_a_matrix_gives_the_same_turn_as_its_quaternion(angles):
+    turn = from_euler(*angles)
+    axes = [rotate(axis, turn) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
+    assert rotate((1, 2, 3), from_axes(axes)) == pytest.approx(rotate((1, 2, 3), turn), abs=1e-6)
+
+
+TURNED_DAE = """<COLLADA xmlns="urn:collada"><asset><unit meter="2"/><up_axis>Z_UP</up_axis></asset>
+<library_geometries><geometry id="g"><mesh><source id="p"><float_array>0 0 1 3 0 0 0 5 0</float_array></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles><input semantic="VERTEX" source="#v" offset="0"/><p>2 0 1</p></triangles></mesh></geometry>
+</library_geometries><library_visual_scenes><visual_scene id="Scene"><node id="base"><translate>1 2 3</translate>
+<rotate>0 0 1 30</rotate><rotate>1 0 0 50</rotate><scale>1.5 1.5 1.5</scale><instance_geometry url="#g"/>
+<node id="gun"><translate>4 5 6</translate><node id="tip" name="flare"><translate>0 0 7</translate></node></node>
+</node></visual_scene></library_visual_scenes></COLLADA>"""
+
+
+@pytest.mark.parametrize(
+    ("lua", "name", "wanted"),
+    [
+        ("", "base", [-2.821, 17.491, -12.35, 0.39, -0.625, 0.676]),
+        ("", "tip", [22.509, 42.559, 7.523, 0.383, 0.643, 0.663]),
+        (
+            "return {pieces = {gun = {offsetx = 9, rotate = {20, 40, 60}}}}",
+            "tip",
+            [46.539, 33.276, -6.224, 0.909, 0.201, 0.366],
+        ),
+        ("return {nodenamesfromids = true}", "flare", [22.509, 42.559, 7.523, 0.383, 0.643, 0.663]),
+    ],
+)
+def test_a_dae_lies_where_spring_106_puts_it(write, lua, name, wanted):
+    write("m.dae", TURNED_DAE)
+    write("m.lua", lua)
+    assert rest(read_model("m.dae"), name) == pytest.approx(wanted, abs=0.002)
+
+
+def test_the_lua_file_of_a_dae_may_hang_a_piece_elsewhere(write):
+    write("m.dae", TURNED_DAE)
+    write("m.lua", "return {pieces = {tip = {parent = 'base'}}}")
+    assert [piece.parent for piece in read_model("m.dae").pieces] == [-1, 0, 1, 1]
+    write("m.lua", "return {pieces = {tip = {base = {}}}}")
+    with pytest.raises(CobkitError, match="from itself"):
+        read_model("m.dae")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "data"), [(".gltf", json.dumps(scene()).encode()), (".dae", TURNED_DAE.encode())], ids=range(2)
+)
+@given(changes=st.lists(st.tuples(st.integers(0, 10_000), st.sampled_from(b"0123456789-e ")), min_size=1, max_size=3))
+def test_a_scene_with_wrong_numbers_is_sound_or_refused(suffix, data, changes):
+    data, digits = bytearray(data), [at for at, byte in enumerate(data) if chr(byte).isdigit()]
+    for at, byte in changes:
+        data[digits[at % len(digits)]] = byte
+    try:
+        found = read(suffix, data)
+    except CobkitError as error:
+        assert "model" in str(error)
+        return
+    assert all(0 <= index < len(piece.vertices) for piece in found for corners in piece.triangles for index in corners)

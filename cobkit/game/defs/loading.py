@@ -19,8 +19,6 @@ from cobkit.game.defs.tdf import read_tdf
 if TYPE_CHECKING:
     from cobkit.game.defs.definitions import Loss
 
-UNKNOWN_RULE = "unknown-definition"  # TEMPORARY
-
 # Each kind has a folder, a suffix for the TDF files in it, and what a failure of one of its files costs.
 _KINDS: dict[str, tuple[str, str, Loss]] = {
     UNITS: ("units", ".fbi", "unit"),

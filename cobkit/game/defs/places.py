@@ -20,15 +20,15 @@ class KeyLocator:
         self._unseen = _keys(path, files)
         self._seen: dict[str, list[Span]] = {}
 
-    def find(self, key: str, line: int = 1) -> Span | None:
-        """Returns the first place of a key from a line on."""
+    def find(self, key: str, start: tuple[int, int] = (1, 1)) -> Span | None:
+        """Returns the first place of a key from a line and column on."""
         spans = self._seen.get(key, [])
-        index = bisect_left(spans, line, key=lambda span: span.line)
+        index = bisect_left(spans, start, key=lambda span: (span.line, span.column))
         if index < len(spans):
             return spans[index]
         for name, span in self._unseen:
             self._seen.setdefault(name, []).append(span)
-            if name == key and span.line >= line:
+            if name == key and (span.line, span.column) >= start:
                 return span
         return None
 

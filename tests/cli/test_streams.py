@@ -1,0 +1,60 @@
+"""How the standard streams behave, and when a pool is started."""
+
+import errno
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT
+
+from cobkit.cli import console, workers
+
+
+def test_both_streams_are_utf8_when_redirected(write):
+    write("caf\xe9/a.txt", "x")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT)}
+
+    def run(*words):
+        return subprocess.run([sys.executable, "-m", "cobkit", *words], env=environment, capture_output=True)
+
+    assert "caf\xe9.sdz, for Spring\n".encode() in run("pack", ".", "-o", "caf\xe9.sdz").stderr
+    assert "caf\xe9/a.txt\n".encode() in run("unpack", "-l", "caf\xe9.sdz").stdout
+
+
+def test_a_closed_pipe_on_windows_is_a_closed_pipe(monkeypatch):
+    class Closed(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(console, "_IS_WINDOWS", True)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Closed()))
+    with pytest.raises(BrokenPipeError):
+        console.out("x")
+
+
+def test_the_null_device_of_windows_is_no_terminal(monkeypatch):
+    class Device(io.BytesIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(console, "_IS_WINDOWS", True)
+    assert not console.is_terminal(io.TextIOWrapper(Device()))
+
+
+@pytest.mark.parametrize(
+    ("can_fork", "first", "work_left", "size"),
+    [
+        (True, 0.1, 0.05, 1),
+        (True, 0.1, 0.4, 4),
+        (False, 0.1, 0.4, 1),
+        (False, 0.1, 1.2, 2),
+        (False, 2.0, 1.2, 1),
+        (False, 0.1, 20, 4),
+    ],
+)
+def test_a_pool_is_as_large_as_pays(monkeypatch, can_fork, first, work_left, size):
+    monkeypatch.setattr(workers, "_can_fork", lambda: can_fork)
+    monkeypatch.setattr(workers, "_cores", lambda: 4)
+    assert workers.pool_size(first, work_left, 100, 100) == size
