@@ -24,7 +24,7 @@ _USERS_SHOWN = 3
 _DEEPEST_INDENT = 24
 
 
-class _Target(NamedTuple):
+class _Found(NamedTuple):
     model: str
     game: Game | None = None
     unit: UnitDefinition | None = None
@@ -63,7 +63,7 @@ def run_model(arguments: argparse.Namespace) -> int:
     return int(is_asked_for and bool(problems))
 
 
-def _find_target(word: str, game_folder: str | None) -> _Target:
+def _find_target(word: str, game_folder: str | None) -> _Found:
     workspace = workers.workspace()
     if not os.path.splitext(word)[1] and not os.path.dirname(word):
         folder = options.locate(game_folder) if game_folder else games.default_game()
@@ -80,10 +80,10 @@ def _find_target(word: str, game_folder: str | None) -> _Target:
     if path.lower().endswith(SUFFIXES + _DEFINITIONS):
         return _of_unit_file(path, game)
     users = [unit for unit in game.units if unit.model_path and same_path(unit.model_path, path)] if game else []
-    return _of_unit(game, _namesake(users, path))._replace(model=path) if game and users else _Target(path, game)
+    return _of_unit(game, _namesake(users, path))._replace(model=path) if game and users else _Found(path, game)
 
 
-def _of_unit_file(path: str, game: Game | None) -> _Target:
+def _of_unit_file(path: str, game: Game | None) -> _Found:
     is_script = path.lower().endswith(SUFFIXES)
     units = []
     if game and is_script:
@@ -103,12 +103,12 @@ def _namesake(units: list[UnitDefinition], path: str) -> UnitDefinition:
     return next((unit for unit in units if unit.name == stem_of(path)), units[0])
 
 
-def _of_unit(game: Game, unit: UnitDefinition) -> _Target:
+def _of_unit(game: Game, unit: UnitDefinition) -> _Found:
     if unit.model_path is None:
         reason = f"the model of '{unit.name}', {unit.model}, does not exist" if unit.model else "it names no model"
         raise CobkitError(Diagnostic(ERROR, "", reason, game.span_of(unit, "objectname")))
     script = unit.script_path or game.tree.find(f"scripts/{with_suffix(unit.script, '.bos')}")
-    return _Target(unit.model_path, game, unit, None if unit.uses_lua_script else script)
+    return _Found(unit.model_path, game, unit, None if unit.uses_lua_script else script)
 
 
 def _read_script(path: str | None, game: Game | None) -> tuple[Module | None, list[Diagnostic]]:
