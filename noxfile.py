@@ -54,6 +54,12 @@ def corpus(session: nox.Session) -> None:
 
 
 @nox.session
+def engine(session: nox.Session) -> None:
+    """Compare the simulator with a real engine: nox -s engine -- COMMAND [GAME]"""
+    python(session, "conformance", *session.posargs)
+
+
+@nox.session
 def fuzz(session: nox.Session) -> None:
     """Fuzz the parsers, once the `fuzz` dependency group is installed: nox -s fuzz -- --help"""
     python(session, "fuzz", *session.posargs)
