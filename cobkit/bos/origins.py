@@ -56,6 +56,10 @@ class Origin:
         end = end_column if end_line == line else len(source.lines[line - 1].rstrip()) + 1
         return source.span(line - 1, column - 1, end - column)
 
+    def spelled_at(self) -> Span:
+        """Returns where the first token is spelled out. For one from a macro's body, that is in the #define."""
+        return self.program.locator.origin(self._token(self.first))
+
     def covers(self, span: Span) -> bool:
         """Tells whether a span of the same file starts inside the extent."""
         extent = self.extent()

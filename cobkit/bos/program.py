@@ -62,7 +62,7 @@ def _whole_clauses(line: Line) -> tuple[Clause, ...]:
 class Program:
     """This holds the clauses of a unit, how they nest, and where each one is written."""
 
-    def __init__(self, text: Preprocessor, path: str) -> None:
+    def __init__(self, text: Preprocessor, path: str, even_if_incomplete: bool = False) -> None:
         self.text = text
         self.locator = Locator(text, path)
         self.clauses: list[Clause] = []
@@ -73,7 +73,7 @@ class Program:
         self._ranges: dict[int, tuple[int, int]] = {}
         self._hyphenated: set[str] = set()
         self._errors = 0
-        if text.is_complete:
+        if text.is_complete or even_if_incomplete:
             self._read()
         self.blocks = match_blocks(self.clauses, self.has_syntax_errors)
 

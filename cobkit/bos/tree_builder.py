@@ -76,6 +76,12 @@ class TreeBuilder:
         """Returns the node of one clause, with an empty body. A given `clause` is the sound start of a broken one."""
         return self._statement(index, clause or self._program.clauses[index], [], None, index)
 
+    def fragment(self, clause: Clause, tokens: Sequence[str]) -> StmtNode:
+        """Returns the node of a clause that was parsed from other tokens than the unit's. It has no origin."""
+        self._clause, self._script, self._next = 0, NONE, 0
+        self._tokens, self._addresses = [token for token in tokens if token], []
+        return self._node(clause, [], None, None)
+
     def _statement(
         self, index: int, clause: Clause, inner: list[StmtNode], otherwise: StmtNode | None, end: int
     ) -> StmtNode:
@@ -84,7 +90,9 @@ class TreeBuilder:
         self._addresses = self._addresses_of(index)
         self._tokens = [program.text.lines[line].tokens[at] for line, at in self._addresses]
         closer = self._addresses if end == index else self._addresses_of(min(end, len(program.clauses) - 1))
-        origin = Origin(program, self._addresses[0], closer[-1])
+        return self._node(clause, inner, otherwise, Origin(program, self._addresses[0], closer[-1]))
+
+    def _node(self, clause: Clause, inner: list[StmtNode], otherwise: StmtNode | None, origin: Origin | None) -> StmtNode:
         match clause:
             case clauses.CallClause() | clauses.AssignClause():
                 return self._simple(clause, origin)
@@ -110,7 +118,7 @@ class TreeBuilder:
         assert isinstance(clause, clauses.VerbatimClause)
         return ast.Verbatim(clause.text.strip(), origin=origin)
 
-    def _loop(self, clause: clauses.LoopClause, body: StmtNode, origin: Origin) -> StmtNode:
+    def _loop(self, clause: clauses.LoopClause, body: StmtNode, origin: Origin | None) -> StmtNode:
         self._pass(clause.keyword + "(")
         if clause.keyword == "while":
             assert clause.condition is not None
@@ -246,12 +254,14 @@ class TreeBuilder:
             length -= len(self._tokens[self._next])
             self._next += 1
 
-    def _take(self, text: str) -> Origin:
+    def _take(self, text: str) -> Origin | None:
         start = self._here()
         self._pass(text)
         return self._since(start)
 
-    def _since(self, start: int) -> Origin:
+    def _since(self, start: int) -> Origin | None:
+        if not self._addresses:
+            return None
         return Origin(self._program, self._addresses[start], self._addresses[max(start, self._next - 1)])
 
 

@@ -1,4 +1,4 @@
-"""The disk as the editor sees it: with unsaved text, and liable to change."""
+"""Shows the disk as the editor sees it: with unsaved text, and with files that may change."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _READ_AFRESH = (".bos", ".h", ".cob", ".coba")
 
 
 class Buffer(NamedTuple):
+    """This is the text of a file that is open in the editor."""
+
     uri: str
     path: str
     text: str
@@ -23,12 +25,13 @@ class Buffer(NamedTuple):
 
 
 @lru_cache(limits.CACHE_ENTRIES)
-def identity(path: str) -> str:
-    """The same for every spelling of a file's path."""
+def file_key(path: str) -> str:
+    """Returns a text that is the same for every spelling of a file's path."""
     return os.path.normcase(os.path.realpath(path))
 
 
 def stamp(path: str) -> tuple[int, int] | None:
+    """Returns a value that changes when a file or a folder does."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -37,15 +40,18 @@ def stamp(path: str) -> tuple[int, int] | None:
 
 
 class EditorFiles(Files):
+    """This puts open files in the place of those on disk, and notes what it has read."""
+
     def __init__(self, buffers: dict[str, Buffer]) -> None:
         super().__init__()
         self.buffers = buffers
-        """By identity."""
+        """This is indexed by `file_key`."""
         self._stamps: dict[str, tuple[int, int] | None] = {}
         self._entries: dict[str, set[str]] = {}
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
-        if buffer := self.buffers.get(identity(path)):
+        """Returns the bytes of a file, from the editor if it is open there."""
+        if buffer := self.buffers.get(file_key(path)):
             if len(buffer.text) > limit:
                 raise refusal(path, f"the text is larger than the limit of {limit >> 20} MB")
             # Decoding drops one byte order mark. The editor counts its own as a column, so that one must stay.
@@ -55,9 +61,10 @@ class EditorFiles(Files):
         return super().read(path, limit)
 
     def names(self, folder: str) -> list[str]:
+        """Returns the names in a folder, with those of files that are not yet saved."""
         self._stamps.setdefault(folder, stamp(folder))
         names = {os.path.normcase(name): name for name in super().names(folder)}
-        inside = os.path.join(identity(folder), "")
+        inside = os.path.join(file_key(folder), "")
         for key in self.buffers:
             if key.startswith(inside):
                 name = key[len(inside) :].partition(os.sep)[0]
@@ -66,15 +73,17 @@ class EditorFiles(Files):
         return list(names.values())
 
     def kinds(self, folder: str) -> dict[str, str]:
+        """Returns what each name in a folder is."""
         on_disk = super().kinds(folder)
         unsaved = [name for name in self.names(folder) if name not in on_disk]
         return on_disk | {name: "file" for name in unsaved if self.is_file(os.path.join(folder, name))}
 
     def is_file(self, path: str) -> bool:
-        return super().is_file(path) or identity(path) in self.buffers
+        """Tells whether a file is on disk or open."""
+        return super().is_file(path) or file_key(path) in self.buffers
 
     def are_outdated(self) -> bool:
-        """Whether something changed that a workspace remembers. Saving or building a script changes nothing such."""
+        """Tells whether something has changed that a workspace remembers. Saving a script does not count."""
         for path, old in self._stamps.items():
             if (new := stamp(path)) != old:
                 if path not in self._entries or self._entries[path] != _lasting(self.names(path)):
@@ -84,12 +93,12 @@ class EditorFiles(Files):
 
 
 def _lasting(names: list[str]) -> set[str]:
-    """Without the swap files and backups of editors."""
+    """Leaves out the swap files and backups of editors."""
     return {name for name in names if not name.startswith(".") and not name.endswith("~")}
 
 
 class EditorWorkspace(Workspace):
-    """It outlives edits, because loading a game takes far longer than compiling a script."""
+    """This workspace outlives edits, because loading a game takes far longer than compiling a script."""
 
     files: EditorFiles
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from cobkit.bos.lexer import JOINT
 from cobkit.bos.parser import Mismatch, parse_clause
 from cobkit.bos.records import Token
-from cobkit.bos.syntax import Clause, is_name
+from cobkit.bos.clauses import Clause, is_name
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import INFIX
 from cobkit.generated.grammar import WORDS
 
 BLANK = "__blank"
-"""The name that stands for an operand still to be written."""
+"""This name stands for an operand that is still to be written."""
 
 _LONGEST_ENDING = 250
 _MOST_HYPHENS = 16
@@ -21,24 +21,24 @@ _NO_TOKEN = "\0"
 _FILLERS = {"AXIS": AXES[0], "NAME": BLANK}
 
 
-def fitting(tokens: Sequence[str]) -> int:
-    """How many of the tokens a clause can start with."""
+def valid_length(tokens: Sequence[str]) -> int:
+    """Returns how many of the tokens a clause can start with."""
     try:
         return _parse(tokens)[1]
     except Mismatch as mismatch:
         return mismatch.index
 
 
-def whole(tokens: Sequence[str]) -> Clause | None:
-    """The clause that the tokens start with."""
+def first_clause(tokens: Sequence[str]) -> Clause | None:
+    """Returns the clause that the tokens start with, or None."""
     try:
         return _parse(tokens)[0]
     except Mismatch:
         return None
 
 
-def followers(tokens: Sequence[str]) -> list[str]:
-    """The grammar's symbols that can come next."""
+def next_symbols(tokens: Sequence[str]) -> list[str]:
+    """Returns the grammar's symbols that can come next."""
     try:
         _parse([*tokens, _NO_TOKEN])
     except Mismatch as mismatch:
@@ -48,13 +48,13 @@ def followers(tokens: Sequence[str]) -> list[str]:
     return []
 
 
-def finished(tokens: Sequence[str]) -> Clause | None:
-    """The clause that results from ending them as soon as possible. Each token added is a Token with no place."""
+def completed_clause(tokens: Sequence[str]) -> Clause | None:
+    """Returns the clause that results from ending the tokens as soon as possible. It adds them as Token objects."""
     tokens = list(tokens)
     for _ in range(_LONGEST_ENDING):
-        if clause := whole(tokens):
+        if clause := first_clause(tokens):
             return clause
-        symbols = followers(tokens)
+        symbols = next_symbols(tokens)
         words = [symbol for symbol in symbols if symbol in WORDS and symbol not in INFIX]
         order = [";", ")", "]", *_FILLERS, "=", "(", *words, ",", ">", "+", "-"]
         if (symbol := next((symbol for symbol in order if symbol in symbols), None)) is None:
@@ -63,8 +63,8 @@ def finished(tokens: Sequence[str]) -> Clause | None:
     return None
 
 
-def joined(tokens: Sequence[str], names: set[str]) -> list[str]:
-    """Without joints, and with each of the hyphenated names, given in lower case, in one token."""
+def join_hyphens(tokens: Sequence[str], names: set[str]) -> list[str]:
+    """Returns tokens without joints, where each of the names with hyphens, given in lower case, is one token."""
     result = []
     index = 0
     while index < len(tokens):
@@ -94,4 +94,4 @@ def _is_terminal(symbol: str) -> bool:
 
 
 def _takes(tokens: Sequence[str], symbol: str) -> bool:
-    return fitting([*tokens, _FILLERS.get(symbol, symbol)]) > len(tokens)
+    return valid_length([*tokens, _FILLERS.get(symbol, symbol)]) > len(tokens)

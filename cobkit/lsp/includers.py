@@ -14,17 +14,17 @@ from cobkit.formatter.formatting import SUFFIXES
 from cobkit.fs.files import Files
 from cobkit.fs.paths import parent_of
 from cobkit.fs.roots import SCRIPTS_FOLDER
-from cobkit.lsp.buffers import EditorWorkspace, identity, stamp
+from cobkit.lsp.buffers import EditorWorkspace, file_key, stamp
 
 # Also in a #define, since a macro may name the file.
 _NAMED = re.compile(r'#[ \t]*(?:include[ \t]*["<]|define\b[^"\n]*")([^">\n]*)', re.IGNORECASE)
 
 
 def possible_includers(paths: list[str], workspace: EditorWorkspace) -> list[str]:
-    """The .bos files that name one of them, or name a file that does. Open ones come first."""
+    """Returns the .bos files that name one of the files, or name a file that does. Open ones come first."""
     buffers = workspace.files.buffers
     folders = dict.fromkeys(map(os.path.dirname, paths))
-    nearby = {identity(other): other for folder in folders for other in _nearby(folder, workspace)}
+    nearby = {file_key(other): other for folder in folders for other in _nearby(folder, workspace)}
     named_by: dict[str, list[str]] = {}
     for key, other in ({key: buffer.path for key, buffer in buffers.items()} | nearby).items():
         for name in _named(buffers[key].text) if key in buffers else _named_on_disk(other, stamp(other)):
@@ -33,16 +33,16 @@ def possible_includers(paths: list[str], workspace: EditorWorkspace) -> list[str
     for included in found:
         found += named_by.pop(os.path.basename(included).lower(), [])
     sources = [other for other in dict.fromkeys(found[len(paths) :]) if other.lower().endswith(".bos")]
-    return sorted(sources, key=lambda source: identity(source) not in buffers)
+    return sorted(sources, key=lambda source: file_key(source) not in buffers)
 
 
 def _nearby(folder: str, workspace: EditorWorkspace) -> Iterator[str]:
     files = workspace.files
-    root, engine, script_folders = workspace.surroundings(folder)[:3]
-    if os.path.basename(script_folders[-1]).lower() == SCRIPTS_FOLDER:
-        yield from files.walk(script_folders[-1], *SUFFIXES)
-    elif engine:
-        yield from files.walk(root, *SUFFIXES)
+    around = workspace.surroundings(folder)
+    if os.path.basename(around.script_folders[-1]).lower() == SCRIPTS_FOLDER:
+        yield from files.walk(around.script_folders[-1], *SUFFIXES)
+    elif around.engine:
+        yield from files.walk(around.root, *SUFFIXES)
     else:
         # Outside a game, the folder might be a whole home or disk.
         for near in (folder, parent_of(folder)):

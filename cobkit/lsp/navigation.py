@@ -1,129 +1,131 @@
-"""Definitions, references and renaming, across the units that share a header."""
+"""Finds definitions and references, and renames, across the units that share a header."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from cobkit.asm.lines import NAME_PATTERN
-from cobkit.base.diagnostics import Span
+from cobkit.base.diagnostics import Span, TextEdit
 from cobkit.bos.parser import symbol_of
 from cobkit.bos.sources import read_source
 from cobkit.fs.paths import is_within
 from cobkit.generated.constants import CONSTANTS
-from cobkit.lsp.buffers import Buffer, EditorWorkspace, identity
-from cobkit.lsp.mentions import Mention, declarations_of, mention_at, mentions_of, spot, written
-from cobkit.lsp.operands import VALUES
-from cobkit.lsp.reading import OUTSIDE, Reading, Symbol
-from cobkit.lsp.session import Session
+from cobkit.lsp.buffers import Buffer, EditorWorkspace, file_key
+from cobkit.lsp.occurrences import Occurrence, declarations_of, occurrence_at, occurrences_of, span_key, text_at
+from cobkit.bos.symbols import VALUES, Symbol
+from cobkit.bos.blocks import NONE
+from cobkit.bos.edits import apply_edits
+from cobkit.lsp.unit_view import UnitView
+from cobkit.lsp.session import EditorSession
 from cobkit.workspace import OWN_HEADERS
 
 
 class RenameError(Exception):
-    pass
+    """A rename is refused. The message says why."""
 
 
-def definitions(reading: Reading, span: Span) -> list[Span]:
-    """Of the name at a span, or the file that its line includes."""
-    place = reading.place_of(span.path, span.line - 1)
-    if included := [Span(i.source.path, 1, 1) for i in reading.text.inclusions if i.included_at == place]:
+def definitions(view: UnitView, span: Span) -> list[Span]:
+    """Returns where the name at a span is declared, or the file that its line includes."""
+    place = view.place_of(span.path, span.line - 1)
+    if included := [Span(i.source.path, 1, 1) for i in view.text.inclusions if i.included_at == place]:
         return included
-    mention = mention_at(reading, span)
-    return declarations_of(reading, mention.symbol, span) if mention else []
+    use = occurrence_at(view, span)
+    return declarations_of(view, use.symbol, span) if use else []
 
 
-def references(session: Session, reading: Reading, span: Span) -> list[Mention]:
-    """In every unit that shares the span or the declaration."""
-    found = {spot(m.span): m for _, mentions in _by_unit(session, reading, span) for m in mentions}
-    return sorted(found.values())
+def references(session: EditorSession, view: UnitView, span: Span) -> list[Occurrence]:
+    """Returns the uses of the name at a span, in every unit that shares the span or the declaration."""
+    found = {span_key(m.span): m for _, uses in _by_unit(session, view, span) for m in uses}
+    return sorted(found.values(), key=lambda use: use.span)
 
 
-def own_references(reading: Reading, spans: list[Span]) -> list[Mention]:
-    """In one unit, to whatever the spans mention. A macro's body may stand for a local of several scripts."""
-    spots = set(map(spot, spans))
-    mentions = mentions_of(reading, written(spans[0]))
-    symbols = {mention.symbol for mention in mentions if spot(mention.span) in spots}
-    shared = {spot(mention.span) for mention in mentions if mention.symbol in symbols}
-    symbols |= {m.symbol for m in mentions if m.symbol.script != OUTSIDE and spot(m.span) in shared}
-    return [mention for mention in mentions if mention.symbol in symbols]
+def own_references(view: UnitView, spans: list[Span]) -> list[Occurrence]:
+    """Returns one unit's uses of whatever the spans name. A macro's body may name a local of several scripts."""
+    keys = set(map(span_key, spans))
+    uses = sorted(set(occurrences_of(view, text_at(spans[0]))), key=lambda use: use.span)
+    symbols = {use.symbol for use in uses if span_key(use.span) in keys}
+    shared = {span_key(use.span) for use in uses if use.symbol in symbols}
+    symbols |= {m.symbol for m in uses if m.symbol.script != NONE and span_key(m.span) in shared}
+    return [use for use in uses if use.symbol in symbols]
 
 
-def check_renamable(reading: Reading, span: Span | None) -> Span:
-    mention = mention_at(reading, span) if span else None
-    if mention is None:
+def check_renamable(view: UnitView, span: Span | None) -> Span:
+    """Returns the span of a name that can be renamed, or raises RenameError."""
+    use = occurrence_at(view, span) if span else None
+    if use is None:
         raise RenameError("only a name that the unit declares can be renamed")
-    if any(is_within(found.path, OWN_HEADERS) for found in declarations_of(reading, mention.symbol)):
-        raise RenameError(f"'{mention.symbol.name}' belongs to one of cobkit's own headers")
-    return mention.span
+    if any(is_within(found.path, OWN_HEADERS) for found in declarations_of(view, use.symbol)):
+        raise RenameError(f"'{use.symbol.name}' belongs to one of cobkit's own headers")
+    return use.span
 
 
-def rename(session: Session, reading: Reading, span: Span, name: str) -> list[Span]:
-    """What to replace. Every unit that reads a changed file must still compile to the same code."""
+def rename(session: EditorSession, view: UnitView, span: Span, name: str) -> list[TextEdit]:
+    """Returns the edits for a rename. Every unit that reads a changed file must still compile to the same code."""
     if not re.fullmatch(NAME_PATTERN, name) or name.endswith("-") or symbol_of(name) != "NAME" or name in CONSTANTS:
         raise RenameError(f"'{name}' is not a name, or is one that BOS has a use for")
-    old = written(span)
+    old = text_at(span)
     spans: dict[object, Span] = {}
-    for unit, mentions in _by_unit(session, reading, span):
-        for mention in mentions:
-            if written(mention.span).lower() != old.lower():
-                raise RenameError(f"a macro builds '{old}' from parts, at {mention.span}")
-            spans[spot(mention.span)] = mention.span
-        for symbol in {mention.symbol for mention in mentions}:
+    for unit, uses in _by_unit(session, view, span):
+        for use in uses:
+            if text_at(use.span).lower() != old.lower():
+                raise RenameError(f"a macro builds '{old}' from parts, at {use.span}")
+            spans[span_key(use.span)] = use.span
+        for symbol in {use.symbol for use in uses}:
             _check_free(unit, symbol, name)
-    edited = EditorWorkspace(session.buffers | _edited(session, spans.values(), name))
-    for unit in _units_reading(session, reading, {span.path for span in spans.values()}):
-        (code, errors), (new_code, new_errors) = map(_outcome, (unit, Reading(unit.path, session.settings, edited)))
+    edits = [TextEdit(*old[:3], old.line, old.column + old.width, name) for old in spans.values()]
+    edited = EditorWorkspace(session.buffers | _edited(session, edits))
+    for unit in _units_reading(session, view, {span.path for span in spans.values()}):
+        (code, errors), (new_code, new_errors) = map(_outcome, (unit, UnitView(unit.path, session.settings, edited)))
         if new_errors > errors or (code != new_code and new_errors == errors):
-            hint = f"; if it shares a header that mentions '{old}', rename it there" * (unit.path != reading.path)
+            hint = f"; if it shares a header that mentions '{old}', rename it there" if unit is not view else ""
             raise RenameError(f"that would change what {unit.path} compiles to{hint}")
-    return list(spans.values())
+    return edits
 
 
-def _by_unit(session: Session, reading: Reading, span: Span) -> Iterable[tuple[Reading, list[Mention]]]:
-    if mention := mention_at(reading, span):
+def _by_unit(session: EditorSession, view: UnitView, span: Span) -> Iterable[tuple[UnitView, list[Occurrence]]]:
+    if use := occurrence_at(view, span):
         declared = [
             found
-            for found in declarations_of(reading, mention.symbol)
-            if written(found).lower() == written(span).lower()
+            for found in declarations_of(view, use.symbol)
+            if text_at(found).lower() == text_at(span).lower()
         ]
         seeds = [span, *declared]
-        for unit in _units_reading(session, reading, {seed.path for seed in seeds}):
+        for unit in _units_reading(session, view, {seed.path for seed in seeds}):
             yield unit, own_references(unit, seeds)
 
 
-def _units_reading(session: Session, first: Reading, paths: set[str]) -> Iterable[Reading]:
-    """Read afresh, so that none is finished."""
-    yield session.read(first.path)
-    seen = {identity(first.path)}
+def _units_reading(session: EditorSession, first: UnitView, paths: set[str]) -> Iterable[UnitView]:
+    """Yields the units that read one of the files."""
+    yield first
+    seen = {file_key(first.path)}
     for path in sorted(paths):
-        if identity(path) not in seen and path.lower().endswith(".bos") and session.is_built(path):
-            seen.add(identity(path))
+        if file_key(path) not in seen and path.lower().endswith(".bos") and session.is_built(path):
+            seen.add(file_key(path))
             yield session.read(path)
     yield from session.includers(sorted(paths), seen)
 
 
-def _check_free(reading: Reading, symbol: Symbol, name: str) -> None:
-    macros = [Symbol("macro", name) for _, other, _, _ in reading.text.definitions if other == name]
-    for other in [*macros, *reading.declarations]:
+def _check_free(view: UnitView, symbol: Symbol, name: str) -> None:
+    macros = [view.macro(name) for _, other, _, _ in view.text.definitions if other == name]
+    for other in [*macros, *view.symbols.symbols]:
         kinds = {symbol.kind, other.kind}
         competes = len(kinds) == 1 or "macro" in kinds or kinds <= set(VALUES)
-        overlaps = OUTSIDE in (symbol.script, other.script) or symbol.script == other.script
-        if other != symbol and other.name.lower() == name.lower() and competes and overlaps:
-            raise RenameError(f"there is already a {other.kind} '{other.name}' in {reading.path}")
+        overlaps = NONE in (symbol.script, other.script) or symbol.script == other.script
+        is_same = view.find(other.name, (other.kind,), other.clause) is symbol or other is symbol
+        if not is_same and other.name.lower() == name.lower() and competes and overlaps:
+            raise RenameError(f"there is already a {other.kind} '{other.name}' in {view.path}")
 
 
-def _edited(session: Session, spans: Iterable[Span], name: str) -> dict[str, Buffer]:
-    texts: dict[str, list[str]] = {}
-    for span in sorted(spans, key=spot, reverse=True):
-        key = identity(span.path)
-        if key not in texts:
-            texts[key] = read_source(span.path, session.workspace).text.split("\n")
-        line = texts[key][span.line - 1]
-        texts[key][span.line - 1] = line[: span.column - 1] + name + line[span.column - 1 + span.width :]
-    return {key: Buffer("", key, "\n".join(lines)) for key, lines in texts.items()}
+def _edited(session: EditorSession, edits: list[TextEdit]) -> dict[str, Buffer]:
+    by_file: dict[str, list[TextEdit]] = {}
+    for edit in edits:
+        by_file.setdefault(file_key(edit.path), []).append(edit)
+    return {
+        key: Buffer("", key, apply_edits(read_source(own[0].path, session.workspace).text, own))
+        for key, own in by_file.items()
+    }
 
 
-def _outcome(reading: Reading) -> tuple[list[Any], int]:
-    unit = reading.compilation
-    return (unit.emitter.code, len(unit.errors())) if unit else ([], len(reading.refusal))
+def _outcome(view: UnitView) -> tuple[tuple[object, ...], int]:
+    return (view.draft.code.words, len(view.draft.code.errors)) if view.draft else ((), len(view.refusal))

@@ -1,45 +1,47 @@
-"""What one file declares."""
+"""Lists what one file declares."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from cobkit.base.diagnostics import Span
-from cobkit.lsp.buffers import identity
-from cobkit.lsp.mentions import declarations_of
-from cobkit.lsp.reading import OUTSIDE, Reading, Symbol
+from cobkit.bos import ast
+from cobkit.bos.blocks import NONE
+from cobkit.bos.symbols import Symbol
+from cobkit.lsp.buffers import file_key
+from cobkit.lsp.occurrences import declarations_of
+from cobkit.lsp.unit_view import UnitView
 
 
-class Entry(NamedTuple):
+class OutlineEntry(NamedTuple):
+    """This is one declaration. For a script, `end` is its last token, and the children are its locals and labels."""
+
     symbol: Symbol
     span: Span
     end: Span
-    """The last token of a script; else the same as `span`."""
-    children: list[Entry]
+    children: list[OutlineEntry]
 
 
-def outline(reading: Reading, path: str) -> list[Entry]:
+def outline(view: UnitView, path: str) -> list[OutlineEntry]:
+    """Returns the macros, declarations and scripts of one of a unit's files, in the order of the text."""
+
     def is_here(span: Span) -> bool:
-        return identity(span.path) == identity(path)
+        return file_key(span.path) == file_key(path)
 
-    locator = reading.program.locator
-    own = {name for _, name, macro, place in reading.text.definitions if macro and is_here(locator.span(place))}
-    macros = [Symbol("macro", name) for name in own]
-    entries = [Entry(m, span, span, []) for m in macros for span in declarations_of(reading, m) if is_here(span)]
-    scripts: dict[int, Entry] = {}
-    for symbol, clauses in reading.declarations.items():
-        for clause in dict.fromkeys(clauses):
-            tokens = reading.program.tokens_of(clause)
-            name = symbol.name.partition("-")[0].lower()
-            span = next((token.span for token in tokens if token.lower() == name), tokens[0].span)
-            if not is_here(span):
+    program = view.program
+    own = {name for _, name, macro, place in view.text.definitions if macro and is_here(program.locator.span(place))}
+    macros = map(view.macro, own)
+    entries = [OutlineEntry(m, span, span, []) for m in macros for span in declarations_of(view, m) if is_here(span)]
+    scripts: dict[int, list[OutlineEntry]] = {NONE: entries}
+    for clause in dict.fromkeys(symbol.clause for symbol in view.symbols.symbols):
+        for name in view.statement(clause).find_all(ast.Name):
+            symbol, span = name.symbol, name.span
+            if symbol is None or not is_here(span):
                 continue
-            span = span._replace(width=len(symbol.name)) if "-" in symbol.name else span
-            entry = Entry(symbol, span, span, [])
+            entry = OutlineEntry(symbol, span, span, [])
             if symbol.kind == "script":
-                number = reading.script_at(clause)
-                end = reading.program.tokens_of(min(reading.scripts[number].last, len(reading.program.clauses) - 1))[-1]
-                entry = scripts[number] = entry._replace(end=max(end.span, span) if is_here(end.span) else span)
-            is_inner = symbol.script != OUTSIDE and symbol.script in scripts
-            (scripts[symbol.script].children if is_inner else entries).append(entry)
+                end = program.tokens_of(min(program.blocks.last[clause], len(program.clauses) - 1))[-1].span
+                entry = entry._replace(end=max(end, span) if is_here(end) else span)
+                scripts[program.blocks.script_at(clause)] = entry.children
+            scripts.get(symbol.script, entries).append(entry)
     return sorted(entries, key=lambda entry: entry.span)

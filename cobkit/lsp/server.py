@@ -8,27 +8,60 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from cobkit import __version__
 from cobkit.base.diagnostics import CobkitError, printable
 from cobkit.base.settings import Settings
-from cobkit.lsp.buffers import Buffer, identity
-from cobkit.lsp.findings import findings
+from cobkit.lsp.buffers import Buffer, file_key
+from cobkit.lsp.diagnostics import diagnostics_of
 from cobkit.lsp.navigation import RenameError
-from cobkit.lsp.protocol import Translator, path_of
-from cobkit.lsp.requests import ANSWERS, Answer, Request
-from cobkit.lsp.session import Session
+from cobkit.lsp.protocol import ProtocolAdapter, path_of
+from cobkit.lsp.requests import ANSWERS, Answer, EditorRequest
+from cobkit.lsp.session import EditorSession
 
 _PAUSE = 0.004
-"""Seconds before diagnosing. It lets a request that comes with a keystroke go first."""
+"""The server waits so many seconds before it checks a file, so that a request that comes with a key goes first."""
 _WATCHED = "**/*.{bos,BOS,h,H,cob,COB,toml,lua,fbi,FBI,tdf,TDF,3do,3DO,s3o,S3O,dae,gltf,glb}"
 
 
+class _Protocol(LanguageServerProtocol):
+    """This refuses messages that come before `initialize` or after `shutdown`, as the protocol demands."""
+
+    is_initialized = False
+
+    @property
+    def has_shut_down(self) -> bool:
+        return self._shutdown
+
+    def handle_message(self, message: Any) -> None:
+        method = getattr(message, "method", None)
+        error = None
+        if self._shutdown:
+            error = types.ResponseError(types.ErrorCodes.InvalidRequest, "the server has shut down")
+        elif method == types.INITIALIZE and self.is_initialized:
+            error = types.ResponseError(types.ErrorCodes.InvalidRequest, "the server is initialized already")
+        elif method != types.INITIALIZE and not self.is_initialized:
+            error = types.ResponseError(types.ErrorCodes.ServerNotInitialized, "send 'initialize' first")
+        if error is None or method in (None, types.EXIT):
+            self.is_initialized |= method == types.INITIALIZE
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            self._send_response(message.id, None, error)
+
+
 class Server(LanguageServer):
-    def __init__(self, settings: Settings) -> None:
+    """This is the language server. It shows its `warnings` to the user once the client is ready."""
+
+    protocol: _Protocol
+
+    def __init__(self, settings: Settings, warnings: list[str]) -> None:
         # pygls applies partial changes by `str.splitlines`, which also breaks at characters that editors do not.
-        super().__init__("cobkit", __version__, types.TextDocumentSyncKind.Full)
-        self.session = Session(settings)
+        super().__init__("cobkit", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
+        self.warnings = warnings
+        self.status = 0
+        """This is the exit status. It is 1 after an `exit` that no `shutdown` came before."""
+        self.session = EditorSession(settings)
         self._waiting: list[str] = []
         self._timer: asyncio.TimerHandle | None = None
         for method, handler in _NOTIFICATIONS.items():
@@ -36,36 +69,34 @@ class Server(LanguageServer):
         for method, (for_source, for_listing, options) in ANSWERS.items():
             self._serve(method, for_source, for_listing, options)
 
-    def can(self, capability: str) -> bool:
-        part: object = self.client_capabilities
-        for name in capability.split("."):
-            part = getattr(part, name, None)
-        return bool(part)
-
     def buffer(self, uri: str) -> Buffer | None:
-        return self.session.buffers.get(identity(path_of(uri)))
+        """Returns the open file that has a URI, or None."""
+        return self.session.buffers.get(file_key(path_of(uri)))
 
     def diagnose_soon(self, first: list[Buffer], also_others: bool = False) -> None:
-        keys = [identity(buffer.path) for buffer in first]
+        """Plans to check some files first, and perhaps all other open files after them."""
+        keys = [file_key(buffer.path) for buffer in first]
         self._waiting = list(dict.fromkeys([*keys, *self._waiting, *(self.session.buffers if also_others else ())]))
         if self._timer:
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._diagnose_next)
 
     def stop_diagnosing(self) -> None:
+        """Drops the checks that are still planned."""
         self._waiting = []
 
     def _diagnose_next(self) -> None:
-        """One file at a time, so that many open files hold up no request."""
+        """Checks one file at a time, so that many open files hold up no request."""
         buffer = self.session.buffers.get(self._waiting.pop(0)) if self._waiting else None
         if self._waiting:
             self.diagnose_soon([])
         if buffer:
-            found = list(map(self._translator().diagnostic, findings(self.session, buffer)))
+            found = list(map(self.adapter().diagnostic, diagnostics_of(self.session, buffer)))
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, found, buffer.version))
 
-    def _translator(self) -> Translator:
-        return Translator(self.workspace.position_codec, self.session.workspace)
+    def adapter(self) -> ProtocolAdapter:
+        """Returns the adapter for this client."""
+        return ProtocolAdapter(self.workspace.position_codec, self.client_capabilities, self.session.workspace)
 
     def _serve(self, method: str, for_source: Answer, for_listing: Answer | None, options: object) -> None:
         def respond(params: Any) -> object:
@@ -73,9 +104,8 @@ class Server(LanguageServer):
             answer = for_listing if buffer and buffer.is_listing else for_source
             if buffer is None or answer is None:
                 return None
-            snippets = self.can("text_document.completion.completion_item.snippet_support")
             try:
-                return answer(Request(self.session, buffer, self._translator(), params, snippets))
+                return answer(EditorRequest(self.session, buffer, self.adapter(), params))
             except RenameError as error:
                 raise JsonRpcException(printable(str(error)), types.LSPErrorCodes.RequestFailed) from None
             except CobkitError as error:
@@ -88,7 +118,9 @@ class Server(LanguageServer):
 
 
 def _initialized(ls: Server, _: types.InitializedParams) -> None:
-    if ls.can("workspace.did_change_watched_files.dynamic_registration"):
+    for warning in ls.warnings:
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, printable(warning)))
+    if ls.adapter().can("workspace.did_change_watched_files.dynamic_registration"):
         options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(_WATCHED)])
         watch = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         ls.client_register_capability(types.RegistrationParams([watch]))
@@ -124,6 +156,11 @@ def _ending(ls: Server, _: object) -> None:
     ls.stop_diagnosing()
 
 
+def _exiting(ls: Server, _: object) -> None:
+    ls.stop_diagnosing()
+    ls.status = 0 if ls.protocol.has_shut_down else 1
+
+
 _NOTIFICATIONS: dict[str, Any] = {
     types.INITIALIZED: _initialized,
     types.TEXT_DOCUMENT_DID_OPEN: _opened,
@@ -132,5 +169,5 @@ _NOTIFICATIONS: dict[str, Any] = {
     types.TEXT_DOCUMENT_DID_SAVE: _disk_changed,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: _disk_changed,
     types.SHUTDOWN: _ending,
-    types.EXIT: _ending,
+    types.EXIT: _exiting,
 }

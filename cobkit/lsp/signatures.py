@@ -1,86 +1,93 @@
-"""The spellings of the statement or call at the cursor, and the operand being written."""
+"""Finds the spellings of the statement or call at the cursor, and the operand that is being written."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from cobkit.base.spec_types import Port
+from cobkit.bos.ast import Name
 from cobkit.bos.records import Token
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
-from cobkit.lsp import manual
+from cobkit.lsp import documentation
 from cobkit.lsp.cursor import Cursor
-from cobkit.lsp.fragments import finished, joined
-from cobkit.lsp.operands import operands_of, slots_of
+from cobkit.lsp.fragments import join_hyphens
+from cobkit.bos.slots import slots_of
 
 
 class Signature(NamedTuple):
+    """This is one way to write a call. Its template has a `{}` for each parameter."""
+
     template: str
-    """For `str.format`, with a field for each parameter."""
     parameters: list[str]
     documentation: str = ""
 
 
-class Help(NamedTuple):
+class SignatureHelp(NamedTuple):
+    """These signatures fit. The cursor is at one parameter of the active one."""
+
     signatures: list[Signature]
     active: int
     parameter: int
 
 
-def signature_help(cursor: Cursor) -> Help | None:
+def signature_help(cursor: Cursor) -> SignatureHelp | None:
+    """Returns the signatures for a cursor, or None if it is in no call."""
     if cursor.is_in_comment:
         return None
-    for name, commas in _open_calls(joined([t for line in cursor.lines for t in line], cursor.reading.hyphenated)):
+    for name, commas in _open_calls(join_hyphens([t for line in cursor.lines for t in line], cursor.view.hyphenated)):
         if signature := _named(cursor, name):
-            return Help([signature], 0, commas)
-        if manual.forms_of(name.lower(), cursor.reading.engine):
+            return SignatureHelp([signature], 0, commas)
+        if documentation.forms_of(name.lower(), cursor.view.engine):
             break
-    return _of_phrase(cursor)
+    return _of_command(cursor)
 
 
 def _open_calls(tokens: list[str]) -> list[tuple[str, int]]:
-    """Innermost first: the token before each open parenthesis, and the commas since."""
+    """Returns the token before each open parenthesis and the number of commas since, innermost first."""
     calls: list[tuple[str, int]] = []
     for before, token in zip(["", *tokens], tokens):
         if token == "(":
             calls.append((before, 0))
         elif token in (")", ",") and calls:
             name, commas = calls.pop()
-            calls += [(name, commas + 1)] * (token == ",")
+            if token == ",":
+                calls.append((name, commas + 1))
     return calls[::-1]
 
 
 def _named(cursor: Cursor, name: str) -> Signature | None:
-    reading = cursor.reading
-    definition, constant = reading.macros_at(cursor.place).get(name), CONSTANTS.get(name)
-    script = reading.find(name, ("script",), cursor.clause)
-    callin = ENGINE_CALLINS[reading.engine.name].get(name)
-    about = manual.of_callin(callin, reading.engine) if callin else ""
+    view = cursor.view
+    definition, constant = view.macros_at(cursor.place).get(name), CONSTANTS.get(name)
+    script = view.find(name, ("script",), cursor.clause)
+    callin = ENGINE_CALLINS[view.engine.name].get(name)
+    about = documentation.of_callin(callin, view.engine) if callin else ""
     if definition and definition.macro and definition.macro.parameters is not None:
         parameters = list(definition.macro.parameters)
     elif isinstance(constant, Port):
-        parameters, about = [name for name, _ in constant.arguments], manual.of_constant(constant, reading.engine)
+        parameters, about = [name for name, _ in constant.arguments], documentation.of_constant(constant, view.engine)
     elif callin and not (script and cursor.tokens[:1] != [name]):
         parameters = [name for name, _ in callin.parameters]
     elif script:
-        parameters = reading.scripts[reading.script_at(reading.declarations[script][0])].header.parameters
+        parameters = [name.text for name in view.statement(script.clause).find_all(Name)[1:]]
     else:
         return None
     return Signature(f"{name}({', '.join(['{}'] * len(parameters))})", parameters, about)
 
 
-def _of_phrase(cursor: Cursor) -> Help | None:
-    engine = cursor.reading.engine
+def _of_command(cursor: Cursor) -> SignatureHelp | None:
+    engine = cursor.view.engine
     operand = cursor.next_operand()
     if operand is None:
-        operands = list(operands_of(finished(cursor.tokens), engine.name)) if cursor.tokens else []
-        operand = next((o for o in operands if isinstance(o.token, Token)), operands[-1] if operands else None)
+        operands = cursor.operands(cursor.tokens)
+        operand = next((o for o in operands if isinstance(o.text, Token)), operands[-1] if operands else None)
     if operand is None or operand.form is None:
         return None
-    forms = manual.forms_of(operand.form.keyword, engine)
-    forms += [operand.form] * (operand.form not in forms)
+    forms = documentation.forms_of(operand.form.keyword, engine)
+    if operand.form not in forms:
+        forms.append(operand.form)
     signatures = [
-        Signature(form.template, [s.name.upper() for s in slots_of(form, engine.name)], manual.of_form(form, engine))
+        Signature(form.template, [s.name.upper() for s in slots_of(form, engine.name)], documentation.of_form(form, engine))
         for form in forms
     ]
-    return Help(signatures, forms.index(operand.form), operand.slot)
+    return SignatureHelp(signatures, forms.index(operand.form), operand.slot)

@@ -1,4 +1,4 @@
-"""The `lsp` command."""
+"""This is the `lsp` command."""
 
 from __future__ import annotations
 
@@ -14,18 +14,24 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def configure_lsp(parser: argparse.ArgumentParser) -> None:
+    """Adds the command's options."""
     parser.usage = "%(prog)s [options]"
     options.add_source_settings(parser)
     parser.add_argument("--stdio", action="store_true", help="does nothing; some editors always pass it")
 
 
 def run_lsp(arguments: argparse.Namespace) -> int:
+    """Serves an editor on standard input and output, and returns the exit status."""
     from pygls.exceptions import JsonRpcException
 
     from cobkit.lsp.server import Server
 
-    settings = options.settings_of(arguments)
-    server = Server(settings._replace(include_dirs=tuple(map(os.path.abspath, settings.include_dirs))))
+    # An editor does not show why a server has ended, so a wrong folder must not end it.
+    folders = list(map(os.path.abspath, arguments.include))
+    arguments.include = [folder for folder in folders if workers.workspace().files.is_folder(folder)]
+    missing = [folder for folder in folders if folder not in arguments.include]
+    warnings = [f"cobkit cannot look for headers in {folder}: there is no such folder" for folder in missing]
+    server = Server(options.settings_of(arguments), warnings)
     # Unlike a batch job, a server makes garbage without end, and must not pause long to collect it.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 10, 100)
@@ -38,4 +44,4 @@ def run_lsp(arguments: argparse.Namespace) -> int:
     # It also closes the stream that it writes to.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         server.start_io(stdout=output)
-    return 0
+    return server.status
