@@ -83,7 +83,7 @@ class Source:
         return Span(self.path, line + 1, column + 1, width, self._written[line])
 
 
-shared_source = lru_cache(32)(Source)
+shared_source = lru_cache(64)(Source)
 """Each call of the library reads the headers again, but it need not lex them again."""
 
 

@@ -92,7 +92,9 @@ class TreeBuilder:
         closer = self._addresses if end == index else self._addresses_of(min(end, len(program.clauses) - 1))
         return self._node(clause, inner, otherwise, Origin(program, self._addresses[0], closer[-1]))
 
-    def _node(self, clause: Clause, inner: list[StmtNode], otherwise: StmtNode | None, origin: Origin | None) -> StmtNode:
+    def _node(
+        self, clause: Clause, inner: list[StmtNode], otherwise: StmtNode | None, origin: Origin | None
+    ) -> StmtNode:
         match clause:
             case clauses.CallClause() | clauses.AssignClause():
                 return self._simple(clause, origin)

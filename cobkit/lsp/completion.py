@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cobkit.base.spec_types import Engine
+from cobkit.bos.clauses import DECLARED_KINDS
 from cobkit.bos.printer import print_head
 from cobkit.bos.slots import meaning_on
 from cobkit.bos.symbols import VALUES, VARIABLES
-from cobkit.bos.clauses import DECLARED_KINDS
 from cobkit.cob.instructions import AXES
 from cobkit.formatter.formatting import SUFFIXES
 from cobkit.game.catalog import game_around
@@ -158,7 +158,9 @@ def _model_pieces(view: UnitView) -> Iterator[Completion]:
     if game := game_around(view.path, view.workspace):
         for model in filter(None, [game.model_of(unit, geometry=False) for unit in game.units_of(view.path)]):
             names = [piece.name for piece in model.pieces if piece.name.lower() not in declared]
-            yield from (Completion(name, "piece", os.path.basename(model.path)) for name in names if name.isidentifier())
+            yield from (
+                Completion(name, "piece", os.path.basename(model.path)) for name in names if name.isidentifier()
+            )
 
 
 def _in_directive(cursor: Cursor, name: str, separator: str | None, rest: str) -> Iterator[Completion]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from cobkit.bos.blocks import NONE
 from cobkit.bos.lexer import COMMENT_OR_STRING, VERBATIM, lex
 from cobkit.bos.records import Token
 from cobkit.bos.sources import Source
@@ -12,7 +13,6 @@ from cobkit.generated.grammar import WORDS
 from cobkit.lsp.fragments import BLANK, completed_clause, first_clause, join_hyphens, valid_length
 from cobkit.lsp.operands import OperandRole, operands_of
 from cobkit.lsp.unit_view import UnitView
-from cobkit.bos.blocks import NONE
 
 _MOST_LINES_BACK = 50
 _LONGEST_WORD = 200

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from cobkit.base.diagnostics import printable
+from cobkit.base.engines import without_forks
 from cobkit.base.spec_types import Engine, Flag, Form, Opcode, Port
 from cobkit.base.spec_types.callins import CallIn
+from cobkit.bos.slots import meaning_on, slots_of
 from cobkit.generated.forms import FORMS
 from cobkit.generated.opcodes import OPCODES
-from cobkit.base.engines import without_forks
-from cobkit.bos.slots import meaning_on, slots_of
 
 _LONGEST_CODE = 4000
 _ACCESS = {

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cobkit.bos.clauses import Clause, is_name
 from cobkit.bos.lexer import JOINT
 from cobkit.bos.parser import Mismatch, parse_clause
 from cobkit.bos.records import Token
-from cobkit.bos.clauses import Clause, is_name
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import INFIX
 from cobkit.generated.grammar import WORDS

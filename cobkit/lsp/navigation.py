@@ -7,17 +7,17 @@ from collections.abc import Iterable
 
 from cobkit.asm.lines import NAME_PATTERN
 from cobkit.base.diagnostics import Span, TextEdit
+from cobkit.bos.blocks import NONE
+from cobkit.bos.edits import apply_edits
 from cobkit.bos.parser import symbol_of
 from cobkit.bos.sources import read_source
+from cobkit.bos.symbols import VALUES, Symbol
 from cobkit.fs.paths import is_within
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp.buffers import Buffer, EditorWorkspace, file_key
 from cobkit.lsp.occurrences import Occurrence, declarations_of, occurrence_at, occurrences_of, span_key, text_at
-from cobkit.bos.symbols import VALUES, Symbol
-from cobkit.bos.blocks import NONE
-from cobkit.bos.edits import apply_edits
-from cobkit.lsp.unit_view import UnitView
 from cobkit.lsp.session import EditorSession
+from cobkit.lsp.unit_view import UnitView
 from cobkit.workspace import OWN_HEADERS
 
 
@@ -86,9 +86,7 @@ def rename(session: EditorSession, view: UnitView, span: Span, name: str) -> lis
 def _by_unit(session: EditorSession, view: UnitView, span: Span) -> Iterable[tuple[UnitView, list[Occurrence]]]:
     if use := occurrence_at(view, span):
         declared = [
-            found
-            for found in declarations_of(view, use.symbol)
-            if text_at(found).lower() == text_at(span).lower()
+            found for found in declarations_of(view, use.symbol) if text_at(found).lower() == text_at(span).lower()
         ]
         seeds = [span, *declared]
         for unit in _units_reading(session, view, {seed.path for seed in seeds}):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import Any
 from urllib.parse import quote
 
 from lsprotocol import types
@@ -21,7 +21,7 @@ from cobkit.formatter.lines import LINE_END, lines_of
 from cobkit.lsp.buffers import EditorWorkspace, file_key
 from cobkit.lsp.completion import Completion
 from cobkit.lsp.outline import OutlineEntry
-from cobkit.lsp.signatures import SignatureHelp, Signature
+from cobkit.lsp.signatures import Signature, SignatureHelp
 
 _SEVERITIES = {ERROR: types.DiagnosticSeverity.Error, WARNING: types.DiagnosticSeverity.Warning}
 _KINDS = {
@@ -47,7 +47,9 @@ def path_of(uri: str) -> str:
 class ProtocolAdapter:
     """This speaks to one client. Our columns count characters from 1, and the client's count its units from 0."""
 
-    def __init__(self, codec: PositionCodec, capabilities: types.ClientCapabilities, workspace: EditorWorkspace) -> None:
+    def __init__(
+        self, codec: PositionCodec, capabilities: types.ClientCapabilities, workspace: EditorWorkspace
+    ) -> None:
         self._capabilities = capabilities
         self._units = codec.client_num_units
         self._workspace = workspace
@@ -217,5 +219,3 @@ class ProtocolAdapter:
         before = span.text[: span.column - 1 + offset]
         is_plain = before.isascii()
         return types.Position(max(span.line - 1, 0), span.column - 1 + offset if is_plain else self._units(before))
-
-

@@ -17,15 +17,15 @@ from cobkit.formatter.formatting import format_text
 from cobkit.generated.profiles import ENGINES
 from cobkit.lsp import navigation, protocol
 from cobkit.lsp.buffers import Buffer, file_key
-from cobkit.lsp.completion import awaits_mnemonic, mnemonics, completions_at
+from cobkit.lsp.completion import awaits_mnemonic, completions_at, mnemonics
 from cobkit.lsp.cursor import Cursor
 from cobkit.lsp.diagnostics import diagnostics_of
 from cobkit.lsp.hover import hover, of_mnemonic
 from cobkit.lsp.occurrences import token_at
 from cobkit.lsp.outline import outline
-from cobkit.lsp.unit_view import UnitView
 from cobkit.lsp.session import EditorSession
 from cobkit.lsp.signatures import signature_help
+from cobkit.lsp.unit_view import UnitView
 
 
 class EditorRequest:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from cobkit.base.spec_types import Port
 from cobkit.bos.ast import Name
 from cobkit.bos.records import Token
+from cobkit.bos.slots import slots_of
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp import documentation
 from cobkit.lsp.cursor import Cursor
 from cobkit.lsp.fragments import join_hyphens
-from cobkit.bos.slots import slots_of
 
 
 class Signature(NamedTuple):
@@ -87,7 +87,9 @@ def _of_command(cursor: Cursor) -> SignatureHelp | None:
     if operand.form not in forms:
         forms.append(operand.form)
     signatures = [
-        Signature(form.template, [s.name.upper() for s in slots_of(form, engine.name)], documentation.of_form(form, engine))
+        Signature(
+            form.template, [s.name.upper() for s in slots_of(form, engine.name)], documentation.of_form(form, engine)
+        )
         for form in forms
     ]
     return SignatureHelp(signatures, forms.index(operand.form), operand.slot)

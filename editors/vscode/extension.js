@@ -5,7 +5,7 @@ const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
 const TASKS = { build: vscode.TaskGroup.Build, lint: undefined, verify: undefined, test: vscode.TaskGroup.Test };
-const READS_SOURCES = ["build", "compile", "lint", "verify", "lsp"];
+const READS_SOURCES = ["build", "compile", "diff", "init", "lint", "lsp", "simulate", "test", "verify"];
 
 let client;
 
@@ -38,8 +38,10 @@ async function restart() {
   client = new LanguageClient("cobkit", "cobkit", server, { documentSelector });
   try {
     await client.start();
-  } catch {
-    vscode.window.showErrorMessage(`Cannot run '${program}'. Install cobkit, or set cobkit.command.`);
+  } catch (error) {
+    vscode.window.showErrorMessage(
+      `Cannot start '${program}': ${error.message ?? error}. See the cobkit output, and check the setting cobkit.command.`,
+    );
   }
 }
 

@@ -76,7 +76,7 @@ function load(isTrusted) {
     vscode: {
       Task: recorder,
       ProcessExecution: recorder,
-      TaskGroup: { Build: "build" },
+      TaskGroup: { Build: "build", Test: "test" },
       tasks: { registerTaskProvider: (_, provider) => (seen.provider = provider) },
       commands: { registerCommand() {} },
       workspace: {
@@ -101,11 +101,13 @@ function load(isTrusted) {
   return module.exports.activate({ subscriptions: [] }).then(() => seen);
 }
 
-test("the server and the build task use the configured command", async () => {
+test("the server and the tasks use the configured command", async () => {
   const { servers, provider } = await load(true);
   assert.deepEqual([servers[0].command, ...servers[0].args], ["py", "-m", "cobkit", "lsp", "-I", "C:\\Stock Headers"]);
   const build = provider.provideTasks().find((task) => task.group === "build");
   assert.deepEqual(build.args[4].args, ["py", ["-m", "cobkit", "build", "-I", "C:\\Stock Headers"]]);
+  const check = provider.provideTasks().find((task) => task.group === "test");
+  assert.deepEqual(check.args[4].args[1], ["-m", "cobkit", "test", "-I", "C:\\Stock Headers"]);
   assert.equal(build.args[5], `$${contributes.problemMatchers[0].name}`);
 });
 

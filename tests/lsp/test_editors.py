@@ -19,22 +19,85 @@ def test_an_opcode_reaches_every_editor():
     assert_editors_know(ROOT, "STOP_SPIN", "stop-spin base around y-axis;", cobkit.OPCODES["STOP_SPIN"].doc)
 
 
-@pytest.mark.parametrize("says_goodbye", [True, False])
-def test_the_server_ends_quietly(says_goodbye):
-    document = {"uri": "untitled:a", "languageId": "bos", "version": 1, "text": "sleep 1;"}
-    refused = {"textDocument": {"uri": "untitled:a"}, "position": {"line": 0, "character": 1}, "newName": "b"}
-    messages = [
-        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
-        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
-        {"id": 2, "method": "textDocument/rename", "params": refused},
-        *[{"id": 3, "method": "shutdown"}, {"method": "exit"}] * says_goodbye,
-    ]
+def converse(*messages, options=()):
+    """Sends messages to a new server, and returns its exit status and all that it sent, by id or method."""
     bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
     stream = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-    command = [sys.executable, "-m", "cobkit", "lsp", "--stdio"]
+    command = [sys.executable, "-m", "cobkit", "lsp", "--stdio", *options]
     ended = subprocess.run(command, cwd=ROOT, input=stream, capture_output=True, timeout=60)
-    assert (ended.returncode, ended.stderr) == (0, b"")
-    assert b"can be renamed" in ended.stdout
+    assert ended.stderr == b""
+    sent = map(json.loads, re.split(rb"Content-Length.*?\r\n\r\n", ended.stdout, flags=re.DOTALL)[1:])
+    return ended.returncode, {message.get("id", message.get("method")): message for message in sent}
+
+
+def opening(text):
+    document = {"uri": "untitled:a", "languageId": "bos", "version": 1, "text": text}
+    return {"method": "textDocument/didOpen", "params": {"textDocument": document}}
+
+
+def request(name, column=0, **params):
+    params |= {"textDocument": {"uri": "untitled:a"}, "position": {"line": 0, "character": column}}
+    return {"id": name, "method": f"textDocument/{name}", "params": params}
+
+
+INITIALIZE = {"id": "start", "method": "initialize", "params": {"capabilities": {}}}
+SHUTDOWN, EXIT = {"id": "end", "method": "shutdown"}, {"method": "exit"}
+
+
+@pytest.mark.parametrize(("ending", "status"), [([SHUTDOWN, EXIT], 0), ([], 0), ([EXIT], 1)])
+def test_the_server_ends_quietly(ending, status):
+    found, sent = converse(INITIALIZE, opening("sleep 1;"), request("rename", 1, newName="b"), *ending)
+    assert found == status
+    assert "can be renamed" in sent["rename"]["error"]["message"]
+
+
+def test_requests_out_of_order_get_errors():
+    early, late = [opening("piece a;"), request("hover")], [SHUTDOWN, request("definition"), EXIT]
+    _, sent = converse(*early, INITIALIZE, INITIALIZE | {"id": "again"}, request("documentSymbol"), *late)
+    assert [sent[name]["error"]["code"] for name in ("hover", "again", "definition")] == [-32002, -32600, -32600]
+    assert sent["documentSymbol"]["result"] is None
+
+
+def test_a_client_gets_only_what_it_can_take():
+    everywhere = {"start": {"line": 0, "character": 0}, "end": {"line": 1, "character": 0}}
+    _, sent = converse(
+        INITIALIZE,
+        opening("Hit(a) { sleep get HEALTH; } static-var idle;"),
+        *[request("hover", 10), request("signatureHelp", 15), request("completion", 19), request("documentSymbol")],
+        request("codeAction", range=everywhere, context={"diagnostics": []}),
+    )
+    assert re.match(r"sleep \w+\n\n\w", sent["hover"]["result"]["contents"])
+    (signature,) = sent["signatureHelp"]["result"]["signatures"]
+    assert (signature["activeParameter"], signature["parameters"]) == (0, [{"label": signature["label"].split()[1]}])
+    assert {(item["kind"], type(item["documentation"])) for item in sent["completion"]["result"]["items"]} == {
+        (12, str)
+    }
+    symbols = [(symbol["name"], symbol.get("containerName")) for symbol in sent["documentSymbol"]["result"]]
+    assert symbols == [("Hit", None), ("a", "Hit"), ("idle", None)]
+    assert sent["codeAction"]["result"] == []
+
+
+def test_a_missing_include_folder_is_named_and_the_server_goes_on(tmp_path):
+    messages = [INITIALIZE, {"method": "initialized", "params": {}}, SHUTDOWN, EXIT]
+    status, sent = converse(*messages, options=["-I", tmp_path / "gone"])
+    assert status == 0
+    assert "gone: there is no such folder" in sent["window/showMessage"]["params"]["message"]
+
+
+def test_the_extension_gives_include_folders_to_each_command_that_takes_them(cli):
+    script = (EXTENSION / "extension.js").read_text(encoding="utf-8")
+    listed = json.loads(re.search(r"READS_SOURCES = (.*);", script)[1])
+    assert {"build", "lint", "verify", "test", "lsp"} <= set(listed)
+    assert [command for command in listed if "-I DIR" not in cli(command, "--help").out] == []
+
+
+def test_the_key_for_notepad_works_after_an_edit(cli, write):
+    manual = (ROOT / "docs" / "editors.md").read_text(encoding="utf-8")
+    command = re.search(r'cmd /k cobkit (.*) "\$\(FULL_CURRENT_PATH\)"', manual)[1].split()
+    for delay in (1, 2, 3):
+        source = write("game/scripts/a.bos", f"Create() {{ sleep {delay}; }}").absolute()
+        cli(*command, source)
+        assert cobkit.load(source.with_suffix(".cob")).words[1] == delay
 
 
 def test_the_extension_names_files_that_exist():

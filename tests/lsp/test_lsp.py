@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import pytest_asyncio
@@ -6,6 +7,7 @@ from editing import CARET, apply_edits, running
 from helpers import EXAMPLE, build
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
+from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -311,9 +313,9 @@ async def test_references_reach_macro_bodies_skipped_branches_and_other_units(ed
 async def renamed(editor, path, at, name):
     params = types.RenameParams(new_name=name, **pointing(editor, path, at))
     changes = (await editor.client.text_document_rename_async(params)).changes
-    return {
-        p.name: apply_edits(p.read_text(), changes[p.as_uri()]) for p in path.parent.iterdir() if p.as_uri() in changes
-    }
+    # A URI may have the drive letter in either case.
+    edited = {Path(to_fs_path(uri)): edits for uri, edits in changes.items()}
+    return {file.name: apply_edits(file.read_text(), edits) for file, edits in edited.items()}
 
 
 async def test_rename(editor, game):
