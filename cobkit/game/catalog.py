@@ -13,7 +13,7 @@ from cobkit.base.spec_types import Engine
 from cobkit.fs.paths import same_path, split_archive, stem_of
 from cobkit.fs.roots import MODELS_FOLDER, SCRIPTS_FOLDER, add_on_root
 from cobkit.game import unknowns
-from cobkit.game.defs.definitions import UNITS, Definitions, LoadFailure, script_names
+from cobkit.game.defs.definitions import UNITS, GameDefinitions, LoadFailure, script_names
 from cobkit.game.defs.fields import Table, text
 from cobkit.game.defs.inputs import Inputs, made_from_files
 from cobkit.game.defs.places import KeyLocator
@@ -54,10 +54,10 @@ class Game:
         return GameTree(self.root, self._workspace.files, self.layout, self._bases.roots)
 
     @cached_property
-    def definitions(self) -> Definitions:
+    def definitions(self) -> GameDefinitions:
         """Returns the tables of all units, features and weapons."""
         *tables, failures = made_from_files(self.tree, "definitions", self._load)
-        return Definitions._make([*tables, [LoadFailure._make(failure) for failure in failures]])
+        return GameDefinitions._make([*tables, [LoadFailure._make(failure) for failure in failures]])
 
     @cached_property
     def units(self) -> list[UnitDefinition]:

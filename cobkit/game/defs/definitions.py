@@ -30,7 +30,7 @@ class LoadFailure(NamedTuple):
     loss: Loss
 
 
-class Definitions(NamedTuple):
+class GameDefinitions(NamedTuple):
     """These are a game's definitions. Each stays packed until it is asked for, since most runs need only a few."""
 
     packed: dict[str, dict[str, bytes]]

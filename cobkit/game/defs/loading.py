@@ -9,7 +9,7 @@ from functools import partial
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.base.spec_types.games import GameLayout
-from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS, Definitions, LoadFailure, index_users
+from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS, GameDefinitions, LoadFailure, index_users
 from cobkit.game.defs.fbi import read_fbi
 from cobkit.game.defs.fields import Table, table
 from cobkit.game.defs.inputs import Inputs
@@ -30,7 +30,7 @@ _LONGEST_REASON = 300
 _NOWHERE = (0, 0, 0, "")
 
 
-def load_definitions(inputs: Inputs, layout: GameLayout) -> Definitions:
+def load_definitions(inputs: Inputs, layout: GameLayout) -> GameDefinitions:
     """Loads all of a game's definitions. A file that cannot be read is noted, and the others are loaded without it."""
     load = _Load(inputs, layout)
     load.run()
@@ -77,13 +77,13 @@ class _Load:
         is_whole = all(failure.loss != "lua" for failure in self._failures)
         return is_whole, bool(self._tables[UNITS]), -len(self._failures)
 
-    def result(self) -> Definitions:
+    def result(self) -> GameDefinitions:
         tables = {
             kind: {name: one for name, one in entries.items() if isinstance(name, str) and isinstance(one, dict)}
             for kind, entries in self._tables.items()
         }
         sources = {name for folder, suffix, _ in _KINDS.values() for name in self._inputs.below(folder, suffix, ".lua")}
-        return Definitions(
+        return GameDefinitions(
             {kind: {name: marshal.dumps(one) for name, one in entries.items()} for kind, entries in tables.items()},
             self._origins,
             index_users(tables[UNITS], self._layout),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cobkit.base.diagnostics import Span
 from cobkit.base.light_typing import NamedTuple
-from cobkit.game.defs.definitions import FEATURES, Definitions
+from cobkit.game.defs.definitions import FEATURES, GameDefinitions
 from cobkit.game.defs.fields import Table, flag, number, table, text
 from cobkit.game.defs.weapons import Weapon
 
@@ -63,7 +63,7 @@ def abilities(fields: Table) -> tuple[bool, bool, bool, bool]:
     return is_builder, is_factory, can_move, can_fly
 
 
-def wrecks_of(unit: str, fields: Table, definitions: Definitions) -> dict[str, Table]:
+def wrecks_of(unit: str, fields: Table, definitions: GameDefinitions) -> dict[str, Table]:
     """Returns the definitions of a unit's wrecks by name, the least damaged first."""
     own = table(fields, "featuredefs")
     wrecks: dict[str, Table] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cobkit.base.geometry import Point, normalized
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types.games import GameLayout
-from cobkit.game.defs.definitions import UNITS, WEAPONS, Definitions
+from cobkit.game.defs.definitions import UNITS, WEAPONS, GameDefinitions
 from cobkit.game.defs.fields import Table, flag, number, table, text, vector
 
 _NO_WEAPON = "noweapon"
@@ -119,7 +119,9 @@ class Armament(NamedTuple):
     undefined: tuple[tuple[int, str], ...]
 
 
-def find_weapons(unit: str, fields: Table, definitions: Definitions, layout: GameLayout, is_whole: bool) -> Armament:
+def find_weapons(
+    unit: str, fields: Table, definitions: GameDefinitions, layout: GameLayout, is_whole: bool
+) -> Armament:
     """Returns a unit's weapons. Only if the game `is_whole` is a name without a definition an empty slot."""
     slots, own = table(fields, "weapons"), table(fields, "weapondefs")
     is_whole = is_whole and bool(own or definitions.packed[WEAPONS] or definitions.listed_weapons.get(unit))
@@ -144,7 +146,7 @@ def find_weapons(unit: str, fields: Table, definitions: Definitions, layout: Gam
     return Armament(tuple(weapons), tuple(undefined))
 
 
-def misspelt_weapons(weapons: tuple[Weapon, ...], definitions: Definitions) -> tuple[tuple[int, str], ...]:
+def misspelt_weapons(weapons: tuple[Weapon, ...], definitions: GameDefinitions) -> tuple[tuple[int, str], ...]:
     """Returns the slots and names of unknown weapons that are spelt nearly like a weapon which no unit uses.
 
     In an add-on, any other unknown weapon may be one of the base game's.
@@ -160,7 +162,9 @@ def misspelt_weapons(weapons: tuple[Weapon, ...], definitions: Definitions) -> t
     return tuple(found)
 
 
-def _definition(unit: str, local: str, stated: str, own: Table, definitions: Definitions) -> tuple[str, Table | None]:
+def _definition(
+    unit: str, local: str, stated: str, own: Table, definitions: GameDefinitions
+) -> tuple[str, Table | None]:
     """A unit's own weapon X is known to the game as UNIT_X, and the game's scripts may have renamed it already."""
     for short in (local, stated.removeprefix(unit + "_")):
         shared = definitions.get(WEAPONS, f"{unit}_{short}") if short in own or short == local != "" else None
@@ -169,7 +173,7 @@ def _definition(unit: str, local: str, stated: str, own: Table, definitions: Def
     return stated or local, definitions.get(WEAPONS, stated)
 
 
-def _is_used(weapon: str, definitions: Definitions) -> bool:
+def _is_used(weapon: str, definitions: GameDefinitions) -> bool:
     """Any field may name a weapon, such as the one for a unit's explosion."""
     wanted = weapon.encode("utf-8", "surrogatepass")
     candidates = [name for name, packed in definitions.packed[UNITS].items() if wanted in packed.lower()]
