@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Literal
 
 from cobkit.base.diagnostics import Diagnostic, raise_errors
 from cobkit.base.settings import Settings, normalized
@@ -29,7 +30,7 @@ def spawn(
     unit: str | None = None,
     seed: int = 0,
     ports: dict[int | str, int | str] | None = None,
-    create: bool = True,
+    create: bool | Literal["wait"] = True,
 ) -> Simulation:
     """Returns a finished, healthy unit whose Create has just been called. Unusable files raise CobkitError."""
     settings, workspace = normalized(settings), Workspace()
@@ -39,7 +40,7 @@ def spawn(
     for port, value in (ports or {}).items():
         simulation.set(port, value)
     if create:
-        simulation.create()
+        simulation.create(wait=create == "wait")
     return simulation
 
 
@@ -48,7 +49,7 @@ def play_life(
 ) -> list[Diagnostic]:
     """Returns what `cobkit simulate` finds. A script that cannot be used raises CobkitError."""
     settings, workspace, ref = normalized(settings), Workspace(), UnitRef(os.fspath(script), unit)
-    return report_of(ref, play_unit(settings, RunOptions(seed), workspace, ref), settings, workspace).findings
+    return report_of(ref, play_unit(settings, RunOptions(seed), workspace, ref), settings, workspace, False).findings
 
 
 def check_scenarios(path: StrPath, settings: Settings = _DEFAULTS) -> None:

@@ -15,6 +15,7 @@ Point = tuple[float, float, float]
 Face = list[Point]
 
 FOLDER = Path(__file__).parent / "outpost" / "objects3d"
+TEXTURE = "plain.tga"
 GRID = 256
 """Steps to a world unit. Rounding to them gives the same bytes with every maths library."""
 
@@ -156,8 +157,8 @@ def as_s3o(root: Piece) -> bytes:
         fields += [len(vertices), out.add_rows("<8f", vertices), 0, 0, 3 * len(triangles)]
         return out.add(struct.pack("<10i3f", *fields, out.add_rows("<3I", triangles), 0, *piece.offset))
 
-    root_at, no_texture = write(root), out.add(b"\0")
-    struct.pack_into("<12si5f4i", out, 0, b"Spring unit", 0, 22, 30, 0, 10, 0, root_at, 0, no_texture, no_texture)
+    root_at, texture = write(root), out.add(TEXTURE.encode() + b"\0")
+    struct.pack_into("<12si5f4i", out, 0, b"Spring unit", 0, 22, 30, 0, 10, 0, root_at, 0, texture, texture)
     return bytes(out)
 
 
@@ -185,6 +186,11 @@ def as_3do(root: Piece) -> bytes:
     return bytes(out)
 
 
+def texture() -> bytes:
+    """Returns a grey picture of four points, since the engine warns of an .s3o model that has no texture."""
+    return struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, 2, 2, 32, 8) + bytes((128, 128, 128, 255)) * 4
+
+
 def models() -> dict[str, bytes]:
     modern = {f"{make.__name__}.s3o": as_s3o(make()) for make in (tank, builder, walker)}
     return modern | {f"{make.__name__}.3do": as_3do(make()) for make in (radar, wreck, heap)}
@@ -193,3 +199,5 @@ def models() -> dict[str, bytes]:
 if __name__ == "__main__":
     for name, data in models().items():
         (FOLDER / name).write_bytes(data)
+    (FOLDER.parent / "unittextures").mkdir(exist_ok=True)
+    (FOLDER.parent / "unittextures" / TEXTURE).write_bytes(texture())

@@ -30,7 +30,7 @@
   role: build
   parameters: [{heading: angle}, {pitch: angle}]
   engines: {ta: deferred, tak: deferred, spring: immediate}
-  doc: Work is to begin. A factory gets no arguments.
+  doc: Work is to begin. A factory gets no arguments. Spring repeats it for a builder every 15 ticks until INBUILDSTANCE is set.
   source: [NANO, TAKE, REC]
 
 - names: [StopBuilding]
@@ -54,24 +54,28 @@
 
 - names: [MoveRate0]
   role: speed_tier
+  tier: 0
   engines: {spring: immediate}
   doc: A hovering aircraft has slowed to its lowest speed tier.
   source: [REC]
 
 - names: [MoveRate1]
   role: speed_tier
+  tier: 1
   engines: {ta: immediate, spring: immediate}
   doc: The unit has entered speed tier 1.
   source: [NANO, REC]
 
 - names: [MoveRate2]
   role: speed_tier
+  tier: 2
   engines: {ta: immediate, spring: immediate}
   doc: The unit has entered speed tier 2.
   source: [NANO, REC]
 
 - names: [MoveRate3]
   role: speed_tier
+  tier: 3
   engines: {ta: immediate, spring: never}
   doc: The unit has entered speed tier 3.
   source: [NANO, REC]
@@ -84,21 +88,21 @@
   source: [TAKE]
 
 - names: [setSFXoccupy]
-  role: surroundings
+  role: terrain
   parameters: [{band: number}]
   engines: {ta: immediate, tak: deferred, spring: immediate}
   doc: The unit has moved between land, water and air.
   source: [NANO, TAKE, REC]
 
 - names: [SetDirection]
-  role: surroundings
+  role: wind
   parameters: [{heading: angle}]
   engines: {ta: deferred, spring: immediate}
   doc: The wind has turned.
   source: [NANO, REC]
 
 - names: [SetSpeed]
-  role: surroundings
+  role: rate
   parameters: [{rate: number}]
   engines: {ta: deferred, spring: immediate}
   doc: Tells the wind speed, or an extractor's yield.
@@ -118,7 +122,7 @@
   source: [TAKE]
 
 - names: [WindChange]
-  role: surroundings
+  role: wind
   parameters: [{rate: number}, {heading: angle}]
   engines: {tak: deferred}
   doc: The wind has changed.
@@ -191,7 +195,7 @@
   result: piece
   result_means: the piece that the shot leaves from
   engines: {ta: query, spring: query}
-  doc: Names the piece that a shot leaves from.
+  doc: Names the piece that a shot leaves from. Spring asks before Create, every 15 ticks and for each shot.
   source: [NANO, REC]
 
 - names: ["QueryWeapon{n}"]
@@ -203,7 +207,7 @@
   result: piece
   result_means: the piece that the shot leaves from
   engines: {spring: query}
-  doc: Names the piece that a shot leaves from.
+  doc: Names the piece that a shot leaves from. Spring asks before Create, every 15 ticks and for each shot.
   source: [REC]
 
 - names: [QueryWeapon]
@@ -390,7 +394,7 @@
   source: [NANO, TAKE, REC]
 
 - names: [QueryBuildInfo]
-  role: build_piece
+  role: build_spot
   parameters: [{piecenum: piece}]
   answer: piecenum
   presets: {ta: -1, spring: -1}
@@ -400,8 +404,15 @@
   doc: Names the piece that a new unit stands on.
   source: [NANO, TAKE, REC]
 
+- names: [BeginTransport]
+  role: lift
+  parameters: [{height: number}]
+  engines: {ta: immediate, spring: immediate}
+  doc: An aircraft has picked up cargo.
+  source: [NANO, REC]
+
 - names: [QueryTransport]
-  role: load
+  role: lift
   parameters: [{piecenum: piece}, {height: number}]
   answer: piecenum
   presets: {ta: -1}
@@ -427,15 +438,8 @@
   doc: Spring knows the name and never calls it.
   source: [REC]
 
-- names: [BeginTransport]
-  role: load
-  parameters: [{height: number}]
-  engines: {ta: immediate, spring: immediate}
-  doc: An aircraft has picked up cargo.
-  source: [NANO, REC]
-
 - names: [EndTransport]
-  role: unload
+  role: release
   engines: {ta: immediate, tak: deferred, spring: immediate}
   doc: An aircraft has released its cargo.
   source: [NANO, TAKE, REC]
@@ -491,7 +495,7 @@
   source: [TAKE]
 
 - names: [BeginLanding]
-  role: land
+  role: touch_down
   engines: {tak: deferred}
   doc: A flyer lands.
   source: [TAKE]

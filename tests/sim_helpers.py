@@ -1,8 +1,7 @@
 from cobkit.base.settings import Settings
 from cobkit.loader import load_script
-from cobkit.sim.driver import RunOptions, play
+from cobkit.sim.driver import RunOptions, findings_of, play
 from cobkit.sim.load import LoadedUnit
-from cobkit.sim.report import SourceLocator, findings_of
 from cobkit.workspace import Workspace
 
 HEAD = "piece base, turret, gun; static-var a, b, c, d;\n"
@@ -16,5 +15,4 @@ def loaded(text, engine="spring", model=None, definition=None):
 
 
 def life(text, engine="spring", **more):
-    unit = loaded(text, engine, **more)
-    return findings_of(play(unit, RunOptions()).machine, SourceLocator(unit.script))
+    return findings_of(play(loaded(text, engine, **more), RunOptions()))

@@ -1,91 +1,112 @@
-"""Runs call-ins by their role, with arguments that an engine might pass."""
+"""This module runs call-ins by their role, with the arguments that an engine would pass."""
+
+# native: sim
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Final
 
+from cobkit.base.spec_types.callins import CallIn
 from cobkit.vm.animation import ONE, signed_angle
-from cobkit.vm.machine import Machine
-from cobkit.vm.ports import OTHER_ID, POSITIONS, UNIT_HEIGHT
 from cobkit.vm.threads import Call
+from cobkit.vm.unit import UnitState
+from cobkit.vm.world import OTHER_ID, UNIT_HEIGHT
 
-WEAPON_ROLES = ("aim", "aim_by_port", "fire")
+WEAPON_ROLES: Final = ("aim", "aim_by_port", "fire", "shot", "burst_end", "target_lost")
 
-# By the name of the parameter. Any other is 0.
-_TYPICAL = {
-    "anglex": 300,
-    "anglez": -250,
+# These go by the name of the parameter. Any other parameter gets its preset, or 0.
+_TYPICAL: Final = {
+    "anglex": -400,
+    "anglez": 300,
     "attacker": OTHER_ID,
-    "band": 4,
     "damage": 5000,
     "damagetype": 3,
     "heading": 10000,
     "height": UNIT_HEIGHT,
-    "percent": 50,
-    "rate": 3000,
+    "rate": 45000,
     "severity": 50,
     "target": OTHER_ID,
     "unitid": OTHER_ID,
+    "user_order": 1,
     "weapon_id": 1,
 }
 
 
 def degrees(angle: float) -> int:
-    """In the units of scripts."""
+    """Returns an angle in the units of scripts."""
     return int(angle * ONE / 360)
 
 
-class Cues:
-    def __init__(self, machine: Machine) -> None:
+class CallInDriver:
+    """The driver knows which of a unit's scripts the engine runs in each role."""
+
+    def __init__(self, machine: UnitState) -> None:
         self.machine = machine
-        self._typical = {**_TYPICAL, "position": machine.ports.pack(POSITIONS[OTHER_ID])}
-        engine = machine.engine.name
-        present = {n: c for n, c in machine.callins.items() if n in machine.scripts and c.engines[engine] != "never"}
+        self._typical = {**_TYPICAL, "position": machine.world.pack(machine.world.positions[OTHER_ID])}
+        self._names: dict[tuple[str, int], list[str]] = {}
+        self._usual_arguments: dict[str, list[int]] = {}
+        present: dict[str, CallIn] = {}
+        for name in machine.scripts:
+            callin = machine.callins.get(name)
+            if callin is not None and callin.engines[machine.engine.name] != "never":
+                present[name] = callin
         replaced = {callin.replaces for callin in present.values()}
-        self._names: dict[tuple[str, int | None], list[str]] = {}
-        for name, callin in present.items():
+        for name in sorted(present, key=_call_order(machine)):
             if name not in replaced:
-                spellings = callin.spellings()
-                weapon = spellings.index(name) + 1 if len(spellings) > 1 else None
-                # Of two spellings for one weapon, the engine runs one.
-                others = [] if weapon else self._names.get((callin.role, None), [])
-                self._names[callin.role, weapon] = [*others, name]
+                self._add(name, present[name])
 
-    def names(self, role: str, weapon: int | None = None) -> list[str]:
-        return self._names.get((role, weapon)) or self._names.get((role, None), [])
+    def names(self, role: str, slot: int = 0) -> list[str]:
+        """Returns the scripts that have a role. `slot` chooses a weapon, counting from 1."""
+        return self._names.get((role, slot)) or self._names.get((role, 0)) or []
 
-    def weapons(self) -> list[int]:
-        """Those that the script has call-ins for. Where one call-in serves all, the first."""
-        return sorted({weapon or 1 for role, weapon in self._names if role in WEAPON_ROLES})
+    def scripted_slots(self) -> list[int]:
+        """Returns the weapons that the script can aim or fire. It has 0 if one call-in serves all weapons."""
+        return sorted({slot for role, slot in self._names if role in ("aim", "aim_by_port", "fire")})
 
     def play(
-        self, role: str, weapon: int | None = None, on_end: Callable[[Call], None] | None = None, **given: int
+        self,
+        role: str,
+        slot: int = 0,
+        values: dict[str, int] | None = None,
+        on_end: Callable[[Call], None] | None = None,
     ) -> list[Call]:
-        given = {"slot": weapon - 1, **given} if weapon else given
-        return [self.call(name, on_end, **given) for name in self.names(role, weapon)]
+        """Runs the scripts that have a role. `values` gives arguments by the names in the spec."""
+        return [self.call(name, slot, values, on_end) for name in self.names(role, slot)]
 
-    def call(self, name: str, on_end: Callable[[Call], None] | None = None, **given: int) -> Call:
+    def call(
+        self,
+        name: str,
+        slot: int = 0,
+        values: dict[str, int] | None = None,
+        on_end: Callable[[Call], None] | None = None,
+    ) -> Call:
+        """Runs one call-in. A parameter that `values` leaves out gets a typical value."""
         machine = self.machine
-        callin = machine.callins[name]
-        arguments = []
-        for index, (parameter, kind) in enumerate(callin.parameters):
-            value = given.get(parameter, self._typical.get(parameter, callin.preset(index, machine.engine.name)))
+        arguments = self._usual_arguments[name].copy()
+        for index, (parameter, kind) in enumerate(machine.callins[name].parameters):
+            if parameter == "slot" and slot:
+                arguments[index] = slot - 1
+            elif values is not None and parameter in values:
+                arguments[index] = values[parameter]
             if kind == "angle":
-                value = int(signed_angle(value)) if machine.rules.signed_angles else value % ONE
-            arguments.append(value)
+                angle = arguments[index]
+                arguments[index] = int(signed_angle(angle)) if machine.semantics.signed_angles else angle % ONE
         return machine.call(name, *arguments, on_end=on_end)
 
-    def switch(self, is_on: bool) -> None:
-        if self.machine.ports.read("ACTIVATION") != is_on:
-            self.machine.ports.give("ACTIVATION", int(is_on))
-            self.play("activate" if is_on else "deactivate")
+    def _add(self, name: str, callin: CallIn) -> None:
+        slot = callin.slot_of(name)
+        if slot:
+            # Of two spellings for one weapon, the engine runs one.
+            self._names[callin.role, slot] = [name]
+        else:
+            self._names.setdefault((callin.role, 0), []).append(name)
+        self._usual_arguments[name] = [
+            self._typical.get(parameter, callin.preset(index, self.machine.engine.name))
+            for index, (parameter, _) in enumerate(callin.parameters)
+        ]
 
-    def wait(self, seconds: float) -> None:
-        self.machine.advance(round(seconds * self.machine.rules.tick_rate))
 
-    def wait_for(self, is_done: Callable[[], object], seconds: int) -> bool:
-        for _ in range(2 * seconds):
-            if is_done() or self.machine.is_halted:
-                break
-            self.wait(0.5)
-        return bool(is_done())
+def _call_order(machine: UnitState) -> Callable[[str], int]:
+    """Call-ins that share a role run in the order of the spec."""
+    return list(machine.callins).index

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, NamedTuple
 
-from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span
 from cobkit.base.settings import Settings
+from cobkit.lint.suppression import unsuppressed
+from cobkit.sim.checks.weapon_drill import NOT_TESTED
 from cobkit.sim.discovery import UnitRef
 from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit, load_unit, stale_notes, with_source
-from cobkit.sim.report import Coverage, SourceLocator, coverage_of, finding_record, findings_of
+from cobkit.sim.orders import Order
+from cobkit.sim.report import Coverage, SourceLocator, coverage_of, diagnose, finding_record
+from cobkit.sim.search import Replay, search
 from cobkit.sim.session import Pose, Simulation
+from cobkit.sim.unknowns import review
 from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call
 from cobkit.workspace import Workspace
@@ -30,6 +36,14 @@ class RunOptions(NamedTuple):
     """The events and the poses are kept, and the model is read with its shapes."""
     needs_source: bool = False
     """The source of a binary is looked for even if there is no finding to put on its lines."""
+    searches: int | None = None
+    """This many other sequences of orders are played after the life. By default that goes on while it pays."""
+    reaim_ticks: int = 0
+    """If this is not 0, weapons are aimed this often, as a gadget can make Spring do."""
+    counts_lines: bool = True
+    """The report has the coverage, for which a binary must be decompiled."""
+    measures_weapons: bool = False
+    """The report says where each weapon's pieces stood."""
 
 
 class PlayedUnit(NamedTuple):
@@ -37,8 +51,15 @@ class PlayedUnit(NamedTuple):
 
     unit: LoadedUnit
     machine: Machine
+    """This is the machine of the life. Each sequence of the search has one of its own."""
     stages: list[tuple[int, str]]
-    """Each is the first tick and the name of a part of the run."""
+    """Each is the first tick and the name of a part of the life."""
+    replays: list[Replay]
+    """These have the faults of the life, the oldest first, and then those of the search."""
+    executed: set[int]
+    """These positions ran, in the life or in the search."""
+    searches: int = 0
+    weapons: list[dict[str, Any]] | None = None
     call: Call | None = None
     poses: dict[str, Pose] | None = None
     """After a single call, this has the pose of each piece."""
@@ -69,6 +90,9 @@ class UnitReport(NamedTuple):
     """It is empty if the script could not be loaded."""
     cost: RunCost = RunCost()
     coverage: Coverage = Coverage(0, ())
+    searches: int = 0
+    weapons: list[dict[str, Any]] | None = None
+    """This says where each weapon's pieces stood, as JSON output gives it."""
     call: dict[str, Any] | None = None
     """After a single call, this has its `name`, `status`, `result` and `answer`."""
     poses: dict[str, Pose] | None = None
@@ -79,6 +103,8 @@ class UnitReport(NamedTuple):
         if self.engine:
             record |= {"engine": self.engine, **self.cost._asdict()}
             record |= {"lines": self.coverage.lines, "covered_lines": self.coverage.covered}
+        if self.weapons is not None:
+            record |= {"searches": self.searches, "weapons": self.weapons}
         if self.poses is not None:
             record |= {"call": self.call, "pieces": {name: pose.as_record() for name, pose in self.poses.items()}}
         return record | {"findings": list(map(finding_record, self.findings))}
@@ -87,9 +113,16 @@ class UnitReport(NamedTuple):
 def simulate_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef) -> UnitReport:
     """Loads a unit, plays it and reports. A script that cannot be loaded gives a report with the reason."""
     try:
-        return report_of(ref, play_unit(settings, options, workspace, ref), settings, workspace)
+        return report_of(ref, play_unit(settings, options, workspace, ref), settings, workspace, options.counts_lines)
     except CobkitError as error:
-        return UnitReport(ref.path, ref.unit, list(error.diagnostics))
+        return failure_report(ref, error)
+
+
+def failure_report(ref: UnitRef, error: CobkitError) -> UnitReport:
+    """Returns the report of a unit that could not be loaded."""
+    from cobkit.lint.checker import graded
+
+    return UnitReport(ref.path, ref.unit, [graded(diagnostic) for diagnostic in error.diagnostics])
 
 
 def play_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef) -> PlayedUnit:
@@ -98,7 +131,7 @@ def play_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref
     if options.needs_source:
         return play(with_source(unit, settings, workspace), options)
     played = play(unit, options)
-    return played._replace(unit=with_source(unit, settings, workspace)) if played.machine.faults else played
+    return played._replace(unit=with_source(unit, settings, workspace)) if played.replays else played
 
 
 def play(unit: LoadedUnit, options: RunOptions) -> PlayedUnit:
@@ -107,43 +140,96 @@ def play(unit: LoadedUnit, options: RunOptions) -> PlayedUnit:
         return _play_call(unit, options.call, options)
     machine = unit.machine(options.seed, options.record)
     life = Life(machine, unit.definition)
-    life.play()
-    return PlayedUnit(unit, machine, life.stages)
+    life.drill.is_measuring = options.measures_weapons
+    life.play(options.reaim_ticks)
+    replays = _replays_of(machine, tuple(life.orders), options.seed)
+    # A game that has crashed would only crash again.
+    runs = 0 if machine.is_halted else options.searches
+    found = search(life, partial(new_life, unit, machine), options.seed, runs, options.reaim_ticks)
+    replays = _reviewed(replays + found.replays, unit, found.executed)
+    weapons = list(life.drill.measurements.values())
+    return PlayedUnit(unit, machine, life.stages, replays, found.executed, found.runs, weapons)
 
 
-def report_of(ref: UnitRef, played: PlayedUnit, settings: Settings, workspace: Workspace) -> UnitReport:
+def new_life(unit: LoadedUnit, twin: Machine, seed: int) -> Life:
+    """Returns the unit in a new machine, before it is created."""
+    return Life(unit.machine(seed, twin=twin), unit.definition)
+
+
+def findings_of(played: PlayedUnit) -> list[Diagnostic]:
+    """Returns a finding for each of `played.replays`, in the terms of the source."""
+    places = SourceLocator(played.unit.script)
+    findings = []
+    for replay in played.replays:
+        finding = diagnose(replay.fault, played.machine, places)
+        if replay.is_from_search:
+            orders = ", ".join(map(str, replay.orders[replay.births :])) or "none"
+            finding = finding._replace(message=f"{finding.message} (the orders were: {orders})")
+        findings.append(finding)
+    return findings
+
+
+def report_of(
+    ref: UnitRef, played: PlayedUnit, settings: Settings, workspace: Workspace, counts_lines: bool = True
+) -> UnitReport:
     """Puts a run into the terms of its source."""
     unit, machine, call = played.unit, played.machine, played.call
-    places = SourceLocator(unit.script)
+    findings = [*findings_of(played), *unit.notes, *_model_notes(played), *stale_notes(unit, settings, workspace)]
     cost = RunCost(
         machine.tick,
-        round(machine.tick / machine.rules.tick_rate, 2),
-        sum(machine.costs.values()),
+        round(machine.tick / machine.semantics.tick_rate, 2),
+        machine.instructions,
         max(machine.costs.values(), default=0),
         machine.scheduler.most_threads,
     )
     return UnitReport(
         ref.path,
         unit.definition.name if unit.definition else None,
-        [*findings_of(machine, places), *unit.notes, *stale_notes(unit, settings, workspace)],
+        unsuppressed(findings, unit.script.path, workspace) if findings else [],
         machine.engine.name,
         cost,
-        coverage_of(machine, places),
+        coverage_of(unit.script, played.executed) if counts_lines else Coverage(0, ()),
+        played.searches,
+        played.weapons,
         {"name": call.name, "status": call.status, "result": call.result, "answer": call.answer} if call else None,
         played.poses,
     )
 
 
+def split_call(text: str) -> tuple[str, list[str]]:
+    """Returns the name and the arguments of a call such as `AimWeapon1(<45>, 0)`."""
+    name, _, listed = text.strip().removesuffix(")").partition("(")
+    return name.strip(), [word.strip() for word in listed.split(",")] if listed.strip() else []
+
+
 def _play_call(unit: LoadedUnit, text: str, options: RunOptions) -> PlayedUnit:
-    name, _, listed = (part.strip() for part in text.strip().removesuffix(")").partition("("))
+    name, arguments = split_call(text)
     simulation = Simulation(unit, options.seed, options.record)
     machine = simulation.machine
     if name not in machine.named("create"):
         simulation.create()
-    call = simulation.call(name, *(word.strip() for word in listed.split(",") if listed))
+    call = simulation.call(name, *arguments)
     if options.ticks is None:
         simulation.wait_until(lambda: call.status != PENDING and not machine.motion.is_travelling(), _CALL_SECONDS)
     else:
         simulation.wait(ticks=options.ticks)
+    replays = _reviewed(_replays_of(machine, (), options.seed), unit, machine.executed)
     poses = {piece: simulation.piece(piece) for piece in machine.cob.piece_names}
-    return PlayedUnit(unit, machine, [(0, call.name)], call, poses)
+    return PlayedUnit(unit, machine, [(0, call.name)], replays, machine.executed, call=call, poses=poses)
+
+
+def _replays_of(machine: Machine, orders: tuple[Order, ...], seed: int) -> list[Replay]:
+    return [Replay(fault, orders, seed) for fault in sorted(machine.faults.values(), key=lambda fault: fault.tick)]
+
+
+def _reviewed(replays: list[Replay], unit: LoadedUnit, executed: set[int]) -> list[Replay]:
+    faults = review([replay.fault for replay in replays], unit.script, executed)
+    return [replay._replace(fault=fault) for replay, fault in zip(replays, faults)]
+
+
+def _model_notes(played: PlayedUnit) -> list[Diagnostic]:
+    definition = played.unit.definition
+    if definition is None or not definition.weapons or played.unit.model or played.unit.notes or played.call:
+        return []
+    message = f"where the weapons of '{definition.name}' point was not tested, because its model was not found"
+    return [Diagnostic(INFO, NOT_TESTED, message, Span(played.unit.script.path), subject=definition.name)]

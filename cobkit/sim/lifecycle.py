@@ -1,200 +1,223 @@
-"""Plays a unit's whole life, as far as its script and its definition call for."""
+"""This module plans a unit's life as a list of orders, and carries out orders. It calls scripts only by name."""
+
+# native: sim
 
 from __future__ import annotations
 
-from collections import defaultdict
-from contextlib import suppress
+from typing import Final
 
-from cobkit.base.diagnostics import ERROR, WARNING
-from cobkit.game.defs.units import UnitDefinition, Weapon, flag
-from cobkit.sim.callin_driver import WEAPON_ROLES, Cues, degrees
-from cobkit.sim.weapons import Gunner, reload_seconds
-from cobkit.vm.machine import Machine
-from cobkit.vm.threads import PENDING, Call, Halt, Thread
+from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.game.defs.units import UnitDefinition
+from cobkit.sim.checks.resting import ROUNDS, RestCheck
+from cobkit.sim.checks.weapon_drill import NOT_TESTED, WeaponDrill
+from cobkit.sim.orders import Order
+from cobkit.sim.unit_driver import LAND, WATER, UnitDriver
+from cobkit.sim.weapons import AimTarget, WeaponDriver
+from cobkit.vm.unit import UnitState
 
-_ROUNDS = 3
-"""Whatever can happen again happens this often, so that threads that pile up show."""
-_PATIENCE = 20
-"""Seconds."""
-_LINGERING = 90
-"""A thread that outlives this many seconds of peace is taken never to end."""
-_CROWD = 8
+_SEVERITY: Final = 50
+_EXPLOSION: Final = 3
+"""This is one of Kingdoms' types of damage."""
 
 
 class Life:
-    def __init__(self, machine: Machine, definition: UnitDefinition | None = None) -> None:
-        self._machine = machine
-        self._definition = definition
-        self._cues = cues = Cues(machine)
+    """A life is one unit in one machine, from its creation on."""
+
+    def __init__(self, machine: UnitState, definition: UnitDefinition | None = None) -> None:
+        self.machine = machine
+        self.driver = UnitDriver(machine, definition)
+        self.drill = WeaponDrill(self.driver)
+        self._rest = RestCheck(self.driver)
+        self.orders: list[Order] = []
+        """These have been carried out."""
         self.stages: list[tuple[int, str]] = []
-        """The tick at which each begins."""
-        self._weapons: dict[int, Weapon | None] = (
-            {weapon.slot: weapon for weapon in definition.weapons} if definition else dict.fromkeys(cues.weapons())
-        )
+        """Each is the first tick and the name of a part of the life."""
+        self.has_built = False
 
-    def play(self) -> None:
-        with suppress(Halt):
-            self._play()
+    def play(self, reaim_ticks: int = 0) -> None:
+        """Plays the whole life. With `reaim_ticks`, weapons are aimed that often."""
+        for name, orders in self.plan(reaim_ticks):
+            if orders and not self.machine.is_halted:
+                self.stages.append((self.machine.tick, name))
+                for order in orders:
+                    self.obey(order)
 
-    def _play(self) -> None:
-        definition, cues = self._definition, self._cues
-        self._create()
-        self._switch_on()
-        if definition is None or definition.can_move:
-            self._move()
-        for slot, weapon in self._weapons.items():
-            if any(cues.names(role, slot) for role in WEAPON_ROLES):
-                self._stage(f"weapon {slot}")
-                Gunner(cues, slot, weapon).fight()
-        if cues.names("build") and (definition is None or definition.is_builder):
-            self._build()
-        if cues.names("load") or cues.names("unload"):
-            self._carry()
-        self._suffer()
-        self._rest()
-        self._die()
+    def plan(self, reaim_ticks: int = 0) -> list[tuple[str, list[Order]]]:
+        """Returns the stages of the life, each with its name. A stage that the unit has no use for is empty."""
+        second, traits = self.driver.rate, self.driver.traits
+        hits = [Order("hit", (health,), 2 * second) for health in (80, 55, 25)]
+        trips = [Order("load", (), second), Order("unload", (), second)] * ROUNDS
+        return [
+            ("create", [*self.birth(reaim_ticks), Order("other-call-ins", (), second)]),
+            ("activate", self._switching()),
+            ("move", self._moving() if traits.can_move else []),
+            *[(_title_of(slots), [Order("test-weapons", slots, 2 * second)]) for slots in self.weapon_groups()],
+            ("build", self._building() if traits.is_builder else []),
+            ("transport", trips if traits.is_transport else []),
+            ("take hits", hits),
+            ("rest", [Order("test-rest")]),
+            ("die", [Order("kill", (_SEVERITY, _EXPLOSION))]),
+        ]
 
-    def _stage(self, name: str) -> None:
-        if not self._machine.is_halted:
-            self.stages.append((self._machine.tick, name))
+    def birth(self, reaim_ticks: int = 0) -> list[Order]:
+        """Returns the orders that bring a finished unit into the game."""
+        orders = [Order("create")]
+        for weapon in self.driver.weapons:
+            ticks = reaim_ticks or weapon.traits.reaim_ticks
+            if ticks and weapon.reaim_ticks:
+                orders.append(Order("reaim", (ticks, weapon.slot)))
+        return [*orders, Order("finish", (), self.driver.rate)]
 
-    def _create(self) -> None:
-        self._stage("create")
-        ports, cues = self._machine.ports, self._cues
-        ports.give("BUILD_PERCENT_LEFT", 100)
-        create(cues, self._definition)
-        for left in (60, 20, 0):
-            cues.wait(0.5)
-            ports.give("BUILD_PERCENT_LEFT", left)
-        cues.wait(1)
-        for role in ("surroundings", "mission"):
-            for name in cues.names(role):
-                cues.call(name)
-                cues.wait(0.2)
+    def weapon_groups(self) -> list[tuple[int, ...]]:
+        """Returns the slots of the weapons that can be tested together, because they reach the same targets."""
+        groups: dict[tuple[int, int, int, float], list[int]] = {}
+        for weapon in self.driver.weapons:
+            traits = weapon.traits
+            if weapon.is_scripted and not traits.is_shield:
+                alone = 0 if self.driver.fires_by_itself(weapon) else weapon.slot
+                key = (alone, traits.heading, traits.pitch, traits.arc) if traits.arc < 360 else (alone, 0, 0, 360.0)
+                groups.setdefault(key, []).append(weapon.slot)
+        return [tuple(slots) for slots in groups.values()]
 
-    def _switch_on(self) -> None:
-        if self._cues.names("activate") or self._cues.names("deactivate"):
-            self._stage("activate")
-            for _ in range(_ROUNDS - 1 if self._is_switchable() else 0):
-                for is_on in (True, False):
-                    self._cues.switch(is_on)
-                    self._cues.wait(4)
-        self._cues.switch(True)
-        # Other units have a script of the same name for their own use.
-        if self._definition and flag(self._definition.fields, "extractsmetal"):
-            self._cues.play("extract")
-        self._cues.wait(2)
+    def obey(self, order: Order) -> None:
+        """Carries out an order, and lets its ticks pass."""
+        if self.machine.is_halted:
+            return
+        self.orders.append(order)
+        if order.kind.startswith("test-"):
+            self._test(order.kind, order.arguments)
+        elif order.arguments:
+            self._act_with(order.kind, order.arguments)
+        else:
+            self._act(order.kind)
+        self.driver.run(order.ticks)
 
-    def _is_switchable(self) -> bool:
-        unit = self._definition
-        return unit is None or unit.can_fly or unit.is_factory or flag(unit.fields, "onoffable")
+    def _switching(self) -> list[Order]:
+        traits, seconds = self.driver.traits, 4 * self.driver.rate
+        if not traits.can_switch or not (
+            self.driver.callins.names("activate") or self.driver.callins.names("deactivate")
+        ):
+            return []
+        there, back = ("off", "on") if traits.starts_on else ("on", "off")
+        return [Order(there, (), seconds), Order(back, (), seconds)] * ROUNDS
 
-    def _move(self) -> None:
-        self._stage("move")
-        machine, cues = self._machine, self._cues
-        tiers = cues.names("speed_tier")
-        for number, seconds in enumerate((4, 1, 2)):
-            cues.play("take_off")
-            machine.ports.give("CURRENT_SPEED", machine.rules.top_speed // 10)
-            cues.play("move")
-            cues.wait(0.2)
-            machine.ports.give("CURRENT_SPEED", machine.rules.top_speed)
-            if tiers:
-                cues.call(tiers[number % len(tiers)], tier=number + 1)
-            for turn in (2, 0):
-                cues.play("steer", degrees=turn)
-                cues.wait(seconds / 2)
-            machine.ports.give("CURRENT_SPEED", 0)
-            for name in [name for name in tiers if machine.callins[name].parameters]:
-                cues.call(name, tier=0)
-            cues.play("stop")
-            cues.play("land")
-            cues.wait(1.5)
+    def _moving(self) -> list[Order]:
+        second, traits = self.driver.rate, self.driver.traits
+        pause = (4 if traits.can_fly else 1) * second
+        orders = [Order("move", (), 2 * second), Order("turn", (2,), second), Order("turn", (0,), second)]
+        orders += [Order("stop", (), pause), Order("move", (), second), Order("speed-up", (), second)]
+        if traits.can_enter_water and not traits.can_fly and not traits.lives_in_water:
+            orders += [Order("terrain", (WATER,), 4 * second), Order("terrain", (LAND,), second)]
+        if "ON_ROAD" in self.machine.ports.numbers:
+            orders += [Order("road", (1,), 4 * second), Order("road", (0,))]
+        return [*orders, Order("stop", (), pause), Order("move", (), second), Order("stop", (), pause)]
 
-    def _build(self) -> None:
-        self._stage("build")
-        machine, cues = self._machine, self._cues
-        is_factory = self._definition and self._definition.is_factory
+    def _building(self) -> list[Order]:
+        pause = (12 if self.driver.traits.is_factory else 3) * self.driver.rate
+        orders = []
         for heading in (70, -120, 20):
-            if is_factory:
-                self._cues.switch(True)
-                cues.wait_for(lambda: machine.ports.read("INBUILDSTANCE"), _PATIENCE)
-                machine.call(cues.names("build")[0])
+            orders += [Order("build", (heading,)), Order("test-building"), Order("stop-building", (), pause)]
+        return orders
+
+    def _act(self, kind: str) -> None:
+        driver = self.driver
+        if kind == "create":
+            driver.create()
+        elif kind == "finish":
+            driver.finish()
+        elif kind in ("on", "off"):
+            driver.switch(kind == "on")
+        elif kind == "move":
+            if not driver.is_moving:
+                self._rest.note_start()
+            driver.move()
+        elif kind == "speed-up":
+            driver.speed_up()
+        elif kind == "stop":
+            self._stop()
+        elif kind == "cease":
+            driver.cease()
+        elif kind == "stop-building":
+            driver.stop_building()
+        elif kind == "load":
+            driver.load()
+        elif kind == "unload":
+            driver.unload()
+        elif kind == "other-call-ins":
+            driver.call_the_rest()
+        else:
+            raise ValueError(kind)
+
+    def _act_with(self, kind: str, arguments: tuple[int, ...]) -> None:
+        driver, first = self.driver, arguments[0]
+        if kind == "turn":
+            driver.turn(first)
+        elif kind == "terrain":
+            driver.enter(first)
+        elif kind == "road":
+            self.machine.ports.give("ON_ROAD", first)
+        elif kind == "veteran":
+            self.machine.ports.give("VETERAN_LEVEL", first)
+        elif kind == "attack":
+            driver.attack(AimTarget(first, arguments[1]), self._weapons(arguments[2:]) if arguments[2:] else None)
+        elif kind == "reaim":
+            driver.set_reaim(first, self._weapons(arguments[1:]))
+        elif kind == "build":
+            driver.build(first)
+        elif kind == "hit":
+            driver.hit(first)
+        elif kind == "kill":
+            driver.kill(first, arguments[1])
+        else:
+            raise ValueError(kind)
+
+    def _test(self, kind: str, slots: tuple[int, ...]) -> None:
+        driver = self.driver
+        if kind == "test-building":
+            self._test_building()
+        elif kind == "test-rest":
+            driver.cease()
+            driver.stop_building()
+            self._stop()
+            driver.wait_until_closed()
+            if driver.traits.can_switch:
+                driver.switch(False)
+            self._rest.run()
+        else:
+            for group in self.weapon_groups():
+                weapons = [weapon for weapon in self._weapons(slots) if weapon.slot in group]
+                if weapons and kind == "test-weapons":
+                    self.drill.run(weapons)
+                elif weapons:
+                    self.drill.confirm(weapons)
+
+    def _test_building(self) -> None:
+        driver, machine = self.driver, self.machine
+        if not driver.is_building:
+            driver.build(0)
+        if not driver.wait_for(lambda: driver.is_spraying) and not driver.is_on and not driver.traits.is_factory:
+            driver.switch(True)
+            driver.wait_for(lambda: driver.is_spraying)
+        call = driver.build_call
+        if driver.is_spraying:
+            self.has_built = True
+            driver.wait(0.5)
+        elif call is not None and call.thread is not None and not machine.is_halted:
+            if driver.traits.has_build_list:
+                message = f"the unit never begins to build: INBUILDSTANCE is still 0 long after {call.name}"
+                machine.report(WARNING, "builder-no-stance", message, call.thread)
             else:
-                cues.play("build", heading=degrees(heading), pitch=degrees(-5))
-                cues.wait_for(lambda: machine.ports.read("INBUILDSTANCE"), _PATIENCE)
-            for _ in range(2):
-                cues.wait(0.5)
-                cues.play("build_piece")
-            cues.play("build_end")
-            cues.wait(3)
+                message = f"building was not played, because INBUILDSTANCE is still 0 long after {call.name}"
+                machine.report_at(INFO, NOT_TESTED, message, machine.entry_of(call.name))
 
-    def _carry(self) -> None:
-        self._stage("transport")
-        for _ in range(_ROUNDS):
-            for role in ("load", "unload"):
-                calls = self._cues.play(role)
-                self._cues.wait(1)
-                self._cues.wait_for(lambda: all(call.status != PENDING for call in calls), _PATIENCE)  # noqa: B023
+    def _stop(self) -> None:
+        if self.driver.is_moving:
+            self._rest.note_stop()
+        self.driver.stop()
 
-    def _suffer(self) -> None:
-        self._stage("take hits")
-        for health in (80, 55, 25):
-            self._machine.ports.give("HEALTH", health)
-            self._cues.play("hit", percent=health)
-            self._cues.wait(2)
-        for name in self._cues.names(""):
-            self._cues.call(name)
-            self._cues.wait(0.5)
-
-    def _rest(self) -> None:
-        self._stage("rest")
-        machine = self._machine
-        self._cues.switch(False)
-        self._cues.wait(4)
-        before = self._crowds()
-        self._cues.wait_for(lambda: not any(map(_is_pile, self._crowds().values())), _LINGERING)
-        for script, threads in self._crowds().items():
-            earlier = before.get(script, [])
-            is_growing = len(threads) > len(earlier) >= _CROWD and threads[0] is earlier[0]
-            if not machine.is_halted and (is_growing or _is_repeated(threads)) and threads[0] in earlier:
-                self._report_pile(script, threads, is_growing)
-
-    def _crowds(self) -> dict[int, list[Thread]]:
-        crowds = defaultdict(list)
-        for thread in self._machine.scheduler.threads.values():
-            crowds[thread.started_as].append(thread)
-        return crowds
-
-    def _report_pile(self, script: int, threads: list[Thread], is_growing: bool) -> None:
-        machine, last = self._machine, threads[-1]
-        cause = "more keep starting" if is_growing else f"each {last.call.name} leaves one more"
-        message = f"{len(threads)} threads of {machine.cob.scripts[script].name} have not ended, and {cause}"
-        position = last.origin if last.origin >= 0 else last.at
-        # Without a definition, it is not known whether the engine repeats a call-in such as Activate.
-        is_certain = self._definition or last.origin >= 0 or len(threads) >= _CROWD
-        severity = ERROR if is_certain else WARNING
-        machine.report_at(severity, "thread-pileup", message, position, machine.trail(last), last.born)
-
-    def _die(self) -> None:
-        self._stage("die")
-        self._machine.ports.give("HEALTH", 0)
-        calls = self._cues.play("killed") + self._cues.play("dying")
-        self._machine.advance(1)
-        self._cues.wait_for(lambda: all(call.status != PENDING for call in calls), _PATIENCE)
+    def _weapons(self, slots: tuple[int, ...]) -> list[WeaponDriver]:
+        return [weapon for weapon in self.driver.weapons if not slots or weapon.slot in slots]
 
 
-def create(cues: Cues, definition: UnitDefinition | None) -> list[Call]:
-    """What the engine runs for a new unit."""
-    reload = max(map(reload_seconds, definition.weapons if definition else [None]), default=0)
-    return cues.play("create") + cues.play("setup", milliseconds=round(reload * 1000))
-
-
-def _is_repeated(threads: list[Thread]) -> bool:
-    """Whether several runs of one call-in have each left a thread."""
-    calls = {thread.call for thread in threads}
-    return any(sum(call.name == name for call in calls) >= _ROUNDS for name in {call.name for call in calls})
-
-
-def _is_pile(threads: list[Thread]) -> bool:
-    return len(threads) >= _CROWD or _is_repeated(threads)
+def _title_of(slots: tuple[int, ...]) -> str:
+    return f"weapon{'s' if len(slots) > 1 else ''} {', '.join([str(slot) for slot in slots])}"

@@ -11,11 +11,10 @@ from cobkit.base.diagnostics import INFO, Diagnostic, Span, did_you_mean, refusa
 from cobkit.base.settings import Settings, default_engine
 from cobkit.fs.paths import with_suffix
 from cobkit.game.catalog import game_around
-from cobkit.generated.semantics import SEMANTICS
-from cobkit.loader import LoadedScript, SourceUnit, load_script
+from cobkit.loader import LoadedScript, from_compiled, load_script
 from cobkit.project.pairing import Pairing, stem_of
 from cobkit.project.statuses import MATCH
-from cobkit.project.verify.matching import Match
+from cobkit.project.verify.match import match_pair
 from cobkit.vm.machine import Machine
 from cobkit.workspace import Workspace
 
@@ -36,9 +35,9 @@ class LoadedUnit(NamedTuple):
     notes: tuple[Diagnostic, ...] = ()
     """These say why the definition or the model could not be read."""
 
-    def machine(self, seed: int = 0, record: bool = False) -> Machine:
-        """Returns a new machine, in which nothing has run yet."""
-        return Machine(self.script.cob, self.script.engine, self.model, seed, record)
+    def machine(self, seed: int = 0, record: bool = False, twin: Machine | None = None) -> Machine:
+        """Returns a new machine, in which nothing has run yet. It is made faster from an earlier one, its `twin`."""
+        return Machine(self.script.cob, self.script.engine, self.model, seed, record, twin)
 
 
 def load_unit(
@@ -58,7 +57,7 @@ def load_unit(
     definition = definitions.get(name.lower() if name else stem_of(path)) or next(iter(definitions.values()), None)
     if game is None or definition is None:
         return LoadedUnit(script, notes=tuple(notes))
-    model = game.model_of(definition, geometry or SEMANTICS[script.engine.name].least_vertices > 0)
+    model = game.model_of(definition, geometry)
     return LoadedUnit(script, definition, model, (*notes, *game.model_notes(definition)))
 
 
@@ -67,9 +66,9 @@ def with_source(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> L
     script = unit.script
     source = _source_of(script.path, workspace) if _is_binary(script) else None
     if source:
-        match = Match(source, script.path, settings._replace(engine=script.engine.name, strict=False), workspace)
-        if match.status == MATCH and match.compilation:
-            return unit._replace(script=SourceUnit(match.compilation))
+        match = match_pair(source, script.path, settings._replace(engine=script.engine.name, strict=False), workspace)
+        if match.status == MATCH and match.unit:
+            return unit._replace(script=from_compiled(match.unit))
     return unit
 
 
@@ -101,5 +100,3 @@ def _source_of(binary: str, workspace: Workspace) -> str | None:
 
 
 _pairing = lru_cache(1)(Pairing)
-
-Subject = LoadedUnit

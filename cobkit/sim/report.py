@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from cobkit.base.diagnostics import Diagnostic, Note, Span
 from cobkit.ir.cfg import stack_depths
 from cobkit.ir.lift import lift
 from cobkit.loader import LoadedScript
+from cobkit.vm.faults import Fault
 from cobkit.vm.machine import Machine
 from cobkit.vm.recording import Event, Recording
-from cobkit.vm.threads import KILLED, RETURNED, Fault
+from cobkit.vm.threads import KILLED, RETURNED
 
 _EXCERPT = 120
 
@@ -22,6 +24,8 @@ class Coverage(NamedTuple):
     lines: int
     missed: tuple[tuple[str, int], ...]
     """Each is the path and the number of a line that never ran."""
+    gaps: tuple[tuple[str, int, int], ...] = ()
+    """Each is the path, the first line and the last line of a stretch in which nothing ran."""
 
     @property
     def covered(self) -> int:
@@ -54,25 +58,27 @@ def finding_record(finding: Diagnostic) -> dict[str, object]:
 
 def diagnose(fault: Fault, machine: Machine, places: SourceLocator) -> Diagnostic:
     """Places a fault and its call stack in the source."""
-    notes = tuple(Note(places[place.position], place.remark) for place in fault.trail)
+    notes = tuple(Note(places[entry.position], entry.remark) for entry in fault.backtrace)
     message = f"at {machine.time(fault.tick)}, {fault.message}"
-    return Diagnostic(fault.severity, fault.rule, message, places[fault.position], notes)
+    around = [script for script in machine.script_table if script.entry <= fault.position]
+    script = max(reversed(around), key=lambda script: script.entry).name if around else ""
+    return Diagnostic(fault.severity, fault.rule, message, places[fault.position], notes, script=script)
 
 
-def findings_of(machine: Machine, places: SourceLocator) -> list[Diagnostic]:
-    """Returns the findings of a run, the oldest first."""
-    return [diagnose(fault, machine, places) for fault in sorted(machine.faults.values(), key=lambda f: f.tick)]
-
-
-def coverage_of(machine: Machine, places: SourceLocator) -> Coverage:
+def coverage_of(script: LoadedScript, executed: set[int]) -> Coverage:
     """Counts the lines that ran. Lines that no path reaches, such as those after an endless loop, are left out."""
     reached: dict[tuple[str, int], bool] = {}
-    for function in lift(machine.cob, machine.engine).functions:
+    for function in lift(script.cob, script.engine).functions:
         for index in sorted(stack_depths(function)[0]) if function.scripts else ():
             position = function.statements[index].position
-            line = places.script.source_map.line_at(position)
-            reached[line] = reached.get(line) or position in machine.steps
-    return Coverage(len(reached), tuple(line for line, is_reached in reached.items() if not is_reached))
+            line = script.source_map.line_at(position)
+            reached[line] = reached.get(line) or position in executed
+    gaps = []
+    for (path, has_run), group in groupby(sorted(reached), lambda line: (line[0], reached[line])):
+        numbers = [number for _, number in group]
+        if not has_run:
+            gaps.append((path, numbers[0], numbers[-1]))
+    return Coverage(len(reached), tuple(line for line, has_run in reached.items() if not has_run), tuple(gaps))
 
 
 def trace_of(machine: Machine, places: SourceLocator) -> Iterator[str]:

@@ -13,17 +13,23 @@ from cobkit.base.spec_types import Flag
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.instructions import ALL_BITS, wrap
 from cobkit.generated.constants import CONSTANTS
-from cobkit.sim.callin_driver import Cues
-from cobkit.sim.lifecycle import create
+from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit
-from cobkit.sim.report import SourceLocator, findings_of
+from cobkit.sim.orders import ORDER_PARAMETERS, Order
+from cobkit.sim.report import SourceLocator, diagnose
+from cobkit.sim.unknowns import review
 from cobkit.vm import limits
 from cobkit.vm.animation import CHANNELS, ONE, signed_angle
+from cobkit.vm.faults import Fault
 from cobkit.vm.recording import Effect
-from cobkit.vm.threads import Call
+from cobkit.vm.threads import PENDING, Call
 
 Value = int | str
 """A value is a number, or BOS such as `<45>`, `[2]`, `flare` or `FALL | SMOKE`."""
+
+_START_TICKS = 2
+"""The threads that Create starts have begun after this many ticks."""
+_CREATE_SECONDS = 60
 
 _NUMBER = r"-?(?:\d{1,12}\.?\d{0,12}|\.\d{1,12})"
 _SCALED = re.compile(rf"<{_NUMBER}>|\[{_NUMBER}\]")
@@ -59,11 +65,13 @@ class Pose(NamedTuple):
 
 
 class Simulation:
-    """A simulation is one unit at work. Time passes only in `wait` and `wait_until`."""
+    """A simulation is one unit at work. Time passes only in `wait`, `wait_until` and `order`."""
 
     def __init__(self, unit: LoadedUnit, seed: int = 0, record: bool = True) -> None:
         self.unit = unit
         self.machine = unit.machine(seed, record)
+        self._life = Life(self.machine, unit.definition)
+        self._reviewed: list[Fault] = []
         self.places = SourceLocator(unit.script)
         self.calls: dict[str, Call] = {}
         """This has the latest call of each script."""
@@ -87,17 +95,28 @@ class Simulation:
     @property
     def findings(self) -> list[Diagnostic]:
         """These are the findings so far, the oldest first."""
-        return findings_of(self.machine, self.places)
+        return [diagnose(fault, self.machine, self.places) for fault in self.reviewed_faults()]
 
     @property
     def faults(self) -> list[Diagnostic]:
         """These are the errors among the findings."""
         return [finding for finding in self.findings if finding.severity == ERROR]
 
-    def create(self) -> None:
-        """Runs what the engine runs for a new unit."""
-        for call in create(Cues(self.machine), self.unit.definition):
-            self.calls[call.name] = call
+    def reviewed_faults(self) -> list[Fault]:
+        """Returns the findings so far, with positions in the code in the place of source lines."""
+        if len(self._reviewed) != len(self.machine.faults):
+            faults = sorted(self.machine.faults.values(), key=lambda fault: fault.tick)
+            self._reviewed = review(faults, self.unit.script, self.machine.executed) if self._life.orders else faults
+        return self._reviewed
+
+    def create(self, wait: bool = False) -> None:
+        """Runs what the engine runs for a new unit. With `wait`, time passes until that has ended."""
+        calls = self._life.driver.start_script()
+        self.calls.update((call.name, call) for call in calls)
+        if wait:
+            self.wait(ticks=_START_TICKS)
+            if not self.wait_until(lambda: all(call.status != PENDING for call in calls), _CREATE_SECONDS):
+                raise BadValue(f"Create has not ended after {_CREATE_SECONDS} s, so there is no end to wait for")
 
     def call(self, script: str, *arguments: Value) -> Call:
         """Runs a call-in as the engine does. Any other script starts at once."""
@@ -105,16 +124,35 @@ class Simulation:
         call = self.calls[script] = self.machine.call(script, *map(self.value, arguments))
         return call
 
+    def order(self, kind: str, *arguments: int) -> None:
+        """Gives the unit an order. The simulator makes the call-ins that the engine would, now and as time passes."""
+        if kind not in ORDER_PARAMETERS:
+            raise _unknown("order", kind, ORDER_PARAMETERS)
+        names = ORDER_PARAMETERS[kind]
+        needed = [name for name in names if not name.endswith("...")]
+        is_counted_right = len(arguments) == len(needed) or len(needed) < min(len(arguments), len(names))
+        if not is_counted_right or not all(type(argument) is int for argument in arguments):
+            wanted = f"these whole numbers: {', '.join(names)}" if names else "no arguments"
+            raise BadValue(f"the order '{kind}' takes {wanted}")
+        slots = [weapon.slot for weapon in self._life.driver.weapons]
+        for slot in arguments[len(needed) :]:
+            if slot not in slots:
+                raise BadValue(f"the unit has no weapon {slot}")
+        if not self._life.orders and kind not in ("create", "finish"):
+            self._life.driver.put_to_work()
+        self._life.obey(Order(kind, tuple(map(self.value, arguments))))
+        self._bounded(0, 0)
+
     def wait(self, seconds: float = 0, *, ticks: int = 0) -> None:
         """Lets time pass."""
-        self.machine.advance(self._bounded(seconds, ticks))
+        self._life.driver.run(self._bounded(seconds, ticks))
 
     def wait_until(self, condition: Callable[[], object], seconds: float = 10, *, ticks: int | None = None) -> bool:
         """Waits for a condition, which is tested before each tick, and tells whether it came true in time."""
         for _ in range(self._bounded(seconds, 0) if ticks is None else self._bounded(0, ticks)):
             if condition() or self.machine.is_halted:
                 break
-            self.machine.advance(1)
+            self._life.driver.run(1)
         return bool(condition())
 
     def set(self, port: Value, value: Value) -> None:
@@ -195,7 +233,7 @@ class Simulation:
         raise _unknown("whole number, piece or constant", text, [*self.machine.cob.piece_names, *CONSTANTS])
 
     def _bounded(self, seconds: float, ticks: int) -> int:
-        rate = self.machine.rules.tick_rate
+        rate = self.machine.semantics.tick_rate
         ticks += round(seconds * rate)
         if not 0 <= ticks <= limits.RUN_SECONDS * rate - self.tick:
             raise BadValue(f"time runs forward, and for at most {limits.RUN_SECONDS} s")

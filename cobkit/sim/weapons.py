@@ -1,230 +1,228 @@
-"""Has one weapon fight as the engine would: aim, fire, hold a target, and change it in a hurry."""
+"""This module aims and fires one weapon as the engine does."""
+
+# native: sim
 
 from __future__ import annotations
 
-from cobkit.base.diagnostics import ERROR, INFO, WARNING
-from cobkit.base.spec_types import Port
-from cobkit.game.defs.units import Weapon, number
-from cobkit.ir.cfg import stack_depths
-from cobkit.ir.lift import lift
-from cobkit.sim.aim_checks import AimTarget, AimWatch
-from cobkit.sim.callin_driver import Cues, degrees
-from cobkit.vm.threads import DROPPED, KILLED, PENDING, RETURNED, WAITING, Call, Thread
+from math import acos, cos, radians, sin
+from math import degrees as to_degrees
+from typing import Final
 
-_USUAL_RELOAD = 1.5
-_LONGEST_RELOAD = 600
-_STRIDE = 3
-"""The ticks between two looks at the weapon."""
-_RETRY = 15
-"""The ticks after which an engine that aims only when it must is taken to try again."""
+from cobkit.base.geometry import Point
+from cobkit.sim.callin_driver import CallInDriver, degrees
+from cobkit.sim.traits import WeaponTraits
+from cobkit.vm.threads import PENDING, Call, Thread
 
-# No angle is near a multiple of 45 degrees, where a piece might stand for reasons of its own.
-_FIRST, _SECOND = AimTarget(degrees(58), degrees(32)), AimTarget(degrees(-41), degrees(7))
-_OTHER_ARCS = [AimTarget(degrees(heading), degrees(3)) for heading in (4, -100, 170, 110)]
-_STEEP = AimTarget(degrees(-23), degrees(66))
-_FLURRY = [AimTarget(degrees(heading), degrees(12)) for heading in (20, -15, 35, -60, 70, 10)]
+NEVER: Final = 1 << 40
+"""This is the tick of something that is not planned."""
 
-# In seconds.
-_PATIENCE, _BRIEF_PATIENCE = 40, 10
-_HOLD, _LONGEST_HOLD = 4, 40
-_SETTLING = 20
-
-_SHOTS = 3
+_RETRY_TICKS: Final = 15
+"""An engine that aims only when it must is taken to try again after this long."""
+_REAIM_DEGREES: Final = 20
+"""Spring aims at once if the target has moved further than this."""
+_RECOIL: Final = 500
+_LONGEST_FIRING_SECONDS: Final = 10
 
 
-def reload_seconds(weapon: Weapon | None) -> float:
-    stated = number(weapon.fields, "reloadtime") if weapon else 0
-    return min(stated, _LONGEST_RELOAD) if stated > 0 else _USUAL_RELOAD
+class AimTarget:
+    """A target is a direction from the piece that a weapon aims from, in degrees to the left and up."""
+
+    def __init__(self, heading: int, pitch: int) -> None:
+        self.heading = heading
+        self.pitch = pitch
+        level = cos(radians(pitch))
+        self.direction: Point = (sin(radians(heading)) * level, sin(radians(pitch)), cos(radians(heading)) * level)
+
+    def degrees_from(self, direction: Point) -> float:
+        """Returns the angle between the target and a direction whose length is 1."""
+        x, y, z = self.direction
+        return to_degrees(acos(max(-1.0, min(x * direction[0] + y * direction[1] + z * direction[2], 1.0))))
 
 
-class Gunner:
-    def __init__(self, cues: Cues, slot: int, weapon: Weapon | None) -> None:
-        self._cues = cues
-        self._machine = machine = cues.machine
-        self.slot = slot
-        self._weapon = weapon
-        self._role = "aim_by_port" if machine.rules.aim_answer == "port" else "aim"
-        self._can_aim = bool(cues.names(self._role, slot))
-        self._rate = machine.rules.tick_rate
-        self._reload = round(reload_seconds(weapon) * self._rate)
-        self._watch = AimWatch(machine, slot)
-        self._aims: list[Call] = []
-        self._target: AimTarget | None = None
-        self._first_ready: Call | None = None
-        """For this target."""
-        self._is_ready = False
+_AHEAD: Final = AimTarget(0, 0)
+
+
+class WeaponObserver:
+    """An observer is told what a weapon does. This one does nothing with it."""
+
+    def on_ready(self, thread: Thread) -> None:
+        """The script has just reported that the weapon is ready."""
+
+    def on_reaim(self, last_aim: Call) -> None:
+        """The engine is about to aim again at the same target."""
+
+    def on_shot(self, is_first: bool) -> None:
+        """A projectile leaves the muzzle. The first one begins a burst."""
+
+
+class WeaponDriver:
+    """The driver of a weapon makes its call-ins. `update` must be called at each tick that `next_tick` names."""
+
+    def __init__(self, callins: CallInDriver, traits: WeaponTraits) -> None:
+        self._callins = callins
+        self._machine = machine = callins.machine
+        self.traits = traits
+        self.slot = traits.slot
+        self._answer = machine.semantics.aim_answer
+        self._aim_role = "aim_by_port" if self._answer == "port" else "aim"
+        self.can_aim = bool(callins.names(self._aim_role, self.slot))
+        self.is_scripted = self.can_aim or bool(callins.names("fire", self.slot))
+        self.reaim_ticks = machine.semantics.reaim_ticks
+        """If this is 0, the engine aims only at a new target and after each shot."""
+        self.reload_ticks = max(1, int(traits.reload_seconds * machine.semantics.tick_rate + 0.001))
+        self.observer = WeaponObserver()
+        self.target: AimTarget | None = None
+        self.aim: Call | None = None
+        """This is the latest call of its Aim script."""
+        self.ended_aim: Call | None = None
+        """This is the latest one that has ended."""
+        self.first_ready: Call | None = None
+        """This call was the first to report ready for the present target."""
+        self.is_ready = False
+        self.muzzle = -1
+        self.muzzle_position = -1
+        """The script that named the muzzle starts here."""
+        self.aim_from = -1
+        self.bursts = 0
+        self._middle = AimTarget(traits.heading, traits.pitch)
+        self._aimed_at: AimTarget | None = None
+        self._waiting_aims: list[Call] = []
         self._firing: list[Call] = []
-        self._loaded_at = self._shots = 0
+        self._next_aim = NEVER
+        self._loaded_at = 0
+        self._shots_left = 0
+        self._next_shot = 0
+        self._fired_at = _AHEAD
 
-    @property
-    def _aim(self) -> Call | None:
-        return self._aims[-1] if self._aims else None
+    def can_reach(self, target: AimTarget, margin: float = 0) -> bool:
+        """Tells whether a target lies inside the weapon's arc, by at least some degrees."""
+        arc = self.traits.arc
+        return arc >= 360 or target.degrees_from(self._middle.direction) <= arc / 2 - margin
 
-    def fight(self) -> None:
-        machine = self._machine
-        if self._weapon and self._weapon.is_shield:
-            self._cues.play(self._role, self.slot, heading=0, pitch=0)
-            self._cues.wait(1)
-            return
-        machine.ports.on_set = self._on_set
-        if self._engage(_FIRST, _PATIENCE) or self._try_other_ways():
-            self._hold()
-            self._engage(_SECOND, _PATIENCE)
-            self._keep_on(self._rate)
-            self._settle()
-            for target in _FLURRY:
-                self._retarget(target)
-                self._keep_on(2 * _STRIDE)
-            self._keep_on(2 * self._rate)
-            self._watch.judge()
-        elif not machine.is_halted and not (self._weapon and (self._weapon.is_dummy or self._weapon.is_dropped)):
-            self._explain_silence()
-        self._target = machine.ports.on_set = None
-        self._cues.play("target_lost", self.slot)
-        self._cues.wait(3)
+    def attack(self, target: AimTarget) -> None:
+        """Gives the weapon a new target."""
+        self.target = target if self.traits.has_turret else _AHEAD
+        self.first_ready = None
+        self._callins.play("target_weight", self.slot)
+        last = self._aimed_at
+        if self.reaim_ticks and last is not None and self.target.degrees_from(last.direction) < _REAIM_DEGREES:
+            aim = self.aim
+            self._next_aim = aim.tick + self.reaim_ticks if aim is not None else 0
+        else:
+            self._next_aim = 0
 
-    def _engage(self, target: AimTarget, seconds: int) -> bool:
-        """Until the weapon is ready."""
-        self._retarget(target)
-        deadline = self._machine.tick + seconds * self._rate
-        while self._can_aim and not self._first_ready and self._machine.tick < deadline and not self._machine.is_halted:
-            self._keep_on(_STRIDE)
-        return not self._can_aim or self._first_ready is not None
+    def aim_now(self) -> None:
+        """Aims at the target without waiting for the usual time."""
+        self._waiting_aims = []
+        if self.target is not None:
+            self._call_aim(self.target)
 
-    def _try_other_ways(self) -> bool:
-        """Some weapons cover only an arc, and some work only while the unit moves, or is switched off."""
-        if any(self._engage(target, _BRIEF_PATIENCE) for target in (*_OTHER_ARCS, _STEEP)):
-            return True
-        self._cues.play("move")
-        is_ready = self._engage(_FIRST, _BRIEF_PATIENCE)
-        self._cues.play("stop")
-        if is_ready:
-            return True
-        self._cues.switch(False)
-        is_ready = self._engage(_FIRST, _PATIENCE)
-        if not is_ready:
-            self._cues.switch(True)
-        return is_ready
+    def cease(self) -> None:
+        """Takes the weapon's target away."""
+        if self.target is not None:
+            self.target = None
+            self._callins.play("target_lost", self.slot)
 
-    def _is_backed_up(self) -> bool:
-        """It is not known how often an engine with few threads aims again while it awaits an answer."""
-        return bool(self._machine.engine.threads) and sum(aim.status == PENDING for aim in self._aims) > 1
+    def query(self) -> None:
+        """Asks the script for the weapon's pieces."""
+        self._query_muzzle()
+        for call in self._callins.play("aim_from", self.slot):
+            self.aim_from = -1 if call.answer is None else call.answer
 
-    def _hold(self) -> None:
-        """For a few shots, and until whatever the first aim left behind has had its say."""
-        machine, shots = self._machine, self._shots + _SHOTS
-        self._keep_on(_HOLD * self._rate)
-        for _ in range(_LONGEST_HOLD - _HOLD):
-            lingers = any(thread.call is self._first_ready for thread in machine.scheduler.threads.values())
-            if not lingers and (self._shots >= shots or self._reload * _SHOTS > _LONGEST_HOLD * self._rate):
-                break
-            self._keep_on(self._rate)
-        self._settle()
+    def raise_shield(self) -> None:
+        """Asks the script whether the shield is up."""
+        self._callins.play(self._aim_role, self.slot, {"heading": 0, "pitch": 0})
 
-    def _settle(self) -> None:
-        """A script may step its turret from a thread of its own, long after it has reported ready."""
-        values = self._machine.motion.values
-        for _ in range(_SETTLING):
-            before = values[:]
-            self._keep_on(self._rate)
-            if self._target is None or self._watch.note_settled(self._target) or values == before:
-                break
+    def next_tick(self) -> int:
+        """Returns the next tick at which the weapon may have something to do."""
+        tick = self._next_shot if self._shots_left else NEVER
+        return tick if self.target is None else min(tick, self._next_aim, self._loaded_at)
 
-    def _retarget(self, target: AimTarget) -> None:
-        if self._is_backed_up():
-            return
-        self._target, self._first_ready = target, None
-        self._cues.play("target_weight", self.slot)
-        self._call_aim(target)
-
-    def _keep_on(self, ticks: int) -> None:
-        machine, target = self._machine, self._target
-        assert target
-        for _ in range(0, 0 if machine.is_halted else ticks, _STRIDE):
-            machine.advance(_STRIDE)
-            reaims = machine.rules.reaim_ticks
-            aim = self._aim
-            fires = (self._is_ready or not self._can_aim) and self._is_loaded()
-            if reaims:
-                must_aim = aim and machine.tick - aim.tick >= reaims
-            else:
-                has_failed = aim and aim.status != PENDING and not self._is_ready and machine.tick - aim.tick >= _RETRY
-                must_aim = fires or has_failed
-            if must_aim and self._is_ready and aim:
-                self._watch.note_holding(target, aim)
-            if fires:
-                self._fire()
-            if must_aim:
+    def update(self) -> None:
+        """Aims and fires, if it is time to."""
+        tick, target = self._machine.tick, self.target
+        if target is not None:
+            if tick >= self._next_aim:
                 self._call_aim(target)
+            if self._can_fire(tick):
+                self._fire(target)
+        if self._shots_left and tick >= self._next_shot:
+            self._shoot()
 
-    def _is_loaded(self) -> bool:
-        overdue = self._machine.tick - self._loaded_at
-        if overdue < 0 or (self._weapon and self._weapon.is_known):
-            return overdue >= 0
-        # A guess that is too short would pile up threads that the game never sees.
-        firing = self._firing
-        is_busy = any(thread.call in firing for thread in self._machine.scheduler.threads.values())
-        return not is_busy or overdue > _BRIEF_PATIENCE * self._rate
+    def report_ready(self, thread: Thread) -> None:
+        """Takes note that the script permits a shot."""
+        self.is_ready = True
+        if self.target is not None and self._aimed_at is self.target:
+            if not self.reaim_ticks:
+                self._next_aim = NEVER
+            self.observer.on_ready(thread)
+            if self.first_ready is None:
+                self.first_ready = thread.call
+
+    def _query_muzzle(self) -> None:
+        for call in self._callins.play("muzzle", self.slot):
+            self.muzzle = -1 if call.answer is None else call.answer
+            self.muzzle_position = self._machine.entry_of(call.name)
 
     def _call_aim(self, target: AimTarget) -> None:
-        self._is_ready = False
-        self._cues.play("aim_from", self.slot)
-        self._watch.note_muzzle(self._cues.play("muzzle", self.slot))
-        calls = self._cues.play(self._role, self.slot, lambda call: self._on_end(call, target), **target._asdict())
-        self._aims += calls
-
-    def _fire(self) -> None:
-        cues = self._cues
-        if any(call.answer for call in cues.play("block_shot", self.slot)):
-            return
-        self._shots += 1
-        self._loaded_at = self._machine.tick + self._reload
-        self._firing = [call for role in ("fire", "shot", "rock", "burst_end") for call in cues.play(role, self.slot)]
+        machine, last = self._machine, self.aim
+        self._next_aim = machine.tick + (self.reaim_ticks or _RETRY_TICKS)
+        if not self.reaim_ticks:
+            # Nobody knows how often such an engine aims again while it waits for an answer.
+            self._waiting_aims = [aim for aim in self._waiting_aims if aim.status == PENDING]
+            if len(self._waiting_aims) > (0 if self._aimed_at is target and not self.is_ready else 1):
+                return
+        if last is not None and self._aimed_at is target:
+            self.observer.on_reaim(last)
+        if not machine.semantics.query_ticks:
+            self.query()
+        self._aimed_at = target
+        self.is_ready = self.is_ready and self.traits.fires_while_aiming
+        values = {"heading": degrees(target.heading), "pitch": degrees(target.pitch)}
+        for call in self._callins.play(self._aim_role, self.slot, values, lambda call: self._on_end(call, target)):
+            self.aim = call
+            if not self.reaim_ticks:
+                self._waiting_aims.append(call)
 
     def _on_end(self, call: Call, target: AimTarget) -> None:
-        answer = self._machine.rules.aim_answer
-        if answer != "port" and call.result is not None:
-            self._is_ready = call.result == 1 if answer == "one" else call.result != 0
-            if self._is_ready and call.thread and target == self._target:
-                self._on_ready(call.thread, target)
+        self.ended_aim = call
+        if self._answer != "port" and call.result is not None:
+            self.is_ready = call.result == 1 if self._answer == "one" else call.result != 0
+            if self.is_ready and call.thread is not None and target is self.target:
+                self.report_ready(call.thread)
 
-    def _on_set(self, port: Port, value: int, thread: Thread) -> None:
-        if port.name == "WEAPON_READY" and value == self.slot - 1 and self._target:
-            self._is_ready = True
-            self._on_ready(thread, self._target)
+    def _can_fire(self, tick: int) -> bool:
+        if tick < self._loaded_at or self._shots_left:
+            return False
+        if self.can_aim and not self.is_ready and not self.traits.is_dropped:
+            return False
+        if self.traits.is_known or tick > self._loaded_at + _LONGEST_FIRING_SECONDS * self._machine.semantics.tick_rate:
+            return True
+        # A guessed reload time that is too short would pile up threads that the game never sees.
+        return not any([thread.call in self._firing for thread in self._machine.threads.values()])
 
-    def _on_ready(self, thread: Thread, target: AimTarget) -> None:
-        self._first_ready = self._first_ready or thread.call
-        self._watch.note_ready(target, thread)
-
-    def _explain_silence(self) -> None:
-        """An error only where the cause is certain: the weapon may wait for something that this life lacks."""
-        machine = self._machine
-        self._retarget(_FIRST)
-        aim = self._aim
-        self._cues.wait_for(lambda: aim is None or aim.status != PENDING, _PATIENCE)
-        if aim is None or aim.thread is None or aim.status == DROPPED or machine.is_halted:
+    def _fire(self, target: AimTarget) -> None:
+        if any([call.answer for call in self._callins.play("block_shot", self.slot)]):
             return
-        thread, severity = aim.thread, WARNING
-        if self._first_ready:
-            if self._engage(_FIRST, _BRIEF_PATIENCE) or not machine.rules.reaim_ticks:
-                return
-            severity = ERROR
-            reason = f"{aim.name} is called every {machine.rules.reaim_ticks} ticks, and each call ends the one before"
-        elif aim.status == RETURNED and machine.rules.aim_answer == "port":
-            reason = f"{aim.name} does not set WEAPON_READY to {self.slot - 1}"
-        elif aim.status == RETURNED:
-            severity = ERROR if aim.result else INFO if self._has_untried_code(thread) else WARNING
-            reason = f"{aim.name} returns {aim.result}" + ", and only 1 permits a shot" * bool(aim.result)
-        elif aim.status == KILLED:
-            reason = f"a signal ends {aim.name}"
-        elif thread.state == WAITING and machine.motion.is_stalled(thread.until):
-            severity, reason = ERROR, f"{aim.name} waits for an animation whose speed is 0"
-        else:
-            reason = f"{aim.name} does not return"
-        machine.report(severity, "aim-never-ready", f"weapon {self.slot} never becomes ready: {reason}", thread)
+        self.bursts += 1
+        self._next_shot = self._machine.tick
+        self._loaded_at = self._next_shot + self.reload_ticks
+        self._shots_left, self._fired_at = self.traits.burst, target
+        self._firing = self._callins.play("fire", self.slot)
 
-    def _has_untried_code(self, thread: Thread) -> bool:
-        machine = self._machine
-        functions = [f for f in lift(machine.cob, machine.engine).functions if thread.started_as in f.scripts]
-        return any(f.statements[n].position not in machine.steps for f in functions for n in stack_depths(f)[0])
+    def _shoot(self) -> None:
+        callins, traits = self._callins, self.traits
+        is_first = self._shots_left == traits.burst
+        self._shots_left -= 1
+        self._next_shot = self._machine.tick + int(traits.burst_seconds * self._machine.semantics.tick_rate + 0.001)
+        for number in range(traits.projectiles):
+            callins.play("shot", self.slot)
+            self._query_muzzle()
+            self.observer.on_shot(is_first and number == 0)
+        heading = radians(self._fired_at.heading)
+        callins.play("rock", 0, {"anglex": int(-_RECOIL * cos(heading)), "anglez": int(_RECOIL * sin(heading))})
+        if not self._shots_left:
+            callins.play("burst_end", self.slot)
+            target = self.target
+            if target is not None and not self.reaim_ticks:
+                self._call_aim(target)

@@ -9,9 +9,11 @@ items:
     weapons: {$ref: "common#/$defs/count"}
     role:
       description: When the engine calls it. The simulator calls one without a role once, late in the unit's life.
-      enum: [create, setup, surroundings, activate, extract, deactivate, move, speed_tier, steer, stop, take_off, land,
-             aim, aim_by_port, aim_from, muzzle, target_weight, block_shot, fire, shot, burst_end, rock, target_lost,
-             build, build_piece, build_end, load, unload, hit, killed, dying, mission]
+      enum: [create, setup, terrain, wind, rate, activate, extract, deactivate, move, speed_tier, steer, stop, take_off,
+             touch_down, aim, aim_by_port, aim_from, muzzle, target_weight, block_shot, fire, shot, burst_end, rock,
+             target_lost, build, build_piece, build_spot, build_end, load, unload, lift, release, hit, killed, dying,
+             mission]
+    tier: {description: The one speed tier that it is called for., $ref: "common#/$defs/count"}
     parameters: {$ref: "common#/$defs/items"}
     answer: {description: The parameter that the engine reads back., type: string}
     result:

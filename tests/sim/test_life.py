@@ -73,9 +73,9 @@ def test_keyframes_are_not_taken_for_aiming(engine):
     assert found(aim(f"{frames} return 1;"), engine) == []
 
 
-def test_a_late_pitch_is_a_warning():
-    text = aim(f"{MASK} {TURN} turn gun to x-axis <0> - pitch speed <10>; {WAIT} return 1;")
-    assert found(text) == [("warning", "aim-ready-early")]
+def test_a_late_pitch_is_a_hint():
+    text = aim(f"{MASK} {TURN} turn gun to x-axis <0> - pitch speed <3>; {WAIT} return 1;")
+    assert found(text) == [("info", "aim-ready-early")]
 
 
 def test_alternating_turrets_and_decorations_need_not_arrive():
@@ -83,7 +83,8 @@ def test_alternating_turrets_and_decorations_need_not_arrive():
     text = aim(f"{MASK} {TURN} turn gun to y-axis heading speed <9>; {WAIT} return 1;")
     for muzzle, wanted in (("turret", []), ("gun", [("error", "aim-ready-early")])):
         query = f"QueryPrimary(piecenum) {{ piecenum = {muzzle}; }}"
-        assert found(text + query, model=Model("m", tuple(pieces))) == wanted
+        findings = found(text + query, model=Model("m", tuple(pieces)))
+        assert [finding for finding in findings if finding[0] != "info"] == wanted
 
 
 @BOTH
@@ -98,7 +99,8 @@ def test_a_turret_that_swings_home_in_mid_fight(engine, delay):
 
 def test_a_restore_that_does_not_wait():
     text = RESTORE.replace("3000", "a") + aim(f"{MASK} {TURN} {WAIT} start-script Restore(); return 1;")
-    assert ("error", "turret-swings-home") in found(text)
+    assert found(text) == [("warning", "turret-swings-home")]
+    assert found(text.replace("<0> speed <90>", "<0> now")) == [("error", "turret-swings-home")]
 
 
 def test_the_restore_of_another_weapon_is_not_blamed():
@@ -119,7 +121,7 @@ def test_threads_that_pile_up(callin):
 
 def test_threads_that_pile_up_on_ta_take_every_slot():
     text = "Loop() { while (1) { sleep 500; } }" + aim("start-script Loop(); return 1;")
-    assert ("error", "no-free-thread") in found(text, "ta")
+    assert ("error", "too-many-threads") in found(text, "ta")
 
 
 def test_threads_that_one_loop_keeps_starting():
@@ -137,7 +139,6 @@ def test_threads_that_one_loop_keeps_starting():
         (f"{MASK} turn turret to y-axis heading speed a; {WAIT} return 1;", "error", "speed is 0"),
         (f"{MASK} {TURN} {WAIT}", "warning", "returns 0"),
         (f"{MASK} while (!a) {{ sleep 100; }} return 1;", "warning", "does not return"),
-        ("if (get IN_WATER) { return 1; } return 0;", "info", "returns 0"),
     ],
 )
 def test_weapons_that_never_become_ready(body, severity, reason):
@@ -146,7 +147,7 @@ def test_weapons_that_never_become_ready(body, severity, reason):
     assert reason in finding.message
 
 
-@pytest.mark.parametrize("condition", ["heading < <-90>", "pitch > <55>", "a", "!get ACTIVATION"])
+@pytest.mark.parametrize("condition", ["heading < <-90>", "pitch > <55>", "a", "!get ACTIVATION", "get IN_WATER"])
 def test_weapons_that_work_only_sometimes_are_ready(condition):
     assert found("StartMoving() { a = 1; } StopMoving() { a = 0; }" + aim(f"return {condition};")) == []
 
@@ -155,11 +156,11 @@ def test_weapons_that_work_only_sometimes_are_ready(condition):
     ("engine", "text", "rule"),
     [
         ("spring", "F() { call-script F(); }", "stack-overflow"),
-        ("ta", "F() { call-script F(); }", "no-free-thread"),
-        ("spring", "F() { start-script F(); start-script F(); }", "thread-growth"),
-        ("spring", "F() { while (1) { start-script F(); } }", "thread-growth"),
-        ("spring", "F() { while (1) { sleep -5; } }", "freeze"),
-        ("spring", "F() { while (1) { emit-sfx 1 from base; } }", "freeze"),
+        ("ta", "F() { call-script F(); }", "too-many-threads"),
+        ("spring", "F() { start-script F(); start-script F(); }", "thread-pileup"),
+        ("spring", "F() { while (1) { start-script F(); } }", "thread-pileup"),
+        ("spring", "F() { while (1) { sleep -5; } }", "loop-never-yields"),
+        ("spring", "F() { while (1) { emit-sfx 1 from base; } }", "loop-never-yields"),
         ("spring", "F() { while (1) { a = 0; while (a < 500) { ++a; } sleep 1; } }", "run-limit"),
         (
             "spring",

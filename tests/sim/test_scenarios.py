@@ -72,9 +72,9 @@ def test_expectations(scenario, right, wrong, message, line):
     assert scenario(*steps, f"expect: {{{right}}}").status == 0
     outcome = scenario(*steps, f"expect: {{{right.replace(*wrong)}}}")
     assert outcome.status == 1
-    assert outcome.err.startswith("a.yaml:9:")
-    assert message in outcome.err
-    assert (f"\nunit.bos:{line}:" in outcome.err) == bool(line)
+    assert "\na.yaml:9:" in outcome.out
+    assert message in outcome.out
+    assert (f"\nunit.bos:{line}:" in outcome.out) == bool(line)
 
 
 def test_within_and_throughout(scenario):
@@ -82,7 +82,7 @@ def test_within_and_throughout(scenario):
     steps = [f"{{within: 32 ticks, {done}}}", f"{{within: 1s, {done}}}"]
     steps += [f"{{throughout: 1s, {busy}}}", f"{{throughout: 5s, {busy}}}"]
     assert [scenario(GO, step).status for step in steps] == [0, 1, 0, 1]
-    assert "at 1.07 s" in scenario(GO, steps[3]).err
+    assert "at 1.07 s" in scenario(GO, steps[3]).out
 
 
 def test_each_expectation_of_effects_counts_from_the_last(scenario):
@@ -92,7 +92,7 @@ def test_each_expectation_of_effects_counts_from_the_last(scenario):
 
 def test_a_fault_fails_a_scenario_unless_it_is_expected(scenario):
     outcome = scenario("{call: Halve, args: [0]}")
-    assert (outcome.status, outcome.err.startswith("unit.bos:16:")) == (1, True)
+    assert (outcome.status, "\nunit.bos:16:" in outcome.out) == (1, True)
     assert scenario("{call: Halve, args: [0], expect: {findings: [division-by-zero]}}").status == 0
     assert scenario("{call: Halve, args: [1], expect: {findings: [division-by-zero]}}").status == 1
 
@@ -124,8 +124,8 @@ def test_a_fault_fails_a_scenario_unless_it_is_expected(scenario):
 )
 def test_mistakes_name_their_line(scenario, step, message):
     outcome = scenario("wait: 1s", step)
-    assert (outcome.status, outcome.err.split(":")[:2]) == (1, ["a.yaml", "8"])
-    assert message in outcome.err
+    assert (outcome.status, outcome.out.splitlines()[1].split(":")[:2]) == (1, ["a.yaml", "8"])
+    assert message in outcome.out
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_files_that_cannot_be_used(cli, write, old, new, message):
     write("unit.bos", SCRIPT)
     write("../../outside.bos", SCRIPT)
     outcome = cli("test", write("a.yaml", (HEAD + "      - wait: 1s\n").replace(old, new)))
-    assert (outcome.status, message in outcome.err) == (1, True)
+    assert (outcome.status, message in outcome.out) == (1, True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -191,9 +191,7 @@ def test_from_python():
 
 def test_whole_lives_and_files_from_python(write):
     assert play_life(EXAMPLE / "scripts" / "walker.cob") == []
-    assert [found.rule for found in play_life(write("a.bos", "Create() { sleep 1 / get BUSY; }"))] == [
-        "division-by-zero"
-    ]
+    assert [found.rule for found in play_life(write("a.bos", "Create() { sleep 1 / get BUSY; }"))] == ["div-zero"]
     check_scenarios(EXAMPLE / "tests" / "tank.yaml")
     write("unit.bos", SCRIPT)
     with pytest.raises(AssertionError, match="expected 5, actual 0"):

@@ -23,9 +23,9 @@ def records(cli, *arguments):
 def test_a_fault_has_its_line_and_call_stack(cli, write):
     outcome = cli("simulate", write("a.bos", DIVIDES))
     assert outcome.status == 1
-    assert "a.bos:3:2: error: at 0.00 s, division by zero, which crashes the game [division-by-zero]" in outcome.err
-    assert "a.bos:6:2: note: called from Create" in outcome.err
-    assert outcome.out.endswith("1 unit: 1 fault, 0 warnings\n")
+    assert "a.bos:3:2: error: at 0.00 s, division by zero, which crashes the game [div-zero]" in outcome.out
+    assert "a.bos:6:2: note: called from Create" in outcome.out
+    assert outcome.out.endswith("1 unit: 1 error, 0 warnings, 0 hints\n")
 
 
 def test_a_binary_is_reported_on_the_lines_of_a_source_that_matches(cli, write):
@@ -33,7 +33,7 @@ def test_a_binary_is_reported_on_the_lines_of_a_source_that_matches(cli, write):
     assert [(f["path"], f["line"]) for f in records(cli, "a.cob")[0]["findings"]] == [("a.bos", 5)]
     os.utime(write("a.bos", "Create() { }"), (0, os.path.getmtime("a.cob") + 60))
     findings = records(cli, ".")[0]["findings"]
-    assert [(f["path"][-5:], f["rule"]) for f in findings] == [("a.cob", "division-by-zero"), ("a.cob", "stale-cob")]
+    assert [(f["path"][-5:], f["rule"]) for f in findings] == [("a.cob", "div-zero"), ("a.cob", "stale-cob")]
 
 
 def test_one_bad_file_does_not_stop_the_others(cli, write):
@@ -50,7 +50,7 @@ def test_one_bad_file_does_not_stop_the_others(cli, write):
 def test_a_game_ranks_its_scripts(cli):
     lines = cli("simulate", EXAMPLE).out.splitlines()
     assert "walker.cob" in lines[1]
-    assert lines[-1] == "4 units: 0 faults, 0 warnings"
+    assert lines[-1] == "4 units: 0 errors, 0 warnings, 0 hints"
     assert [record["unit"] for record in records(cli, EXAMPLE, "--unit", "Tank")] == ["tank"]
 
 
@@ -79,7 +79,7 @@ def test_coverage_lists_lines_that_never_ran(cli, write):
 
 
 def test_strict_fails_on_a_warning(cli, write):
-    write("a.bos", "AimPrimary(h, p) { return 0; }")
+    write("a.bos", "AimPrimary(h, p) { signal 2; set-signal-mask 2; while (1) { sleep 99; } }")
     assert (cli("simulate", "a.bos").status, cli("simulate", "a.bos", "--strict").status) == (0, 1)
 
 

@@ -14,6 +14,7 @@ class CallIn(NamedTuple):
     doc: str
     weapons: int = 0
     role: str = ""
+    tier: int | None = None
     parameters: Items = ()
     answer: str = ""
     result: str = ""
@@ -34,3 +35,9 @@ class CallIn(NamedTuple):
     def spellings(self) -> tuple[str, ...]:
         """Returns its script names, in the order of the weapons that they serve."""
         return tuple(self.names[0].format(n=n + 1) for n in range(self.weapons)) or self.names
+
+    def slot_of(self, name: str) -> int:
+        """Returns the weapon that one of its names serves, counting from 1. It is 0 if the name tells none."""
+        if self.weapons:
+            return int(name.removeprefix(self.names[0].removesuffix("{n}")))
+        return self.names.index(name) + 1 if len(self.names) > 1 else 0

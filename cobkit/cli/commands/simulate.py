@@ -3,22 +3,36 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic
+from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, refusal
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
 from cobkit.base.settings import Settings
-from cobkit.cli import console, options, workers
+from cobkit.base.text import encode_text
+from cobkit.cli import console, findings, options, workers
 from cobkit.cob.directives import parse_count
-from cobkit.fs.outputs import check_report, write_report
+from cobkit.fs.outputs import check_report, store, write_report
 from cobkit.fs.paths import same_path
 from cobkit.sim.discovery import FoundUnits, UnitRef, find_units
-from cobkit.sim.driver import RunOptions, UnitReport, play_unit, report_of, simulate_unit
+from cobkit.sim.driver import (
+    PlayedUnit,
+    RunOptions,
+    UnitReport,
+    failure_report,
+    findings_of,
+    play_unit,
+    report_of,
+    simulate_unit,
+)
 from cobkit.sim.export import GLTF_MARK, PAGE_MARK
 from cobkit.sim.report import SourceLocator, trace_of
+from cobkit.sim.search import Replay
 from cobkit.sim.session import BadValue, Pose
 from cobkit.vm.threads import FAILED, PENDING, RETURNED
+from cobkit.workspace import Workspace
 
 _RANKED = 10
 
@@ -29,10 +43,14 @@ def configure_simulate(parser: argparse.ArgumentParser) -> None:
     options.add_source_settings(parser)
     options.add_base(parser)
     options.add_format(parser)
-    options.add_strict(parser)
+    findings.add_options(parser)
     add, count = parser.add_argument, options.checked(parse_count)
     add("--unit", metavar="NAME", help="run only this unit of a game, or of those that share a script")
-    add("--seed", type=count, default=0, metavar="N", help="for rand; 0 by default")
+    add("-v", "--verbose", action="store_true", help="print every warning and hint")
+    add("--seed", type=count, default=0, metavar="N", help="for rand and for the search; 0 by default")
+    add("--search", type=count, metavar="N", help="play this many other sequences of orders; by default, a few")
+    add("--reaim", type=count, default=0, metavar="TICKS", help="aim this often, as a gadget can make Spring do")
+    add("--write-scenario", metavar="FILE", help="write each finding as a scenario that fails")
     add("--call", metavar="SCRIPT", help="after Create, run only this, as in 'AimWeapon1(<45>, 0)'")
     add("--ticks", type=count, metavar="N", help="how long --call runs; by default until it is done, at most 10 s")
     add("--trace", action="store_true", help="print each event with its source line")
@@ -45,31 +63,54 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     """Runs `simulate`, and returns its exit status."""
     settings = options.settings_of(arguments)
     _check_options(arguments)
-    found = _find(arguments)
-    is_recorded = bool(arguments.trace or arguments.html or arguments.gltf)
-    needs_source = len(found.units) == 1 or arguments.coverage
-    run = RunOptions(arguments.seed, arguments.call, arguments.ticks, is_recorded, needs_source)
+    paths = options.expand(arguments.paths) or [options.default_path()]
+    triage = findings.Triage(arguments, paths)
+    found = _find(paths, arguments)
+    run = RunOptions(
+        seed=arguments.seed,
+        call=arguments.call,
+        ticks=arguments.ticks,
+        record=bool(arguments.trace or arguments.html or arguments.gltf),
+        needs_source=len(found.units) == 1 or arguments.coverage,
+        searches=arguments.search,
+        reaim_ticks=arguments.reaim,
+        measures_weapons=arguments.format == "json",
+    )
     trace: list[str] = []
-    if is_recorded:
-        reports = [_record_run(arguments, settings, run, ref, trace) for ref in found.units]
+    if run.record or arguments.write_scenario:
+        reports = [_play_and_write(arguments, settings, run, found.units[0], triage, trace)]
     else:
         reports = workers.run_all(partial(workers.collecting, _simulate, settings, run), found.units, arguments.jobs)
-    problems = _graded(found.problems, settings)
-    reports = [report._replace(findings=_graded(report.findings, settings)) for report in reports]
-    findings = list(dict.fromkeys([*problems, *(finding for report in reports for finding in report.findings)]))
+    everything = dict.fromkeys([*found.problems, *(finding for report in reports for finding in report.findings)])
+    selected = [finding for finding in everything if _is_selected(finding, triage)]
+    if arguments.write_baseline:
+        return triage.write_baseline({"simulate": selected})
+    new = triage.new(selected)
     if arguments.format == "json":
-        console.report(problems)
+        kept = set(new)
+        console.report(problem for problem in found.problems if problem in kept)
+        reports = [report._replace(findings=[f for f in report.findings if f in kept]) for report in reports]
         console.out_json([_record(report, arguments, trace) for report in reports])
     else:
+        in_full = RULE_SETS["all"] if arguments.verbose or len(reports) == 1 else triage.asked_for
         console.out_lines(trace)
-        console.report(findings)
-        console.out_lines([*_details(reports, arguments), _totals(len(reports), findings, found.lua_units)])
-    return int(any(finding.severity == ERROR for finding in findings))
+        findings.show(new, in_full, all_warnings=arguments.strict)
+        totals = f"{console.count(len(reports), 'unit')}: {findings.summary(new, in_full, len(selected) - len(new))}"
+        if found.lua_units:
+            totals += f"; not run: {console.count(len(found.lua_units), 'unit')} with a Lua script"
+        console.out_lines([*_details(reports, arguments), totals])
+    return triage.status(new)
 
 
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.ticks is not None and not arguments.call:
         raise console.WrongCall("--ticks goes with --call")
+    if arguments.call and (arguments.search is not None or arguments.reaim):
+        raise console.WrongCall("--search and --reaim are for the whole life, and do not go with --call")
+    if arguments.write_scenario and not arguments.write_scenario.lower().endswith((".yaml", ".yml")):
+        raise console.WrongCall("--write-scenario takes the name of a .yaml file")
+    if arguments.write_scenario and os.path.lexists(arguments.write_scenario):
+        raise refusal(arguments.write_scenario, "it exists; choose another name, or delete it first")
     if arguments.html and arguments.gltf and same_path(arguments.html, arguments.gltf):
         raise console.WrongCall("--html and --gltf name the same file")
     for path, mark in ((arguments.html, PAGE_MARK), (arguments.gltf, GLTF_MARK)):
@@ -77,8 +118,7 @@ def _check_options(arguments: argparse.Namespace) -> None:
             check_report(path, mark)
 
 
-def _find(arguments: argparse.Namespace) -> FoundUnits:
-    paths = options.expand(arguments.paths) or [options.default_path()]
+def _find(paths: list[str], arguments: argparse.Namespace) -> FoundUnits:
     found = find_units(paths, workers.workspace(), arguments.unit)
     if not found.units and found.lua_units and arguments.unit:
         raise console.WrongCall(f"'{arguments.unit}' has a Lua script, and the simulator runs only COB")
@@ -87,8 +127,8 @@ def _find(arguments: argparse.Namespace) -> FoundUnits:
         raise console.WrongCall(f"there is no {wanted} with a COB script here")
     if not found.units:
         raise CobkitError(*(problem._replace(severity=ERROR) for problem in found.problems))
-    for option in ("html", "gltf", "trace"):
-        if getattr(arguments, option) and len(found.units) > 1:
+    for option in ("html", "gltf", "trace", "write-scenario"):
+        if getattr(arguments, option.replace("-", "_")) and len(found.units) > 1:
             count = len(found.units)
             raise console.WrongCall(f"--{option} takes one unit, and there are {count}; name a script, or --unit")
     return found
@@ -101,14 +141,19 @@ def _simulate(settings: Settings, run: RunOptions, ref: UnitRef) -> UnitReport:
         raise console.WrongCall(f"{ref.path}: {error}") from None
 
 
-def _record_run(
-    arguments: argparse.Namespace, settings: Settings, run: RunOptions, ref: UnitRef, trace: list[str]
+def _play_and_write(
+    arguments: argparse.Namespace,
+    settings: Settings,
+    run: RunOptions,
+    ref: UnitRef,
+    triage: findings.Triage,
+    trace: list[str],
 ) -> UnitReport:
     """Plays one unit, writes the files that were asked for, and fills `trace`."""
     try:
         played = play_unit(settings, run, workers.workspace(), ref)
     except CobkitError as error:
-        return UnitReport(ref.path, ref.unit, list(error.diagnostics))
+        return failure_report(ref, error)
     except BadValue as error:
         raise console.WrongCall(f"{ref.path}: {error}") from None
     machine, places = played.machine, SourceLocator(played.unit.script)
@@ -122,13 +167,35 @@ def _record_run(
         from cobkit.sim.export.gltf import gltf_of
 
         write_report(arguments.gltf, gltf_of(machine, arguments.gltf.lower().endswith(".glb")), GLTF_MARK)
-    return report_of(ref, played, settings, workers.workspace())
+    report = report_of(ref, played, settings, workers.workspace())
+    if arguments.write_scenario:
+        shown = {finding._replace(severity="") for finding in report.findings if _is_selected(finding, triage)}
+        pairs = zip(played.replays, findings_of(played))
+        replays = [replay for replay, finding in pairs if finding._replace(severity="") in shown]
+        _write_scenarios(arguments.write_scenario, played, replays, run, ref, settings)
+    return report
 
 
-def _graded(findings: list[Diagnostic], settings: Settings) -> list[Diagnostic]:
-    if not settings.strict:
-        return findings
-    return [finding._replace(severity=ERROR) if finding.severity == WARNING else finding for finding in findings]
+def _write_scenarios(
+    path: str, played: PlayedUnit, replays: list[Replay], run: RunOptions, ref: UnitRef, settings: Settings
+) -> None:
+    """Writes the file, and runs it to prove that each scenario fails."""
+    from cobkit.sim.scenario.runner import run_file
+    from cobkit.sim.scenario.writer import scenarios_of
+
+    if not replays:
+        console.say(f"{path} was not written, since the run has no finding")
+        return
+    store(path, encode_text(scenarios_of(played, replays, run, ref.path, path)), may_replace=False)
+    results = run_file(path, settings, Workspace())
+    console.report(problem for result in results if result.is_broken for problem in result.problems)
+    failing = sum(result.status == "failed" for result in results)
+    console.say(f"Wrote {console.count(len(replays), 'scenario')} to {path}; {failing} failed when run")
+
+
+def _is_selected(finding: Diagnostic, triage: findings.Triage) -> bool:
+    """Whatever keeps a unit from being run is reported, selected or not."""
+    return finding.rule in (*triage.rules, COMPILE_ERROR, CHECK_NOT_RUN) or finding.rule not in RULE_SETS["all"]
 
 
 def _record(report: UnitReport, arguments: argparse.Namespace, trace: list[str]) -> dict[str, Any]:
@@ -144,7 +211,8 @@ def _details(reports: list[UnitReport], arguments: argparse.Namespace) -> Iterat
     played = [report for report in reports if report.engine]
     for report in played:
         if arguments.coverage:
-            yield from (f"{path}:{line}: never ran" for path, line in report.coverage.missed)
+            for path, first, last in report.coverage.gaps:
+                yield f"{path}:{first}: never ran" if first == last else f"{path}:{first}-{last}: never ran"
         if report.call:
             yield from _call_lines(report.call, report.poses or {})
     if len(played) == 1:
@@ -177,12 +245,3 @@ def _call_lines(call: dict[str, Any], poses: dict[str, Pose]) -> Iterator[str]:
 def _title(report: UnitReport) -> str:
     is_borrowed = report.unit and report.unit not in report.script.lower()
     return f"{report.script} as {report.unit}" if is_borrowed else report.script
-
-
-def _totals(units: int, findings: list[Diagnostic], lua_units: list[str]) -> str:
-    severities = [finding.severity for finding in findings]
-    faults, warnings = console.count(severities.count(ERROR), "fault"), severities.count(WARNING)
-    line = f"{console.count(units, 'unit')}: {faults}, {console.count(warnings, 'warning')}"
-    if lua_units:
-        line += f"; not run: {console.count(len(lua_units), 'unit')} with a Lua script"
-    return line

@@ -38,10 +38,11 @@ def run_test(arguments: argparse.Namespace) -> int:
     if arguments.junit:
         write_report(arguments.junit, junit_of(files), JUNIT_MARK)
     remarks += dict.fromkeys(remark for result in results for remark in result.remarks)
-    console.report(remarks)
     if arguments.format == "json":
+        console.report(remarks)
         console.out_json([result.record() for result in results])
     else:
+        console.out_diagnostics(remarks)
         _print(results)
     return int(any(remark.severity == ERROR for remark in remarks) or any(result.problems for result in results))
 
@@ -54,6 +55,6 @@ def _print(results: list[ScenarioResult]) -> None:
     for result in results:
         status = result.status.upper() if result.problems else result.status
         console.out_lines([f"{status:6} {result.span.path}: {result.name}"])
-        console.report(result.problems)
+        console.out_diagnostics(result.problems)
     failed = sum(bool(result.problems) for result in results)
     console.out(f"{console.count(len(results), 'scenario')}: {len(results) - failed} passed, {failed} failed\n")

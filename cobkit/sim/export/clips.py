@@ -17,7 +17,7 @@ def clips_of(machine: Machine) -> list[Clip]:
     """Returns a clip for each joint."""
     assert machine.recording
     values = list(machine.recording.rest)
-    return [_clip(machine, joint, values) for joint in machine.rig.joints]
+    return [_clip(machine, joint, values) for joint in machine.pieces.joints]
 
 
 def _clip(machine: Machine, joint: Joint, values: list[float]) -> Clip:
@@ -30,7 +30,7 @@ def _clip(machine: Machine, joint: Joint, values: list[float]) -> Clip:
     for tick in sorted(changes):
         for channel, value in changes[tick].items():
             values[channel] = value
-        clip.append((tick, machine.rig.transform(joint, values)))
+        clip.append((tick, machine.pieces.transform(joint, values)))
     return clip
 
 

@@ -44,13 +44,13 @@ class _GltfWriter:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self.data = bytearray()
-        self._nodes: list[dict[str, Any]] = [{"name": printable(joint.name)} for joint in machine.rig.joints]
+        self._nodes: list[dict[str, Any]] = [{"name": printable(joint.name)} for joint in machine.pieces.joints]
         self._lists: dict[str, list[Any]] = {name: [] for name in ("meshes", "accessors", "bufferViews")}
         self._animation: dict[str, list[Any]] = {"channels": [], "samplers": []}
 
     def document(self) -> dict[str, Any]:
         roots: list[int] = []
-        for number, (joint, clip) in enumerate(zip(self._machine.rig.joints, clips_of(self._machine))):
+        for number, (joint, clip) in enumerate(zip(self._machine.pieces.joints, clips_of(self._machine))):
             (self._nodes[joint.parent].setdefault("children", []) if joint.parent >= 0 else roots).append(number)
             self._add_joint(number, joint, clip)
         parts = {
@@ -86,7 +86,7 @@ class _GltfWriter:
         if len(keys) > 1:
             samplers = self._animation["samplers"]
             self._animation["channels"].append({"sampler": len(samplers), "target": {"node": node, "path": path}})
-            times = self._accessor([(tick / self._machine.rules.tick_rate,) for tick, _ in keys])
+            times = self._accessor([(tick / self._machine.semantics.tick_rate,) for tick, _ in keys])
             samplers.append({"input": times, "output": self._accessor([v for _, v in keys]), "interpolation": "STEP"})
 
     def _accessor(self, rows: Sequence[Sequence[Any]], target: int = 0) -> int:

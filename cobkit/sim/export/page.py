@@ -44,15 +44,15 @@ def _run(machine: Machine, places: SourceLocator, path: str, stages: list[tuple[
             "ticks": [tick for tick, _ in clip],
             "poses": [[round(n, 4) for n in (*p.translation, *p.rotation, p.scale, p.is_visible)] for _, p in clip],
         }
-        for joint, clip in zip(machine.rig.joints, clips_of(machine))
+        for joint, clip in zip(machine.pieces.joints, clips_of(machine))
     ]
     return {
         "title": printable(os.path.basename(path)),
         "engine": machine.engine.title,
-        "rate": machine.rules.tick_rate,
+        "rate": machine.semantics.tick_rate,
         "ticks": max(machine.tick, 1),
         "cutAt": lives[-1][1].start if len(lives) < len(recording.threads) else recording.cut_at,
-        "hasModel": machine.rig.has_model,
+        "hasModel": machine.pieces.has_model,
         "stages": stages,
         "joints": joints,
         "threads": [_thread(number, life, machine, places) for number, life in lives],

@@ -12,7 +12,7 @@ from cobkit.base.yaml_loader import Document
 from cobkit.generated.rules import RULES
 from cobkit.sim.session import BadValue, Simulation, Value
 from cobkit.vm.animation import MOVE, ONE, SCALE, TURN, VISIBLE, channel_of
-from cobkit.vm.predecode import EFFECTS
+from cobkit.vm.recording import EFFECTS
 from cobkit.vm.threads import KILLED, PENDING, RETURNED, Call
 
 Path = tuple[str | int, ...]
@@ -70,7 +70,7 @@ class Expectations:
 
     def mismatches(self) -> list[tuple[Path, Mismatch]]:
         """Returns the expectations that do not hold now, each with its place in the file."""
-        self._machine.tire(len(self._checks))
+        self._machine.add_work(len(self._checks))
         return [(path, mismatch) for path, check in self._checks if (mismatch := check())]
 
     def _pieces(self, name: Value, pose: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
@@ -133,9 +133,10 @@ class Expectations:
         return Mismatch(what, str(expected), str(actual), thread.at, remark)
 
     def _returned(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
-        call, wanted = self._call(name), self._simulation.value(value_of(written))
+        script, wanted = self._call(name).name, self._simulation.value(value_of(written))
 
         def check() -> Mismatch | None:
+            call = self._simulation.calls[script]
             actual = call.result if call.status == RETURNED else f"none ({call.status})"
             return None if actual == wanted else self._call_mismatch(call, f"the result of {name}", wanted, actual)
 
@@ -147,13 +148,23 @@ class Expectations:
             raise BadValue(f"{self._machine.engine.title} reads no answer from {name}; try `returned`")
         callin = self._machine.callins[call.name]
         pieces = dict(enumerate(self._machine.cob.piece_names)) if (callin.answer, "piece") in callin.parameters else {}
-        expected, actual = (pieces.get(number, number) for number in (wanted, call.answer))
-        mismatch = self._call_mismatch(call, f"the answer of {name}", expected, actual)
-        yield (), lambda: None if call.answer == wanted else mismatch
+
+        def check() -> Mismatch | None:
+            latest = self._simulation.calls[call.name]
+            expected, actual = (pieces.get(number or 0, number) for number in (wanted, latest.answer))
+            what = f"the answer of {name}"
+            return None if latest.answer == wanted else self._call_mismatch(latest, what, expected, actual)
+
+        yield (), check
 
     def _status(self, name: Value, wanted: str) -> Iterator[tuple[Path, Check]]:
-        call = self._call(name)
-        yield (), lambda: None if call.status == wanted else self._call_mismatch(call, call.name, wanted, call.status)
+        script = self._call(name).name
+
+        def check() -> Mismatch | None:
+            call = self._simulation.calls[script]
+            return None if call.status == wanted else self._call_mismatch(call, script, wanted, call.status)
+
+        yield (), check
 
     def _ports(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         number, wanted = self._simulation.port_number(name), self._simulation.value(value_of(written))
@@ -182,9 +193,9 @@ class Expectations:
 
     def _thread_mismatch(self, name: str | None, wanted: Any) -> Mismatch | None:
         machine = self._machine
-        machine.tire(len(machine.scheduler.threads))
+        machine.add_work(len(machine.threads))
         scripts = machine.cob.scripts
-        threads = [t for t in machine.scheduler.threads.values() if name in (None, scripts[t.started_as].name)]
+        threads = [t for t in machine.threads.values() if name in (None, scripts[t.started_as].name)]
         if _fits(len(threads), wanted):
             return None
         what = f"threads of {name}" if name else "threads"
@@ -205,7 +216,7 @@ class Expectations:
         what = " ".join(str(wanted[key]) for key in ("kind", "name", "value", "piece") if key in wanted)
 
         def check() -> Mismatch | None:
-            self._machine.tire(len(simulation.effects) - self._effects_from)
+            self._machine.add_work(len(simulation.effects) - self._effects_from)
             alike = [effect for effect in simulation.effects[self._effects_from :] if effect.kind == wanted["kind"]]
             found = [
                 effect
@@ -223,15 +234,30 @@ class Expectations:
         yield (), check
 
     def _findings(self, _: Value, rule: str) -> Iterator[tuple[Path, Check]]:
-        wanted = ids_meant(rule)
-        if not wanted:
-            raise BadValue(f"there is no rule '{rule}'{did_you_mean(rule, RULES)}")
+        wanted = _rules_meant(rule)
 
         def check() -> Mismatch | None:
-            rules = sorted({fault.rule for fault in self._machine.faults.values()})
+            rules = sorted({fault.rule for fault in self._simulation.reviewed_faults()})
             return None if wanted.intersection(rules) else Mismatch("findings", rule, ", ".join(rules) or "none")
 
         yield (), check
+
+    def _no_findings(self, _: Value, rule: str) -> Iterator[tuple[Path, Check]]:
+        unwanted = _rules_meant(rule)
+
+        def check() -> Mismatch | None:
+            for fault in self._simulation.reviewed_faults():
+                if fault.rule in unwanted:
+                    return Mismatch("findings", f"no {rule}", fault.rule, fault.position, fault.message)
+            return None
+
+        yield (), check
+
+
+def _rules_meant(name: str) -> frozenset[str]:
+    if rules := ids_meant(name):
+        return rules
+    raise BadValue(f"there is no rule '{name}'{did_you_mean(name, RULES)}")
 
 
 def _fits(count: int, wanted: Any) -> bool:

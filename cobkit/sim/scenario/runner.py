@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Note, Span
@@ -55,6 +58,13 @@ def run_file(path: str, settings: Settings, workspace: Workspace, only: str = ""
     return [_ScenarioRun(document, unit, number).result() for number in chosen]
 
 
+@dataclass
+class _Repeat:
+    action: Callable[[], object]
+    ticks: int
+    last: int
+
+
 class _ScenarioRun:
     def __init__(self, document: Document, unit: LoadedUnit, number: int) -> None:
         self._document = document
@@ -62,6 +72,7 @@ class _ScenarioRun:
         self._fields = document.at(self._path)
         self._simulation = Simulation(unit, int(self._fields.get("seed", document.data.get("seed", 0))))
         self._effects_seen = 0
+        self._repeat: _Repeat | None = None
 
     def result(self) -> ScenarioResult:
         started = time.perf_counter()
@@ -78,15 +89,16 @@ class _ScenarioRun:
         """It stops at the first step that fails. Any fault fails it too, unless a step expects that one."""
         simulation, steps = self._simulation, self._fields["steps"]
         self._set((*self._path, "ports"), self._fields.get("ports", {}))
-        if self._fields.get("create", True):
-            simulation.create()
+        create = self._fields.get("create", all(step.get("order") != "create" for step in steps))
+        if create:
+            with errors_at(self._document, (*self._path, "create")):
+                simulation.create(wait=create == "wait")
         outcomes = (self._step((*self._path, "steps", number), step) for number, step in enumerate(steps))
         failures = next(filter(None, outcomes), [])
         expected = {
             rule for step in steps for name in step.get("expect", {}).get("findings", ()) for rule in ids_meant(name)
         }
-        faults = [found for found in simulation.findings if found.severity == ERROR or found.rule == "run-limit"]
-        return [fault._replace(severity=ERROR) for fault in faults if fault.rule not in expected] + failures
+        return [fault for fault in simulation.faults if fault.rule not in expected] + failures
 
     def _step(self, path: Path, step: dict[str, Any]) -> list[Diagnostic]:
         simulation, document = self._simulation, self._document
@@ -97,26 +109,60 @@ class _ScenarioRun:
                     raise BadValue(f"the scenario is already at {simulation.machine.time(simulation.tick)}")
                 simulation.wait(ticks=ticks)
         self._set((*path, "set"), step.get("set", {}))
-        if "call" in step:
-            arguments = []
-            for number, argument in enumerate(step.get("args", ())):
-                with errors_at(document, (*path, "args", number)):
-                    arguments.append(simulation.value(value_of(argument)))
-            with errors_at(document, (*path, "call")):
-                simulation.call(step["call"], *arguments)
+        self._repeat = None
+        if "call" in step or "order" in step:
+            self._act(path, step)
         if "wait" in step:
             with errors_at(document, (*path, "wait")):
-                simulation.wait(ticks=self._ticks(step["wait"]))
+                self._pass(self._ticks(step["wait"]), lambda: False)
         return self._expect(path, step) if "expect" in step else []
+
+    def _act(self, path: Path, step: dict[str, Any]) -> None:
+        simulation, arguments = self._simulation, []
+        for number, argument in enumerate(step.get("args", ())):
+            with errors_at(self._document, (*path, "args", number)):
+                if "order" in step and type(argument) not in (int, bool):
+                    raise BadValue("an order takes whole numbers, and its angles are plain degrees")
+                arguments.append(simulation.value(value_of(argument)))
+        key = "call" if "call" in step else "order"
+        action = partial(simulation.call if key == "call" else simulation.order, step[key], *arguments)
+        with errors_at(self._document, (*path, key)):
+            action()
+        if "every" in step:
+            with errors_at(self._document, (*path, "every")):
+                ticks = self._ticks(step["every"])
+                if ticks < 1:
+                    raise BadValue("a call can be repeated at most once in a tick")
+                if "times" not in step and step.keys().isdisjoint(("wait", "within", "throughout")):
+                    raise BadValue("no time passes in this step; add `times`, `wait`, `within` or `throughout`")
+                self._repeat = _Repeat(action, ticks, simulation.tick)
+                if "times" in step:
+                    self._pass((step["times"] - 1) * ticks, lambda: False)
+                    self._repeat = None
+
+    def _pass(self, ticks: int, is_done: Callable[[], bool]) -> None:
+        """Lets time pass until a condition holds, and repeats the step's call meanwhile."""
+        simulation, repeat = self._simulation, self._repeat
+
+        def tick() -> bool:
+            if is_done():
+                return True
+            if repeat and simulation.tick - repeat.last >= repeat.ticks:
+                repeat.last = simulation.tick
+                repeat.action()
+            return False
+
+        simulation.wait_until(tick, ticks=ticks)
 
     def _expect(self, path: Path, step: dict[str, Any]) -> list[Diagnostic]:
         simulation = self._simulation
         expectations = Expectations(simulation, self._document, (*path, "expect"), self._effects_seen)
-        for key, stops_if_met in (("within", True), ("throughout", False)):
-            if key in step:
-                with errors_at(self._document, (*path, key)):
-                    ticks = self._ticks(step[key])
-                    simulation.wait_until(lambda: bool(expectations.mismatches()) != stops_if_met, ticks=ticks)  # noqa: B023
+        if "within" in step:
+            with errors_at(self._document, (*path, "within")):
+                self._pass(self._ticks(step["within"]), lambda: not expectations.mismatches())
+        if "throughout" in step:
+            with errors_at(self._document, (*path, "throughout")):
+                self._pass(self._ticks(step["throughout"]), lambda: bool(expectations.mismatches()))
         mismatches = expectations.mismatches()
         if "effects" in step["expect"]:
             self._effects_seen = len(simulation.effects)
@@ -128,7 +174,7 @@ class _ScenarioRun:
                 self._simulation.set(port, value_of(value))
 
     def _ticks(self, text: str) -> int:
-        amount, rate = float(text.rstrip("\n ticksm")), self._simulation.machine.rules.tick_rate
+        amount, rate = float(text.rstrip("\n ticksm")), self._simulation.machine.semantics.tick_rate
         return round(amount if "tick" in text else amount * rate / (1000 if "ms" in text else 1))
 
     def _failure(self, path: Path, mismatch: Mismatch) -> Diagnostic:
