@@ -21,7 +21,7 @@ LAYERS = [
     ["asm", "bos"],
     ["compiler", "formatter"],
     ["decompiler"],
-    ["loader", "vm"],
+    ["loader", "editing", "vm"],
     ["game", "project"],
     ["lint", "sim"],
     ["api", "cli", "lsp", "testing", "__init__", "__main__"],
