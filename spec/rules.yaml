@@ -46,6 +46,7 @@
   why: >-
     An Aim script starts a thread that sleeps and then turns the weapon back, and the next call of Aim cannot end
     that thread. A started thread inherits the mask of its parent.
+  unsafe_fix: Starts the Aim script with a signal and a mask that nothing else uses.
   faulty: |
     Restore() { sleep 3000; turn turret to y-axis <0> speed <90>; }
     AimPrimary(heading, pitch)
@@ -109,8 +110,9 @@
   severity: info
   summary: Calls of an Aim script overlap.
   why: >-
-    The engine calls Aim again while an earlier call still waits. Without a signal, the old call reports ready for a
-    heading that no longer holds.
+    The engine calls Aim again while an earlier call still waits. Without a signal and its mask, the old call reports
+    ready for a heading that no longer holds.
+  unsafe_fix: Starts the script with a signal and a mask that nothing else uses.
   faulty: |
     AimPrimary(heading, pitch)
     {
@@ -176,8 +178,8 @@
   summary: A script can run on into the next one.
   why: >-
     No engine stops at the end of a script. Old compilers add no return after a last `if` that ends in one, and give
-    an empty script no code. The fault stays hidden while the tests cover every value. Then it is a hint, unless Killed comes next. Rebuilding with cobkit's own
-    dialect mends it.
+    an empty script no code. While the tests cover every value, the fault stays hidden and is a hint. Rebuilding with
+    cobkit's own dialect repairs it.
   options: --dialect scriptor
   faulty: |
     static-var gun;
@@ -197,6 +199,7 @@
     Engines look names up with their letter case and log nothing. Only Query, Aim, AimFrom and Fire have the
     spellings Primary to Tertiary, and Spring numbers weapons from 1 to 32. A weapon call-in of another engine is a
     warning.
+  unsafe_fix: Renames the script, so that the engine calls it.
   faulty: |
     Aimprimary(heading, pitch) { turn turret to y-axis heading now; return 1; }
   corrected: |
@@ -209,7 +212,8 @@
   summary: An Aim script can never let its weapon fire.
   why: >-
     Spring fires only after a result of exactly 1, TA after any but 0, and Kingdoms once WEAPON_READY is set.
-    Shields, bombs and dummy weapons are exempt, and a script that does nothing but return 0 is a hint.
+    Shields, bombs and dummy weapons are exempt. It is a hint if the script does nothing but return 0, or if it says
+    `return 0;` while another weapon can fire.
   faulty: |
     AimPrimary(heading, pitch) { turn turret to y-axis heading now; }
   corrected: |
@@ -221,7 +225,8 @@
   old_ids: [query-pauses]
   summary: A query pauses before the engine has its answer.
   why: >-
-    The engine reads the answer at once. Spring reads it only from a script that has finished.
+    The engine reads the answer at once. Spring reads it only from a script that has finished, and if HitByWeaponId
+    pauses, the unit takes 1% of the damage.
   faulty: |
     QueryPrimary(piecenum) { sleep 30; piecenum = turret; }
   corrected: |
@@ -229,22 +234,35 @@
 
 - name: query-unset
   severity: error
-  summary: A query does not set its first parameter.
+  summary: A query does not set the parameter that the engine reads.
   why: >-
-    The piece is read from the first parameter, never from the result. Where the engine has a sound fallback, it is
-    a hint.
+    The answer is read from a parameter, never from the result. Where the engine has a sound fallback, it is a hint.
+    If only some paths leave a weapon's muzzle unset, it is a warning.
   faulty: |
     QueryPrimary(piecenum) { return turret; }
   corrected: |
     QueryPrimary(piecenum) { piecenum = turret; }
 
+- name: bad-answer
+  severity: warning
+  summary: A call-in can give the engine a value that makes no sense there.
+  why: >-
+    HitByWeaponId returns the percentage of the damage that the unit takes, so with 0, or with no `return`, the hit
+    does nothing. A query must answer with one of the script's pieces, and `!` turns any piece into the first or the
+    second. On Spring, only 1 lets a weapon fire. Values are followed through variables, on every path.
+  faulty: |
+    HitByWeaponId(x, z, weapon, damage) { turn base to x-axis x now; }
+  corrected: |
+    HitByWeaponId(x, z, weapon, damage) { turn base to x-axis x now; return 100; }
+
 - name: killed-no-wreck-level
   severity: error
   engines: [spring]
-  summary: Killed always leaves a full wreck.
+  summary: Killed leaves a full wreck where it means a lesser one.
   why: >-
     Spring takes the wreck from the result: 0 or 1 is the first, 2 the heap, 3 usually none. Scripts written for TA
     set the second parameter instead. Outside a game it is a warning, and for a unit without a corpse a hint.
+  unsafe_fix: Returns the second parameter wherever Killed returns 0.
   faulty: |
     Killed(severity, corpsetype) { corpsetype = 3; return 0; }
   corrected: |
@@ -328,8 +346,8 @@
   engines: [spring]
   summary: A started thread gets its arguments in reverse order.
   why: >-
-    Spring reverses them for start-script, and not for call-script. If they are reversed on purpose, silence the
-    rule on that line.
+    Spring reverses them for start-script, and not for call-script. A call is exempt if it seems to be written for
+    that: its variables have the names of the parameters in reverse, or a constant then lands in a divisor.
   faulty: |
     Rock(angle, rate) { turn base to x-axis angle speed rate; }
     FirePrimary() { start-script Rock(<5>, <60>); }
@@ -342,11 +360,13 @@
   summary: A wait has no animation to wait for.
   why: >-
     It does not hang: it ends at once, so the next step comes early. On Spring a spin is not a turn. A wait for what
-    another script starts is exempt, unless this one moves the same piece another way.
+    another script starts is exempt, unless this one moves the same piece another way. It is a hint if the script
+    starts no other motion that it could mean, or has nothing left to do.
+  unsafe_fix: Waits for the motion that the script does start.
   faulty: |
-    Activate() { turn turret to y-axis <90> speed <30>; wait-for-turn turret around x-axis; }
+    Activate() { turn turret to y-axis <90> speed <30>; wait-for-turn turret around x-axis; hide base; }
   corrected: |
-    Activate() { turn turret to y-axis <90> speed <30>; wait-for-turn turret around y-axis; }
+    Activate() { turn turret to y-axis <90> speed <30>; wait-for-turn turret around y-axis; hide base; }
 
 - name: wait-never-ends
   severity: warning
@@ -358,6 +378,17 @@
     Activate() { turn turret to y-axis <90> speed <0>; wait-for-turn turret around y-axis; }
   corrected: |
     Activate() { turn turret to y-axis <90> speed <30>; wait-for-turn turret around y-axis; }
+
+- name: wrong-unit
+  severity: warning
+  summary: A number lacks its brackets, or has the wrong ones.
+  why: >-
+    A distance is written `[2]`, an angle `<90>`, and a time as a bare number of milliseconds. A bare 6 is a tiny
+    part of `[6]`, so a move at that speed takes hours. Large bare numbers are exempt, and so are binaries.
+  faulty: |
+    FirePrimary() { move turret to z-axis [-3] speed 6; }
+  corrected: |
+    FirePrimary() { move turret to z-axis [-3] speed [6]; }
 
 - name: speed-zero
   severity: info
@@ -391,7 +422,7 @@
   sets: [game]
   summary: The model has two pieces of that name.
   why: >-
-    Only the first is bound, so the other never moves.
+    Only one is bound, so the other never moves.
   file: objects3d/tank.gltf
   faulty: |
     {"scenes": [{"nodes": [0]}], "nodes": [{"name": "base", "children": [1, 2]}, {"name": "turret"}, {"name": "turret"}]}
@@ -457,6 +488,34 @@
     QueryWeapon1(piecenum) { piecenum = turret; }
     AimWeapon1(heading, pitch) { return 1; }
 
+- name: undefined-weapon
+  severity: error
+  sets: [game]
+  summary: A weapon slot names a weapon that is defined nowhere.
+  why: >-
+    The slot stays empty. On Spring the later weapons may move down, and are then aimed by the wrong scripts.
+  file: units/tank.lua
+  faulty: |
+    return { tank = { objectname = "tank.gltf", weapons = { { def = "gunn" } }, weapondefs = { gun = {} } } }
+  corrected: |
+    return { tank = { objectname = "tank.gltf", weapons = { { def = "fake" } }, weapondefs = { fake = {} } } }
+
+- name: missing-effect
+  severity: warning
+  engines: [spring]
+  sets: [game]
+  summary: "`emit-sfx` names an effect or a weapon that the unit does not have."
+  why: >-
+    1024 is the first effect in the unit's `sfxtypes`; 2048 fires its first weapon, and 4096 detonates it. For a
+    weapon that is not there, Spring logs an error each time.
+  given:
+    - units/tank.lua: |
+        return { tank = { objectname = "tank.gltf", sfxtypes = { explosiongenerators = { "custom:flash" } } } }
+  faulty: |
+    Create() { emit-sfx 1024 + 1 from turret; }
+  corrected: |
+    Create() { emit-sfx 1024 from turret; }
+
 - name: aim-without-weapon
   severity: info
   sets: [game]
@@ -488,7 +547,7 @@
   sets: [game]
   summary: A unit has a corpse but no Killed script.
   why: >-
-    Without one, Spring leaves no wreck.
+    Without one, Spring leaves no wreck. A unit with `isFeature` is exempt.
   given:
     - units/tank.lua: |
         return { tank = { objectname = "tank.gltf", corpse = "dead" } }
@@ -861,10 +920,11 @@
 
 - name: stack-overflow
   severity: error
-  found_by: [simulator]
+  found_by: [simulator, lint]
   summary: Calls or values pile up without end.
   why: >-
-    A script calls itself for ever, or its stack grows on each round of a loop, until the game crashes.
+    A script calls itself for ever, or its stack grows on each round of a loop, until the game crashes. Old
+    compilers cause the second where `var` stands inside a loop.
   faulty: |
     Create() { call-script Create(); }
   corrected: |
@@ -967,8 +1027,8 @@
 
 - name: constant-overflow
   severity: warning
-  found_by: [compiler]
-  summary: An `<x>` or `[x]` does not fit in 32 bits.
+  found_by: [compiler, lint]
+  summary: An `<x>`, an `[x]` or a product of constants does not fit in 32 bits.
   why: >-
     It wraps round, and may change its sign.
   faulty: |

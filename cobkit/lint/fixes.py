@@ -27,6 +27,14 @@ class FixSite:
         self.parent = self.nodes[depths[-1] - 1]
         """This is the node that holds the statement."""
 
+    @property
+    def script(self) -> ast.ScriptDef:
+        """This is the script that the finding is in or about."""
+        for node in self.nodes:
+            if isinstance(node, ast.ScriptDef):
+                return node
+        raise edits.cannot_edit(self.statement.span, "this stands outside any script")
+
 
 def remove_declared_name(site: FixSite) -> Fix | None:
     """Removes an unused variable, unless code that is left out names it, or `__asm` may count on its number."""

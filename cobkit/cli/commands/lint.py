@@ -20,6 +20,7 @@ def configure_lint(parser: argparse.ArgumentParser) -> None:
     options.add_paths(parser, ".bos, .cob or .coba files, folders, archives or a game; by default, the working folder")
     options.add_source_settings(parser)
     options.add_format(parser)
+    options.add_base(parser)
     findings.add_options(parser)
     add = parser.add_argument
     add("--stream", action="store_true", help="read one script from standard input")

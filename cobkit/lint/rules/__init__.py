@@ -1,10 +1,12 @@
 """This package has the checks. Importing it registers them all."""
 
 from cobkit.lint.rules import (
+    answers,
     callins,
     definitions,
     faults,
     loops,
+    measures,
     motion,
     signals,
     style,
@@ -15,10 +17,12 @@ from cobkit.lint.rules import (
 )
 
 __all__ = [
+    "answers",
     "callins",
     "definitions",
     "faults",
     "loops",
+    "measures",
     "motion",
     "signals",
     "style",

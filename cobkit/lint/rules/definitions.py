@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING, did_you_mean
+from cobkit.base.spec_types.callins import CallIn
 from cobkit.cob.constants import constant_value
+from cobkit.fs.paths import stem_of
 from cobkit.game.catalog import Game, UnitDefinition, Weapon
-from cobkit.game.defs.fields import flag
+from cobkit.game.defs.fields import flag, table
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import NAME, Declared, Finding, check, definition_check, header_of
+from cobkit.lint.rules.callins import callin_meant
+
+_EFFECT_KINDS = {"SFX_GLOBAL": "", "SFX_CEG": "effect", "SFX_FIRE_WEAPON": "weapon", "SFX_DETONATE_WEAPON": "weapon"}
+"""The engine tests these bits in this order."""
 
 
 @definition_check("missing-script")
@@ -21,6 +28,8 @@ def missing_script(game: Game, unit: UnitDefinition) -> Iterator[Finding]:
     """Finds a unit whose script file does not exist."""
     if unit.script_path is None and not game.is_partial:
         message = f"the script of '{unit.name}', {unit.script}, does not exist, so it cannot aim, build or animate"
+        if elsewhere := game.namesakes(unit.script):
+            message += f"; there is one at {elsewhere[0]}"
         is_scenery = not unit.weapons and not unit.is_builder and not unit.fields.get("script")
         yield Finding(game.span_of(unit, "script"), message, WARNING if is_scenery else _severity_if_missing(game))
 
@@ -31,6 +40,21 @@ def missing_model(game: Game, unit: UnitDefinition) -> Iterator[Finding]:
     if unit.model_path is None and unit.model and not game.is_partial:
         message = f"the model of '{unit.name}', {unit.model}, does not exist, so the unit cannot be loaded"
         yield Finding(game.span_of(unit, "objectname"), message, _severity_if_missing(game))
+    elif unit.is_deleted and unit.model_path:
+        name = os.path.basename(unit.model_path)
+        message = (
+            f"the engine drops '{unit.name}', as it looks only for a .3do or .s3o in objects3d; write '{name}' in full"
+        )
+        yield Finding(game.span_of(unit, "objectname"), message)
+
+
+@definition_check("undefined-weapon")
+def undefined_weapons(game: Game, unit: UnitDefinition) -> Iterator[Finding]:
+    """Finds weapon slots that name a weapon which is defined nowhere."""
+    for slot, name in unit.undefined_weapons:
+        hint = did_you_mean(name, map(str, table(unit.fields, "weapondefs")))
+        message = f"weapon {slot} of '{unit.name}' is '{name}', which is defined nowhere, so the unit lacks it{hint}"
+        yield Finding(game.span_of(unit, f"weapon{slot}", "weapons"), message)
 
 
 def _severity_if_missing(game: Game) -> str:
@@ -46,15 +70,17 @@ def unbound_pieces(context: LintContext) -> Iterator[Finding]:
         model = game.model_of(unit, geometry=False)
         if model is None:
             continue
+        is_borrowed = stem_of(unit.script) != unit.name.lower()
+        borrower = f" of '{unit.name}', which runs this script," if is_borrowed else ""
         counts = Counter(piece.name.lower() for piece in model.pieces)
         for number, name in enumerate(names):
             count, place = counts[name.lower()], Declared("piece", number)
             if count == 0:
                 hint = did_you_mean(name, counts.keys() - set(map(str.lower, names)))
-                message = f"the model {unit.model} has no piece '{NAME}'{hint}"
+                message = f"the model {unit.model}{borrower} has no piece '{NAME}'{hint}"
                 yield Finding(place, message, "" if _is_used(context, number) else WARNING, rule="missing-piece")
             elif count > 1:
-                message = f"the model {unit.model} has {count} pieces called '{NAME}', and only the first is bound"
+                message = f"the model {unit.model} has {count} pieces called '{NAME}', and only one of them is bound"
                 yield Finding(place, message, rule="ambiguous-piece")
 
 
@@ -67,11 +93,10 @@ def _is_used(context: LintContext, piece: int) -> bool:
 @check("weapon-no-aim")
 def weapons_without_aim(context: LintContext) -> Iterator[Finding]:
     """Finds weapons that wait for an Aim script which the file lacks."""
-    aims = context.scripts_by_weapon("aim")
     for game, unit, weapon in _fired_weapons(context):
         # Where any result but 0 will do, the engine does not aim a weapon that has no turret.
-        needs_aim = context.semantics.aim_answer == "one" or flag(weapon.fields, "turret")
-        if needs_aim and weapon.slot not in aims and not weapon.is_dropped:
+        needs_aim = context.semantics.aim_answer == "one" or weapon.has_turret
+        if needs_aim and not weapon.is_dropped and not _has_any(context, weapon, "aim"):
             # A weapon that the script knows nothing of may be meant for show, or for Lua.
             is_meant = weapon.is_known and _has_any(context, weapon, "aim_from", "muzzle", "fire")
             yield _lacking(context, game, unit, weapon, "aim", "never fires", "" if is_meant else WARNING)
@@ -90,7 +115,7 @@ def weapons_without_muzzle(context: LintContext) -> Iterator[Finding]:
 def aims_without_weapon(context: LintContext) -> Iterator[Finding]:
     """Finds Aim scripts for weapons that a unit does not have."""
     for unit in context.units:
-        slots = {weapon.slot for weapon in unit.weapons}
+        slots = {weapon.slot for weapon in unit.weapons} | {slot for slot, _ in unit.undefined_weapons}
         for slot, name in context.scripts_by_weapon("aim").items():
             if slot not in slots:
                 message = f"'{unit.name}' has no weapon {slot}, so this is never called"
@@ -101,18 +126,25 @@ def _fired_weapons(context: LintContext) -> list[tuple[Game, UnitDefinition, Wea
     """Returns the weapons that the engine fires through call-ins of their own."""
     if not context.units or context.semantics.aim_answer == "port":
         return []
-    emitted = {procedure.operand(index) for procedure, index in context.graph.each(opcodes.EMIT_SFX)}
-    bases = [constant_value(name, context.engine)[0] for name in ("SFX_FIRE_WEAPON", "SFX_DETONATE_WEAPON")]
+    emitted = {_effect(context, procedure.operand(at)) for procedure, at in context.graph.each(opcodes.EMIT_SFX)}
     return [
         (game, unit, weapon)
         for game, unit in _units(context)
         for weapon in unit.weapons
-        if not weapon.is_shield and not weapon.is_dummy and emitted.isdisjoint(b + weapon.slot - 1 for b in bases)
+        if not weapon.is_shield and not weapon.is_dummy and ("weapon", weapon.slot) not in emitted
     ]
 
 
 def _has_any(context: LintContext, weapon: Weapon, *roles: str) -> bool:
-    return any(weapon.slot in context.scripts_by_weapon(role) for role in roles)
+    meant = _callins_meant(context)
+    return any(callin.role in roles and callin.spellings().index(name) + 1 == weapon.slot for name, callin in meant)
+
+
+def _callins_meant(context: LintContext) -> list[tuple[str, CallIn]]:
+    """Returns the call-ins that a file has. One that is misspelt counts, since callin-name reports that."""
+    engine = context.engine.name
+    names = [callin_meant(name, engine) for name in context.graph.named]
+    return [(name, ENGINE_CALLINS[engine][name]) for name in names if name]
 
 
 def _lacking(
@@ -148,11 +180,39 @@ def _may_set(context: LintContext, port: int) -> bool:
 @check("no-killed")
 def corpses_without_killed(context: LintContext) -> Iterator[Finding]:
     """Finds units that have a corpse, but no script to choose it."""
-    if not any(callin.role == "killed" for callin in context.graph.callins.values()):
-        for game, unit in _units(context):
-            if unit.corpse:
-                message = f"'{unit.name}' has a corpse, but {unit.script} has no Killed, so it leaves no wreck"
-                yield Finding(game.span_of(unit, "corpse"), message)
+    if context.graph.playing("killed"):
+        return
+    for game, unit in _units(context):
+        # A wall turns into its corpse when it is built, and never dies as a unit.
+        if unit.corpse and not unit.is_feature and all(c.role != "killed" for _, c in _callins_meant(context)):
+            message = f"'{unit.name}' has a corpse, but {unit.script} has no Killed, so it leaves no wreck"
+            yield Finding(game.span_of(unit, "corpse"), message)
+
+
+@check("missing-effect")
+def missing_effects(context: LintContext) -> Iterator[Finding]:
+    """Finds the first `emit-sfx` of each effect or weapon that a unit does not have."""
+    emits = {
+        procedure.operand(at): procedure.position(at)
+        for procedure, at in reversed(context.graph.each(opcodes.EMIT_SFX))
+    }
+    for unit in context.units:
+        for value, position in emits.items():
+            kind, number = _effect(context, value)
+            if kind == "effect" and number > unit.effect_count:
+                message = f"this shows effect {number} of '{unit.name}', whose sfxtypes list {unit.effect_count}"
+                yield Finding(position, message)
+            elif kind == "weapon" and all(weapon.slot != number for weapon in unit.weapons):
+                yield Finding(position, f"this uses weapon {number}, which '{unit.name}' does not have")
+
+
+def _effect(context: LintContext, value: int | None) -> tuple[str, int]:
+    """Returns the kind of thing that a value of `emit-sfx` names, and its number from 1."""
+    for flag_name, kind in _EFFECT_KINDS.items():
+        base = constant_value(flag_name, context.engine)[0]
+        if value is not None and value & base:
+            return kind, value - base + 1
+    return "", 0
 
 
 def _units(context: LintContext) -> list[tuple[Game, UnitDefinition]]:

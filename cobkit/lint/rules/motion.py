@@ -5,19 +5,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
+from cobkit.base.diagnostics import INFO, Fix
+from cobkit.bos import edits
 from cobkit.cob.instructions import AXES
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import Procedure, callees_of, callers_of
 from cobkit.ir.cfg import PAUSES
 from cobkit.ir.nodes import Statement
 from cobkit.lint.context import LintContext
-from cobkit.lint.fixes import remove_repeat
+from cobkit.lint.fixes import FixSite, remove_repeat
 from cobkit.lint.registry import Finding, check
 
 Motion = tuple[str, tuple[int, ...]]
 """A motion is `move`, `turn`, `spin` or `scale`, with the piece and its axis."""
 
+_PREPOSITIONS = {"move": "along", "turn": "around"}
 _STARTS = [opcode for opcode in opcodes.OPCODES.values() if opcode.starts]
 _WITH_TARGETS = [o for o in _STARTS if o.signed and [name for name, _ in o.pops] == ["speed", "target"]]
 _WAITS = [opcode for opcode in PAUSES if opcode.waits != "time"]
@@ -93,20 +97,34 @@ def idle_waits(context: LintContext) -> Iterator[Finding]:
                 continue
             if motion in anywhere and any(motion in started[p] for p in callees_of([waiter]) | callers_of([waiter])):
                 continue
-            kind, subject = motion[0], _describe(context, motion)
-            if kind == "turn" and ("spin", motion[1]) in anywhere:
-                yield Finding(
-                    waiter.position(index), f"{subject} spins, and a spin is no turn, so this wait ends at once"
-                )
-            elif rival:
-                other = f"a {rival[0]} of {_describe(context, rival)}"
-                yield Finding(
-                    waiter.position(index), f"this waits for a {kind} of {subject}, but the script starts {other}"
-                )
-            else:
-                yield Finding(
-                    waiter.position(index), f"no script starts a {kind} of {subject}, so this wait ends at once"
-                )
+            yield _idle_wait(context, waiter, index, rival, ("spin", motion[1]) in anywhere)
+
+
+def _idle_wait(context: LintContext, waiter: Procedure, index: int, rival: Motion | None, spins: bool) -> Finding:
+    """The wait does harm only if the script seems to mean another motion, and has more to do after it."""
+    motion, place = _motion(waiter, index), waiter.position(index)
+    kind, subject = motion[0], _describe(context, motion)
+    if kind == "turn" and spins:
+        return Finding(place, f"{subject} spins, and a spin is no turn, so this wait ends at once", INFO)
+    if rival is None and index > 0 and waiter.opcode(index - 1).starts:
+        rival = None if _motion(waiter, index - 1) in _awaited_by(waiter) else _motion(waiter, index - 1)
+    if rival is None or rival[0] == "spin":
+        return Finding(place, f"no script starts a {kind} of {subject}, so this wait ends at once", INFO)
+    is_last = (
+        not waiter.callers
+        and not waiter.role.startswith("aim")
+        and waiter.opcode(min(index + 1, waiter.end - 1)) is opcodes.RETURN
+    )
+    message = f"this waits for a {kind} of {subject}, but the script starts a {rival[0]} of {_describe(context, rival)}"
+    return Finding(place, message, INFO if is_last else "", partial(_wait_for, rival))
+
+
+def _wait_for(motion: Motion, site: FixSite) -> Fix | None:
+    kind, (piece, *axis) = motion
+    if kind not in _PREPOSITIONS:
+        return None
+    text = f"wait-for-{kind} {site.source.unit.symbols.pieces[piece].name} {_PREPOSITIONS[kind]} {AXES[axis[0]]};"
+    return Fix(f"Write '{text}'", (edits.replace(site.statement, text),), is_safe=False)
 
 
 def _started_by(context: LintContext, procedure: Procedure) -> set[Motion]:

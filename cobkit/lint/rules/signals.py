@@ -5,14 +5,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial, reduce
+from operator import or_
 
-from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.base.diagnostics import INFO, WARNING, Fix
+from cobkit.bos import ast, edits
 from cobkit.generated import opcodes
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.ir.call_graph import CallSite, Procedure, callees_of
 from cobkit.ir.def_use import reads
-from cobkit.ir.signal_masks import Mask, are_deaf, sent_by
+from cobkit.ir.signal_masks import ALL, Mask, are_deaf, sent_by
 from cobkit.lint.context import LintContext
+from cobkit.lint.fixes import FixSite
 from cobkit.lint.registry import Finding, check, header_of
 
 _AIMS = ("aim", "aim_by_port")
@@ -92,8 +96,25 @@ def _asks_for(procedure: Procedure, mask: int) -> bool:
 def overlapping_aims(context: LintContext) -> Iterator[Finding]:
     """Finds Aim scripts that pause, and do not end their earlier calls."""
     for aim in context.graph.playing(*_AIMS):
-        if aim.pauses and not _sent_during(aim):
-            yield Finding(header_of(aim), "it pauses but sends no signal, so each new call runs beside the one before")
+        sent = _sent_during(aim)
+        if aim.pauses and (not sent or are_deaf(context.masks.at(aim, aim.pauses[-1]), sent)):
+            lack = "sets no mask for its signal" if sent else "sends no signal"
+            message = f"it pauses but {lack}, so each new call runs beside the one before"
+            yield Finding(header_of(aim), message, fix=partial(_add_mask, context, aim))
+
+
+def _add_mask(context: LintContext, aim: Procedure, site: FixSite) -> Fix | None:
+    """Lets each call of an Aim end the one before, with a bit that nothing else uses."""
+    masks = [procedure.operand(index) for procedure, index in context.graph.each(SET_SIGNAL_MASK)]
+    used = reduce(or_, [ALL if mask is None else mask for mask in masks], context.masks.sent)
+    free = [1 << shift for shift in range(1, 31) if not used & 1 << shift]
+    rank = context.graph.playing(*_AIMS).index(aim)
+    statements = [node for node in site.script.body.children() if not isinstance(node, ast.Declare)]
+    # An Aim that serves several weapons needs a bit for each.
+    if aim.where(SET_SIGNAL_MASK) or aim.role != "aim" or rank >= len(free) or not statements:
+        return None
+    edit = edits.insert_before(statements[0], f"signal {free[rank]};\nset-signal-mask {free[rank]};")
+    return Fix("Add a signal and its mask", (edit,), is_safe=False)
 
 
 @check("aim-signal-shared")
@@ -134,7 +155,7 @@ def lasting_restores(context: LintContext) -> Iterator[Finding]:
                 message = (
                     f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
                 )
-                yield Finding(aim.position(call.at), message)
+                yield Finding(aim.position(call.at), message, fix=partial(_add_mask, context, aim))
 
 
 def _turned_after(procedure: Procedure, start: int) -> set[tuple[int, ...]]:

@@ -8,7 +8,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from cobkit.base.diagnostics import INFO
+from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.generated.opcodes import STACK_ALLOC
 from cobkit.ir.call_graph import CallGraph, Procedure, callees_of, callers_of
 from cobkit.ir.paths import MOST_CASES, cases, path
 from cobkit.ir.validate import duplicate_message
@@ -39,20 +40,18 @@ def missing_returns(context: LintContext) -> Iterator[Finding]:
 
 
 def _run_on(graph: CallGraph, procedure: Procedure, following: Procedure | None) -> Finding:
-    target, is_idle, is_fatal = _AFTER_THE_CODE, False, False
+    target, is_idle = _AFTER_THE_CODE, False
     if procedure.function.code_end < procedure.function.end:
         target = "data that is no code"
     elif following and following.statements:
-        target, is_idle, is_fatal = f"'{following.name}'", following.is_idle, following.role == "killed"
+        target, is_idle = f"'{following.name}'", following.is_idle
     last = max(at for at in procedure.reached if 0 <= at < procedure.end and procedure.end in procedure.after(at))
     message = f"a path from here has no return, and runs on into {target}"
     tried = list(cases(graph, procedure, procedure.tests, guesses=True))
     is_covered = len(tried) < MOST_CASES and all({None, procedure.end}.isdisjoint(path(procedure, 0, c)) for c in tried)
     if is_covered:
         message += "; for now, the tests cover every value"
-    # With Killed next, one more value makes the unit blow itself up.
-    is_harmless = is_idle or (is_covered and not is_fatal)
-    return Finding(procedure.position(last), message, INFO if is_harmless else "")
+    return Finding(procedure.position(last), message, INFO if is_idle or is_covered else "")
 
 
 @check("falls-off-end")
@@ -67,6 +66,24 @@ def scripts_without_code(context: LintContext) -> Iterator[Finding]:
             target = f"'{entered.name}'" if entered.statements else _AFTER_THE_CODE
             severity = INFO if entered.statements and not entered.acts else ""
             yield Finding(Declared("script", script), f"it has no code, so {target} runs in its place", severity)
+
+
+@check("stack-overflow")
+def variables_in_loops(context: LintContext) -> Iterator[Finding]:
+    """Finds code that reserves a variable's slot again on each round of a loop."""
+    for procedure in context.procedures:
+        for index in procedure.where(STACK_ALLOC) if procedure.loops else []:
+            if procedure.is_in_loop(index) and index in procedure.reach([index + 1]):
+                message = (
+                    "this takes one more stack slot on each round of its loop; declare the variable before the loop"
+                )
+                is_endless = not procedure.can_end
+                yield Finding(
+                    procedure.position(index),
+                    message,
+                    "" if context.engine.stack_limit else WARNING if is_endless else INFO,
+                )
+                break
 
 
 @check("recursive-call")

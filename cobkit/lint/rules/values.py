@@ -1,4 +1,4 @@
-"""These checks look at divisions and ports."""
+"""These checks look at arithmetic and ports."""
 
 # native: lint
 
@@ -13,7 +13,7 @@ from cobkit.generated import opcodes
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.ir.const_eval import evaluate
-from cobkit.ir.nodes import Statement
+from cobkit.ir.nodes import Expr, Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
@@ -26,34 +26,57 @@ _DIVISIONS = {
 
 @check("div-zero")
 def divisions_by_zero(context: LintContext) -> Iterator[Finding]:
-    """Finds divisions by the constant 0, or by a static that nothing sets."""
+    """Finds divisions by the constant 0, and the first division by each static that nothing sets."""
+    for statement, division in _operations(context, _DIVISIONS):
+        if division.arguments[1].value == 0:
+            yield Finding(statement.position, f"this divides by zero, which {_outcome(division, context.engine)}")
+    for static, (statement, division) in unset_divisors(context).items():
+        name = context.script.source_map.name_of("static", static)
+        message = f"'{name}' is never set, so this divides by zero, which {_outcome(division, context.engine)}"
+        yield Finding(statement.position, message, WARNING)
+
+
+def unset_divisors(context: LintContext) -> dict[int, tuple[Statement, Expr]]:
+    """Returns the statics that nothing sets and that make a divisor 0, each with the first such division."""
     graph = context.graph
-    statics = [("static", number) for number in range(graph.cob.static_count)]
-    zeros: dict[object, int] = {static: 0 for static in statics if static not in graph.written}
-    for procedure in graph.procedures:
-        if _DIVISIONS.isdisjoint(graph.module.words[procedure.function.start : procedure.function.end]):
+    zeros: dict[object, int] = {v: 0 for v in context.references if v[0] == "static" and v not in graph.written}
+    found: dict[int, tuple[Statement, Expr]] = {}
+    for statement, division in _operations(context, _DIVISIONS) if zeros else []:
+        divisor = division.arguments[1]
+        if divisor.value is None and evaluate(statement, zeros).get(divisor) == 0:
+            # The divisor is computed last, so the nearest static before the division is in it.
+            before = [node for node in statement.nodes if node.position < division.position and node.variable in zeros]
+            found.setdefault(before[-1].operand, (statement, division))
+    return found
+
+
+def _outcome(division: Expr, engine: Engine) -> str:
+    behaviour = division.opcode.engines.get(engine.name)
+    result = behaviour.by_zero if behaviour else None
+    return "crashes the game" if result is None else f"logs an error and gives {result}"
+
+
+@check("constant-overflow")
+def overflowing_products(context: LintContext) -> Iterator[Finding]:
+    """Finds products of constants that do not fit in 32 bits."""
+    for statement, product in _operations(context, {opcodes.MUL.word}):
+        left, right = product.arguments[0].value, product.arguments[1].value
+        if left is not None and right is not None and left * right != product.value:
+            message = f"this computes {left} * {right}, which does not fit in 32 bits and becomes {product.value}"
+            yield Finding(statement.position, message)
+
+
+def _operations(context: LintContext, words: set[int]) -> list[tuple[Statement, Expr]]:
+    """Returns each reachable use of some operators that have two operands."""
+    found = []
+    for procedure in context.procedures:
+        # Few scripts have any, and looking at the words spares building the trees of the others.
+        if words.isdisjoint(context.graph.module.words[procedure.function.start : procedure.function.end]):
             continue
         for index, statement in enumerate(procedure.statements):
-            if not _DIVISIONS.isdisjoint(statement.words) and index in procedure.reached:
-                yield from _divisions(statement, context.engine, zeros)
-
-
-def _divisions(statement: Statement, engine: Engine, zeros: dict[object, int]) -> Iterator[Finding]:
-    values = evaluate(statement, zeros) if zeros else {}
-    for node in statement.nodes:
-        if node.opcode.word not in _DIVISIONS or len(node.arguments) != 2:
-            continue
-        divisor = node.arguments[1]
-        if divisor.value == 0 or values.get(divisor) == 0:
-            behaviour = node.opcode.engines.get(engine.name)
-            result = behaviour.by_zero if behaviour else None
-            outcome = "crashes the game" if result is None else f"logs an error and gives {result}"
-            if divisor.value == 0:
-                yield Finding(statement.position, f"this divides by zero, which {outcome}")
-            else:
-                yield Finding(
-                    statement.position, f"this divides by a static that is never set, which {outcome}", WARNING
-                )
+            if not words.isdisjoint(statement.words) and index in procedure.reached:
+                found += [(statement, n) for n in statement.nodes if n.opcode.word in words and len(n.arguments) == 2]
+    return found
 
 
 @check("unknown-port", "port-access")
@@ -77,8 +100,11 @@ def _port(position: int, number: int, access: str, engine: Engine) -> Finding | 
     port = ENGINE_PORTS[engine.name].get(number)
     outcome = "it reads 0" if access == "get" else "the write is ignored"
     if port is None:
-        name = next((f" ({other.name})" for other in PORTS if other.number == number and other.name), "")
-        return Finding(position, f"{engine.title} has no port {number}{name}, so {outcome}", rule="unknown-port")
+        return Finding(
+            position,
+            f"{engine.title} has no port {number}{_elsewhere(number, engine)}, so {outcome}",
+            rule="unknown-port",
+        )
     if port.engines[engine.name] == "patched" and access == "get":
         return Finding(
             position, f"{engine.title} has {port.name} only with the community's patch", INFO, rule="unknown-port"
@@ -88,3 +114,12 @@ def _port(position: int, number: int, access: str, engine: Engine) -> Finding | 
         message = f"a script cannot {verb} {port.name or number} on {engine.title}, so {outcome}"
         return Finding(position, message, rule="port-access")
     return None
+
+
+def _elsewhere(number: int, engine: Engine) -> str:
+    """Returns the name that a port has in a later release of this engine, or else in another engine."""
+    ports = [port for port in PORTS if port.number == number and port.name]
+    for port in ports:
+        if release := (port.since or {}).get(engine.like):
+            return f" ({port.name}, which came with release {release})"
+    return f" ({ports[0].name})" if ports else ""

@@ -8,14 +8,16 @@ from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO
 from cobkit.generated import opcodes
-from cobkit.ir.call_graph import Procedure
+from cobkit.ir.call_graph import CallSite, Procedure
 from cobkit.ir.def_use import reads, unset_reads, written
 from cobkit.ir.kinds import owned, parameters_of, variable_kinds
-from cobkit.ir.nodes import Module, Statement
+from cobkit.ir.nodes import Expr, Module, Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import remove_declared_name
 from cobkit.lint.registry import NAME, Declared, Finding, check
+from cobkit.lint.rules.values import unset_divisors
 
+_GENERATED = ("func_var_", "local_")
 _MOST_LOCALS = 256
 _MOST_PARAMETERS = 64
 
@@ -66,16 +68,16 @@ def _stored_pieces(module: Module) -> set[int]:
 @check("unused-static", "static-never-set")
 def idle_statics(context: LintContext) -> Iterator[Finding]:
     """Finds statics that nothing sets, whether they are read or not."""
-    for number in range(context.script.cob.static_count):
-        if ("static", number) in context.graph.written:
-            continue
+    unset = [n for n in range(context.script.cob.static_count) if ("static", n) not in context.graph.written]
+    divisors = unset_divisors(context) if unset else {}
+    for number in unset:
         place = Declared("static", number)
-        if ("static", number) in context.references:
+        if ("static", number) not in context.references:
+            yield Finding(place, f"the static '{NAME}' is never used", fix=remove_declared_name, rule="unused-static")
+        elif number not in divisors:
             yield Finding(
                 place, f"the static '{NAME}' is read but never set, so it is always 0", rule="static-never-set"
             )
-        else:
-            yield Finding(place, f"the static '{NAME}' is never used", fix=remove_declared_name, rule="unused-static")
 
 
 @check("unused-local")
@@ -160,11 +162,51 @@ def _arguments_read(procedure: Procedure, parameters: int) -> int:
 
 @check("start-arg-order")
 def reversed_arguments(context: LintContext) -> Iterator[Finding]:
-    """Finds starts whose arguments the engine hands over in another order than they are written."""
+    """Finds starts whose arguments the engine hands over in reverse, unless they seem to be written for that."""
     for caller in context.procedures:
         for call in caller.calls:
             if call.is_start and call.arguments > 1:
-                values = [(node.op, node.inline, node.arguments) for node in caller.statements[call.at].arguments]
-                if values != values[::-1]:
-                    message = f"{context.engine.title} hands these arguments to '{call.callee.name}' in reverse order"
+                arguments = caller.statements[call.at].arguments
+                spelt = [_spelling(argument) for argument in arguments]
+                if spelt != spelt[::-1] and _fit(context, call, arguments[::-1]) <= _fit(context, call, arguments):
+                    message = (
+                        f"{context.engine.title} hands these arguments to '{call.callee.name}' in reverse order, "
+                        "so its first parameter gets the last of them"
+                    )
                     yield Finding(caller.position(call.at), message)
+
+
+def _spelling(expression: Expr) -> list[object]:
+    pending, parts = [expression], list[object]()
+    while pending:
+        node = pending.pop()
+        parts.append((node.op.word, node.inline))
+        pending += node.arguments
+    return parts
+
+
+def _fit(context: LintContext, call: CallSite, arguments: list[Expr]) -> int:
+    """Counts the signs that arguments in this order are meant for the parameters.
+
+    One sign is a variable with the name of its parameter. Another is a constant for a parameter that is a divisor.
+    """
+    callee, symbols = call.callee, context.script.symbols
+    callee.spend(callee.end)
+    nodes = [node for statement in callee.statements if statement.has_variables for node in statement.nodes]
+    divisors = {node.arguments[-1].variable for node in nodes if node.opcode is opcodes.DIV and node.arguments}
+    signs = 0
+    for slot, argument in enumerate(arguments):
+        if argument.value and ("local", slot) in divisors:
+            signs += 1
+        elif symbols and argument.variable:
+            given = symbols.find(*argument.variable, call.caller.number)
+            taken = symbols.find("local", slot, callee.number)
+            # Decompilers number the variables of every script alike.
+            if (
+                given
+                and taken
+                and given.name.lower() == taken.name.lower()
+                and not given.name.lower().startswith(_GENERATED)
+            ):
+                signs += 1
+    return signs
