@@ -384,7 +384,8 @@
   summary: A number lacks its brackets, or has the wrong ones.
   why: >-
     A distance is written `[2]`, an angle `<90>`, and a time as a bare number of milliseconds. A bare 6 is a tiny
-    part of `[6]`, so a move at that speed takes hours. Large bare numbers are exempt, and so are binaries.
+    part of `[6]`, so a move at that speed takes hours. Large bare numbers are exempt, and so are binaries. A
+    speed with the wrong brackets is a hint if the piece still moves at a speed that can be seen.
   faulty: |
     FirePrimary() { move turret to z-axis [-3] speed 6; }
   corrected: |
@@ -983,6 +984,7 @@
   why: >-
     Scriptor and BARScriptCompiler both depart from C in places, so a rebuild with either changes what the line
     does. The page on the language lists the places.
+  options: scripts/tank.bos
   fix: Writes the parentheses that keep what runs now, and a return that cobkit adds and the old compilers do not.
   faulty: |
     Create() { if (get HEALTH < 50) { hide turret; } }
@@ -1016,10 +1018,11 @@
 
 - name: rounds-to-zero
   severity: warning
-  found_by: [compiler]
+  found_by: [compiler, lint]
   summary: An `<x>` or `[x]` that is not 0 becomes 0.
   why: >-
-    It is smaller than one step of its scale.
+    It is smaller than one step of its scale. If it is nearly one step, as the `[0.000006]` of old decompilers is,
+    lint gives only a hint.
   faulty: |
     Create() { spin turret around y-axis speed <0.001>; }
   corrected: |
@@ -1098,6 +1101,38 @@
     Hit(damage) { if (damage)) { hide turret; } }
   corrected: |
     Hit(damage) { if (damage) { hide turret; } }
+
+- name: stray-character
+  severity: warning
+  found_by: [compiler]
+  summary: The code has a character that BOS does not use.
+  why: >-
+    It is skipped. A `\`, or a character that only looks like an operator, would change the meaning, so the standard
+    dialect refuses those.
+  faulty: |
+    Create() { sleep 100'; }
+  corrected: |
+    Create() { sleep 100; /* it's fine */ }
+
+- name: misread-directive
+  severity: warning
+  found_by: [compiler]
+  summary: Old compilers read a directive in another way than it looks.
+  why: >-
+    `#else if` is a plain `#else`, `#elseif` and a second `#else` are skipped, and `#ifdef A || B` tests only A.
+    The standard dialect refuses these.
+  faulty: |
+    .dialect scriptor
+    #if 0
+    #else if 0
+    #define DELAY 1
+    #endif
+  corrected: |
+    .dialect scriptor
+    #if 0
+    #elif 0
+    #define DELAY 1
+    #endif
 
 - name: duplicate-name
   severity: warning

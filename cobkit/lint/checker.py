@@ -7,11 +7,15 @@ from contextlib import suppress
 from importlib import import_module
 
 from cobkit.base import limits
-from cobkit.base.diagnostics import ERROR, INFO, Diagnostic, Fix, Quota, Span, TextEdit
+from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, Quota, Span
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
 from cobkit.base.source_map import Place
 from cobkit.bos.edits import EditError
+from cobkit.compiler.clarifying import difference_fixes
+from cobkit.compiler.differences import RULE as DIFFERENCE
+from cobkit.compiler.rebuilding import changed_meanings
+from cobkit.compiler.scales.records import read_existing
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
 from cobkit.ir.cfg import BudgetExceeded
@@ -71,7 +75,7 @@ def lint_unit(
     context.graph.release()
     # Where the compiler has seen the same fault, lint's finding has the better severity.
     seen = {(diagnostic.rule, diagnostic.span[:2]) for diagnostic in found}
-    others = [_with_fix(d, script.path) for d in script.diagnostics if (d.rule, d.span[:2]) not in seen]
+    others = [d for d in _from_the_compiler(script, binary, selection, workspace) if (d.rule, d.span[:2]) not in seen]
     if game:
         others += [*check_definitions(game, [u for u in context.units if u.script_path]), *game.unknown_for(path)]
         others += [note for unit in context.units for note in game.model_notes(unit)]
@@ -101,13 +105,24 @@ def graded(diagnostic: Diagnostic) -> Diagnostic:
     return diagnostic._replace(rule=rule.name, severity=diagnostic.severity or rule.severity)
 
 
-def _with_fix(diagnostic: Diagnostic, path: str) -> Diagnostic:
-    if diagnostic.rule == "stray-punctuation" and diagnostic.span.path == path and not diagnostic.notes:
-        return diagnostic._replace(fix=remove_span(diagnostic.span))
-    _, line, _, _, text = diagnostic.span
-    if diagnostic.rule == "dialect-difference" and text.strip() == "}" and diagnostic.span.path == path:
-        return diagnostic._replace(fix=Fix("Add 'return 0;'", (TextEdit(path, line, 1, line, 1, "\treturn 0;\n"),)))
-    return diagnostic
+def _from_the_compiler(
+    script: LoadedScript, binary: str | None, selection: Selection, workspace: Workspace
+) -> list[Diagnostic]:
+    """Returns the compiler's warnings with their fixes, and the places whose meaning a rebuild would change."""
+    found, unit = list(script.diagnostics), script.compiled
+    fixes = {}
+    if unit and unit.code.doubts and DIFFERENCE in selection.rules:
+        running = read_existing(binary or workspace.binary_of(script.path), workspace).cob
+        if running and running.code != unit.cob.code:
+            changed = [d.diagnostic(unit.code) for d in changed_meanings(unit.code, unit.scales, running)]
+            places = {(d.rule, d.span, d.notes) for d in changed}
+            found = changed + [d for d in found if (d.rule, d.span, d.notes) not in places]
+        if selection.with_fixes:
+            fixes = difference_fixes(unit, running)
+    for stray in found:
+        if stray.rule == "stray-punctuation" and stray.span.path == script.path and not stray.notes:
+            fixes[stray] = remove_span(stray.span)
+    return [d._replace(fix=fixes.get(d._replace(severity=WARNING))) for d in found]
 
 
 def _run_checks(context: LintContext, selection: Selection) -> Iterator[Diagnostic]:

@@ -13,7 +13,7 @@ from cobkit.compiler.translation import translate
 from cobkit.fs.paths import path_key
 from cobkit.lint.checker import Selection
 from cobkit.lint.drafts import Draft, DraftFiles, first_draft
-from cobkit.lint.driver import lint_file
+from cobkit.lint.pairs import lint_file
 from cobkit.workspace import Workspace
 
 _MOST_PASSES = 20
@@ -72,7 +72,7 @@ class Fixer:
                 reaching.setdefault(unit, {})[edits] = None
         after = self._workspace_with(chosen)
         for unit, fixes in reaching.items():
-            asked = set(wanted.get(path_key(unit), ()))
+            asked = set(wanted[path_key(unit)] if path_key(unit) in wanted else self._fixes_of(unit, before))
             own = [edits for edits in fixes if edits in asked]
             if own and self._outcome(unit, after)[1]:
                 self._refuse(own, f"{unit} would no longer compile")

@@ -189,8 +189,10 @@ def test_the_binary_is_judged_and_findings_go_on_a_source_that_matches(cli, writ
 def test_another_compilers_reading_is_a_hint_where_the_binary_shows_it_was_not_used(cli, write):
     text = "Create() { if (get HEALTH < 5) { sleep 1; } }"
     write("scripts/a.bos", text)
-    write("scripts/a.cob", build(text).data)
     assert "1 warning" in cli("lint", "scripts/a.bos").out
+    assert "0 warnings" in cli("lint", "scripts").out
+    write("scripts/a.cob", build(text).data)
+    assert "0 warnings, 1 hint" in cli("lint", "scripts/a.bos").out
     assert "0 warnings" in cli("lint", "scripts").out
 
 

@@ -9,7 +9,7 @@ from cobkit.base.settings import Settings
 from cobkit.cli import console, workers
 from cobkit.fs.writing import write_atomically
 from cobkit.lint.checker import Selection
-from cobkit.lint.driver import sources_in
+from cobkit.lint.driver import scripts_in
 from cobkit.lint.fixer import Fixer
 
 
@@ -17,7 +17,13 @@ def fix_files(paths: list[str], settings: Settings, selection: Selection, argume
     """Makes or shows the fixes, and tells whether a file could not be written."""
     workspace = workers.workspace()
     fixer = Fixer(settings, workspace, selection, arguments.unsafe_fixes)
-    fixer.fix(sources_in(paths, workspace))
+    sources = []
+    for path in paths:
+        if workspace.files.is_folder(path):
+            sources += [pair.source for pair in scripts_in(path, workspace) if pair.source]
+        elif path.lower().endswith(".bos"):
+            sources.append(path)
+    fixer.fix(sources)
     console.report(fixer.notes)
     failures = 0
     for _, draft in sorted(fixer.drafts.items()):

@@ -1,0 +1,141 @@
+"""This module lints one script, and decides whether its source or its binary is the one to judge."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+
+from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span
+from cobkit.base.rules import COMPILE_ERROR
+from cobkit.base.settings import DEFAULT_DIALECT, Settings, format_scale
+from cobkit.compiler.differences import RULE as DIFFERENCE
+from cobkit.compiler.differences import warned_differences
+from cobkit.compiler.linker import link
+from cobkit.compiler.object_code import CompiledUnit
+from cobkit.generated.rules import RULES
+from cobkit.lint.checker import Selection, graded, lint_unit
+from cobkit.lint.suppression import unsuppressed
+from cobkit.loader import from_compiled, load_script
+from cobkit.project.pairing import Pair
+from cobkit.project.statuses import MATCH
+from cobkit.project.verify.match import PairMatch, match_in_game, match_pair
+from cobkit.project.verify.reasons import stale_reason
+from cobkit.workspace import Workspace
+
+_COMPILERS_CAN_CAUSE = frozenset(
+    ["falls-off-end", "stack-overflow", *[rule.name for rule in RULES.values() if "validator" in rule.found_by]]
+)
+
+
+def lint_file(
+    path: str, settings: Settings, workspace: Workspace, selection: Selection, data: bytes | None = None
+) -> list[Diagnostic]:
+    """Judges a file as it is. `data` stands in for it. What keeps it from being read is reported, selected or not."""
+    try:
+        if data is not None or not path.lower().endswith(".bos"):
+            return lint_unit(load_script(path, settings, workspace, data), workspace, selection)
+        binary = workspace.binary_of(path)
+        match = match_pair(path, binary, settings, workspace)
+        if match.unit is None:
+            raise CobkitError(*match.diagnostics)
+        if match.status == MATCH:
+            return _lint_matched(match, match.unit, workspace, selection)
+        # No rule depends on the scale, so a doubt about it stops nothing.
+        doubts = [d._replace(severity=WARNING) for d in match.decision.diagnostics] if match.decision else []
+        unit = match.unit._replace(diagnostics=(*match.unit.diagnostics, *doubts))
+        return lint_unit(from_compiled(unit), workspace, selection)
+    except CobkitError as error:
+        return [graded(diagnostic) for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
+
+
+def lint_pair(
+    settings: Settings, selection: Selection, home: str, workspace: Workspace, pair: Pair
+) -> tuple[list[Diagnostic], str | None]:
+    """Judges a binary together with its source. Returns the findings, and the dialect in which the two match."""
+    source, binary = pair
+    assert source and binary
+    if not compilers_are_known(home, settings, workspace):
+        # The binary itself shows which of the differences between compilers matter.
+        settings = settings._replace(built_with=())
+    match = match_in_game(source, binary, settings, home, workspace)
+    if match.status == MATCH and match.unit:
+        found = _lint_matched(match, match.unit, workspace, selection)
+        about_the_pair = _unrecorded_scale(match, source)
+    else:
+        found = lint_file(binary, settings, workspace, selection)
+        if match.unit:
+            found += _not_yet_built(
+                lint_unit(from_compiled(match.unit), workspace, selection, binary), found, match.unit
+            )
+        about_the_pair = _staleness(match, source, binary)
+    found += unsuppressed([d for d in map(graded, about_the_pair) if d.rule in selection.rules], source, workspace)
+    return found, match.settings.dialect if match.status == MATCH else None
+
+
+def compilers_are_known(home: str, settings: Settings, workspace: Workspace) -> bool:
+    """Tells whether the settings or cobkit.toml say which compilers built a game."""
+    config = workspace.config(home)
+    return settings.built_with is not None or (config is not None and config.compilers is not None)
+
+
+def _lint_matched(match: PairMatch, unit: CompiledUnit, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
+    code, binary = unit.code, match.existing.path
+    diagnostics: Iterable[Diagnostic]
+    if code.dialect is DEFAULT_DIALECT:
+        # The binary shows that no other compiler built this unit.
+        diagnostics = [d._replace(severity=INFO) if d.rule == DIFFERENCE else d for d in unit.diagnostics]
+    else:
+        # The rules find an old compiler's faults in the binary, and say what harm they do.
+        faults = {d.diagnostic(code) for d in warned_differences(code, unit.scales) if not d.changes_meaning}
+        diagnostics = [d for d in unit.diagnostics if d not in faults]
+    found = lint_unit(from_compiled(unit._replace(diagnostics=tuple(diagnostics))), workspace, selection, binary)
+    suspects = {d.rule for d in found if d.severity != INFO} & _COMPILERS_CAN_CAUSE
+    if not suspects or match.code is None or match.code is code or match.code.errors:
+        return found
+    try:
+        rebuilt = from_compiled(link(match.code, unit.scales))
+    except CobkitError:
+        return found
+    remaining = {
+        (d.rule, d.script)
+        for d in lint_unit(rebuilt, workspace, Selection(frozenset(suspects), with_fixes=False), binary)
+    }
+    cure = f"; {code.dialect.title} caused this, and 'cobkit build --force {code.path}' mends it"
+    return [
+        d._replace(message=d.message + cure) if d.rule in suspects and (d.rule, d.script) not in remaining else d
+        for d in found
+    ]
+
+
+def _not_yet_built(
+    in_source: list[Diagnostic], in_binary: list[Diagnostic], unit: CompiledUnit
+) -> Iterator[Diagnostic]:
+    """Yields the faults that only the source has. The game does not run them yet, so none is an error."""
+    known = {(finding.rule, finding.script) for finding in in_binary}
+    for finding in in_source:
+        if (finding.rule, finding.script) not in known:
+            # A finding on a definition names the binary, which does not have the fault.
+            if finding.span.path not in unit.code.dependencies:
+                finding = finding._replace(message=f"once its script is rebuilt, {finding.message}")
+            yield finding._replace(severity=WARNING) if finding.severity == ERROR else finding
+
+
+def _staleness(match: PairMatch, source: str, binary: str) -> Iterator[Diagnostic]:
+    name = os.path.basename(binary)
+    if match.binary and match.unit:
+        message = f"{name}, which is what runs, was not built from this source: {stale_reason(match)}"
+        yield Diagnostic("", "stale-cob", message, Span(source, 1))
+    elif match.binary:
+        # The game runs the binary, and is none the worse.
+        for error in match.errors[:1]:
+            yield error._replace(
+                severity=WARNING, rule=COMPILE_ERROR, message=f"{name} cannot be rebuilt: {error.message}"
+            )
+
+
+def _unrecorded_scale(match: PairMatch, source: str) -> Iterator[Diagnostic]:
+    choice = match.decision.linear if match.decision else None
+    if choice and choice.origin in ("binary", "record") and choice.value != DEFAULT_DIALECT.linear_scale:
+        scale = format_scale(choice.value)
+        message = f"its binary has [1] = {scale}, which neither the source nor cobkit.toml records; run 'cobkit init'"
+        yield Diagnostic("", "linear-scale", message, Span(source, 1))
