@@ -38,7 +38,7 @@ require_checks(
     }
 )
 
-_ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready"}
+_ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready", "query-unset"}
 
 
 class Selection(NamedTuple):

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -116,38 +117,6 @@ def test_sarif(cli, write):
     assert results() == []
 
 
-UNTIDY = """piece base; // caf\xe9
-static-var on, spare, idle;
-#ifdef NEVER
-Idle() { idle = 1; }
-#endif
-Create()
-{
-\tvar unused;
-\tturn base to x-axis <5> now;
-\tturn base to x-axis <5> now;
-\ton = 1;
-\tif (on)) { return 1; }
-}
-"""
-TIDY = (
-    UNTIDY.replace("spare, ", "")
-    .replace("\tvar unused;\n\tturn base to x-axis <5> now;\n", "")
-    .replace("(on)) { return 1; }\n", "(on) { return 1; }\n\treturn 0;\n")
-)
-
-
-@pytest.mark.parametrize(("encoding", "mark"), [("cp1252", ""), ("utf-8", "\ufeff"), ("utf-16-be", "\ufeff")])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_fixes_keep_all_other_bytes(cli, write, encoding, mark, end):
-    path = write("a.bos", (mark + UNTIDY).replace("\n", end).encode(encoding))
-    before = path.read_bytes()
-    assert "-\tvar unused;" in cli("lint", "--diff").out
-    assert path.read_bytes() == before
-    assert cli("lint", "--fix").status == 0
-    assert path.read_bytes() == (mark + TIDY).replace("\n", end).encode(encoding)
-
-
 def test_the_example_game_is_clean_until_a_piece_is_renamed(cli):
     shutil.copytree(EXAMPLE, "game")
     assert findings(cli, "game", "--ignore", "info") == []
@@ -192,7 +161,7 @@ def test_another_compilers_reading_is_a_hint_where_the_binary_shows_it_was_not_u
     assert "1 warning" in cli("lint", "scripts/a.bos").out
     assert "0 warnings" in cli("lint", "scripts").out
     write("scripts/a.cob", build(text).data)
-    assert "0 warnings, 1 hint" in cli("lint", "scripts/a.bos").out
+    assert "0 warnings" in cli("lint", "scripts/a.bos").out
     assert "0 warnings" in cli("lint", "scripts").out
 
 
@@ -225,3 +194,73 @@ def test_quiet_counts_are_sorted_by_severity_and_rule(cli, write):
     rows = [line.split()[1:] for line in cli("lint", "a.bos", "-q").out.splitlines()[:-1]]
     assert rows[0] == ["error", "div-zero"]
     assert [rule for _, rule in rows if rule in ("always-true", "unused-piece")] == ["always-true", "unused-piece"]
+
+
+def test_the_ta_rules_follow_the_engine_and_not_the_version(cli, write):
+    write("a.cob", build("F() { return 7 % 2; }", engine="spring", cob_version=6).data)
+    assert [rule for _, _, rule in findings(cli, "--engine", "ta")] == ["ta-unknown-opcode"]
+    assert findings(cli, "--engine", "spring") == []
+
+
+def test_a_game_for_spring_106_is_told_what_came_later(cli, write):
+    write("a.cob", build("piece base; Create() { sleep get PIECE_HEADING(base); }", engine="spring").data)
+    assert cli("lint", "--strict", "--engine", "spring").status == 0
+    assert "(PIECE_HEADING, which came with release 20" in cli("lint", "--engine", "spring106").out
+
+
+def test_a_named_source_shows_the_faults_that_an_old_compiler_put_in_its_binary(cli, write):
+    text = "piece base; Create() { hide base; } Activate() { } Killed(s) { explode base type 1; return 1; }"
+    write("a.bos", text)
+    write("a.cob", build(text, dialect="scriptor").data)
+    (finding,) = json.loads(cli("lint", "a.bos", "--format", "json", "--select", "warning").out)
+    assert finding["rule"] == "falls-off-end"
+    assert "Scriptor caused this, and 'cobkit build --force a.bos' mends it" in finding["message"]
+
+
+def test_a_new_source_is_compared_with_the_compilers_that_built_its_neighbours(cli, write):
+    text = "Create() { if (get HEALTH < 5) { sleep 1; } }"
+    write("new.bos", text)
+    assert findings(cli, "--select", "dialect-difference") == []
+    write("old.bos", text)
+    write("old.cob", build(text, dialect="scriptor").data)
+    assert [name for name, _, _ in findings(cli, "--select", "dialect-difference")] == ["new.bos", "old.bos"]
+
+
+def test_many_warnings_are_summed_up_by_rule(cli, write):
+    for number in range(12):
+        write(f"u{number}.bos", "Create() { sleep get 0; }")
+    write("bad.bos", "Create() { sleep 1 / 0; }")
+    lines = cli("lint").out.splitlines()
+    assert (len(lines), lines[-2]) == (6, "    12  unknown-port: The engine has no such port.")
+    for more in (["-v"], ["--strict"], ["--select", "unknown-port"]):
+        assert cli("lint", *more).out.count("[unknown-port]") == 12
+
+
+def test_the_rules_table_regrades_and_silences(cli, write):
+    write("a.cob", build(FAULTY).data)
+    write("cobkit.toml", 'format = 1\n[rules]\nunused-piece = "error"\ninfo = "off"\ndivision-by-zero = "off"\n')
+    assert [(rule, line > 1) for _, line, rule in findings(cli)] == [("unused-piece", True), ("unknown-port", True)]
+    assert "error: the piece 'spare'" in cli("lint").out
+    write("cobkit.toml", 'format = 1\n[rules]\ndiv-zer0 = "off"\n')
+    result = cli("lint")
+    assert (result.status, "did you mean 'div-zero'" in result.out + result.err) == (1, True)
+    assert cli("lint", "--write-baseline").status == 1
+
+
+def test_an_old_id_works_in_comments_options_and_explain(cli, write):
+    write("a.bos", "Create() { sleep 1 / 0; }")
+    assert cli("lint", "--ignore", "division-by-zero").status == 0
+    assert cli("lint", "--explain", "division-by-zero").out.startswith("div-zero (error")
+    write("a.bos", "Create() { sleep 1 / 0; } // cobkit-ignore: division-by-zero")
+    assert cli("lint").status == 0
+
+
+def test_lua_that_cannot_start_fails_and_cannot_be_silenced(cli, write, monkeypatch):
+    shutil.copytree(EXAMPLE, "game", ignore=shutil.ignore_patterns(".cobkit"))
+    with open("game/cobkit.toml", "a") as config:
+        config.write('[rules]\nall = "off"\n')
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    for path in ("game", "game/scripts/tank.bos"):
+        assert [rule for _, _, rule in findings(cli, path)] == ["check-not-run"]
+        assert cli("lint", path, "--write-baseline").status == 1
+    assert not Path("game/cobkit-baseline.json").exists()

@@ -53,7 +53,7 @@ def late_answers(context: LintContext) -> Iterator[Finding]:
 def missing_answers(context: LintContext) -> Iterator[Finding]:
     """Finds queries that do not set the parameter which the engine reads, on any path or on some."""
     for query, callin, slot in _answering(context):
-        if slot is None:
+        if slot is None or (callin.result == "wreck_level" and not _has_wreck(context)):
             continue
         stores = query.stores.get(("local", slot), [])
         parameter = f"its {_ORDINALS[slot]} parameter, where the engine looks for {callin.result_means}"
@@ -172,10 +172,9 @@ def _needs_aim(context: LintContext, aim: Procedure) -> bool:
 @check("killed-no-wreck-level")
 def ignored_wreck_levels(context: LintContext) -> Iterator[Finding]:
     """Finds the paths on which Killed leaves a full wreck, although it means a lesser one."""
-    if any(unit.corpse and not unit.is_feature for unit in context.units):
+    severity = WARNING if context.game is None else INFO
+    if _has_wreck(context):
         severity = ""
-    else:
-        severity = INFO if context.game else WARNING
     for killed in context.graph.playing("killed"):
         full = [at for at in killed.where(opcodes.RETURN) if _result(killed, at) in _FULL_WRECK]
         ignoring = [at for at in full if _sets_lesser_wreck(killed, at)]
@@ -197,6 +196,10 @@ def ignored_wreck_levels(context: LintContext) -> Iterator[Finding]:
         ):
             message = "where no test before this holds, Killed returns 0 and leaves a full wreck; return a wreck level"
             yield Finding(killed.position(full[-1]), message, severity or WARNING)
+
+
+def _has_wreck(context: LintContext) -> bool:
+    return any(unit.corpse and not unit.is_feature for unit in context.units)
 
 
 def _sets_lesser_wreck(killed: Procedure, index: int) -> bool:
