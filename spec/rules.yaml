@@ -132,6 +132,7 @@
 
 - name: aim-signal-shared
   severity: info
+  found_by: [lint, simulator]
   summary: The Aim scripts of two weapons end each other.
   why: >-
     An Aim script that is ended never reports ready. Commanders do this on purpose, to let one weapon override
@@ -432,6 +433,7 @@
 
 - name: missing-script
   severity: error
+  found_by: [lint, simulator]
   sets: [game]
   summary: A unit's script does not exist.
   why: >-
@@ -530,6 +532,7 @@
 
 - name: builder-no-stance
   severity: error
+  found_by: [lint, simulator]
   sets: [game]
   summary: A builder never enters its build stance.
   why: >-
@@ -866,8 +869,8 @@
   found_by: [simulator]
   summary: A weapon reports ready before it points at the target.
   why: >-
-    The shot leaves while the turret still turns. It is an error when the turret is more than 46° from the heading.
-    From 20°, and for the pitch, it is a warning.
+    The shot leaves while the turret still turns. It is an error when the turret is more than 46° from the heading,
+    a warning from 20°, and a hint for the pitch. A tolerance that the script keeps on purpose is not reported.
   faulty: |
     AimPrimary(heading, pitch) { turn turret to y-axis heading speed <10>; return 1; }
   corrected: |
@@ -907,6 +910,189 @@
         start-script Restore();
         return 1;
     }
+
+- name: aim-points-elsewhere
+  severity: error
+  found_by: [simulator]
+  summary: The barrel does not point at the target.
+  why: >-
+    The simulator gives the weapon targets to the left and right, high and low, and follows the muzzle through the
+    model. The message names the cause: a wrong sign, a wrong axis, swapped parameters, an angle that is not used, or a
+    muzzle on another gun. A wrong heading is an error and a wrong pitch a warning. A gun that is built without a way to
+    turn gets a hint.
+  given:
+    - units/tank.lua: |
+        return { tank = { objectname = "tank.dae", weapons = { { def = "gun" } },
+            weapondefs = { gun = { weapontype = "Cannon", turret = true, damage = { default = 50 } } } } }
+    - objects3d/tank.dae: |
+        <COLLADA><library_visual_scenes><visual_scene>
+        <node name="base"><node name="turret"><translate>0 5 0</translate></node></node>
+        </visual_scene></library_visual_scenes></COLLADA>
+  faulty: |
+    QueryWeapon1(piecenum) { piecenum = turret; }
+    AimWeapon1(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis <0> - heading speed <90>;
+        turn turret to x-axis <0> - pitch speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+  corrected: |
+    QueryWeapon1(piecenum) { piecenum = turret; }
+    AimWeapon1(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading speed <90>;
+        turn turret to x-axis <0> - pitch speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+
+- name: animation-fights-aim
+  severity: warning
+  found_by: [simulator]
+  summary: Another animation turns the turret while the weapon aims it.
+  why: >-
+    A piece obeys its latest command. A walk that swings the torso takes it off the target, and the shots leave
+    sideways.
+  faulty: |
+    Walk() { set-signal-mask 4; while (1) { turn turret to y-axis <10> now; sleep 200; } }
+    StartMoving() { signal 4; start-script Walk(); }
+    StopMoving() { signal 4; }
+    AimWeapon1(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+  corrected: |
+    Walk() { set-signal-mask 4; while (1) { turn base to z-axis <2> now; sleep 200; } }
+    StartMoving() { signal 4; start-script Walk(); }
+    StopMoving() { signal 4; }
+    AimWeapon1(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+
+- name: muzzle-below-ground
+  severity: warning
+  found_by: [simulator]
+  engines: [spring]
+  summary: The muzzle rests below the ground.
+  why: >-
+    For cannons and missiles, Spring looks for a free line of fire from the muzzle before it aims. From below the ground
+    it may find none, and then the weapon never begins to aim.
+  given:
+    - units/tank.lua: |
+        return { tank = { objectname = "tank.dae", weapons = { { def = "gun" } },
+            weapondefs = { gun = { weapontype = "Cannon", turret = true, damage = { default = 50 } } } } }
+    - objects3d/tank.dae: |
+        <COLLADA><library_visual_scenes><visual_scene>
+        <node name="base"><node name="turret"><translate>0 5 0</translate></node></node>
+        </visual_scene></library_visual_scenes></COLLADA>
+  faulty: |
+    QueryWeapon1(piecenum) { piecenum = turret; }
+    AimFromWeapon1(piecenum) { piecenum = base; }
+    Create() { move base to y-axis [1] now; move turret to y-axis [-9] now; }
+    AimWeapon1(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+  corrected: |
+    QueryWeapon1(piecenum) { piecenum = turret; }
+    AimFromWeapon1(piecenum) { piecenum = base; }
+    Create() { move base to y-axis [1] now; }
+    AimWeapon1(heading, pitch)
+    {
+        signal 2;
+        set-signal-mask 2;
+        turn turret to y-axis heading speed <90>;
+        wait-for-turn turret around y-axis;
+        return 1;
+    }
+
+- name: burst-from-one-barrel
+  severity: info
+  found_by: [simulator]
+  engines: [spring]
+  summary: All shots of a burst leave from one of several barrels.
+  why: >-
+    FireWeapon runs once for a whole burst, and Shot once for each projectile. A script that changes its muzzle in
+    FireWeapon uses one barrel for the whole burst.
+  given:
+    - units/tank.lua: |
+        return { tank = { objectname = "tank.dae", weapons = { { def = "gun" } },
+            weapondefs = { gun = { weapontype = "Cannon", turret = true, burst = 4, damage = { default = 50 } } } } }
+    - objects3d/tank.dae: |
+        <COLLADA><library_visual_scenes><visual_scene>
+        <node name="base"><node name="turret"><translate>0 5 0</translate></node></node>
+        </visual_scene></library_visual_scenes></COLLADA>
+  faulty: |
+    static-var side;
+    QueryWeapon1(piecenum) { piecenum = base + side; }
+    FireWeapon1() { side = !side; }
+    AimWeapon1(heading, pitch) { return 1; }
+  corrected: |
+    static-var side;
+    QueryWeapon1(piecenum) { piecenum = base + side; }
+    Shot1() { side = !side; }
+    AimWeapon1(heading, pitch) { return 1; }
+
+- name: walks-after-stop
+  severity: warning
+  found_by: [simulator]
+  summary: The walk goes on after the unit has stopped.
+  why: >-
+    Commands that first ran while the unit moved still turn several pieces 16 s after StopMoving.
+  faulty: |
+    Walk()
+    {
+        set-signal-mask 4;
+        while (1)
+        {
+            turn base to x-axis <9> now; turn turret to x-axis <-9> now; sleep 200;
+            turn base to x-axis <-9> now; turn turret to x-axis <9> now; sleep 200;
+        }
+    }
+    StartMoving() { signal 4; start-script Walk(); }
+    StopMoving() { }
+  corrected: |
+    Walk()
+    {
+        set-signal-mask 4;
+        while (1)
+        {
+            turn base to x-axis <9> now; turn turret to x-axis <-9> now; sleep 200;
+            turn base to x-axis <-9> now; turn turret to x-axis <9> now; sleep 200;
+        }
+    }
+    StartMoving() { signal 4; start-script Walk(); }
+    StopMoving() { signal 4; }
+
+- name: not-tested
+  severity: info
+  found_by: [simulator]
+  summary: The simulator could not play a weapon or a stage.
+  why: >-
+    The script waits for something that only the game gives, such as a value from a gadget. This is no fault, but what
+    lies behind it was not checked. A scenario can supply the value.
+  faulty: |
+    AimWeapon1(heading, pitch) { return get VETERAN_LEVEL > 0; }
+  corrected: |
+    AimWeapon1(heading, pitch) { return 1; }
 
 - name: division-overflow
   severity: error
