@@ -580,6 +580,7 @@
   arguments: [{sound: number}, {volume: number}, {audience: number}, {everywhere: number}]
   engines: {spring: get}
   since: {spring: "0.77"}
+  formula: "not 0 <= a < world.sound_count"
   doc: Plays an entry of the sound table; gives 1 for a bad index, else 0.
   source: [REC]
 

@@ -62,9 +62,8 @@ class Actions:
             message = f"{unit.engine.title} has no instruction 0x{step.operand:08X}, so the thread ends here"
             unit.report(ERROR, f"{unit.engine.family}-unknown-opcode", message, thread)
             self._scheduler.end(thread, FAILED)
-        elif kind == predecode.LEAVE_CODE:
-            thread.at = min(max(thread.at, 0), self._code_size - 1)
-            unit.crash(thread, "runs-outside-code", "the thread runs outside the file's code, which can crash the game")
+        elif kind in (predecode.LEAVE_CODE, predecode.ENTER_TABLES):
+            self._leave_code(thread, kind == predecode.ENTER_TABLES)
         elif kind != predecode.SKIP:
             unit.charge_heavy()
             unit.charge(step.count)
@@ -89,6 +88,14 @@ class Actions:
             unit.report(ERROR, "bad-operand", message, thread)
             if kind not in ("piece", "axis"):
                 self._scheduler.end(thread, FAILED)
+
+    def _leave_code(self, thread: Thread, is_in_tables: bool) -> None:
+        thread.at = min(max(thread.at, 0), self._code_size - 1)
+        message = "the thread runs outside the file's code"
+        if not is_in_tables:
+            self._unit.crash(thread, "runs-outside-code", f"{message}, which can crash the game")
+        self._unit.report(ERROR, "runs-outside-code", f"{message}, and ends at a word that is no instruction", thread)
+        self._scheduler.end(thread, FAILED)
 
     def _animate(self, step: Step, thread: Thread, values: list[int]) -> None:
         motion, kind, channel = self._motion, step.kind, step.operand

@@ -25,7 +25,7 @@ from cobkit.vm.predecode import (
     RETURN,
     STORE_LOCAL,
     STORE_STATIC,
-    Operation,
+    DecodedOpcode,
     Step,
     StepTable,
 )
@@ -176,7 +176,7 @@ class Interpreter(ThreadRunner):
             message = f"the game freezes: {self._tick_limit:,} instructions have run without the tick ending"
             self._unit.crash(thread, "freeze", message)
 
-    def _binary(self, operation: Operation, thread: Thread, position: int, a: int, b: int) -> int:
+    def _binary(self, operation: DecodedOpcode, thread: Thread, position: int, a: int, b: int) -> int:
         if operation.divides and (b == 0 or b == -1):
             if a == _LOWEST and b == -1:
                 self._crash(thread, position, "division-overflow", "-2147483648 / -1 does not fit in 32 bits")
@@ -185,7 +185,7 @@ class Interpreter(ThreadRunner):
         # The sign turns a bool into an int.
         return +value if _LOWEST <= value <= _HIGHEST else wrap(value)
 
-    def _compute(self, operation: Operation, thread: Thread, position: int, values: list[int]) -> int:
+    def _compute(self, operation: DecodedOpcode, thread: Thread, position: int, values: list[int]) -> int:
         try:
             return wrap(operation.compute(*values))
         except ZeroDivisionError:

@@ -43,6 +43,7 @@ class Machine(UnitState):
         pieces = PieceTree(cob.piece_names, model, SEMANTICS[engine.name]) if twin is None else twin.pieces
         super().__init__(engine, cob.scripts, pieces, seed, record)
         self.cob = cob
+        self.world.sound_count = len(cob.sound_names)
         self._table: StepTable = StepTable(cob, engine, pieces.unbound) if twin is None else twin._table
         self.scheduler: Scheduler = SlotScheduler(self) if self.semantics.scheduler == "slots" else QueueScheduler(self)
         self._interpreter = Interpreter(self, self.scheduler, self._table, cob.static_count)

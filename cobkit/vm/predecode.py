@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Final
 
 from cobkit.base.spec_types import Engine, Opcode
-from cobkit.cob.container import Cob
+from cobkit.cob.container import OFFSET_WORDS, Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed
 from cobkit.generated.arithmetic import ARITHMETIC, DIVISIONS
 from cobkit.generated.opcodes import CALL_SCRIPT, PUSH_CONST
@@ -41,33 +41,34 @@ CALL_LUA_SCRIPT: Final = 15
 SKIP: Final = 16
 UNKNOWN_WORD: Final = 17
 LEAVE_CODE: Final = 18
+ENTER_TABLES: Final = 19
 # These are the actions. They get their stack values in a list.
-FIRST_ACTION: Final = 19
-TURN_NOW: Final = 19
-MOVE_NOW: Final = 20
-TURN: Final = 21
-MOVE: Final = 22
-SPIN: Final = 23
-STOP_SPIN: Final = 24
-SLEEP: Final = 25
-WAIT: Final = 26
-SET: Final = 27
-SHOW: Final = 28
-HIDE: Final = 29
-EXPLODE: Final = 30
-SIGNAL: Final = 31
-SET_MASK: Final = 32
-DISCARD: Final = 33
-CALL_LUA: Final = 34
-ATTACH: Final = 35
-DROP: Final = 36
-EFFECT: Final = 37
-BAD_OPERAND: Final = 38
+FIRST_ACTION: Final = 20
+TURN_NOW: Final = 20
+MOVE_NOW: Final = 21
+TURN: Final = 22
+MOVE: Final = 23
+SPIN: Final = 24
+STOP_SPIN: Final = 25
+SLEEP: Final = 26
+WAIT: Final = 27
+SET: Final = 28
+SHOW: Final = 29
+HIDE: Final = 30
+EXPLODE: Final = 31
+SIGNAL: Final = 32
+SET_MASK: Final = 33
+DISCARD: Final = 34
+CALL_LUA: Final = 35
+ATTACH: Final = 36
+DROP: Final = 37
+EFFECT: Final = 38
+BAD_OPERAND: Final = 39
 # These actions give a value.
-FIRST_QUESTION: Final = 39
-GET: Final = 39
-RAND: Final = 40
-IS_CARRYING: Final = 41
+FIRST_QUESTION: Final = 40
+GET: Final = 40
+RAND: Final = 41
+IS_CARRYING: Final = 42
 
 _PUSHES: Final = {"value": CONSTANT, "static": LOAD_STATIC, "local": LOAD_LOCAL}
 _STORES: Final = {"static": STORE_STATIC, "local": STORE_LOCAL}
@@ -121,7 +122,7 @@ def _kind_of(opcode: Opcode) -> int:
     return _DOES[opcode.does]
 
 
-class Operation:
+class DecodedOpcode:
     """What an opcode means on one engine, in the form that the interpreter reads."""
 
     def __init__(self, opcode: Opcode, engine: Engine) -> None:
@@ -148,7 +149,7 @@ class Operation:
 class Step:
     """One instruction, or an action together with the constants that are pushed for it."""
 
-    def __init__(self, kind: int, operation: Operation, after: int) -> None:
+    def __init__(self, kind: int, operation: DecodedOpcode, after: int) -> None:
         self.kind = kind
         self.operation = operation
         self.after = after
@@ -166,16 +167,16 @@ class Step:
         self.constants: list[int] | None = None
 
 
-_OPERATIONS: Final[dict[tuple[str, int], Operation | None]] = {}
+_DECODED: Final[dict[tuple[str, int], DecodedOpcode | None]] = {}
 
 
-def _operation_of(word: int, engine: Engine) -> Operation | None:
-    operation = _OPERATIONS.get((engine.name, word))
+def _operation_of(word: int, engine: Engine) -> DecodedOpcode | None:
+    operation = _DECODED.get((engine.name, word))
     if operation is None:
         opcode = executed(word, engine)
         if opcode is not None:
-            operation = Operation(opcode, engine)
-            _OPERATIONS[engine.name, word] = operation
+            operation = DecodedOpcode(opcode, engine)
+            _DECODED[engine.name, word] = operation
     return operation
 
 
@@ -189,7 +190,7 @@ class StepTable:
         self._unbound = unbound
         self._words = cob.words
         self._push_word = PUSH_CONST.word
-        self._push = Operation(PUSH_CONST, engine)
+        self._push = DecodedOpcode(PUSH_CONST, engine)
         self._steps: dict[int, Step] = {}
         self._counts = {
             "piece": len(cob.piece_names),
@@ -232,7 +233,7 @@ class StepTable:
 
     def _decode(self, position: int) -> Step:
         if not 0 <= position < self.size:
-            return Step(LEAVE_CODE, self._push, position)
+            return Step(ENTER_TABLES if self._ends_in_tables(position) else LEAVE_CODE, self._push, position)
         operation = _operation_of(self._words[position], self._engine)
         if operation is None:
             step = Step(UNKNOWN_WORD, self._push, position + 1)
@@ -251,6 +252,14 @@ class StepTable:
         if RETURN <= step.kind < FIRST_ACTION:
             step.needs = 0
         return step
+
+    def _ends_in_tables(self, position: int) -> bool:
+        """Engines run what follows the code in the file, and a word that is no instruction ends the thread."""
+        data = self._cob.to_bytes()
+        field = 4 * OFFSET_WORDS["code"]
+        at = int.from_bytes(data[field : field + 4], "little") + 4 * position
+        word = data[at : at + 4] if position >= 0 else b""
+        return len(word) == 4 and executed(int.from_bytes(word, "little"), self._engine) is None
 
     def _read_operands(self, step: Step, position: int) -> None:
         operation, axis = step.operation, 0
@@ -276,7 +285,7 @@ class StepTable:
         elif step.kind in (CALL, CALL_LUA):
             step.text = self._cob.scripts[step.operand].name
 
-    def _is_bad(self, operation: Operation, kind: str, value: int) -> bool:
+    def _is_bad(self, operation: DecodedOpcode, kind: str, value: int) -> bool:
         if kind not in self._counts or (operation.is_ignored and "count" not in operation.inline):
             return False
         if not 0 <= value < self._counts[kind]:

@@ -11,7 +11,7 @@ from cobkit.base.diagnostics import ERROR
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.scheduler import Scheduler, ThreadRunner
-from cobkit.vm.threads import ENDED, FAILED, MISSING, RUNNING, SLEEPING, WAITING, Call, Frame, Thread
+from cobkit.vm.threads import ENDED, FAILED, MISSING, RUNNING, SLEEPING, WAITING, Call, CallFrame, Thread
 from cobkit.vm.unit import UnitState
 
 _FIRST_ROOM: Final = 16
@@ -88,7 +88,7 @@ class QueueScheduler(Scheduler):
             self.unit.report(ERROR, "stack-overflow", message, thread)
             self.end(thread, FAILED)
             return
-        thread.frames.append(Frame(thread.script, thread.at, thread.pc, thread.base))
+        thread.frames.append(CallFrame(thread.script, thread.at, thread.pc, thread.base))
         thread.script = script
         thread.pc = self.unit.script_table[script].entry
         thread.base = max(thread.top - count, 0)

@@ -58,7 +58,7 @@ class Call:
             self.on_end(self)
 
 
-class Frame:
+class CallFrame:
     """The state of a script that has called another, kept until that one returns."""
 
     def __init__(self, script: int, at: int, resume: int, base: int) -> None:
@@ -98,7 +98,7 @@ class Thread:
         self.pending = 0
         """This many arguments on the stack belong to no parameter yet."""
         self.result = -1
-        self.frames: list[Frame] = []
+        self.frames: list[CallFrame] = []
         self.slot = -1
         """This is its place in the scheduler's list of threads, or -1 until it has one."""
         self.caller: Thread | None = None

@@ -34,6 +34,7 @@ class World:
         self.heading = 0
         self.first_frame = 0
         """The game was this many ticks old at the run's tick 0."""
+        self.sound_count = 0
         self.ground: float = _GROUND
         self.positions: dict[int, Point] = {OWN_ID: (1000.0, _GROUND, 1000.0), OTHER_ID: (1040.0, _GROUND, 1060.0)}
         """These are the units that exist, by id."""

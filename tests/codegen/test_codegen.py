@@ -40,3 +40,54 @@ def test_a_mistake_is_reported_with_its_line(tmp_path, index, line, message):
         load_spec(path.parent)
     place = f"spec/opcodes.yaml:{len(lines) + index + 1}: "
     assert any(mistake.startswith(place) and message in mistake for mistake in str(caught.value).splitlines())
+
+
+def mistakes_after(tmp_path, file, text):
+    path = shutil.copytree(ROOT / "spec", tmp_path / "spec") / file
+    path.write_text(path.read_text(encoding="utf-8") + text + "\n", encoding="utf-8")
+    with pytest.raises(SpecError) as caught:
+        load_spec(path.parent)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ("pushes: true", "the simulator would ignore NEW"),
+        ("inline: [piece, axis]", "the simulator would ignore NEW"),
+        ("flow: branch, inline: [label], pops: [{a: number}]", "`flow: branch` and `jumps_if` go together"),
+        ("starts: move, inline: [piece, axis], pops: [{to: distance}]", "needs the stack items [speed, target]"),
+        ("waits: turn, inline: [piece]", "needs `inline: [piece, axis]`"),
+        ("waits: time, does: signal, pops: [{a: number}]", "an opcode has one meaning"),
+        ("compute: '1'", "an operator pushes its result"),
+    ],
+)
+def test_an_opcode_that_cannot_be_honoured_stops_generation(tmp_path, fields, message):
+    entry = f"- {{name: NEW, word: 0x100B0000, engines: {{ta: runs}}, doc: New., source: [IMP], {fields}}}"
+    assert message in mistakes_after(tmp_path, "opcodes.yaml", entry)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        (
+            "title: New, mask: 0xFFFFFFFF, duplicate_binds: last, doc: New., source: [IMP]",
+            "new has 0 entries in semantics.yaml",
+        ),
+        (
+            "like: new, title: New, mask: 0xFFFFFFFF, duplicate_binds: last, doc: New., source: [IMP]",
+            "an earlier engine",
+        ),
+        ("like: ta, threads: 0", "`slots` needs `threads` for new"),
+        ("like: ta, lacks: [FLY]", "'FLY' is no opcode, port, flag or call-in"),
+        ("like: ta, lacks: [PUSH_CONST]", "new lacks PUSH_CONST, which every script needs"),
+        ("like: spring, stack_limit: 9", "list new under {engine}-stack-limit"),
+    ],
+)
+def test_an_engine_that_cannot_be_honoured_stops_generation(tmp_path, fields, message):
+    assert message in mistakes_after(tmp_path, "engines.yaml", f"- {{name: new, {fields}}}")
+
+
+def test_a_formula_reads_only_what_the_world_has(tmp_path):
+    entry = "- {number: 900, name: LUCK, engines: {ta: get}, formula: world.luck, doc: Luck., source: [IMP]}"
+    assert "`world` has no 'luck'" in mistakes_after(tmp_path, "ports.yaml", entry)

@@ -65,6 +65,10 @@ class PortWorld(Protocol):
     def ground(self) -> float:
         """The height of the ground."""
 
+    @property
+    def sound_count(self) -> int:
+        """The length of the script's sound table."""
+
     def pack(self, position: _Point) -> int:
         """Returns the x and z of a position in one value."""
 

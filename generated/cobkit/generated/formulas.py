@@ -76,6 +76,9 @@ PORT_FORMULAS: dict[str, dict[str, Callable[[int, int, PortWorld], object]]] = {
     "HEADING": {
         "": lambda a, b, world: world.unit_heading(a),
     },
+    "PLAY_SOUND": {
+        "": lambda a, b, world: not 0 <= a < world.sound_count,
+    },
     "MIN": {
         "": lambda a, b, world: min(a, b),
     },
