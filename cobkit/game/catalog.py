@@ -63,9 +63,7 @@ class Game:
     def units(self) -> list[UnitDefinition]:
         """Returns the units by name, without those that an add-on leaves as its base game has them."""
         units = [self._unit(name) for name in sorted(self.definitions.packed[UNITS])]
-        return [
-            u for u in units if any(map(self.tree.is_own, filter(None, (u.span.path, u.script_path, u.model_path))))
-        ]
+        return [unit for unit in units if not self.tree.bases or self._brings_part_of(unit)]
 
     def unit(self, name: str) -> UnitDefinition | None:
         """Returns the unit with a name, in any letter case."""
@@ -182,6 +180,9 @@ class Game:
         if scripts and (self._is_incomplete or self.tree.below("luarules", gadget)):
             return {relative.rpartition("/")[2]: path for relative, path in scripts.items()}
         return {}
+
+    def _brings_part_of(self, unit: UnitDefinition) -> bool:
+        return any(path and self.tree.is_own(path) for path in (unit.span.path, unit.script_path, unit.model_path))
 
     def _load(self, inputs: Inputs) -> list[Any]:
         from cobkit.game.defs.loading import load_definitions
