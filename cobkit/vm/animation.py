@@ -121,11 +121,3 @@ class Motion(ABC):
     def is_stalled(self, channel: int) -> bool:
         """Returns whether a channel has an animation that can never arrive."""
         return self.is_busy(channel) and self.speed(channel) == 0.0
-
-    @property
-    def spinning(self) -> set[int]:  # OLD
-        return {channel for channel in self.causes if self.is_spinning(channel)}  # OLD
-
-    @property
-    def turning(self) -> dict[int, tuple[float]]:  # OLD
-        return {c: (self.goal(c),) for c in self.causes if is_turn(c)}  # OLD

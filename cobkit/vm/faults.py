@@ -25,7 +25,3 @@ class Fault(NamedTuple):
     tick: int
     position: int
     backtrace: tuple[BacktraceEntry, ...] = ()
-
-    @property
-    def trail(self) -> tuple[BacktraceEntry, ...]:  # OLD
-        return self.backtrace  # OLD

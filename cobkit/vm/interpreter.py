@@ -174,7 +174,7 @@ class Interpreter(ThreadRunner):
         if self.instructions - self._before_tick > self._tick_limit:
             thread.at = position
             message = f"the game freezes: {self._tick_limit:,} instructions have run without the tick ending"
-            self._unit.crash(thread, "freeze", message)
+            self._unit.crash(thread, "loop-never-yields", message)
 
     def _binary(self, operation: DecodedOpcode, thread: Thread, position: int, a: int, b: int) -> int:
         if operation.divides and (b == 0 or b == -1):

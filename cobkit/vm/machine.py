@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob
@@ -50,7 +50,6 @@ class Machine(UnitState):
         self.statics = self._interpreter.statics
         self.static_writers = self._interpreter.static_writers
         """By static variable, this is the position of the last assignment."""
-        self.rig, self.rules = pieces, self.semantics  # OLD
 
     @property
     def instructions(self) -> int:
@@ -96,16 +95,3 @@ class Machine(UnitState):
         if self._table.step_at(position).constants is not None:
             return True
         return position - 2 in self.executed and self._table.step_at(position - 2).kind == CONSTANT
-
-    @property
-    def steps(self) -> Any:  # OLD
-        return self  # OLD
-
-    def __contains__(self, position: int) -> bool:  # OLD
-        return position in self.executed  # OLD
-
-    def trail(self, thread: Thread) -> tuple[Any, ...]:  # OLD
-        return self.backtrace(thread)  # OLD
-
-    def tire(self, work: int) -> None:  # OLD
-        self.add_work(work)  # OLD

@@ -17,11 +17,8 @@ from cobkit.generated.formulas import PORT_FORMULAS, single
 from cobkit.vm.animation import HALF, ONE
 from cobkit.vm.run_state import RunState
 from cobkit.vm.threads import Thread
-from cobkit.vm.world import OTHER_ID as OTHER_ID  # OLD
-from cobkit.vm.world import UNIT_HEIGHT as UNIT_HEIGHT  # OLD
 from cobkit.vm.world import World
 
-POSITIONS = {2: (1040.0, 50.0, 1060.0)}  # OLD
 _THREAD_CELLS: Final = [port.number for port in PORTS if port.per_thread]
 _LOWEST: Final = -(1 << 31)
 """The processor makes this of a float that is no integer of 32 bits."""
@@ -46,9 +43,6 @@ class Ports:
         self.writers: dict[int, int] = {}
         """By port, this is the position of the last `set`."""
         self.on_set: Callable[[Port, int, Thread], None] | None = None
-
-    def pack(self, position: tuple[float, float, float]) -> int:  # OLD
-        return self._world.pack(position)  # OLD
 
     def give(self, name: str, value: int) -> None:
         """Sets a port from the engine's side, if the engine has it."""

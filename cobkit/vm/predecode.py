@@ -17,7 +17,6 @@ from cobkit.generated.arithmetic import ARITHMETIC, DIVISIONS
 from cobkit.generated.opcodes import CALL_SCRIPT, PUSH_CONST
 from cobkit.generated.semantics import SEMANTICS
 from cobkit.vm import animation, limits
-from cobkit.vm.recording import EFFECTS as EFFECTS  # OLD
 from cobkit.vm.recording import effect_of
 
 # The interpreter does these itself.

@@ -7,12 +7,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from cobkit.vm.faults import BacktraceEntry  # OLD
-from cobkit.vm.faults import Fault as Fault  # OLD
-from cobkit.vm.faults import Halt as Halt  # OLD
-
-Place = BacktraceEntry  # OLD
-
 # The states of a thread.
 RUNNING: Final = 0
 SLEEPING: Final = 1
