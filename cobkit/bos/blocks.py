@@ -27,6 +27,72 @@ NONE: Final = -1
 """This stands for no clause or no script."""
 
 
+class OpenBlock:
+    """This is a `{`, or a script, `if`, `else` or loop that waits for its body. The file counts as a `{` at depth 0."""
+
+    __slots__ = ("_brace", "_outer", "awaits_body", "depth", "kind", "mark")
+
+    def __init__(self, kind: str, mark: int, outer: OpenBlock | None) -> None:
+        self.kind: Final = kind
+        self.mark: Final = mark
+        """The user of the stack chooses this number."""
+        self.awaits_body: Final = kind != "{"
+        self.depth: Final[int] = 0 if outer is None else outer.depth + 1
+        self._outer: Final = outer
+        self._brace: Final[OpenBlock | None] = outer.brace() if outer is not None and kind != "{" else None
+
+    def parent(self) -> OpenBlock:
+        """Returns the construct around this one. The file is its own parent."""
+        return self if self._outer is None else self._outer
+
+    def brace(self) -> OpenBlock:
+        """Returns the innermost `{`, which may be this one."""
+        return self if self._brace is None else self._brace
+
+
+class BlockStack:
+    """This has the rules for how braces, bodies and `else` pair up. The formatter follows them too."""
+
+    def __init__(self) -> None:
+        self.top = OpenBlock("{", NONE, None)
+        self._ended = self.top
+        """The last statement ended in this construct, so an `else` looks for its `if` from here outwards."""
+
+    def copy(self) -> BlockStack:
+        """Returns a stack that stays as this one is now."""
+        stack = BlockStack()
+        stack.top, stack._ended = self.top, self._ended
+        return stack
+
+    def open(self, kind: str, mark: int) -> None:
+        """Starts a construct."""
+        self.top = OpenBlock(kind, mark, self.top)
+        self._ended = self.top.brace()
+
+    def end_statement(self) -> None:
+        """Ends each construct that waits for its body."""
+        self._ended = self.top
+        self.top = self.top.brace()
+
+    def close_brace(self) -> None:
+        """Ends the innermost `{`, and each construct whose body it is."""
+        self.top = self.top.brace().parent()
+        self.end_statement()
+
+    def waiting_if(self) -> OpenBlock:
+        """Returns the `if` that an `else` here would belong to. If there is none, it returns the innermost `{`."""
+        while self._ended.kind != "if" and self._ended.awaits_body:
+            self._ended = self._ended.parent()
+        return self._ended
+
+    def open_else(self, mark: int) -> None:
+        """Starts an `else` in the place of its `if`."""
+        opener = self.waiting_if()
+        if opener.kind == "if":
+            self.top = opener.parent()
+        self.open("else", mark)
+
+
 class Blocks:
     """This says how a run of clauses nests. Clauses are named by their indexes."""
 
@@ -65,58 +131,53 @@ class _BlockMatcher:
         self._scripts: list[int] = []
         self._problems: list[tuple[int, Problem]] = []
         self._too_deep = NONE
-        self._open: list[int] = []
-        self._kinds: list[str] = []
-        self._awaits_body = False
+        self._stack = BlockStack()
 
     def run(self) -> Blocks:
+        stack = self._stack
         for index, clause in enumerate(self._clauses):
             if isinstance(clause, (CallClause, AssignClause, DeclareClause)):
-                if self._awaits_body:
+                if stack.top.awaits_body:
                     self._end_statement(index)
             elif isinstance(clause, WordClause):
                 self._word(index, clause.text)
             elif isinstance(clause, IfClause):
-                self._push(index, "if")
+                self._open(index, "if")
             elif isinstance(clause, LoopClause):
-                self._push(index, "loop")
+                self._open(index, "loop")
             elif isinstance(clause, HeaderClause):
                 self._header(index, clause.name)
-        unclosed = self._open[0] if self._open else NONE
-        while self._open:
-            self._pop(len(self._clauses))
+        unclosed = self._close(stack.top, 0, len(self._clauses))
         return Blocks(self._last, self._scripts, self._problems, unclosed, self._too_deep)
 
     def _word(self, index: int, text: str) -> None:
+        top = self._stack.top
         if text == "{":
-            self._push(index, "{")
+            self._open(index, "{")
         elif text == "}":
             self._close_brace(index)
         elif text == "else":
-            if not self._open or self._open[-1] != index:
-                self._skip(
-                    index, ERROR, "", "this 'else' follows no 'if'; is there a stray ';', or are braces missing?"
-                )
-        elif self._awaits_body:
-            if text == ";" and self._kinds[-1] != "script" and not self._is_quiet:
-                owner = "loop" if self._kinds[-1] == "loop" else f"'{self._kinds[-1]}'"
+            if top.mark != index:
+                message = "this 'else' follows no 'if'; is there a stray ';', or are braces missing?"
+                self._skip(index, ERROR, "", message)
+        elif top.awaits_body:
+            if text == ";" and top.kind != "script" and not self._is_quiet:
+                owner = "loop" if top.kind == "loop" else f"'{top.kind}'"
                 self._report(index, WARNING, "empty-body", f"this ';' is the whole body of the {owner} before it")
             self._end_statement(index)
 
     def _close_brace(self, index: int) -> None:
-        if not self._open:
+        top = self._stack.top
+        if top.depth == 0:
             self._skip(index, WARNING, "stray-punctuation", "this '}' closes nothing and is skipped")
             return
-        if self._awaits_body:
+        if top.awaits_body:
             self._report(index, ERROR, "", "expected a statement before this '}'")
-        while self._awaits_body:
-            self._pop(index)
-        if self._open:
-            self._pop(index)
-            self._end_statement(index)
+        self._stack.close_brace()
+        self._settle(top, index)
 
     def _header(self, index: int, name: str) -> None:
-        if self._open:
+        if self._stack.top.depth:
             if name.lower() in FOREIGN_ELSE_IFS:
                 self._skip(index, ERROR, "", "write 'else if'")
                 return
@@ -126,31 +187,40 @@ class _BlockMatcher:
                 return
             if not self._is_quiet:
                 self._report(index, ERROR, "", f"a '}}' is missing: the script '{name}' starts inside another")
-            while self._open:
-                self._pop(index - 1)
+            self._close(self._stack.top, 0, index - 1)
+            while self._stack.top.depth:
+                self._stack.close_brace()
         self._scripts.append(index)
-        self._push(index, "script")
+        self._open(index, "script")
 
-    def _end_statement(self, index: int) -> None:
-        """Closes each construct whose body has just ended."""
-        while self._awaits_body:
-            if self._pop(index) == "if" and self._is_word(index + 1, "else"):
-                self._push(index + 1, "else")
-                return
-
-    def _push(self, index: int, kind: str) -> None:
-        self._open.append(index)
-        self._kinds.append(kind)
-        self._awaits_body = kind != "{"
-        if len(self._open) >= limits.BLOCK_DEPTH and self._too_deep == NONE:
+    def _open(self, index: int, kind: str) -> None:
+        self._stack.open(kind, index)
+        if self._stack.top.depth >= limits.BLOCK_DEPTH and self._too_deep == NONE:
             self._too_deep = index
             self._report(index, ERROR, "", f"blocks nest deeper than the limit of {limits.BLOCK_DEPTH}")
 
-    def _pop(self, last: int) -> str:
-        self._last[self._open.pop()] = last
-        kind = self._kinds.pop()
-        self._awaits_body = len(self._kinds) > 0 and self._kinds[-1] != "{"
-        return kind
+    def _end_statement(self, index: int) -> None:
+        top = self._stack.top
+        self._stack.end_statement()
+        self._settle(top, index)
+
+    def _settle(self, innermost: OpenBlock, index: int) -> None:
+        """Notes what has ended at a clause. If an `else` follows, what is around its `if` goes on."""
+        stack = self._stack
+        if self._is_word(index + 1, "else") and stack.waiting_if().kind == "if":
+            stack.open_else(index + 1)
+            self._close(innermost, stack.top.depth - 1, index)
+        else:
+            self._close(innermost, stack.top.depth, index)
+
+    def _close(self, innermost: OpenBlock, depth: int, last: int) -> int:
+        """Ends a construct and those around it that are deeper than `depth`. It returns the outermost of them."""
+        block, outermost = innermost, NONE
+        while block.depth > depth:
+            outermost = block.mark
+            self._last[outermost] = last
+            block = block.parent()
+        return outermost
 
     def _is_word(self, index: int, text: str) -> bool:
         if index >= len(self._clauses):

@@ -412,3 +412,8 @@ def _continued(text: str, rest: Lines, source: Source, first: int) -> str:
         parts[-1] = parts[-1][:-1]
         parts.append(source.lines[following[0] - first].rstrip())
     return " ".join(parts)
+
+
+def preprocess(main: Source, settings: Settings, version: int, workspace: Workspace) -> Preprocessor:
+    """Preprocesses a unit."""
+    return Preprocessor(main, settings, version, workspace)

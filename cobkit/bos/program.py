@@ -362,3 +362,8 @@ def _joined(tokens: list[str], known: set[str] | None) -> list[str]:
         tokens[index:end] = ["-".join(parts), *[JOINT] * (end - index - 1)]
         index = end
     return tokens
+
+
+def parse_program(text: Preprocessor) -> Program:
+    """Parses a unit's preprocessed text."""
+    return Program(text, text.inclusions[0].source.path if text.inclusions else "")

@@ -7,7 +7,7 @@ from cobkit.base.spec_types import LEFT_OUT, Form, Meaning
 from cobkit.generated.opcodes import OPCODES
 
 
-class Slot(NamedTuple):
+class OperandSlot(NamedTuple):
     """This is one operand of a spelling. An inline one is stored in the instruction, so it must be known early."""
 
     name: str
@@ -20,16 +20,16 @@ def meaning_on(form: Form, engine: str) -> Meaning | None:
     return next((meaning for meaning in form.meanings if engine in OPCODES[meaning.opcode].engines), None)
 
 
-def slots_of(form: Form, engine: str) -> list[Slot]:
+def slots_of(form: Form, engine: str) -> list[OperandSlot]:
     """Returns the operands of a spelling, in the order of the text."""
-    slots = [Slot(symbol.lower(), symbol.lower(), symbol == "AXIS") for symbol in form.slots]
+    slots = [OperandSlot(symbol.lower(), symbol.lower(), symbol == "AXIS") for symbol in form.slots]
     if form.meanings:
         meaning = meaning_on(form, engine) or form.meanings[0]
         opcode = OPCODES[meaning.opcode]
         for kind, slot in zip(opcode.inline, meaning.inline):
             if slot != LEFT_OUT:
-                slots[slot] = Slot(kind, kind, True)
+                slots[slot] = OperandSlot(kind, kind, True)
         for (name, _), (slot, kind) in zip(opcode.pops, meaning.stack):
             if slot != LEFT_OUT:
-                slots[slot] = Slot(name, kind, False)
+                slots[slot] = OperandSlot(name, kind, False)
     return slots

@@ -14,10 +14,10 @@ from cobkit.bos.grouping import Operation, group
 from cobkit.bos.origins import Address, Origin
 from cobkit.bos.preprocessor import ASM
 from cobkit.bos.program import Program
-from cobkit.bos.slots import Slot, slots_of
+from cobkit.bos.slots import OperandSlot, slots_of
 from cobkit.bos.symbols import VARIABLES, SymbolTable, collect_symbols, is_constant_for
 
-_VALUE = Slot("value", "number", False)
+_VALUE = OperandSlot("value", "number", False)
 
 
 def build_tree(program: Program, dialect: Dialect, engine: str) -> ast.SourceFile:
@@ -36,7 +36,7 @@ class TreeBuilder:
         self._program = program
         self._dialect = dialect
         self._engine = engine
-        self._slots: dict[int, list[Slot]] = {}
+        self._slots: dict[int, list[OperandSlot]] = {}
         self._clause = 0
         self._script = NONE
         self._tokens: Sequence[str] = ()
@@ -145,7 +145,7 @@ class TreeBuilder:
         value = self._expression(clause.value, _VALUE)
         return ast.Assign(target, value, origin=origin or self._since(start))
 
-    def _expression(self, expr: object, slot: Slot) -> ExprNode:
+    def _expression(self, expr: object, slot: OperandSlot) -> ExprNode:
         start = self._here()
         if isinstance(expr, str):
             return self._atom(expr, slot)
@@ -167,9 +167,9 @@ class TreeBuilder:
         self._pass(")")
         return ast.Group(inner, expr.bracket, self._since(start))
 
-    def _operations(self, root: object, slot: Slot) -> ExprNode:
+    def _operations(self, root: object, slot: OperandSlot) -> ExprNode:
         """A chain may be of any length, so this keeps a stack of its own."""
-        waiting: list[tuple[Operation, int, Slot, ExprNode | None]] = []
+        waiting: list[tuple[Operation, int, OperandSlot, ExprNode | None]] = []
         item = root
         while True:
             while isinstance(item, Operation):
@@ -208,7 +208,7 @@ class TreeBuilder:
         self._pass(ending)
         return ast.CallExpr(call.form, tuple(args), self._since(start))
 
-    def _atom(self, text: str, slot: Slot) -> ExprNode:
+    def _atom(self, text: str, slot: OperandSlot) -> ExprNode:
         if slot.kind == "axis":
             return ast.Axis(text, self._take(text))
         if text[0] == '"':
@@ -230,7 +230,7 @@ class TreeBuilder:
             self._next += 1
         return self._name(text, (kind,))
 
-    def _slots_of(self, form: Form) -> list[Slot]:
+    def _slots_of(self, form: Form) -> list[OperandSlot]:
         if form.number not in self._slots:
             self._slots[form.number] = slots_of(form, self._engine)
         return self._slots[form.number]

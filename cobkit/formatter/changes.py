@@ -19,12 +19,14 @@ _NO_SPACES = dict.fromkeys(map(ord, SPACES + "\r\n"))
 
 
 class Change(NamedTuple):
+    """Some lines of the old text give way to some lines of the new one. Both count from 0."""
+
     old: range
     new: range
 
 
 def changes(old: list[str], new: list[str]) -> list[Change]:
-    """The runs of lines that differ."""
+    """Returns the runs of lines that differ."""
     found: list[Change] = []
     at_old = at_new = lead = 0
     while at_old < len(old) or at_new < len(new):
@@ -47,13 +49,13 @@ def changes(old: list[str], new: list[str]) -> list[Change]:
 
 
 def diff_text(old: bytes, new: bytes, path: str) -> str:
-    """Of a file's bytes, safe to print."""
+    """Returns the diff of a file's bytes, in a form that is safe to print."""
     before, after = (unify_line_ends(decode_text(data, path)) for data in (old, new))
     return "".join(printable(line) + "\n" for line in unified_diff(before, after, path))
 
 
 def unified_diff(before: str, after: str, path: str) -> Iterator[str]:
-    """Of texts whose lines end in LF. The lines that it yields have no end."""
+    """Yields the diff of texts whose lines end in LF. The lines that it yields have no end."""
     old, new = lines_of(before), lines_of(after)
     return diff_lines(old, new, changes(old, new), path)
 

@@ -15,25 +15,25 @@ SUFFIXES = (".bos", ".h")
 
 
 def format_text(text: str, path: str = "") -> str:
-    """Raises CobkitError rather than return a text that the compiler would read differently."""
+    """Returns the formatted text. It raises CobkitError if the compiler would read that differently."""
     if text.startswith(BYTE_ORDER_MARK):
         return BYTE_ORDER_MARK + format_text(text.lstrip(BYTE_ORDER_MARK), path)
     source = Source(path, text)
     if len(source.lines) > limits.FORMATTED_LINES:
         raise refusal(path, f"the file is longer than the limit of {limits.FORMATTED_LINES} lines for formatting")
     result = lay_out(text, source)
-    if result != text and _substance(Source(path, result)) != _substance(source):
+    if result != text and _content(Source(path, result)) != _content(source):
         raise refusal(path, "formatting would change more than white space, so the file is left as it is")
     return result
 
 
 def format_bytes(data: bytes, path: str = "") -> bytes:
-    """In the encoding that they have."""
+    """Returns a file's bytes formatted, in the encoding that they have."""
     return rewrite_text(data, path, lambda text: format_text(text, path))
 
 
-def _substance(source: Source) -> list[object]:
-    """All that must stay: tokens, the lines that are read as text, comments, stray characters and the dialect."""
+def _content(source: Source) -> list[object]:
+    """Returns what must stay: tokens, lines that are read as text, comments, stray characters and the dialect."""
     read: list[str] = []
     for (kind, _), line, tokens in zip(classify(source), source.lines, source.tokens):
         if kind != CODE:

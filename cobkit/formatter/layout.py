@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from copy import copy
 from dataclasses import dataclass
 
 from cobkit.base.diagnostics import SILENCER
@@ -23,27 +22,27 @@ _KEPT = "#"
 
 
 @dataclass(slots=True)
-class _Line:
+class _OutputLine:
     text: str
     end: str
     first: str
-    """Its first token, or _COMMENT, or _KEPT."""
+    """This is its first token, or _COMMENT, or _KEPT."""
     indent: int = 0
     gap_end: str = ""
-    """The line end of the blank line before it, if there was one."""
+    """This is the line end of the blank line before it, if there was one."""
 
 
 @dataclass
 class _Conditional:
     before: Nesting
     is_dead: bool
-    """The branch in hand is under `#if 0`, which makes it a comment."""
+    """The current branch is under `#if 0`, which makes it a comment."""
     is_within_dead: bool
     after: Nesting | None = None
 
 
 def lay_out(text: str, source: Source) -> str:
-    """`source` is made from `text`, which still has its own line ends."""
+    """Returns the formatted text. `source` is made from `text`, which still has its own line ends."""
     ends = LINE_END.findall(text)
     ends.append(ends[-1] if ends else "\n")
     page = _Page()
@@ -53,7 +52,7 @@ def lay_out(text: str, source: Source) -> str:
     for number, (kind, code) in zip(range(count), classify(source)):
         page.add(written[number], ends[number], kind, code, number - 1 in in_comment, number in in_comment)
         if kind == DIRECTIVE:
-            page.obey(source.tokens[number])
+            page.follow_directive(source.tokens[number])
     result = page.text()
     is_open_ended = written[-1].endswith(_END_OF_FILE) or (written[-1] and source.unclosed_comment)
     return result.removesuffix(ends[-1]) if is_open_ended else result
@@ -72,9 +71,9 @@ def _lines_ending_in_comments(source: Source) -> set[int]:
 
 class _Page:
     def __init__(self) -> None:
-        self._lines: list[_Line] = []
-        self._comments: list[_Line] = []
-        """They await the indent of the next code."""
+        self._lines: list[_OutputLine] = []
+        self._comments: list[_OutputLine] = []
+        """These wait for the indent of the next code."""
         self._nesting = Nesting()
         self._conditionals: list[_Conditional] = []
         self._gap_end = ""
@@ -85,33 +84,33 @@ class _Page:
         is_plain = kind == CODE and not starts_in_comment
         if is_plain and not has_code and (switch := _SWITCH.fullmatch(line)):
             self._is_off = switch[1] == "off"
-            self._append(_Line(line, end, _KEPT))
+            self._append(_OutputLine(line, end, _KEPT))
         elif not is_plain or self._is_off or self._is_dead():
             if has_code:
                 self._nesting.read(code)
             is_trimmed = kind == DIRECTIVE and not ends_in_comment and not self._is_off
-            self._append(_Line(line.rstrip(" \t") if is_trimmed else line, end, _KEPT))
+            self._append(_OutputLine(line.rstrip(" \t") if is_trimmed else line, end, _KEPT))
         elif has_code:
             self._add_code(line.lstrip(SPACES) if ends_in_comment else line.lstrip(SPACES).rstrip(" \t"), end)
         elif not line.strip(SPACES):
             self._gap_end = self._gap_end or end
         elif ends_in_comment or code.strip(SPACES) or self._is_disabled_code(line):
-            self._append(_Line(line if ends_in_comment else line.rstrip(" \t"), end, _KEPT))
+            self._append(_OutputLine(line if ends_in_comment else line.rstrip(" \t"), end, _KEPT))
         else:
-            self._comments.append(_Line(line.lstrip(SPACES).rstrip(" \t"), end, _COMMENT))
+            self._comments.append(_OutputLine(line.lstrip(SPACES).rstrip(" \t"), end, _COMMENT))
             self._append(self._comments[-1])
 
-    def obey(self, tokens: Tokens) -> None:
+    def follow_directive(self, tokens: Tokens) -> None:
         """Each branch of a conditional starts at the same depth, and the first one tells the depth after it."""
         name, *rest = [token.lower() for token in tokens[tokens.index("#") + 1 :]] or [""]
         if name in ("if", "ifdef", "ifndef"):
-            self._conditionals.append(_Conditional(copy(self._nesting), rest == ["0"], self._is_dead()))
+            self._conditionals.append(_Conditional(self._nesting.copy(), rest == ["0"], self._is_dead()))
         elif name in ("elif", "else", "endif") and self._conditionals:
             conditional = self._conditionals[-1]
             if not conditional.is_dead:
                 conditional.after = conditional.after or self._nesting
             conditional.is_dead = False
-            self._nesting = copy(conditional.before)
+            self._nesting = conditional.before.copy()
             if name == "endif":
                 self._nesting = self._conditionals.pop().after or self._nesting
 
@@ -119,7 +118,7 @@ class _Page:
         parts: list[str] = []
         previous = None
         for line in self._lines:
-            if previous and _is_set_off(previous, line):
+            if previous and _has_blank_line(previous, line):
                 # A lone CR before a blank line's LF would read as one line end.
                 parts.append(line.gap_end if line.gap_end and previous.end != "\r" else previous.end)
             parts += ("\t" * min(line.indent, DEEPEST_INDENT), line.text, line.end)
@@ -150,15 +149,15 @@ class _Page:
                 if last.first == "else":
                     last.text, last.end, self._gap_end = f"{last.text} {part.text}", end, ""
                     continue
-            self._append(_Line(part.text, end, part.first, indent))
+            self._append(_OutputLine(part.text, end, part.first, indent))
 
-    def _append(self, line: _Line) -> None:
+    def _append(self, line: _OutputLine) -> None:
         line.gap_end, self._gap_end = self._gap_end, ""
         self._lines.append(line)
 
 
-def _is_set_off(previous: _Line, line: _Line) -> bool:
-    """Whether a blank line stands between two lines."""
+def _has_blank_line(previous: _OutputLine, line: _OutputLine) -> bool:
+    """Tells whether a blank line stands between two lines."""
     if previous.first == "{" or line.first in ("}", "else"):
         return False
     if line.first == "{":

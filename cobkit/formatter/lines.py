@@ -14,20 +14,20 @@ DIRECTIVE = "directive"
 CONTINUED = "continued"
 """The line before it belongs to a directive, and ends in a backslash."""
 LISTING = "listing"
-"""A line that starts with a dot, or belongs to an `__asm` block."""
+"""This line starts with a dot, or belongs to an `__asm` block."""
 
-# As `unify_line_ends` reads them.
+# These are the line ends that `unify_line_ends` knows.
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 _LINE = re.compile(rf"[^\r\n]*(?:{LINE_END.pattern})|[^\r\n]+")
 
 
 def lines_of(text: str) -> list[str]:
-    """With their ends. `str.splitlines` would also break at a form feed."""
+    """Returns the lines with their ends. `str.splitlines` would also break at a form feed."""
     return _LINE.findall(text)
 
 
 def classify(source: Source) -> Iterator[tuple[str, str]]:
-    """The kind of each line, and the ordinary code on it."""
+    """Yields the kind of each line, and the ordinary code on it."""
     is_continued = is_assembly = False
     for line, tokens in zip(source.lines, source.tokens):
         if is_continued or (not is_assembly and "#" in tokens):
@@ -37,6 +37,6 @@ def classify(source: Source) -> Iterator[tuple[str, str]]:
             before, _, inside = ("", "", line) if is_assembly else line.partition(ASM)
             _, closer, after = inside.partition("}")
             is_assembly = not closer
-            yield LISTING, before + ";" * bool(closer) + after
+            yield LISTING, f"{before};{after}" if closer else before
         else:
             yield (LISTING, "") if tokens[:1] == (VERBATIM,) else (CODE, line)

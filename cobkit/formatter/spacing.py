@@ -15,7 +15,7 @@ from cobkit.generated.forms import FORMS, INFIX
 from cobkit.generated.grammar import MARKS, ROWS, WORDS
 
 SPACES = " \t\xa0\udca0"
-"""With the non-breaking space, in UTF-8 and in Windows-1252."""
+"""These include the non-breaking space, in UTF-8 and in Windows-1252."""
 END = ";"
 HEADS = ("if", "while", "for")
 
@@ -25,53 +25,53 @@ _VALUE_WORDS = {form.keyword for form in FORMS if form.role in ("value", "prefix
 _LAST_WORDS = {form.template.split()[-1] for form in FORMS if " " in form.template}
 _SIGNS = {form.keyword for form in FORMS if form.role == "prefix"} | {"-", "<"}
 
-# What a token is to its neighbours.
+# A token's role decides the spaces around it.
 _VALUE, _NAME, _KEYWORD, _OPERATOR, _SIGN, _OPENER, _CLOSER, _SEPARATOR, _OTHER = range(9)
 
 
-class Statement(NamedTuple):
-    """How far the statement in hand has got."""
+class Progress(NamedTuple):
+    """This says how far the current statement has been read."""
 
     first: str = ""
-    """Empty between statements."""
+    """This is its first token, which is empty between statements."""
     depth: int = 0
-    """Of parentheses."""
+    """So many parentheses are open."""
     awaits_operand: bool = False
 
 
 class Part(NamedTuple):
-    """One line of the result."""
+    """This is one line of the result."""
 
     text: str
     events: tuple[str, ...]
-    """Its braces, `else`, HEADS and an END for each statement, in order."""
+    """These are its braces, `else`, HEADS and an END for each statement, in order."""
     first: str
-    """The first token, in lower case; empty if it carries on a statement."""
+    """This is its first token in lower case, or empty if the line continues a statement."""
 
 
-class _Atom(NamedTuple):
+class _Lexeme(NamedTuple):
     gap: str
     text: str
     is_token: bool
 
 
 @lru_cache(limits.CACHE_ENTRIES)
-def arrange(line: str, statement: Statement) -> tuple[bool, tuple[Part, ...], Statement]:
-    """Whether a statement without a semicolon ended before the line; the line's parts; and how it leaves things.
+def arrange(line: str, statement: Progress) -> tuple[bool, tuple[Part, ...], Progress]:
+    """Returns whether a statement with no semicolon ended before a line, the line's parts, and the progress after it.
 
     The line must hold a token, and must not start inside a comment.
     """
     atoms = list(_atoms(line))
     tokens = [atom.text.lower() for atom in atoms if atom.is_token]
-    has_ended = bool(statement.first) and not _carries_on(statement, tokens)
-    cutter = _Cutter(Statement() if has_ended else statement)
+    has_ended = bool(statement.first) and not _continues(statement, tokens)
+    cutter = _LineCutter(Progress() if has_ended else statement)
     for index in range(len(atoms)):
         cutter.take(atoms[index], atoms[index + 1 : index + 3])
-    return has_ended, cutter.finish(), Statement(cutter.first, cutter.depth, cutter.awaits_operand)
+    return has_ended, cutter.finish(), Progress(cutter.first, cutter.depth, cutter.awaits_operand)
 
 
-def _atoms(line: str) -> Iterator[_Atom]:
-    """Tokens, comments and stray characters. `n-1` is one atom, since spaces would change what it can mean."""
+def _atoms(line: str) -> Iterator[_Lexeme]:
+    """Yields tokens, comments and stray characters. `n-1` counts as one, since spaces would change what it can mean."""
     stretches = [(*match.span(), False) for match in COMMENT_OR_STRING.finditer(line) if match[0][0] != '"']
     tokens: list[tuple[int, int, bool]] = []
     joins = 0
@@ -82,14 +82,14 @@ def _atoms(line: str) -> Iterator[_Atom]:
     for start, end, is_token in [*sorted(stretches + tokens), (len(line), len(line), False)]:
         between = line[done:start]
         if stray := between.lstrip(SPACES):
-            yield _Atom(between[: -len(stray)], stray.rstrip(" \t"), False)
+            yield _Lexeme(between[: -len(stray)], stray.rstrip(" \t"), False)
             between = stray[len(stray.rstrip(" \t")) :]
         if end > start:
-            yield _Atom(between, line[start:end], is_token)
+            yield _Lexeme(between, line[start:end], is_token)
         done = end
 
 
-def _carries_on(statement: Statement, tokens: list[str]) -> bool:
+def _continues(statement: Progress, tokens: list[str]) -> bool:
     """A macro may be a whole statement, with its semicolon in its body."""
     first = tokens[0]
     if statement.depth or statement.awaits_operand:
@@ -99,11 +99,11 @@ def _carries_on(statement: Statement, tokens: list[str]) -> bool:
     return first in AXES or not is_name(first) or (first in WORDS and first not in ROWS[0])
 
 
-class _Cutter:
-    def __init__(self, statement: Statement) -> None:
+class _LineCutter:
+    def __init__(self, statement: Progress) -> None:
         self.first, self.depth, self.awaits_operand = statement
         self._parts: list[Part] = []
-        self._atoms: list[_Atom] = []
+        self._atoms: list[_Lexeme] = []
         self._gaps: list[str] = []
         self._events: list[str] = []
         self._leader: str | None = None
@@ -111,18 +111,18 @@ class _Cutter:
         self._previous = ("", _OTHER)
         self._angles = 0
 
-    def take(self, atom: _Atom, ahead: list[_Atom]) -> None:
+    def take(self, atom: _Lexeme, ahead: list[_Lexeme]) -> None:
         if not atom.is_token:
             self._add(atom, "", _OTHER)
             return
         token = atom.text.lower()
         if self._leader is not None and (token in ("{", "}") or (self._is_full and token != END)):
-            # A remark after `if (x) {` is about the test.
+            # A comment after `if (x) {` is about the test.
             if token == "{" and len(ahead) == 1 and ahead[0].text.startswith("//"):
                 self._add(ahead[0], "", _OTHER)
                 self._cut()
                 self._parts.append(Part("{", ("{",), "{"))
-                self.first, self.depth, self.awaits_operand = Statement()
+                self.first, self.depth, self.awaits_operand = Progress()
                 self._is_full = True
                 return
             self._cut()
@@ -137,7 +137,7 @@ class _Cutter:
             self._cut()
         return tuple(self._parts)
 
-    def _role(self, token: str, ahead: list[_Atom]) -> int:
+    def _role(self, token: str, ahead: list[_Lexeme]) -> int:
         is_first = not self.first
         wants_value = is_first or self.awaits_operand
         if is_name(token):
@@ -167,12 +167,12 @@ class _Cutter:
                 return _SIGN
         return _OPERATOR if token in MARKS else _VALUE if len(token) > 1 or token.isdigit() else _OTHER
 
-    def _add(self, atom: _Atom, token: str, role: int) -> None:
+    def _add(self, atom: _Lexeme, token: str, role: int) -> None:
         if atom.text.startswith("//"):
-            # Remarks are often lined up by hand.
+            # Comments are often lined up by hand.
             self._gaps.append(re.sub("[^ \t]", " ", atom.gap) or " ")
         else:
-            self._gaps.append(" " * self._is_spaced(token, role, bool(atom.gap)))
+            self._gaps.append(" " if self._is_spaced(token, role, bool(atom.gap)) else "")
         self._atoms.append(atom)
         self._previous = token, role
 
@@ -205,9 +205,10 @@ class _Cutter:
         elif token == ":" and not self.depth:
             self._is_full = True
         elif not (token == ")" and not self.depth and self.first in HEADS):
-            self._events += [token] * (is_first and token in HEADS)
+            if is_first and token in HEADS:
+                self._events.append(token)
             return
-        self.first, self.depth, self.awaits_operand = Statement()
+        self.first, self.depth, self.awaits_operand = Progress()
         self._angles = 0
 
     def _cut(self) -> None:

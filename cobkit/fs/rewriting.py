@@ -12,7 +12,7 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 def rewrite_text(data: bytes, path: str, change: Callable[[str], str]) -> bytes:
-    """In the encoding that the data has."""
+    """Returns a file's bytes with their text changed, in the encoding that they have."""
     text = decode_text(data, path)
     detected = detect_encoding(data)
     # Python's own UTF-16 and UTF-32 write the machine's byte order.

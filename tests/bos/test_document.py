@@ -18,10 +18,12 @@ def pick(document, text):
     return next(node for node in document.find_all(ast.Node) if document.text_of(node) == text)
 
 
-def test_the_example_of_the_manual(write):
+def test_the_example_of_the_manual(write, capsys):
+    write("scripts/0.bos", "F() { sleep 150 }")
     write("scripts/a.bos", '#include "b.H"\n#define D 150\nF() { sleep 150; /* 150 */ sleep D; signal 150; }')
     write("scripts/b.H", "G()\n{\n  SLEEP  150 ;\n}")
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
+    assert "0.bos is left as it is" in capsys.readouterr().out
     assert Path("scripts/a.bos").read_text().endswith("D 150\nF() { sleep 100; /* 150 */ sleep D; signal 150; }")
     assert Path("scripts/b.H").read_text() == "G()\n{\n  SLEEP  100 ;\n}"
 

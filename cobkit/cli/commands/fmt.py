@@ -1,4 +1,4 @@
-"""The `fmt` command."""
+"""This is the `fmt` command."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from cobkit.fs.writing import write_atomically
 from cobkit.workspace import SCRIPTS_FOLDER
 
 
-class _Outcome(NamedTuple):
+class _FormatResult(NamedTuple):
     path: str
     differs: bool = False
     diff: str = ""
@@ -23,6 +23,7 @@ class _Outcome(NamedTuple):
 
 
 def configure_fmt(parser: argparse.ArgumentParser) -> None:
+    """Adds the command's options."""
     options.add_paths(parser, ".bos and .h files, or folders to search; with none or '-', standard input and output")
     options.add_format(parser)
     parser.add_argument("--check", action="store_true", help="write nothing; exit with 1 if a file would change")
@@ -30,6 +31,7 @@ def configure_fmt(parser: argparse.ArgumentParser) -> None:
 
 
 def run_fmt(arguments: argparse.Namespace) -> int:
+    """Formats files or standard input, and returns the exit status."""
     writes = not (arguments.check or arguments.diff)
     mistakes: list[Diagnostic] = []
     if arguments.paths in ([], ["-"]):
@@ -38,19 +40,19 @@ def run_fmt(arguments: argparse.Namespace) -> int:
         if writes:
             console.out(new)
             return 0
-        outcomes = [_compare(console.STDIN, old, new, arguments.diff)]
+        results = [_compare(console.STDIN, old, new, arguments.diff)]
     else:
         named = options.expand(arguments.paths)
         paths, mistakes = options.files_in(named, *SUFFIXES)
         paths = _without_foreign_headers(paths, named)
-        outcomes = workers.run_all(partial(_format, writes, arguments.diff), paths, arguments.jobs)
-    errors = [*mistakes, *[error for outcome in outcomes for error in outcome.errors]]
+        results = workers.run_all(partial(_format, writes, arguments.diff), paths, arguments.jobs)
+    errors = [*mistakes, *[error for result in results for error in result.errors]]
     console.report(errors)
     if arguments.format == "json":
-        console.out_json([_record(outcome, arguments.diff) for outcome in outcomes])
+        console.out_json([_record(result, arguments.diff) for result in results])
     else:
-        _print(outcomes, writes)
-    return int(bool(errors) or (not writes and any(outcome.differs for outcome in outcomes)))
+        _print(results, writes)
+    return int(bool(errors) or (not writes and any(result.differs for result in results)))
 
 
 def _without_foreign_headers(paths: list[str], named: list[str]) -> list[str]:
@@ -70,7 +72,7 @@ def _without_foreign_headers(paths: list[str], named: list[str]) -> list[str]:
     return [path for path in paths if path in wanted]
 
 
-def _format(writes: bool, with_diff: bool, path: str) -> _Outcome:
+def _format(writes: bool, with_diff: bool, path: str) -> _FormatResult:
     try:
         old = workers.workspace().files.read(path)
         if not path.lower().endswith(SUFFIXES):
@@ -79,36 +81,38 @@ def _format(writes: bool, with_diff: bool, path: str) -> _Outcome:
         if writes and new != old:
             write_atomically(path, new)
     except CobkitError as error:
-        return _Outcome(path, errors=error.diagnostics)
+        return _FormatResult(path, errors=error.diagnostics)
     return _compare(path, old, new, with_diff)
 
 
-def _compare(path: str, old: bytes, new: bytes, with_diff: bool) -> _Outcome:
+def _compare(path: str, old: bytes, new: bytes, with_diff: bool) -> _FormatResult:
     if old == new or not with_diff:
-        return _Outcome(path, old != new)
+        return _FormatResult(path, old != new)
     from cobkit.formatter.changes import diff_text
 
-    return _Outcome(path, True, diff_text(old, new, path))
+    return _FormatResult(path, True, diff_text(old, new, path))
 
 
-def _record(outcome: _Outcome, with_diff: bool) -> dict[str, object]:
-    error = outcome.errors[0].message if outcome.errors else None
+def _record(result: _FormatResult, with_diff: bool) -> dict[str, object]:
+    error = result.errors[0].message if result.errors else None
     return {
-        "path": outcome.path,
-        "changed": outcome.differs,
+        "path": result.path,
+        "changed": result.differs,
         "error": error,
-        **({"diff": outcome.diff} if with_diff else {}),
+        **({"diff": result.diff} if with_diff else {}),
     }
 
 
-def _print(outcomes: list[_Outcome], writes: bool) -> None:
+def _print(results: list[_FormatResult], writes: bool) -> None:
     verb = "formatted" if writes else "would change"
-    changed = [outcome for outcome in outcomes if outcome.differs]
-    for outcome in changed:
-        if outcome.diff:
-            console.out(outcome.diff)
+    changed = [result for result in results if result.differs]
+    for result in changed:
+        if result.diff:
+            console.out(result.diff)
         else:
-            console.say(f"{outcome.path}: {verb}")
-    failed = sum(bool(outcome.errors) for outcome in outcomes)
-    tally = f"{len(changed)} {verb}, {len(outcomes) - len(changed) - failed} unchanged"
-    console.say(f"{console.count(len(outcomes), 'file')}: {tally}" + f", {failed} failed" * bool(failed))
+            console.say(f"{result.path}: {verb}")
+    failed = sum(bool(result.errors) for result in results)
+    tally = f"{len(changed)} {verb}, {len(results) - len(changed) - failed} unchanged"
+    if failed:
+        tally += f", {failed} failed"
+    console.say(f"{console.count(len(results), 'file')}: {tally}")
