@@ -374,7 +374,8 @@
   engines: [spring]
   summary: A script waits for an animation of speed 0.
   why: >-
-    On Spring the piece never arrives, so the wait never ends, unless the piece is already at its target.
+    On Spring the piece never arrives, so the wait never ends. A piece that is at its target already ends the
+    wait of a move, and on Spring 106 that of a turn too.
   faulty: |
     Activate() { turn turret to y-axis <90> speed <0>; wait-for-turn turret around y-axis; }
   corrected: |

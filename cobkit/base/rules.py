@@ -49,6 +49,8 @@ def explanation(rule: Rule) -> str:
 
     engines = ", ".join(engine.title for engine in without_forks(rule.engines)) or "all engines"
     parts = [f"{rule.name} ({rule.severity}; {engines})", rule.summary, fill(rule.why, 100)]
+    if rule.in_engine:
+        parts.append(fill(rule.in_engine, 100))
     if rule.found_by == ("simulator",):
         parts.append("Only `cobkit simulate` and `cobkit check` find this.")
     if rule.fix:

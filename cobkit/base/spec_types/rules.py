@@ -22,6 +22,8 @@ class Rule(NamedTuple):
     sets: tuple[str, ...] = ()
     fix: str = ""
     unsafe_fix: str = ""
+    in_engine: str = ""
+    """This says what the faulty example did in a real engine. It comes from `spec/sightings.yaml`."""
     file: str = "scripts/tank.bos"
     options: str = ""
     given: Items = ()

@@ -62,7 +62,7 @@ def endless_waits(context: LintContext) -> Iterator[Finding]:
             restarts = {at for at in procedure.where(*_STARTS) if procedure.inline(at) == motion[1]}
             if reached := procedure.reach([index + 1], restarts).intersection(waits):
                 subject = _describe(context, motion)
-                message = f"{subject} was given speed 0, so unless it is already there, this waits for ever"
+                message = f"{subject} was given speed 0, so this can wait for ever"
                 yield Finding(procedure.position(min(reached)), message)
 
 
