@@ -9,8 +9,8 @@ from cobkit.base.light_typing import Any
 from cobkit.base.settings import Settings, default_engine
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.clauses import HeaderClause
-from cobkit.bos.preprocessor import Preprocessor
-from cobkit.bos.program import Program
+from cobkit.bos.preprocessor import preprocess
+from cobkit.bos.program import Program, parse_program
 from cobkit.bos.sources import Source
 from cobkit.bos.symbols import Symbol
 from cobkit.cob.container import DEFAULT_VERSION, Cob, Script
@@ -36,7 +36,7 @@ def translate(source: Source, settings: Settings, workspace: Workspace, version:
 def _translate(source: Source, settings: Settings, workspace: Workspace, version: int) -> tuple[ObjectCode, Emitter]:
     if settings.cob_version is not None:
         version = settings.cob_version
-    program = Program(Preprocessor(source, settings, version, workspace), source.path)
+    program = parse_program(preprocess(source, settings, version, workspace))
     directives = {name: arguments[0] for name, arguments in program.text.stated.items() if arguments}
     dialect = program.text.dialect
     stated = _stated_settings(directives, dialect)
