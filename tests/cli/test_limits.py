@@ -13,7 +13,7 @@ from cobkit import Cob, CobkitError, Script
 from cobkit.base import limits
 from cobkit.base.settings import default_engine
 from cobkit.lint.checker import lint_unit
-from cobkit.loader import Unit
+from cobkit.loader import from_cob
 from cobkit.workspace import Workspace
 
 
@@ -26,7 +26,7 @@ def numbered(pattern, count, between="\n"):
 
 
 def lint(cob):
-    return lint_unit(Unit("a.cob", cob, default_engine(cob.version)), Workspace())
+    return lint_unit(from_cob("a.cob", cob, default_engine(cob.version)), Workspace())
 
 
 GROWING = {
