@@ -5,14 +5,18 @@
 - {name: isMoving, of: static, clues: [set to 1 in move, set to 0 in stop], unless: [computed]}
 - {name: isStopped, of: static, clues: [set to 0 in move, set to 1 in stop], unless: [computed]}
 - {name: maxSpeed, of: static, clues: [set from MAX_SPEED], unless: [computed from CURRENT_SPEED]}
-- {name: currentSpeed, of: static, clues: [computed from CURRENT_SPEED], unless: [passed to SLEEP]}
+- {name: currentSpeed, of: static, clues: [computed from CURRENT_SPEED], unless: [passed to SLEEP, set to 1]}
 - {name: terrainType, of: static, clues: [set from band in surroundings]}
 
 # Opening and closing
 - {name: desiredState, of: static, clues: [set from argument in RequestState, tested in RequestState]}
 - name: isChangingState
   of: static
-  clues: [set to 1 in RequestState, set to 0 in RequestState, tested in RequestState, set to 0 in InitState]
+  clues: [set to 1 in RequestState, set to 0 in RequestState, tested in RequestState]
+  unless: [computed, compared, tested in aim or hit or killed]
+- name: actualState
+  of: static
+  clues: [set to 1 in RequestState, set to 0 in RequestState, compared in RequestState]
   unless: [computed]
 - {name: requestedState, of: local, clues: [read in RequestState], unless: [set]}
 - {name: currentState, of: local, clues: [set from desiredState in RequestState, tested]}
@@ -22,9 +26,9 @@
 - {name: restoreDelay, of: static, clues: [passed to SLEEP in RestoreAfterDelay]}
 - {name: reloadTime, of: static, clues: [set from milliseconds in setup]}
 - {name: muzzlePiece, of: static, clues: [answered in muzzle], unless: [stepped, toggled, tested in muzzle]}
-- {name: barrel, of: static, clues: [read in muzzle, set in fire or shot or muzzle or burst_end]}
-- {name: barrel, of: static, clues: [tested in fire or shot, toggled in fire or shot]}
-- {name: barrel, of: static, clues: [tested in fire or shot, stepped in fire or shot, set to 0 in fire or shot]}
+- {name: barrelIndex, of: static, clues: [read in muzzle, set in fire or shot or muzzle or burst_end]}
+- {name: barrelIndex, of: static, clues: [tested in fire or shot, toggled in fire or shot]}
+- {name: barrelIndex, of: static, clues: [tested in fire or shot, stepped in fire or shot, set to 0 in fire or shot]}
 - name: isAiming
   of: static
   clues: [set to 1 in aim or aim_by_port, set to 0 in RestoreAfterDelay or RestorePosition or target_lost]
@@ -45,6 +49,7 @@
 - {name: isNotBuilding, of: static, clues: [set to 0 in build, set to 1 in build_end], unless: [computed]}
 - {name: isActive, of: static, clues: [set to 1 in activate or Go, set to 0 in deactivate or Stop], unless: [computed]}
 - {name: isInactive, of: static, clues: [set to 0 in activate or Go, set to 1 in deactivate or Stop], unless: [computed]}
+- {name: spinSpeed, of: static, clues: [computed from rate in surroundings, passed to SPIN]}
 
 # Damage
 - {name: healthPercent, of: local, clues: [set from HEALTH], unless: [set to 0, set to 1, set to another number]}

@@ -148,7 +148,7 @@ class _Assembler:
             builder.static_count = arguments[0]
         elif name == "unchecked":
             builder.unchecked.add(len(builder.scripts) - 1)
-        elif name not in ("version", "engine") and not builder.apply(name, arguments):
+        elif name == "banner" or (name not in ("version", "engine") and not builder.apply(name, arguments)):
             builder.error(f"'.{name}' belongs in BOS source, not in a listing")
 
     def _resolve(self, kind: str, name: str, position: int) -> int:

@@ -11,8 +11,10 @@ from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.cob.container import numbered_name
 from cobkit.cob.instructions import AXES
+from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import ROWS, WORDS
+from cobkit.ir.kinds import STATIC, Owned
 from cobkit.ir.nodes import Function, Module
 
 RESERVED: Final = {
@@ -24,10 +26,14 @@ RESERVED: Final = {
     "__asm",
 }
 """These words, in any letter case, cannot be names."""
+_ALWAYS_DEFINED: Final = {"TRUE", "FALSE"}
+
+SIGNAL: Final = -2
+"""Where a signal stands among variables, this is its owner, and its value is its number."""
 
 
 class Names:
-    """Names holds what the text calls each piece, script and variable, by number."""
+    """Names holds what the text calls each piece, script, variable and signal, by number."""
 
     def __init__(self, pieces: list[str], scripts: list[str], statics: list[str], locals: dict[int, list[str]]) -> None:
         self.pieces = pieces
@@ -35,6 +41,8 @@ class Names:
         self.statics = statics
         self.locals = locals
         """These are under the start of each function."""
+        self.signals: dict[int, str] = {}
+        """These are under their values."""
 
 
 def numbered_names(module: Module, parameters: dict[int, Items]) -> Names:
@@ -45,6 +53,51 @@ def numbered_names(module: Module, parameters: dict[int, Items]) -> Names:
     statics = [unused(numbered_name("static", number), taken) for number in range(cob.static_count)]
     locals = {f.start: _local_names(f, parameters[f.start], taken) for f in module.functions}
     return Names(pieces, _identifiers(cob.script_names, "script"), statics, locals)
+
+
+def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str]) -> Names:
+    """Returns the names with variables and signals renamed. The first of the choices that has a usable name wins.
+
+    A name is usable if BOS can spell it, and it hides nothing and is not hidden.
+    """
+    slots = {start: list(names) for start, names in numbered.locals.items()}
+    names = Names(numbered.pieces, numbered.scripts, list(numbered.statics), slots)
+    shared = {name.lower() for name in [*names.pieces, *names.statics]}
+    local = {name.lower() for group in slots.values() for name in group}
+    # A #define would replace a script's name too.
+    scripts = {name.lower() for name in names.scripts}
+    done: set[Owned] = set()
+    for choice in choices:
+        for (owner, number), name in choice.items():
+            lower = name.lower()
+            if (owner, number) in done or lower in shared or not _is_free(name):
+                continue
+            if owner == SIGNAL and lower not in local and lower not in scripts and name.isidentifier():
+                names.signals[number] = name
+                shared.add(lower)
+            elif owner == STATIC and lower not in local and 0 <= number < len(names.statics):
+                names.statics[number] = name
+                shared.add(lower)
+            elif owner >= 0 and _can_rename(module.function_at(owner), slots[owner], number, lower):
+                slots[owner][number] = name
+                local.add(lower)
+            else:
+                continue
+            done.add((owner, number))
+    return names
+
+
+def _is_free(name: str) -> bool:
+    return is_spellable(name) and name not in CONSTANTS and name.upper() not in _ALWAYS_DEFINED
+
+
+def _can_rename(function: Function | None, names: list[str], slot: int, lower: str) -> bool:
+    """Only by its numbered name does the compiler know to leave a later `var` where it stands."""
+    if function is None or not 0 <= slot < len(names):
+        return False
+    if not all([statement.op.allocates for statement in function.statements[: slot + 1]]):
+        return False
+    return all([other == slot or name.lower() != lower for other, name in enumerate(names)])
 
 
 def unused(name: str, taken: set[str]) -> str:

@@ -35,19 +35,28 @@ from cobkit.ir.validate import refusals
 _BLANK: Final = Verbatim("")
 _FALLTHROUGH: Final = KeywordStmt("__fallthrough")
 _LINE_WIDTH: Final = 100
+_STATICS_PER_LINE: Final = 6
 
 
 class Notation:
     """A Notation holds all that is decided about a file before any of its text is written."""
 
     def __init__(
-        self, names: Names, parameters: dict[int, Items], kinds: dict[Owned, str], linear: float, angular: float
+        self,
+        names: Names,
+        parameters: dict[int, Items],
+        kinds: dict[Owned, str],
+        linear: float,
+        angular: float,
+        is_tidy: bool = False,
     ) -> None:
         self.names = names
         self.parameters = parameters
         self.kinds = kinds
         self.linear = linear
         self.angular = angular
+        self.is_tidy = is_tidy
+        """The text may have the macros of cobkit's headers, and keeps a compiler's banner at its top."""
 
 
 class DecompiledUnit:
@@ -92,7 +101,7 @@ def write_source(module: Module, notation: Notation, levels: dict[int, int]) -> 
 
     scripts = tuple(writer.items)
     code, positions = print_lines(scripts)
-    declarations = tuple(_head(module, notation, order, code))
+    declarations = tuple(_head(module, notation, order, code, writer))
     head, head_positions = print_lines(declarations)
     tree = SourceFile(declarations + scripts)
     unstructured = tuple(writer.unstructured)
@@ -100,7 +109,7 @@ def write_source(module: Module, notation: Notation, levels: dict[int, int]) -> 
     return DecompiledUnit(module, notation, tree, head + code, head_positions + positions, unstructured, is_ordinary)
 
 
-def _head(module: Module, notation: Notation, order: list[int], code: str) -> list[StmtNode]:
+def _head(module: Module, notation: Notation, order: list[int], code: str, writer: _ScriptWriter) -> list[StmtNode]:
     cob, names = module.cob, notation.names
     lines = [f"{DECOMPILED_MARK}. It compiles back to the same bytes."]
     if has_short_opcodes(cob):
@@ -113,17 +122,25 @@ def _head(module: Module, notation: Notation, order: list[int], code: str) -> li
     lines += container_directives(cob, order)
     lines += [f".piece_name {name} {quote(real)}" for name, real in zip(names.pieces, cob.piece_names) if name != real]
     lines += [f".script_name {n} {quote(real)}" for n, real in zip(names.scripts, cob.script_names) if n != real]
+    lines += writer.banners
+    macros = [f"#define {name} {value}" for value, name in sorted(names.signals.items())]
+    macros += [f"#define {name} {text}" for name, text in sorted(writer.statements.macros.items()) if text]
+    if macros:
+        lines += ["", *macros]
     head: list[StmtNode] = [Verbatim(line) for line in lines]
-    return head + _declarations("piece", names.pieces) + _declarations("static-var", names.statics)
+    head += _declarations("piece", names.pieces, _names_per_line(names.pieces))
+    # A fixed number keeps each later line in its place, whichever names the statics get.
+    statics_per_line = _STATICS_PER_LINE if notation.is_tidy else _names_per_line(names.statics)
+    return head + _declarations("static-var", names.statics, statics_per_line)
 
 
-def _declarations(keyword: str, names: list[str]) -> list[StmtNode]:
-    """Returns the lines that declare some names, all about equally long."""
-    if not names:
-        return []
-    line_count = sum([len(name) + 2 for name in names]) // _LINE_WIDTH + 1
-    each = len(names) // line_count + 1
-    lines: list[StmtNode] = [_BLANK]
+def _names_per_line(names: list[str]) -> int:
+    """Returns a number that makes all lines about equally long."""
+    return len(names) // (sum([len(name) + 2 for name in names]) // _LINE_WIDTH + 1) + 1
+
+
+def _declarations(keyword: str, names: list[str], each: int) -> list[StmtNode]:
+    lines: list[StmtNode] = [_BLANK] if names else []
     for at in range(0, len(names), each):
         lines.append(Declare(keyword, tuple([Name(name) for name in names[at : at + each]])))
     return lines
@@ -135,7 +152,7 @@ class _ScriptWriter:
         self._names = names = notation.names
         self._parameters = notation.parameters
         distances, angles = literals_for("distance", notation.linear), literals_for("angle", notation.angular)
-        self._statements = StatementWriter(module, names, notation.kinds, distances, angles)
+        self.statements = StatementWriter(module, names, notation.kinds, distances, angles, notation.is_tidy)
         self._listing = InstructionWriter(module, names.pieces, names.scripts, [])
         self._entered: set[int] = set()
         """Jumps from other functions go to these positions."""
@@ -145,6 +162,8 @@ class _ScriptWriter:
                     self._entered.add(target)
         self.items: list[StmtNode] = []
         self.unstructured: list[str] = []
+        self.banners: list[str] = []
+        self._is_tidy = notation.is_tidy
         self.is_ordinary = True
 
     def write_empty(self, script: int) -> None:
@@ -166,7 +185,7 @@ class _ScriptWriter:
             labels |= needed
 
         self.items.append(_BLANK)
-        is_unchecked = self._statements.uses_undeclared or bool(refusals(function, self._module.engine))
+        is_unchecked = self.statements.uses_undeclared or bool(refusals(function, self._module.engine))
         if is_unchecked:
             self.items.append(Verbatim(".unchecked"))
         name = self._names.scripts[function.number] if function.scripts else "the code before the first script"
@@ -182,16 +201,22 @@ class _ScriptWriter:
         if is_unchecked or not function.scripts or not function.is_regular:
             self.is_ordinary = False
         if function.code_end < function.end:
-            self.items.append(_BLANK)
-            self.items += [
-                Verbatim(line) for line in data_directives(self._module.cob, function.code_end, function.end)
-            ]
-            if is_last and function.end in self._entered:
-                self.items.append(Label(Name(label_name(function.end))))
+            self._write_data(function, is_last)
+
+    def _write_data(self, function: Function, is_last: bool) -> None:
+        cob, following = self._module.cob, self._module.function_at(function.end)
+        if self._is_tidy and following is not None and not is_last:
+            directive = "banner " + self._names.scripts[following.scripts[0]]
+            self.banners += data_directives(cob, function.code_end, function.end, directive)
+            return
+        self.items.append(_BLANK)
+        self.items += [Verbatim(line) for line in data_directives(cob, function.code_end, function.end)]
+        if is_last and function.end in self._entered:
+            self.items.append(Label(Name(label_name(function.end))))
 
     def _own_nodes(self, function: Function, labels: set[int], level: int) -> list[StmtNode | None]:
         """Returns the BOS of each statement by itself, or None where it has none."""
-        statements, writer = function.statements, self._statements
+        statements, writer = function.statements, self.statements
         names = self._names.locals[function.start]
         declarations: dict[int, StmtNode] = {}
         slots = 0

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 
 from cobkit.asm.disassembler import label_name
 from cobkit.base import limits
@@ -27,13 +27,14 @@ from cobkit.bos.ast import (
 )
 from cobkit.cob.constants import named_port
 from cobkit.cob.container import numbered_name
+from cobkit.cob.decoder import INNER_REFERENCE, PORT, VARIABLE, Op
 from cobkit.cob.instructions import AXES
 from cobkit.decompiler.literals import Literals
 from cobkit.decompiler.names import Names
 from cobkit.decompiler.parentheses import Run, join
 from cobkit.decompiler.spellings import Spelling, spellings_of
 from cobkit.generated import opcodes
-from cobkit.generated.constants import FLAGS
+from cobkit.generated.constants import CONSTANTS, FLAGS
 from cobkit.ir.kinds import PLAIN, STATIC, Owned, operand_kinds
 from cobkit.ir.nodes import Expr, Function, Module, Statement
 
@@ -44,6 +45,9 @@ _DEEPEST: Final = limits.EXPRESSION_DEPTH // 3
 _HIGHEST_NUMBERED: Final = 999_999_999
 _AXES: Final[list[ExprNode]] = [Axis(text) for text in AXES]
 _TRUTH: Final = ["truth"]
+_SIGNAL: Final = ["signal"]
+_OWN_TO_A_FILE: Final = VARIABLE | PORT | INNER_REFERENCE
+_OR: Final = opcodes.BITWISE_OR.word
 _DISCARD: Final = opcodes.POP_STACK.word
 
 
@@ -51,11 +55,36 @@ class _Inexpressible(Exception):
     pass
 
 
+class _KnownCall:
+    def __init__(self, spelling: Spelling, call: CallExpr) -> None:
+        self.spelling = spelling
+        self.call = call
+
+
+@lru_cache(16)
+def _known_calls(engine: str, linear: float, angular: float) -> dict[tuple[int, ...], _KnownCall]:
+    """Returns the calls that were written with these settings, by their words up to the last opcode."""
+    return {}
+
+
+def _has_plain_operands(op: Op) -> bool:
+    """Tells whether the text of an instruction's stack operands, if they are constants, is the same in every file."""
+    if op.count_at or op.takes_signals or op.flow == "branch" or op.word == _DISCARD or "sound" in op.inline:
+        return False
+    return all([kind in (PLAIN, "angle", "distance", "explode") for kind in op.kinds])
+
+
 class StatementWriter:
     """A StatementWriter writes the statements of one file, function by function."""
 
     def __init__(
-        self, module: Module, names: Names, kinds: dict[Owned, str], distances: Literals, angles: Literals
+        self,
+        module: Module,
+        names: Names,
+        kinds: dict[Owned, str],
+        distances: Literals,
+        angles: Literals,
+        uses_macros: bool,
     ) -> None:
         self._module = module
         self._engine = module.decoder.engine_name
@@ -67,8 +96,15 @@ class StatementWriter:
         self._scripts: list[ExprNode] = [Name(name) for name in names.scripts]
         self._statics: list[ExprNode] = [Name(name) for name in names.statics]
         self._sounds = _sound_operands(module.cob.sound_names)
-        self._declared_names = {*names.pieces, *names.statics}
-        self._lower_names = {name.lower() for name in self._declared_names}
+        self._declared_names = set(names.pieces)
+        self._lower_names = {name.lower() for name in [*names.pieces, *names.statics]}
+        self._uses_macros = uses_macros
+        self.macros: dict[str, str] = {}
+        """These are the effects named so far, each with the text of its macro, or nothing if it is a plain constant."""
+        self._flags = _flag_names(self._engine)
+        # The calls are shared with other files, so they must not depend on this one's names.
+        is_usual = self._declared_names.isdisjoint(CONSTANTS)
+        self._calls = _known_calls(self._engine, distances.scale, angles.scale) if is_usual else {}
         self._start = 0
         self._locals: list[ExprNode] = []
         self._statement: Statement | None = None
@@ -86,20 +122,45 @@ class StatementWriter:
 
     def write(self, statement: Statement) -> StmtNode | None:
         """Returns the BOS for a statement, or None if BOS cannot say it. A jump becomes a `goto`."""
-        if not statement.is_tree or len(statement.nodes) > _MOST_NODES:
+        if not statement.is_tree:
             return None
-        self._statement = statement
-        root = statement.nodes[-1]
         try:
-            if root.op.variable_kind and root.arguments:
-                return self._assignment(root, statement.position)
-            if root.op.word == _DISCARD and root.arguments:
-                call = self._value(root.arguments[0], PLAIN, 0)
-            else:
-                call = self._call(root, PLAIN, 0)
+            if statement.traits & _OWN_TO_A_FILE:
+                return self._write(statement)
+            return self._write_like_before(statement)
         except _Inexpressible:
             return None
-        return CallStmt(call, statement.position) if isinstance(call, CallExpr) else None
+
+    def _write(self, statement: Statement) -> StmtNode:
+        if len(statement.nodes) > _MOST_NODES:
+            raise _Inexpressible
+        self._statement = statement
+        root = statement.nodes[-1]
+        if root.op.variable_kind and root.arguments:
+            return self._assignment(root, statement.position)
+        is_dropped = root.op.word == _DISCARD and len(root.arguments) > 0
+        call = self._value(root.arguments[0], PLAIN, 0) if is_dropped else self._call(root, PLAIN, 0)
+        if not isinstance(call, CallExpr):
+            raise _Inexpressible
+        return CallStmt(call, statement.position)
+
+    def _write_like_before(self, statement: Statement) -> StmtNode:
+        """Most of a game is animation that differs only in its pieces, so the rest of a call is worked out once."""
+        key = statement.code[statement.position : statement.last + 1]
+        known = self._calls.get(key)
+        if known is None:
+            node = self._write(statement)
+            assert isinstance(node, CallStmt)
+            if _has_plain_operands(statement.op) and len(self._calls) < limits.CACHE_ENTRIES:
+                self._calls[key] = _KnownCall(self._choose_spelling(statement.nodes[-1]), node.call)
+            return node
+        if not statement.op.inline:
+            return CallStmt(known.call, statement.position)
+        parts = list(known.call.args)
+        for index, slot in enumerate(known.spelling.slots):
+            if slot.kind:
+                parts[index] = self._reference(slot.kind, statement.code[statement.last + slot.index])
+        return CallStmt(CallExpr(known.spelling.form, tuple(parts)), statement.position)
 
     def _assignment(self, root: Expr, position: int) -> StmtNode:
         target = self._reference(root.op.variable_kind, root.operand)
@@ -131,10 +192,24 @@ class StatementWriter:
             return self._reference(op.variable_kind, node.operand)
         if depth > _DEEPEST:
             raise _Inexpressible
+        if op.word == _OR and kind == "sfx" and self._uses_macros and (macro := self._effect_macro(node)):
+            return Name(macro)
         spellings = spellings_of(op, self._engine)
         if spellings and spellings[0].role == "infix":
             return self._operation(node, spellings[0].keyword, kind, depth)
         return self._call(node, kind, depth + 1)
+
+    def _effect_macro(self, node: Expr) -> str:
+        """Returns the name that cobkit's header gives to a formula such as `SFXTYPE_POINTBASED | 2`, or nothing."""
+        left, right = node.arguments
+        if not (left.op.is_constant and right.op.is_constant and 0 < right.operand < left.operand):
+            return ""
+        base, effect = self._flags["sfx"].get(left.operand), self._flags["sfx"].get(left.operand | right.operand)
+        if base is None or effect is None or not base.base or effect.base:
+            return ""
+        if any([name.lower() in self._lower_names or name in self._names.scripts for name in (base.name, effect.name)]):
+            return ""
+        return effect.name if self.macros.setdefault(effect.name, f"({base.name} | {right.operand})") else ""
 
     def _operation(self, node: Expr, operator: str, kind: str, depth: int) -> Run:
         left, right = node.arguments
@@ -167,7 +242,10 @@ class StatementWriter:
     def _call(self, node: Expr, kind: str, depth: int) -> ExprNode:
         spelling = self._choose_spelling(node)
         arguments = node.arguments
-        kinds = _TRUTH if node.op.flow == "branch" else operand_kinds(node, kind, self._engine)
+        if node.op.flow == "branch":
+            kinds = _TRUTH
+        else:
+            kinds = _SIGNAL if node.op.takes_signals else operand_kinds(node, kind, self._engine)
         parts: list[ExprNode] = []
         for slot in spelling.slots:
             if not slot.kind:
@@ -238,11 +316,31 @@ class StatementWriter:
         elif kind == "piece":
             if 0 <= value < len(self._pieces):
                 return self._pieces[value]
+        elif kind == "signal":
+            if value in self._names.signals:
+                return Name(self._names.signals[value])
         elif kind != PLAIN:
-            name = _constant_name(value, kind, is_whole, self._engine)
-            if name and not self._is_hidden(name, kind, is_whole):
+            name = self._constant_name(value, kind, is_whole)
+            # An effect's name stands either for its number or for its macro, in all of one file.
+            if name and not self._is_hidden(name, kind, is_whole) and not (kind == "sfx" and self._is_macro(name)):
                 return Name(name)
         return Number(str(value))
+
+    def _is_macro(self, effect: str) -> bool:
+        return self.macros.setdefault(effect, "") != ""
+
+    def _constant_name(self, value: int, kind: str, is_whole: bool) -> str:
+        """Returns the built-in name of a port, a flag or a truth value, or nothing."""
+        if kind == "port":
+            port = named_port(value, self._engine)
+            return port.name if port else ""
+        if kind == "truth":
+            flag = self._flags["other"].get(value) if value == 0 or value == 1 else None
+        elif kind == "explode" or (kind == "sfx" and (is_whole or value > 255)):
+            flag = self._flags[kind].get(value)
+        else:
+            return ""
+        return flag.name if flag and not (flag.base and is_whole) else ""
 
     def _is_hidden(self, constant: str, kind: str, is_whole: bool) -> bool:
         """Tells whether one of the file's own names would be taken for a built-in constant.
@@ -257,23 +355,14 @@ class StatementWriter:
         return lower in self._lower_names or any([name.lower() == lower for name in self._names.locals[self._start]])
 
 
-def _constant_name(value: int, kind: str, is_whole: bool, engine: str) -> str:
-    """Returns the built-in name of a port, a flag or a truth value, or nothing."""
-    if kind == "port":
-        port = named_port(value, engine)
-        return port.name if port else ""
-    if kind == "truth":
-        flag = _flags("other", engine).get(value) if value in (0, 1) else None
-    elif kind == "explode" or (kind == "sfx" and (is_whole or value > 255)):
-        flag = _flags(kind, engine).get(value)
-    else:
-        return ""
-    return flag.name if flag and not (flag.base and is_whole) else ""
-
-
 @cache
-def _flags(kind: str, engine: str) -> dict[int, Flag]:
-    return {flag.value: flag for flag in reversed(FLAGS) if flag.kind == kind and engine in flag.engines}
+def _flag_names(engine: str) -> dict[str, dict[int, Flag]]:
+    """Returns an engine's flags, by kind and value."""
+    found: dict[str, dict[int, Flag]] = {flag.kind: {} for flag in FLAGS}
+    for flag in FLAGS:
+        if engine in flag.engines:
+            found[flag.kind].setdefault(flag.value, flag)
+    return found
 
 
 def _is_tight(value: ExprNode, spelling: Spelling) -> bool:

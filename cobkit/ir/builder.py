@@ -39,6 +39,7 @@ class Builder:
         self._trailer = bytearray()
         self._order: tuple[int, ...] = ()
         self._entries: dict[int, int] = {}
+        self._banners: dict[str, bytes] = {}
 
     def error(self, message: str, token: str = "", position: int | None = None) -> None:
         self.report(Problem(ERROR, "", message, token), position)
@@ -51,7 +52,13 @@ class Builder:
             self.report(Problem(WARNING, "duplicate-function", duplicate_message(name, engine), name), None)
         self._script_numbers.setdefault(name, number)
         self._script_numbers.setdefault(" " + name.lower(), number)
+        if name in self._banners:
+            self._add_data(self._banners.pop(name))
         self.scripts.append(Script(name, len(self.code)))
+
+    def _add_data(self, data: bytes) -> None:
+        data += bytes(-len(data) % 4)
+        self.code += struct.unpack(f"<{len(data) // 4}i", data)
 
     def add_sound(self, name: str) -> None:
         self._sound_numbers.setdefault(name, len(self.sounds))
@@ -81,8 +88,9 @@ class Builder:
         if directive == "sound_name":
             self.add_sound(arguments[0])
         elif directive == "data":
-            data = arguments[0] + bytes(-len(arguments[0]) % 4)
-            self.code += struct.unpack(f"<{len(data) // 4}i", data)
+            self._add_data(arguments[0])
+        elif directive == "banner":
+            self._banners[arguments[0]] = self._banners.get(arguments[0], b"") + arguments[1]
         elif directive == "field5":
             self._field5 = arguments[0]
         elif directive in ("field10", "length_error"):
@@ -107,6 +115,10 @@ class Builder:
         return True
 
     def link(self, lua_prefix: str = "") -> None:
+        for name in self._banners:
+            self.error(
+                f"no script '{name}' follows its '.banner'; nothing runs a banner, so you can delete it"
+            )
         order = self.table_order()
         for position, kind, name, owner, otherwise in self._references:
             if kind == "label":

@@ -37,6 +37,7 @@ _KEEPERS: Final[dict[str, dict[str, tuple[int, ...]]]] = {
     "distance": _KEEP_MEASURE,
     "explode": _KEEP_FLAGS,
     "sfx": _KEEP_FLAGS,
+    "signal": {opcodes.BITWISE_OR.name: (0, 1), opcodes.ADD.name: (0, 1)},
     "piece": {opcodes.ADD.name: (0,)},
 }
 

@@ -1,0 +1,89 @@
+"""This module names variables and signals by what the code does with them, as `spec/roles.yaml` says."""
+
+# native: code
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from cobkit.base.light_typing import Final
+from cobkit.base.spec_types import Items
+from cobkit.decompiler.clues import Usage, find_usages
+from cobkit.decompiler.names import SIGNAL
+from cobkit.generated.callins import ENGINE_CALLINS
+from cobkit.generated.roles import ROLES
+from cobkit.ir.kinds import STATIC, Owned
+from cobkit.ir.nodes import Module
+
+Clue = tuple[str, str]
+"""A clue is a use and its place. In a role, an empty place stands for any."""
+
+_SCRIPT: Final = "{script}"
+
+
+def _alternatives(text: str) -> set[Clue]:
+    use, _, places = text.partition(" in ")
+    return {(use, place) for place in places.split(" or ")}
+
+
+_ROLES: Final = [
+    (role.of, role.name, [_alternatives(text) for text in role.clues], [_alternatives(text) for text in role.unless])
+    for role in ROLES
+]
+
+
+def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]:
+    """Returns a name for each variable and signal whose role is clear."""
+    usages = find_usages(module, parameters)
+    names: dict[Owned, str] = {}
+    # A variable may be named after a static that it copies, so those that copy none come first.
+    for subject in [s for s in usages if not usages[s].copies] + [s for s in usages if usages[s].copies]:
+        usage = usages[subject]
+        for source, place in usage.copies:
+            if source in names:
+                usage.clues.add(("set from " + names[source], place))
+        kind = "signal" if subject[0] == SIGNAL else "static" if subject[0] == STATIC else "local"
+        name = _first_role(kind, frozenset(usage.clues), len(usage.functions) == 1)
+        if name.endswith(_SCRIPT):
+            name = name.replace(_SCRIPT, usage.functions[0].name.upper())
+        if name:
+            names[subject] = name
+    return _told_apart(names, usages, module.decoder.engine_name)
+
+
+@lru_cache(4096)
+def _first_role(kind: str, clues: frozenset[Clue], has_one_script: bool) -> str:
+    """Returns the name that the first fitting role gives, or nothing. A game's units repeat their clues."""
+    known = {*clues, *[(use, "") for use, _ in clues]}
+    for of, name, needed, barred in _ROLES:
+        if of == kind and (has_one_script or not name.endswith(_SCRIPT)):
+            if all([known & wanted for wanted in needed]) and not any([known & unwanted for unwanted in barred]):
+                return name
+    return ""
+
+
+def _told_apart(names: dict[Owned, str], usages: dict[Owned, Usage], engine: str) -> dict[Owned, str]:
+    """Adds the weapon's number to names that several have. Those that are still alike after that keep no name."""
+    groups: dict[tuple[int, str], list[Owned]] = {}
+    for subject, name in names.items():
+        groups.setdefault((subject[0], name), []).append(subject)
+    for (_, name), group in groups.items():
+        if len(group) > 1:
+            weapons = [_first_weapon(usages[subject], engine) for subject in group]
+            for subject, weapon in zip(group, weapons):
+                if weapon and weapons.count(weapon) == 1:
+                    names[subject] = f"{name}_{weapon}"
+                else:
+                    del names[subject]
+    return names
+
+
+def _first_weapon(usage: Usage, engine: str) -> int:
+    """Returns the lowest number of a weapon whose call-ins use something, or 0."""
+    callins = ENGINE_CALLINS[engine]
+    numbers = []
+    for function in usage.functions:
+        spellings = callins[function.name].spellings() if function.name in callins else ()
+        if len(spellings) > 1:
+            numbers.append(spellings.index(function.name) + 1)
+    return min(numbers, default=0)
