@@ -80,3 +80,36 @@ def streams(draw):
     version = draw(st.sampled_from([4, 6]))
     pieces, sounds = (tuple(draw(st.lists(names, max_size=most))) for most in (3, version - 4))
     return Cob(version, tuple(scripts), pieces, sounds, draw(st.integers(0, 2)), struct.pack(f"<{len(words)}i", *words))
+
+
+_ODD_NAMES = ["Create", "AimPrimary", "StartMoving", "StopMoving", "SmokeUnit", "get", "to", "true", "health", "FALL"]
+_ODD_NAMES += ["fall", "global_0", "local_0", "SIG_AIM", "isMoving", "heading", "a-1", "x y", "a//b", "L0000"]
+_VALUES = [0, 0, 1, 1, 2, 4, -1, 256, 258, 182, 65536, 2**31 - 1, -(2**31)]
+
+
+def balanced_code(random, engine):
+    """A file whose statements are whole trees of any of the engine's opcodes, however a compiler would group them."""
+    pieces, scripts, sounds = (random.choices(_ODD_NAMES, k=2) for _ in range(3))
+    usable = [op for op in OPCODES.values() if engine in op.engines and op.engines[engine].pops in (0, len(op.pops))]
+    values = [op for op in usable if op.engines[engine].pushes and op.name != "STACK_ALLOC"]
+    leaves = [op for op in values if op.name.startswith("PUSH")]
+    actions = [op for op in usable if not op.engines[engine].pushes and "label" not in op.inline]
+    actions += [OPCODES[name] for name in ("POP_STATIC", "POP_LOCAL", "SIGNAL", "SET_SIGNAL_MASK", "EMIT_SFX")] * 4
+    words, entries = [], []
+
+    def add(opcode, depth, operators):
+        count = random.randrange(3) if "count" in opcode.inline else opcode.engines[engine].pops
+        for _ in range(count):
+            add(random.choice(leaves if depth == 0 or random.random() < 0.3 else operators), depth - 1, operators)
+        words.append(opcode.word)
+        for kind in opcode.inline:
+            words.append(count if kind == "count" else random.choice(_VALUES if kind == "value" else [0, 1]))
+
+    for _ in scripts:
+        entries.append(len(words))
+        words += [OPCODES["STACK_ALLOC"].word] * 2
+        for _ in range(4):
+            operators = random.choices(values, k=3) + random.choices([op for op in values if op.associative], k=2)
+            add(random.choice(actions), random.choice([0, 1, 4]), operators)
+    code = struct.pack(f"<{len(words)}i", *words)
+    return Cob(6, tuple(map(Script, scripts, entries)), tuple(pieces), tuple(sounds), 2, code)

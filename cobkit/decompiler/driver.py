@@ -10,28 +10,30 @@ from cobkit.decompiler.roles import role_names
 from cobkit.decompiler.source_writer import DecompiledUnit, Notation, write_source
 from cobkit.ir.kinds import Owned, parameters_of, variable_kinds
 from cobkit.ir.nodes import Module
+from cobkit.workspace import Workspace
 
 
 def decompile(
     module: Module,
     verify: bool = True,
     numbered: bool = False,
-    given: dict[Owned, str] | None = None,
+    path: str = "",
+    workspace: Workspace | None = None,
     linear_scale: float | None = None,
     angular_scale: float | None = None,
 ) -> DecompiledUnit:
     """Returns source that compiles to the same bytes, at the scales that are asked for or else the roundest ones.
 
     With `verify`, that is proved by compiling it. Without, it is proved only if the file has unusual code.
-    Variables and signals get the `given` names, or else those of their roles. With `numbered`, they get none.
+    Variables and signals are named by their roles, unless they are to stay `numbered`. With `verify` and the `path`
+    of the file, the names in the sources around it come first.
     """
     parameters = parameters_of(module)
     names = numbered_names(module, parameters)
     if not numbered:
         roles = role_names(module, parameters)
-        # A signal with a name takes a line, and a line must have the same number with or without given names.
-        chosen = {key: name for key, name in (given or {}).items() if key[0] != SIGNAL or key in roles}
-        names = with_better_names(module, names, chosen, roles)
+        given = _given_names(module, roles, path, workspace or Workspace()) if verify and path else {}
+        names = with_better_names(module, names, given, roles)
     linear, angular = roundest_scales(module)
     kinds = variable_kinds(module, parameters)
     notation = Notation(names, parameters, kinds, linear_scale or linear, angular_scale or angular, not numbered)
@@ -41,3 +43,11 @@ def decompile(
     from cobkit.decompiler.proof import prove
 
     return prove(draft, notation)
+
+
+def _given_names(module: Module, roles: dict[Owned, str], path: str, workspace: Workspace) -> dict[Owned, str]:
+    from cobkit.decompiler.authors import author_names
+
+    # A named signal takes a line. Reports give lines of the text with roles alone, so no further line may come.
+    given = author_names(module, path, workspace)
+    return {subject: name for subject, name in given.items() if subject[0] != SIGNAL or subject in roles}

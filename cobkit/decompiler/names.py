@@ -138,8 +138,3 @@ def _identifiers(names: tuple[str, ...], kind: str) -> list[str]:
         seen.add(name.lower())
         chosen.append(name)
     return chosen
-
-
-# OLD: all below goes when its last user has moved.
-from cobkit.decompiler.old_names import parameters_of as parameters_of  # noqa: E402
-from cobkit.decompiler.old_names import variable_kinds as variable_kinds  # noqa: E402

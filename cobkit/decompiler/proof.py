@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, CobkitError, refusal
-from cobkit.base.light_typing import Any
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
-from cobkit.base.spec_types import Engine
 from cobkit.bos.sources import Source
 from cobkit.cob.container import Cob
 from cobkit.compiler.constants import Scales
@@ -63,11 +61,3 @@ def _changed_functions(module: Module, copy: Cob) -> list[int]:
     extents = list(zip(module.functions, starts, [*starts[1:], len(words)]))
     resized = [function.start for function, start, end in extents if end - start != function.end - function.start]
     return resized or [f.start for f, start, end in extents if words[start:end] != module.words[f.start : f.end]]
-
-
-# OLD: all below goes when its last user has moved.
-def proven_text(cob: Cob, engine: Engine) -> Any:
-    from cobkit.decompiler.driver import decompile
-    from cobkit.ir.lift import lift
-
-    return decompile(lift(cob, engine))

@@ -9,11 +9,9 @@ from cobkit.asm.disassembler import disassemble
 from cobkit.base.diagnostics import ERROR, CobkitError
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
-from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import Instruction
 from cobkit.decompiler.driver import decompile
-from cobkit.ir.lift import lift
 from cobkit.ir.nodes import Module
 
 
@@ -31,11 +29,8 @@ class RoundTrip(NamedTuple):
         return not self.listing_difference and not self.source_difference
 
 
-def round_trip(module: Module | Cob, engine: Engine | None = None) -> RoundTrip:
+def round_trip(module: Module) -> RoundTrip:
     """Takes a file through a listing and through source."""
-    if not isinstance(module, Module):  # OLD
-        assert engine
-        module = lift(module, engine)
     try:
         by_listing = first_difference(module.cob, assemble(disassemble(module), "<listing>", Settings()).cob)
     except CobkitError as error:

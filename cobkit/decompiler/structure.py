@@ -260,7 +260,3 @@ class Structurer:
 
 def _assigned_name(node: StmtNode | None) -> str:
     return node.target.text if isinstance(node, (Assign, Increment)) else ""
-
-
-# OLD: all below goes when its last user has moved.
-from cobkit.decompiler.old_structure import is_bare_return as is_bare_return  # noqa: E402

@@ -116,9 +116,7 @@ class Builder:
 
     def link(self, lua_prefix: str = "") -> None:
         for name in self._banners:
-            self.error(
-                f"no script '{name}' follows its '.banner'; nothing runs a banner, so you can delete it"
-            )
+            self.error(f"no script '{name}' follows its '.banner'; nothing runs a banner, so you can delete it")
         order = self.table_order()
         for position, kind, name, owner, otherwise in self._references:
             if kind == "label":

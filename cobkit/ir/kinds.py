@@ -11,8 +11,6 @@ from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.profiles import ENGINES
 from cobkit.ir.nodes import Expr, Function, Module, Statement
-from cobkit.ir.nodes import Variable as Variable
-from cobkit.ir.shapes import Node
 
 PLAIN: Final = "number"
 MEASURES: Final = ("angle", "distance")
@@ -134,12 +132,3 @@ def typed_leaves(statement: Statement) -> list[tuple[Expr, str]]:
             elif argument.op.variable_kind and node.opcode is not opcodes.MUL and own_kind != "piece":
                 found.append((argument, kind))
     return found
-
-
-# OLD: all below goes when its last user has moved.
-STORES = (opcodes.POP_LOCAL.name, opcodes.POP_STATIC.name)
-
-
-def variable_of(node: Node) -> Variable | None:
-    """Returns the variable that a node loads or stores."""
-    return (node.opcode.inline[0], node.inline[0]) if node.opcode.inline in (("local",), ("static",)) else None

@@ -112,3 +112,11 @@ def test_a_mutated_file_is_refused_or_survives(changes, cut):
         return
     assert cob.to_bytes() == data
     assert cobkit.roundtrip(cob)[:2] == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("script", "message"), [("Crate", "no script 'Crate'; did you mean 'Create'"), (1, "no script 1: the file has 1")]
+)
+def test_an_unknown_script_has_no_instructions(script, message):
+    with pytest.raises(ValueError, match=message):
+        cobkit.compile_text("Create() { }").cob.instructions(script)

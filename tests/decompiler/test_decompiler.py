@@ -4,8 +4,13 @@ import pytest
 from helpers import build
 
 import cobkit
+from cobkit.base.settings import default_engine
+from cobkit.decompiler.driver import decompile
+from cobkit.decompiler.text_map import DecompiledMap
+from cobkit.ir.detect_engine import lift_detected
 
-HEAD = "piece base, gun; static-var global_0, global_1;\n"
+# In decompiled text, the compiler leaves a `var` where it stands.
+HEAD = "// Decompiled by cobkit\npiece base, gun; static-var global_0, global_1;\n"
 
 
 def squeezed(text):
@@ -13,8 +18,9 @@ def squeezed(text):
 
 
 def source_of(cob, engine=None):
-    text = cobkit.decompile(cob, engine)
-    assert text == cobkit.decompile(cob, engine, verify=False)
+    module = lift_detected(cob, engine)
+    text = decompile(module, numbered=True).text
+    assert text == decompile(module, verify=False, numbered=True).text
     assert build(text).cob == cob
     return squeezed(text)
 
@@ -124,3 +130,45 @@ def test_an_edit_changes_just_what_was_edited():
     source = HEAD + 'A() { sleep 100; return 0; }\n.data "Build by a compiler!"\nB() { while (1) { sleep 5; } }'
     edited = cobkit.decompile(build(source).cob).replace("sleep 100;", "sleep 200; hide gun;")
     assert build(edited).cob == build(source.replace("sleep 100;", "sleep 200; hide gun;")).cob
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return (a ^ b) && (-b && 5);",
+        "attach-unit a to (get HEALTH) (a + 1);",
+        "a = 8; explode smoke type a;",
+        "a = 4; b = get a;",
+        'play-sound("x", a && (b == 1 && a));',
+        "return " + " + ".join(["a"] * 130) + " + (b * 2 + a);",
+    ],
+)
+def test_text_that_is_not_proved_still_gives_the_bytes(statement):
+    cob = build(f"piece smoke, health; F(a, b) {{ {statement} }}", engine="spring", cob_version=6).cob
+    text = cobkit.decompile(cob, "spring", verify=False)
+    assert "__asm" not in text
+    assert build(text).cob == cob
+
+
+def test_short_opcodes_are_explained():
+    cob = cobkit.Cob(8, (cobkit.Script("F", 0),), code=bytes([33, 0, 0, 0, 0, 0, 0, 0, 101, 0, 0, 0]))
+    for text in (cobkit.decompile(cob), cobkit.disassemble(cob)):
+        assert text.count("--shortopcodes") == 1
+        assert ".engine spring" in text
+    assert cobkit.roundtrip(cob).is_exact
+
+
+def test_the_source_map_leads_to_lines_and_declarations():
+    cob = build(HEAD + "A(p) { var q; if (global_1) { hide gun; } return 0; } B() { __fallthrough; }").cob
+    places = DecompiledMap("a.cob", cob, default_engine(4))
+    lines = cobkit.decompile(cob).split("\n")
+    hide = next(instruction for instruction in cob.instructions() if instruction.mnemonic == "HIDE")
+    assert lines[places.span_at(hide.position + 1).line - 1] == "\t\thide gun;"
+    assert places.positions_on("a.cob", places.span_at(hide.position).line) == [hide.position]
+    found = [places.declaration(*key) for key in [("piece", 1), ("static", 1), ("script", 1), ("local", 1, 0)]]
+    assert [(name, lines[span.line - 1][span.column - 1 :][: span.width]) for name, span, _ in found] == [
+        ("gun", "gun"),
+        ("global_1", "global_1"),
+        ("B", "B()"),
+        ("local_1", "var local_0, local_1;"),
+    ]

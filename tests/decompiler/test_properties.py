@@ -1,9 +1,11 @@
+from random import Random
+
 import pytest
 from cobkit.generated.profiles import DIALECTS, ENGINES, USUAL_SCALES
 from helpers import build
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import EXPRESSIONS, PROGRAMS, streams
+from strategies import EXPRESSIONS, PROGRAMS, balanced_code, streams
 
 import cobkit
 from cobkit.decompiler.literals import literals_for
@@ -29,6 +31,15 @@ def test_instruction_streams_survive_both_trips(cob, engine):
     assert cobkit.load(cob.to_bytes()) == cob
     assert cobkit.roundtrip(cob, engine)[:2] == ("", "")
     assert cobkit.assemble(cobkit.disassemble(cob, engine, arrows=True)).cob == cob
+    assert build(cobkit.decompile(cob, engine, verify=False)).cob.to_bytes() == cob.to_bytes()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_ordinary_code_needs_no_proof(engine):
+    for seed in range(EXAMPLES * 2):
+        cob = balanced_code(Random(seed), engine)
+        text = cobkit.decompile(cob, engine, verify=False)
+        assert build(text).cob.to_bytes() == cob.to_bytes(), text
 
 
 @settings(max_examples=EXAMPLES * 2)
