@@ -6,7 +6,7 @@
 - {name: isStopped, of: static, clues: [set to 0 in move, set to 1 in stop], unless: [computed]}
 - {name: maxSpeed, of: static, clues: [set from MAX_SPEED], unless: [computed from CURRENT_SPEED]}
 - {name: currentSpeed, of: static, clues: [computed from CURRENT_SPEED], unless: [passed to SLEEP, set to 1]}
-- {name: terrainType, of: static, clues: [set from band in surroundings]}
+- {name: terrainType, of: static, clues: [set from band in terrain]}
 
 # Opening and closing
 - {name: desiredState, of: static, clues: [set from argument in RequestState, tested in RequestState]}
@@ -47,9 +47,9 @@
 - {name: buildPitch, of: static, clues: [set from pitch in build]}
 - {name: isBuilding, of: static, clues: [set to 1 in build, set to 0 in build_end], unless: [computed]}
 - {name: isNotBuilding, of: static, clues: [set to 0 in build, set to 1 in build_end], unless: [computed]}
-- {name: isActive, of: static, clues: [set to 1 in activate or Go, set to 0 in deactivate or Stop], unless: [computed]}
-- {name: isInactive, of: static, clues: [set to 0 in activate or Go, set to 1 in deactivate or Stop], unless: [computed]}
-- {name: spinSpeed, of: static, clues: [computed from rate in surroundings, passed to SPIN]}
+- {name: isActive, of: static, clues: [set to 1 in activate or extract or Go, set to 0 in deactivate or Stop], unless: [computed]}
+- {name: isInactive, of: static, clues: [set to 0 in activate or extract or Go, set to 1 in deactivate or Stop], unless: [computed]}
+- {name: spinSpeed, of: static, clues: [computed from rate in rate or wind, passed to SPIN]}
 
 # Damage
 - {name: healthPercent, of: local, clues: [set from HEALTH], unless: [set to 0, set to 1, set to another number]}

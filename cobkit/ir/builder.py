@@ -1,4 +1,4 @@
-"""Gathers a file's code and tables, for the assembler and the compiler alike."""
+"""This module gathers a file's code and tables, for the assembler and the compiler alike."""
 
 # native: source
 
@@ -16,18 +16,18 @@ from cobkit.cob.container import SOUND_VERSION, USUAL_PARTS, Cob, Layout, Script
 
 
 class Builder:
-    """Problems go to `report` with the position of the word concerned, or None for what is being read."""
+    """A Builder collects a file. Problems go to `report` with their position, or None for what is being read."""
 
     def __init__(self, report: Callable[[Problem, int | None], None]) -> None:
         self.report = report
         self.code: list[Any] = []
-        """Words; the compiler leaves its scaled constants here as text until the scales are known."""
+        """These are words. The compiler leaves its scaled constants here as text until the scales are known."""
         self.scripts: list[Script] = []
         self.pieces: list[str] = []
         self.sounds: list[str] = []
         self.static_count = 0
         self.unchecked: set[int] = set()
-        """The scripts, counted in the text, whose refusals are warnings; -1 is the code before the first."""
+        """In these scripts, counted in the text, refusals are warnings. The code before the first is -1."""
         self._script_numbers: dict[str, int] = {}
         self._sound_numbers: dict[str, int] = {}
         self._labels: dict[tuple[int | None, str], int] = {}
@@ -42,9 +42,11 @@ class Builder:
         self._banners: dict[str, bytes] = {}
 
     def error(self, message: str, token: str = "", position: int | None = None) -> None:
+        """Reports an error."""
         self.report(Problem(ERROR, "", message, token), position)
 
     def begin_script(self, name: str, engine: Engine) -> None:
+        """Starts a script at the end of the code."""
         number = len(self.scripts)
         if name in self._script_numbers:
             from cobkit.ir.validate import duplicate_message
@@ -61,17 +63,19 @@ class Builder:
         self.code += struct.unpack(f"<{len(data) // 4}i", data)
 
     def add_sound(self, name: str) -> None:
+        """Adds an entry to the sound table."""
         self._sound_numbers.setdefault(name, len(self.sounds))
         self._sound_numbers.setdefault("\0" + name.lower(), len(self.sounds))
         self.sounds.append(name)
 
     def sound_number(self, name: str) -> int:
-        """Sounds are numbered at their first use, in any letter case."""
+        """Returns the number of a sound, in any letter case. A sound gets one at its first use."""
         if "\0" + name.lower() not in self._sound_numbers:
             self.add_sound(name)
         return self._sound_numbers.get(name, self._sound_numbers["\0" + name.lower()])
 
     def label(self, name: str) -> None:
+        """Puts a label at the end of the code."""
         key = (len(self.scripts), name.lower())
         if key in self._labels:
             self.error(f"the label '{name}' is already in this script", name)
@@ -83,7 +87,7 @@ class Builder:
         self._references.append((position, kind, name, len(self.scripts), otherwise))
 
     def apply(self, directive: str, arguments: tuple[Any, ...]) -> bool:
-        """Obeys a directive about the container; False if it is another kind."""
+        """Obeys a directive about the container. Returns False if it is another kind."""
         layout = self._layout
         if directive == "sound_name":
             self.add_sound(arguments[0])
@@ -115,6 +119,7 @@ class Builder:
         return True
 
     def link(self, lua_prefix: str = "") -> None:
+        """Fills the words that refer to scripts and labels."""
         for name in self._banners:
             self.error(f"no script '{name}' follows its '.banner'; nothing runs a banner, so you can delete it")
         order = self.table_order()
@@ -135,7 +140,7 @@ class Builder:
                 self.error(f"unknown {kind} '{name}'{did_you_mean(name, known)}", name, position)
 
     def finish(self, version: int, words: list[int] | None = None) -> Cob:
-        """Call `link` first. `words` stand in for the code."""
+        """Returns the file, with `words` in place of the code if they are given. Call `link` first."""
         order = self.table_order()
         scripts = [script for _, script in sorted(zip(order, self.scripts, strict=True))]
         for number, entry in self._entries.items():
@@ -143,8 +148,9 @@ class Builder:
                 scripts[number] = Script(scripts[number].name, entry)
         code = struct.pack(f"<{len(self.code)}i", *(words or self.code))
         sounds = tuple(self.sounds) if version == SOUND_VERSION else ()
+        parts = self._layout.parts
         layout = self._layout._replace(
-            parts=self._layout.parts + (bytes(self._trailer),) * bool(self._trailer),
+            parts=(*parts, bytes(self._trailer)) if self._trailer else parts,
             header=tuple(self._header_words.items()),
             pointers=tuple(self._pointers.items()),
         )
@@ -165,11 +171,11 @@ class Builder:
             self.report(Problem(ERROR if is_refused else WARNING, fault.rule, fault.message), fault.position)
 
     def release(self) -> None:
-        """`report` may belong to the builder's owner, which would keep both until the next collection."""
+        """Lets go of `report`. If that belongs to the builder's owner, both would stay until a collection."""
         self.report = _unheard
 
     def table_order(self) -> list[int]:
-        """The number that each script of the text has in the file."""
+        """Returns the number that each script of the text has in the file."""
         if sorted(self._order) != list(range(len(self._order))) or len(self._order) > len(self.scripts):
             self.error("'.script_order' does not fit the scripts: it gives each its number in the table, from 0")
             self._order = ()
@@ -198,5 +204,6 @@ def _unheard(problem: Problem, position: int | None) -> None:
 
 
 def sound_table_problem(version: int) -> Problem:
+    """Returns the error for a sound in a file whose version has no sound table."""
     message = f"sounds and mission commands need a sound table, which version {version} lacks"
     return Problem(ERROR, "", f"{message}; for Kingdoms or Spring, write '.version {SOUND_VERSION}'")

@@ -1,4 +1,4 @@
-"""The `roundtrip` command."""
+"""This module is the `roundtrip` command."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from cobkit.decompiler.roundtrip import RoundTrip
 
 
 def configure_roundtrip(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `roundtrip`."""
     options.add_paths(parser, ".cob files, folders or archives; by default, the context or the working folder")
     options.add_engine(parser)
     options.add_format(parser)
@@ -21,6 +22,7 @@ def configure_roundtrip(parser: argparse.ArgumentParser) -> None:
 
 
 def run_roundtrip(arguments: argparse.Namespace) -> int:
+    """Takes each binary through a listing and through source, and reports those that do not come back."""
     paths, mistakes = options.find_files(arguments.paths, ".cob")
     results = workers.run_all(partial(_check, options.settings_of(arguments)), paths, arguments.jobs)
     console.report(mistakes)
@@ -55,7 +57,7 @@ def _print(results: dict[str, RoundTrip], is_detailed: bool) -> None:
     for path, result in results.items():
         for way, difference in (("listing", result.listing_difference), ("source", result.source_difference)):
             if difference:
-                console.say(f"{path}: FAILED by {way}" + f": {difference}" * is_detailed)
+                console.say(f"{path}: FAILED by {way}: {difference}" if is_detailed else f"{path}: FAILED by {way}")
         if is_detailed and result.is_exact:
             rough = f", with goto or __asm in {', '.join(result.unstructured)}" if result.unstructured else ""
             console.say(f"{path}: identical{rough}")
