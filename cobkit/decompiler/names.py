@@ -87,6 +87,19 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
     return names
 
 
+def share_names(old: Names, new: Names, functions: list[tuple[int, int]]) -> None:
+    """Makes two versions of a file agree on the names of their signals, and of the locals of paired functions."""
+    for old_start, new_start in functions:
+        before, after = old.locals[old_start], new.locals[new_start]
+        for slot in range(min(len(before), len(after))):
+            if before[slot] in after[:slot] + after[slot + 1 :]:
+                before[slot] = numbered_name("local", slot)
+            after[slot] = before[slot]
+    signals = {*old.signals.items(), *new.signals.items()}
+    values, names = [value for value, _ in signals], [name for _, name in signals]
+    old.signals = new.signals = {v: name for v, name in signals if values.count(v) == names.count(name) == 1}
+
+
 def _is_free(name: str) -> bool:
     return is_spellable(name) and name not in CONSTANTS and name.upper() not in _ALWAYS_DEFINED
 

@@ -7,7 +7,7 @@ from helpers import build, errors
 
 import cobkit
 from cobkit.decompiler.driver import decompile
-from cobkit.decompiler.names import is_spellable
+from cobkit.decompiler.names import is_spellable, share_names
 from cobkit.ir.detect_engine import lift_detected
 
 WALKER = "StartMoving() { a = 1; } StopMoving() { a = 0; }"
@@ -110,6 +110,14 @@ def test_like_scripts_give_their_names_where_they_agree(write):
     unit = named(cob, "scripts/lost.cob")
     assert (unit.names.statics, unit.names.locals) == (["jumps"], {0: ["local_0"]})
     assert unit.positions == named(cob).positions
+
+
+def test_two_versions_share_their_names():
+    scripts = "F() {{ var x; x = {}; }} AimPrimary(h, p) {{ signal {}; }} StopMoving() {{ signal 8; }}"
+    old, new = (named(binary(scripts.format(*edit))).names for edit in [("get HEALTH", 2), ("get BUSY", 4)])
+    share_names(old, new, [(0, 0)])
+    assert old.locals[0] == new.locals[0] == ["healthPercent"]
+    assert old.signals == new.signals == {8: "SIG_MOVE"}
 
 
 def test_every_role_can_be_spelled_and_names_real_call_ins():
