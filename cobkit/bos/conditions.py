@@ -21,14 +21,14 @@ _BINARY[">>"] = opcodes.TAK_MATH_0A._replace(precedence=opcodes.ADD.precedence -
 
 
 def evaluate(tokens: list[str]) -> int:
-    """Macros are already expanded; any name left is 0."""
+    """Returns the value of a condition whose macros are expanded. Any name that is left counts as 0."""
     merged: list[str] = []
     for token in tokens:
         if token in ("<", ">") and merged[-1:] == [token]:
             merged[-1] += token
         elif token != JOINT:
             merged.append(token)
-    reader = _Reader(merged)
+    reader = _ConditionParser(merged)
     value = reader.choice(0)
     if reader.pending:
         raise MacroError(f"unexpected '{reader.pending[-1]}' in the condition", reader.pending[-1])
@@ -37,7 +37,7 @@ def evaluate(tokens: list[str]) -> int:
     return value
 
 
-class _Reader:
+class _ConditionParser:
     """A value of None is a division by zero, which `&&`, `||` and `?:` may leave unused."""
 
     def __init__(self, tokens: list[str]) -> None:
@@ -95,5 +95,5 @@ class _Reader:
 
     def _expect(self, token: str) -> None:
         if self.pending[-1:] != [token]:
-            raise MacroError(f"the condition lacks a '{token}'")
+            raise MacroError(f"the condition is missing a '{token}'")
         self.pending.pop()

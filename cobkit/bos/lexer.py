@@ -1,4 +1,4 @@
-"""From text to tokens, a line at a time."""
+"""Turns text into tokens, a line at a time."""
 
 # native: source
 
@@ -14,9 +14,9 @@ from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MAR
 Tokens = tuple[str, ...]
 
 JOINT = ""
-"""Stands before a hyphen with no space around it, which may be part of a name: `tail-fin` or `n-1`."""
+"""This stands before a hyphen with no space around it, which may be part of a name: `tail-fin` or `n-1`."""
 VERBATIM = "\n"
-"""Starts the tokens of a line in the syntax of listings; the line itself follows."""
+"""This starts the tokens of a line in the syntax of listings. The line itself follows."""
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212" + b"\x96\x97".decode("ascii", "surrogateescape")
 
 _NUMBER = r"-?(?:\d+(?:\.\d*)?|\.\d+)"
@@ -60,6 +60,7 @@ read_line = memoize(_read_line)
 
 
 def lex(text: str) -> Tokens:
+    """Returns the tokens of one line that has no comments."""
     return read_line(text).tokens
 
 
@@ -69,7 +70,7 @@ def has_odd_characters(code: str) -> bool:
 
 
 def blank_comments(text: str) -> tuple[str, int]:
-    """The text with every token in its old place, and the line of a comment that never ends (else 0)."""
+    """Returns the text with every token in its old place, and the line of a comment that never ends, or 0."""
     unclosed = 0
 
     def blank(match: re.Match[str]) -> str:

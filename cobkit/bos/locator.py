@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from cobkit.base.diagnostics import Diagnostic, Note, Problem, Span
-from cobkit.bos.inclusions import Inclusion
 from cobkit.bos.lexer import TOKEN, VERBATIM
 from cobkit.bos.macros import Expander, MacroError
-from cobkit.bos.preprocessor import NOWHERE, Preprocessor
+from cobkit.bos.preprocessed import Inclusion, PreprocessedText
+from cobkit.bos.preprocessor import NOWHERE
 from cobkit.bos.records import Definition, Expansion, Macro, Token
 
 _MOST_NOTES = 8
@@ -18,34 +18,35 @@ _MOST_COMPARED = 100
 
 
 class Locator:
-    def __init__(self, text: Preprocessor, path: str) -> None:
+    """This finds the places of a unit's tokens."""
+
+    def __init__(self, text: PreprocessedText) -> None:
         self._text = text
-        self._path = path
         self._located: dict[int, list[Token]] = {}
         self._bodies: dict[int, list[Token]] = {}
 
     def tokens(self, line: int) -> list[Token]:
-        """Those of one of the preprocessor's lines, with their places."""
+        """Returns the tokens of one of the preprocessor's lines, with their places."""
         if line not in self._located:
             self._located[line] = self._locate(line)
         return self._located[line]
 
     def following(self, line: int, start: int, count: int) -> Iterator[Token]:
-        """Up to `count` tokens from one on, across lines."""
+        """Yields up to `count` tokens from one on, across lines."""
         while count > 0 and line < len(self._text.lines):
             tokens = self.tokens(line)[start : start + count]
             yield from tokens
             line, start, count = line + 1, max(0, start - len(self._text.lines[line].tokens)), count - len(tokens)
 
     def is_swapped_in(self, token: str, line: int) -> bool:
-        """A quick test that a line has a token only because a macro stands for it."""
+        """Tells quickly whether a line has a token only because a macro stands for it."""
         place, expanded = self._text.places[line], self._text.lines[line].tokens
         first, source, _ = self.inclusion(place)
         written = source.lexed[place - first].tokens
         return len(written) == len(expanded) < _MOST_COMPARED and token in expanded and token not in written
 
     def origin(self, token: Token) -> Span:
-        """Where a token is written: for one from a macro's body, in the #define."""
+        """Returns where a token is written. For one from a macro's body, that is in the #define."""
         if token.expansion is None or token.expansion.definition.place == NOWHERE:
             return token.span
         _, _, macro, place = token.expansion.definition
@@ -61,7 +62,7 @@ class Locator:
         return written[0].span if written[0] == token else token.span
 
     def at_place(self, place: int, problem: Problem, start: int = 0) -> Diagnostic:
-        """For a problem of the preprocessor itself."""
+        """Returns a diagnostic for a problem with a whole line. Its token is looked for from column `start` on."""
         span = self.span(place)
         column = span.text.find(problem.token, start) if problem.token else -1
         if column >= 0:
@@ -69,29 +70,32 @@ class Locator:
         return Diagnostic(problem.severity, problem.rule, problem.message, span, self.includers(place))
 
     def span(self, place: int) -> Span:
+        """Returns the span of the code at a place."""
         if place == NOWHERE:
-            return Span(self._path)
+            return Span(self._text.path)
         inclusion = self.inclusion(place)
         return inclusion.source.span(place - inclusion.first)
 
     def includers(self, place: int) -> tuple[Note, ...]:
+        """Returns a note for each #include that leads to a place."""
         notes: list[Note] = []
         while place != NOWHERE and (place := self.inclusion(place).included_at) != NOWHERE:
             notes.append(Note(self.span(place), "included from here"))
         return tuple(dict.fromkeys(notes))[:_MOST_NOTES]
 
     def definition(self, name: str, line: int) -> Definition | None:
-        """The #define or #undef that holds for a macro at one of the preprocessor's lines."""
+        """Returns the last #define or #undef of a macro before one of the preprocessor's lines."""
         history = self._histories.get(name, [])
         latest = bisect_right(history, line, key=lambda definition: definition.after)
         return history[latest - 1] if latest else None
 
     def inclusion(self, place: int) -> Inclusion:
+        """Returns the reading of a file that a place belongs to."""
         inclusions = self._text.inclusions
         return inclusions[bisect_right(inclusions, place, key=lambda inclusion: inclusion.first) - 1]
 
     def written(self, place: int) -> Iterator[list[Token]]:
-        """The tokens of each line of a file from a place on, before expansion."""
+        """Yields the tokens of each line of a file from a place on, before macros are expanded."""
         first, source, _ = self.inclusion(place)
         notes = self.includers(place)
         for number in range(place - first, len(source.lines)):
@@ -127,7 +131,7 @@ class Locator:
 
 
 class _Tracer:
-    """Gives the tokens of a macro's body the place of its use, and a note on its definition."""
+    """This gives the tokens of a macro's body the place of its use, and a note on its definition."""
 
     def __init__(self, locator: Locator, line: int) -> None:
         self._locator = locator

@@ -1,4 +1,4 @@
-"""Macros, as C defines and expands them."""
+"""Defines and expands macros as C does."""
 
 # native: source
 
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from cobkit.base import limits
 from cobkit.bos.clauses import is_name
 from cobkit.bos.lexer import JOINT, TOKEN
-from cobkit.bos.records import End, Macro, Token
+from cobkit.bos.records import ExpansionEnd, Macro, Token
 
 MACRO_HEAD = re.compile(r"\W*?([A-Za-z_]\w*(?:-\w+)*)(?:\(([\w\s,.]*)\))?", re.ASCII)
 _REST = "__VA_ARGS__"
@@ -19,6 +19,8 @@ _TOKEN_SIZE = 32
 
 
 class MacroError(Exception):
+    """A directive or the use of a macro is wrong. After a fatal one, the unit is not read further."""
+
     def __init__(self, message: str, token: str = "", is_fatal: bool = False) -> None:
         super().__init__(message)
         self.token = token
@@ -26,7 +28,7 @@ class MacroError(Exception):
 
 
 def parse_definition(text: str) -> Macro:
-    """From what follows `#define`."""
+    """Returns the macro that the text after `#define` gives."""
     match = MACRO_HEAD.match(text)
     if not match:
         raise MacroError("#define needs a name")
@@ -56,7 +58,7 @@ class Expander:
         self._budget = limits.EXPANDED_TOKENS
 
     def expand(self, tokens: Sequence[str], more: Iterator[Sequence[str]]) -> list[str]:
-        """`more` yields the following lines, in case arguments run on."""
+        """Returns tokens with their macros expanded. `more` yields the next lines, in case arguments go on there."""
         return self._expand(tokens, more, set(), 0)
 
     def _body_of(self, macro: Macro, use: str, closer: str) -> Sequence[str]:
@@ -69,7 +71,7 @@ class Expander:
         pending.reverse()
         while pending:
             token = pending.pop()
-            if type(token) is End:
+            if type(token) is ExpansionEnd:
                 active.discard(token)
                 continue
             if pending and pending[-1] == JOINT:
@@ -82,8 +84,8 @@ class Expander:
                 self._spend(len(macro.body), token)
                 done += self._body_of(macro, token, token)
                 continue
-            if token in active or getattr(token, "is_spent", False):
-                done.append(_spent(token))
+            if token in active or getattr(token, "is_final", False):
+                done.append(_final(token))
                 continue
             arguments: list[list[str]] = []
             closer = token
@@ -94,7 +96,7 @@ class Expander:
                 arguments, closer = _arguments(macro, token, pending, more, active)
             replacement = self._substitute(macro, token, self._body_of(macro, token, closer), arguments, active, depth)
             active.add(macro.name)
-            pending.append(End(macro.name))
+            pending.append(ExpansionEnd(macro.name))
             pending += reversed(replacement)
         return done
 
@@ -153,14 +155,14 @@ def _like(model: str, text: str) -> str:
     return model.like(text) if isinstance(model, Token) else text
 
 
-def _spent(name: str) -> str:
+def _final(name: str) -> str:
     token = name.like(name) if isinstance(name, Token) else Token(name)
-    token.is_spent = True
+    token.is_final = True
     return token
 
 
 def _opens_arguments(pending: list[str]) -> bool:
-    return next((token for token in reversed(pending) if type(token) is not End), None) == "("
+    return next((token for token in reversed(pending) if type(token) is not ExpansionEnd), None) == "("
 
 
 def _arguments(
@@ -175,10 +177,10 @@ def _arguments(
         while not pending:
             line = next(more, None)
             if line is None:
-                raise MacroError(f"the arguments of the macro '{macro.name}' lack their ')'", use)
+                raise MacroError(f"the arguments of the macro '{macro.name}' have no ')'", use)
             pending += reversed(line)
         token = pending.pop()
-        if type(token) is End:
+        if type(token) is ExpansionEnd:
             active.discard(token)
             continue
         depth += (token == "(") - (token == ")")

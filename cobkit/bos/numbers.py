@@ -1,4 +1,4 @@
-"""What the numbers of a source are worth."""
+"""Works out the values of the numbers in a source."""
 
 # native: source
 
@@ -18,7 +18,7 @@ _LONGEST = 100
 
 
 def plain_value(text: str, dialect: Dialect) -> int:
-    """Of `12`, `0x1F` or `2.9`; ValueError if it is no number, or too large."""
+    """Returns the value of `12`, `0x1F` or `2.9`. It raises ValueError if the text is no number, or too large."""
     if len(text) > _LONGEST or not _NUMBER.fullmatch(text):
         raise ValueError(f"'{text[:_LONGEST]}' is not a number")
     like_strtol = "strtol" in dialect.faults
@@ -37,6 +37,7 @@ def plain_value(text: str, dialect: Dialect) -> int:
 
 
 def round_as(value: float, rounding: str) -> int:
+    """Rounds in one of the ways that dialects have. An infinite value gives one that fits no word."""
     if not math.isfinite(value):
         return 1 << 62
     if rounding == "even":
@@ -46,13 +47,14 @@ def round_as(value: float, rounding: str) -> int:
 
 @lru_cache(64)
 def as_float32(scale: float) -> float:
+    """Returns the nearest number that a 32-bit float can hold."""
     value: float = struct.unpack("f", struct.pack("f", scale))[0]
     return value
 
 
 @lru_cache(limits.CACHE_ENTRIES)
 def scaled_value(literal: str, scale: float, rounding: str) -> int:
-    """Of `[2.4]` or `<35>`, before it is wrapped to 32 bits."""
+    """Returns the value of `[2.4]` or `<35>`, before it is wrapped to 32 bits."""
     if rounding == "exact":
         from fractions import Fraction
 

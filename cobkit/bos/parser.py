@@ -25,16 +25,17 @@ _STACK_LIMIT = 2 * limits.EXPRESSION_DEPTH
 
 
 class Mismatch(Exception):
-    """The token at `index` fits nowhere; past the last token, the clause is merely unfinished."""
+    """The token at `index` fits nowhere. If it is past the last token, the clause is only unfinished."""
 
     def __init__(self, index: int, expected: Sequence[str]) -> None:
         self.index = index
         self.expected = expected
-        """Empty if the clause nests too deeply."""
+        """This is empty if the clause nests too deeply."""
 
 
 @memoize
 def symbol_of(token: str) -> str:
+    """Returns the grammar's symbol for a token."""
     if token == JOINT or token in MARKS:
         return token
     if token == WIDE_GET:
@@ -95,7 +96,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 
 
 def _reducer(builder: str, length: int, kept: tuple[int, ...]) -> Callable[[list[Any]], Any] | None:
-    """Builds a rule's value from those of its symbols; None if the one value just passes through."""
+    """Returns what builds a rule's value from those of its symbols, or None if one value just passes through."""
     if not builder:
         return itemgetter(kept[0]) if length > 1 else None
     role, _, number = builder.rpartition("_")

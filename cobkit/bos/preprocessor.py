@@ -1,4 +1,4 @@
-"""Obeys the `#` directives of a unit, and yields its lines of tokens."""
+"""Obeys the `#` directives of a unit, and gives its lines of tokens."""
 
 # native: source
 
@@ -16,11 +16,11 @@ from cobkit.base.light_typing import Any, NoReturn
 from cobkit.base.memo import memoize
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.bos.clauses import FOREIGN_ELSE_IFS
-from cobkit.bos.definitions import Definitions, Run
-from cobkit.bos.inclusions import Inclusion
 from cobkit.bos.lexer import TOKEN, VERBATIM, Line, Tokens, has_odd_characters, line_with
+from cobkit.bos.macro_table import MacroRun, MacroTable
 from cobkit.bos.macros import MACRO_HEAD, Expander, MacroError, parse_definition
-from cobkit.bos.records import Definition, Macro
+from cobkit.bos.preprocessed import Inclusion, PreprocessedText
+from cobkit.bos.records import Macro
 from cobkit.bos.sources import Source, read_header
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
@@ -30,7 +30,7 @@ from cobkit.workspace import OWN_HEADERS, IncludeError, Workspace
 ASM = "__asm"
 VERSION_MACROS = {"TA": DEFAULT_VERSION, "TAK": SOUND_VERSION}
 NOWHERE = -1
-"""The place of what the command line defines."""
+"""This is the place of what the command line defines."""
 
 _DIRECTIVE = re.compile(r'(?:[^"#]|"[^"]*"|"(?![^"]*"))*?#\s*(\w*)(.*)', re.ASCII | re.DOTALL)
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
@@ -61,57 +61,69 @@ def _split_directive(line: str) -> tuple[str, str, Macro | None]:
     return name, text, parse_definition(text) if name == "define" else None
 
 
-class Preprocessor:
+def preprocess(main: Source, settings: Settings, version: int, workspace: Workspace) -> PreprocessedText:
+    """Obeys the directives of a unit. `version` is that of the binary, unless the source gives another one."""
+    return _Preprocessor(main, settings, version, workspace).run()
+
+
+class _Preprocessor:
     def __init__(self, main: Source, settings: Settings, version: int, workspace: Workspace) -> None:
-        self.places: list[int] = []
-        self.lines: list[Line] = []
-        self.inclusions: list[Inclusion] = []
-        self._table = Definitions(("#", ASM, VERBATIM))
-        self.macros = self._table.macros
-        self.stated: dict[str, tuple[Any, ...]] = {}
-        """The arguments of the last dot directive of each name."""
-        self.problems: list[tuple[int, int, Problem]] = []
-        """Each has its place, and the column from 0 where the search for its token starts."""
-        self._odd_text: list[tuple[int, int, Problem]] = []
-        self.is_complete = True
-        """False if text is missing, so that further errors would mislead."""
+        self._main = main
+        self._settings = settings
         self._workspace = workspace
-        self._include_dirs = settings.include_dirs
-        dialect = DIALECTS[settings.dialect] if settings.dialect else DEFAULT_DIALECT
-        self._stock = {os.path.dirname(os.path.join(d, "")) for d in self._include_dirs if dialect.own_headers_first}
+        self._version = version
+        self._places: list[int] = []
+        self._lines: list[Line] = []
+        self._inclusions: list[Inclusion] = []
+        self._table = MacroTable(("#", ASM, VERBATIM))
+        self._macros = self._table.macros
+        self._expander = Expander(self._macros.get)
+        self._stated: dict[str, tuple[Any, ...]] = {}
+        self._problems: list[tuple[int, int, Problem]] = []
+        self._odd_text: list[tuple[int, int, Problem]] = []
+        self._is_complete = True
+        self._quota = Quota()
+        self._dialect = DIALECTS[settings.dialect] if settings.dialect else DEFAULT_DIALECT
+        stock = settings.include_dirs if self._dialect.own_headers_first else ()
+        self._stock_folders = {os.path.dirname(os.path.join(folder, "")) for folder in stock}
         self._folder = os.path.dirname(main.path)
-        self.version = version
-        """This is the version of the binary, as far as the source has been read."""
-        self._expander = Expander(self.macros.get)
         self._overridable: set[str] = set()
         self._once: set[str] = set()
         self._next_place = self._tokens = self._header_bytes = self._errors = 0
-        self.quota = Quota()
-        """The later steps share it."""
-        try:
-            for define in settings.defines:
-                self._predefine(define)
-            self._read(main, NOWHERE, 0)
-        except _Abandoned:
-            self.is_complete = False
-        named = self.stated["dialect"][0] if "dialect" in self.stated else main.announced_dialect()
-        self.dialect = DIALECTS[named] if named else dialect
-        """A `.dialect` line wins, then a decompiler's first line, and then the settings."""
-        for place, column, problem in self._odd_text:
-            severity = WARNING if "skips_odd_text" in self.dialect.faults else problem.severity
-            if message := self.quota.admit(severity, problem.rule, problem.message):
-                self.problems.append((place, column, problem._replace(severity=severity, message=message)))
 
-    @property
-    def definitions(self) -> list[Definition]:
-        return self._table.history()
+    def run(self) -> PreprocessedText:
+        try:
+            for define in self._settings.defines:
+                self._predefine(define)
+            self._read(self._main, NOWHERE, 0)
+        except _Abandoned:
+            self._is_complete = False
+        named = self._stated["dialect"][0] if "dialect" in self._stated else self._main.announced_dialect()
+        dialect = DIALECTS[named] if named else self._dialect
+        for place, column, problem in self._odd_text:
+            severity = WARNING if "skips_odd_text" in dialect.faults else problem.severity
+            if message := self._quota.admit(severity, problem.rule, problem.message):
+                self._problems.append((place, column, problem._replace(severity=severity, message=message)))
+        return PreprocessedText(
+            self._main.path,
+            self._lines,
+            self._places,
+            self._inclusions,
+            self._table,
+            self._stated,
+            dialect,
+            self._version,
+            self._problems,
+            self._is_complete,
+            self._quota,
+        )
 
     def _predefine(self, define: str) -> None:
         name, equals, text = define.partition("=")
         try:
             # An empty GLTF is the usual axis swap; other macros are 1, as in C.
             macro = parse_definition(f"{name} {text if equals else '' if name == 'GLTF' else 1}")
-            self._define(Run().add(macro), NOWHERE)
+            self._define(MacroRun().add(macro), NOWHERE)
         except MacroError as error:
             self._report(NOWHERE, ERROR, f"-D {define}: {error}")
 
@@ -121,14 +133,14 @@ class Preprocessor:
         self._tokens += source.size
         if depth:
             self._check_size(source, included_at)
-        self.inclusions.append(Inclusion(first, source, included_at))
+        self._inclusions.append(Inclusion(first, source, included_at))
         if source.unclosed_comment:
             message = "this comment never ends, so it hides the rest of the file"
             self._report(first + source.unclosed_comment - 1, WARNING, message, "/*", "unclosed-comment")
-        places, lines, numbers = self.places, self.lines, self._table.numbers
+        places, lines, numbers = self._places, self._lines, self._table.numbers
         is_plain, is_easy = self._table.triggers.isdisjoint, self._table.hard.isdisjoint
-        # cobkit's own headers give way to the author's macros, whichever comes first.
-        gives_way = source.path.startswith(OWN_HEADERS)
+        # The author's macros win over those of cobkit's own headers, whichever comes first.
+        is_default = source.path.startswith(OWN_HEADERS)
         branches: list[_Branch] = []
         is_open = True
         switches: list[int] = []
@@ -144,7 +156,7 @@ class Preprocessor:
                 continue
             if run := tokens[0] == "#" and _run_at(source, place - first):
                 if is_open:
-                    self._define(run, place, gives_way)
+                    self._define(run, place, is_default)
                 skipped = next(reversed(run.lines.values()))
                 next(islice(numbered, skipped, skipped), None)
                 continue
@@ -196,40 +208,40 @@ class Preprocessor:
             (self._next_place, limits.SOURCE_LINES, "lines"),
             (self._tokens, limits.SOURCE_TOKENS, "tokens"),
             (self._header_bytes, limits.HEADER_BYTES, "bytes of headers"),
-            (len(self.inclusions), limits.INCLUDES, "includes"),
+            (len(self._inclusions), limits.INCLUDES, "includes"),
         ):
             if count > limit:
                 self._abandon(place, f"with its includes, the unit is longer than the limit of {limit} {what}")
 
     def _code(self, place: int, tokens: Tokens, rest: Lines, source: Source, first: int) -> list[int]:
-        """Yields a line of code. For an `__asm` block, it returns the first place of that and the one after it."""
+        """Adds a line of code. For an `__asm` block, it returns the first place of that and the one after it."""
         if tokens[0] == VERBATIM:
             self._state(tokens[1])
         elif ASM in tokens:
             return [place, self._assembly(place, rest, source, first) + 1]
         else:
             tokens = tuple(self._expander.expand(tokens, map(_tokens_of, rest)))
-        self._yield(place, tokens)
+        self._add_line(place, tokens)
         return []
 
-    def _yield(self, place: int, tokens: Tokens) -> None:
+    def _add_line(self, place: int, tokens: Tokens) -> None:
         if tokens:
-            self.places.append(place)
-            self.lines.append(line_with(tokens))
+            self._places.append(place)
+            self._lines.append(line_with(tokens))
 
     def _state(self, line: str) -> None:
         try:
             name, arguments = parse_directive(line)
         except ValueError as error:
             raise MacroError(str(error)) from None
-        self.stated[name] = arguments
+        self._stated[name] = arguments
         if name == "version":
-            self.version = arguments[0]
+            self._version = arguments[0]
 
     def _assembly(self, place: int, rest: Lines, source: Source, first: int) -> int:
-        """Yields the lines of an `__asm` block as they are, inside a pair of braces, and returns its last place."""
+        """Adds the lines of an `__asm` block as they are, inside a pair of braces, and returns its last place."""
         before, _, text = source.lines[place - first].partition(ASM)
-        self._yield(place, tuple(self._expander.expand(TOKEN.findall(before), iter(()))))
+        self._add_line(place, tuple(self._expander.expand(TOKEN.findall(before), iter(()))))
         start = place
         is_inside = False
         while True:
@@ -237,12 +249,12 @@ class Preprocessor:
                 if not text.lstrip().startswith("{"):
                     raise MacroError(f"expected '{{' after {ASM}")
                 is_inside, text = True, text.lstrip()[1:]
-                self._yield(place, ("{",))
+                self._add_line(place, ("{",))
             line, closer, after = text.partition("}")
             if line.strip():
-                self._yield(place, (VERBATIM, line))
+                self._add_line(place, (VERBATIM, line))
             if closer:
-                self._yield(place, tuple(self._expander.expand(TOKEN.findall(closer + after), iter(()))))
+                self._add_line(place, tuple(self._expander.expand(TOKEN.findall(closer + after), iter(()))))
                 return place
             following = next(rest, None)
             if following is None:
@@ -267,11 +279,11 @@ class Preprocessor:
 
                 self._note_odd(place, skipped_directive(name, _CONDITIONALS))
         elif macro:
-            self._define(Run().add(macro), place)
+            self._define(MacroRun().add(macro), place)
         elif name == "include":
             self._include(place, text, source, depth)
         elif name == "undef":
-            self._table.undefine(self._name(place, name, text), place, len(self.lines))
+            self._table.undefine(self._name(place, name, text), place, len(self._lines))
         elif name in ("error", "warning"):
             self._report(place, ERROR if name == "error" else WARNING, f"#{name} {text.strip()}")
         elif name == "pragma" and text.strip() == "once":
@@ -280,20 +292,20 @@ class Preprocessor:
             hint = did_you_mean("elif" if name in FOREIGN_ELSE_IFS else name, _CONDITIONALS + _OTHER_DIRECTIVES)
             raise MacroError(f"unknown directive '#{name}'{hint}", name)
 
-    def _define(self, run: Run, place: int, gives_way: bool = False) -> None:
-        known = self.macros.keys() & run.macros.keys()
-        if gives_way:
+    def _define(self, run: MacroRun, place: int, is_default: bool = False) -> None:
+        known = self._macros.keys() & run.macros.keys()
+        if is_default:
             run = run.without(known) if known else run
             self._overridable.update(run.macros)
         elif known:
             for name, macro in run.macros.items():
-                if name in known and self.macros[name] != macro and name not in self._overridable:
-                    message = f"the macro '{name}' is redefined; the new text holds from here"
+                if name in known and self._macros[name] != macro and name not in self._overridable:
+                    message = f"the macro '{name}' is redefined; the new text is used from here"
                     self._report(place + run.lines[name], WARNING, message, name, "macro-redefined")
-        self._table.define(run, place, len(self.lines))
+        self._table.define(run, place, len(self._lines))
         for name in sorted(run.macros.keys() & VERSION_MACROS.keys(), key=run.lines.__getitem__):
-            self.version = VERSION_MACROS[name]
-            self.stated["version_macro"] = (self.version,)
+            self._version = VERSION_MACROS[name]
+            self._stated["version_macro"] = (self._version,)
 
     def _include(self, place: int, text: str, includer: Source, depth: int) -> None:
         match = re.match(r'\s*(?:"([^"]*)"|<([^>]*)>)', text)
@@ -302,7 +314,7 @@ class Preprocessor:
         else:
             match = re.match(r'"([^"]*)"', "".join(self._expander.expand(TOKEN.findall(text), iter(()))))
         if not match:
-            self.is_complete = False
+            self._is_complete = False
             raise MacroError('#include needs a file name in straight double quotes: #include "name.h"')
         if depth >= limits.INCLUDE_DEPTH:
             self._abandon(
@@ -312,14 +324,17 @@ class Preprocessor:
         folder = os.path.dirname(includer.path)
         try:
             path = self._workspace.find_include(
-                name, self._folder if folder in self._stock else folder, self._folder, self._include_dirs
+                name,
+                self._folder if folder in self._stock_folders else folder,
+                self._folder,
+                self._settings.include_dirs,
             )
             header = read_header(path, self._workspace)
         except IncludeError as error:
-            self.is_complete = False
+            self._is_complete = False
             raise MacroError(str(error), f'"{name}"') from None
         except CobkitError as error:
-            self.is_complete = False
+            self._is_complete = False
             raise MacroError(f"{name}: {error.diagnostics[0].message}", f'"{name}"') from None
         if path not in self._once:
             self._read(header, place, depth + 1)
@@ -344,9 +359,9 @@ class Preprocessor:
         branch.has_else |= name == "else" and not text.lstrip().lower().startswith("if")
         branch.is_open = False
         if not branch.is_decided:
-            branch.is_open = branch.is_decided = self._holds(place, name, text)
+            branch.is_open = branch.is_decided = self._is_true(place, name, text)
 
-    def _holds(self, place: int, name: str, text: str) -> bool:
+    def _is_true(self, place: int, name: str, text: str) -> bool:
         if name == "else":
             return True
         if name.endswith("def"):
@@ -362,8 +377,8 @@ class Preprocessor:
 
     def _is_defined(self, name: str) -> bool:
         """Scriptor's own macros count here only, so that they take no name from the author."""
-        own_version = SOUND_VERSION if self.version == SOUND_VERSION else DEFAULT_VERSION
-        return name in self.macros or name in ("TRUE", "FALSE") or VERSION_MACROS.get(name) == own_version
+        own_version = SOUND_VERSION if self._version == SOUND_VERSION else DEFAULT_VERSION
+        return name in self._macros or name in ("TRUE", "FALSE") or VERSION_MACROS.get(name) == own_version
 
     def _name(self, place: int, directive: str, text: str) -> str:
         match = MACRO_HEAD.match(text)
@@ -374,8 +389,8 @@ class Preprocessor:
         return match[1]
 
     def _report(self, place: int, severity: str, message: str, token: str = "", rule: str = "") -> None:
-        if message := self.quota.admit(severity, rule, message):
-            self.problems.append((place, 0, Problem(severity, rule, message, token)))
+        if message := self._quota.admit(severity, rule, message):
+            self._problems.append((place, 0, Problem(severity, rule, message, token)))
         self._errors += severity == ERROR
         if self._errors > limits.ERRORS:
             raise _Abandoned
@@ -389,10 +404,10 @@ def _tokens_of(numbered: tuple[int, Line]) -> Tokens:
     return numbered[1].tokens
 
 
-def _run_at(source: Source, start: int) -> Run | None:
-    """The run that starts at a line, if one does. It has no line that is faulty or goes on in the next."""
+def _run_at(source: Source, start: int) -> MacroRun | None:
+    """Returns the run that starts at a line, if one does. It has no line that is faulty or goes on in the next."""
     if start not in source.runs:
-        run = Run()
+        run = MacroRun()
         for line in range(start, len(source.lines)):
             if tokens := source.lexed[line].tokens:
                 try:
@@ -412,8 +427,3 @@ def _continued(text: str, rest: Lines, source: Source, first: int) -> str:
         parts[-1] = parts[-1][:-1]
         parts.append(source.lines[following[0] - first].rstrip())
     return " ".join(parts)
-
-
-def preprocess(main: Source, settings: Settings, version: int, workspace: Workspace) -> Preprocessor:
-    """Preprocesses a unit."""
-    return Preprocessor(main, settings, version, workspace)

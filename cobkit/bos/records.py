@@ -1,4 +1,4 @@
-"""What reading a source yields besides plain strings: tokens that know more, macros and inclusions."""
+"""The small records of the front end: tokens that know their places, macros and comments."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from cobkit.base.light_typing import NamedTuple
 
 
 class Token(str):
-    """A token that knows more than its text. Tokens are plain strings unless a place is needed."""
+    """This token knows more than its text. Tokens are plain strings unless a place is needed."""
 
     span: Span = Span()
     notes: tuple[Note, ...] = ()
-    """The macros that it came through."""
-    is_spent: bool = False
+    """These name the macros and headers that it came through."""
+    is_final: bool = False
     """It names a macro inside that macro's own expansion, and stays as it is."""
     expansion: Expansion | None = None
     """For a token from a macro's body, this is the use of the macro. Its `span` is then that of the outermost use."""
@@ -31,7 +31,7 @@ class Token(str):
     def in_place_of(self, parameter: Token) -> Token:
         """Returns a copy that knows one more parameter that it stands for."""
         token = self.like(self)
-        token.is_spent, token.parameters = self.is_spent, (*self.parameters, parameter)
+        token.is_final, token.parameters = self.is_final, (*self.parameters, parameter)
         return token
 
 
@@ -44,21 +44,25 @@ class Expansion:
         self.closer = closer
 
 
-class End(str):
-    """Marks where the expansion of the macro so named ends."""
+class ExpansionEnd(str):
+    """This marks where the expansion of the macro of this name ends."""
 
 
 class Macro(NamedTuple):
+    """This is what a #define says. Its `parameters` are None if it has no parentheses."""
+
     name: str
     parameters: tuple[str, ...] | None
     body: tuple[str, ...]
     is_literal: bool
-    """Its body needs no further look."""
+    """Its body has no name in it, so it needs no further expansion."""
 
 
 class Definition(NamedTuple):
+    """This is a #define, or an #undef if it has no macro."""
+
     after: int
-    """The number of lines yielded before it."""
+    """So many of the preprocessor's lines come before it."""
     name: str
     macro: Macro | None
     place: int

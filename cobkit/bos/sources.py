@@ -1,4 +1,4 @@
-"""Source files, and where their includes are sought."""
+"""Reads source files."""
 
 # native: source
 
@@ -11,8 +11,8 @@ from itertools import islice
 from cobkit.base import limits
 from cobkit.base.diagnostics import Span, refusal
 from cobkit.base.text import decode_text, unify_line_ends
-from cobkit.bos.definitions import Run
 from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, has_odd_characters, read_line
+from cobkit.bos.macro_table import MacroRun
 from cobkit.bos.records import Comment
 from cobkit.generated.profiles import DIALECTS
 from cobkit.workspace import Workspace
@@ -23,6 +23,8 @@ _ANNOUNCED = sorted([d for d in DIALECTS.values() if d.first_line], key=lambda d
 
 
 class Source:
+    """This is the text of a file, split into lines and tokens. It raises CobkitError past a limit of size."""
+
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = unify_line_ends(text)
@@ -30,24 +32,24 @@ class Source:
             raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
         code, self.unclosed_comment = blank_comments(self.text)
         self.lines = code.split("\n")
-        """Without comments."""
+        """These have no comments."""
         self.has_odd_characters = has_odd_characters(code)
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
         self.lexed = list(map(read_line, self.lines))
         self.size = sum([len(line.tokens) for line in self.lexed])
-        """In tokens."""
+        """This counts its tokens."""
         self._check_size(self.size)
-        self.runs: dict[int, Run | None] = {}
-        """Kept for the preprocessor, by their first lines."""
+        self.runs: dict[int, MacroRun | None] = {}
+        """The preprocessor keeps here the runs that it has found, by their first lines."""
         self._comments: dict[int, list[Comment]] | None = None
         self._written: list[str] = []
         self._tokens: list[Tokens] = []
 
     @property
     def tokens(self) -> list[Tokens]:
-        """By line."""
+        """These are the tokens of each line."""
         self._tokens = self._tokens or [line.tokens for line in self.lexed]
         return self._tokens
 
@@ -70,12 +72,12 @@ class Source:
             raise refusal(self.path, f"the file is longer than the limit of {limits.SOURCE_TOKENS} tokens")
 
     def announced_dialect(self) -> str | None:
-        """The one whose decompiler wrote the first line."""
+        """Returns the dialect whose decompiler wrote the first line, or None."""
         start = self.text[:4096].lstrip()
         return next((dialect.name for dialect in _ANNOUNCED if start.startswith(dialect.first_line)), None)
 
     def span(self, line: int, column: int = -1, width: int = 0) -> Span:
-        """Lines and columns count from 0 here. Without a column, it covers the code on the line."""
+        """Returns a span from a line and a column that count from 0. With no column, it covers the line's code."""
         self._written = self._written or self.text.split("\n")
         if column < 0:
             width = len(self.lines[line].strip())

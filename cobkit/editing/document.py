@@ -13,8 +13,8 @@ from cobkit.base.text import StrPath, decode_text
 from cobkit.bos import ast, edits
 from cobkit.bos.ast import Node
 from cobkit.bos.edits import cannot_edit
-from cobkit.bos.preprocessor import Preprocessor
-from cobkit.bos.program import Program
+from cobkit.bos.preprocessor import preprocess
+from cobkit.bos.program import Program, parse_program
 from cobkit.bos.sources import Source
 from cobkit.bos.tree_builder import build_tree
 from cobkit.cob.container import DEFAULT_VERSION
@@ -136,7 +136,7 @@ class Document:
 
     def _parse(self, text: str) -> Program:
         version = self._settings.cob_version or DEFAULT_VERSION
-        program = Program(Preprocessor(Source(self.path, text), self._settings, version, self._workspace), self.path)
+        program = parse_program(preprocess(Source(self.path, text), self._settings, version, self._workspace))
         raise_errors([*program.diagnostics, *program.nesting_errors()])
         return program
 

@@ -25,8 +25,8 @@ def valid_length(tokens: Sequence[str]) -> int:
     """Returns how many of the tokens a clause can start with."""
     try:
         return _parse(tokens)[1]
-    except Mismatch as mismatch:
-        return mismatch.index
+    except Mismatch as error:
+        return error.index
 
 
 def first_clause(tokens: Sequence[str]) -> Clause | None:
@@ -41,9 +41,9 @@ def next_symbols(tokens: Sequence[str]) -> list[str]:
     """Returns the grammar's symbols that can come next."""
     try:
         _parse([*tokens, _NO_TOKEN])
-    except Mismatch as mismatch:
+    except Mismatch as error:
         # The tables merge what can follow a value anywhere, so each candidate is tried.
-        candidates = mismatch.expected if mismatch.index == len(tokens) else ()
+        candidates = error.expected if error.index == len(tokens) else ()
         return [symbol for symbol in candidates if _is_terminal(symbol) and _takes(tokens, symbol)]
     return []
 

@@ -13,8 +13,8 @@ from cobkit.base.settings import Settings, default_engine
 from cobkit.bos.ast import StmtNode
 from cobkit.bos.clauses import IfClause, WordClause
 from cobkit.bos.macros import Expander, MacroError
-from cobkit.bos.preprocessor import ASM, NOWHERE, Preprocessor
-from cobkit.bos.program import Program
+from cobkit.bos.preprocessor import ASM, NOWHERE, preprocess
+from cobkit.bos.program import Program, parse_program
 from cobkit.bos.records import Definition, Macro
 from cobkit.bos.sources import Source, read_header
 from cobkit.bos.symbols import Symbol, SymbolTable
@@ -46,7 +46,7 @@ class UnitView:
             self.text, self.engine = self.draft.code.program.text, self.draft.code.engine
         except CobkitError as error:
             self.refusal = error.diagnostics
-            self.text = Preprocessor(source, settings, settings.cob_version or DEFAULT_VERSION, workspace)
+            self.text = preprocess(source, settings, settings.cob_version or DEFAULT_VERSION, workspace)
             self.engine = ENGINES[settings.engine or default_engine(self.text.version).name]
         self.sources: dict[str, Source] = {file_key(i.source.path): i.source for i in self.text.inclusions}
         self._statements: dict[int, StmtNode] = {}
@@ -57,7 +57,7 @@ class UnitView:
         """These are the unit's clauses. The compiler reads none if a header is missing, but an editor must."""
         if self.draft and self.text.is_complete:
             return self.draft.code.program
-        return Program(self.text, self.path, even_if_incomplete=True)
+        return parse_program(self.text, even_if_incomplete=True)
 
     @cached_property
     def builder(self) -> TreeBuilder:

@@ -89,7 +89,7 @@ def test_sloppiness_is_accepted_with_a_warning(source, rule):
         ("#defin X", "did you mean 'define'"),
         ("#error stop here", "stop here"),
         ("#define F(a, b) a\nF(1)", "takes 2 arguments, not 1"),
-        ("#define F(a) a\nF(1", "lack their ')'"),
+        ("#define F(a) a\nF(1", "have no ')'"),
         ("#if 1 +\n#endif", "ends where a value"),
         ("#if 1 / 0\n#endif", "divides by zero"),
         ("#include nothing", "straight double quotes"),

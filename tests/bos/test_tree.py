@@ -6,9 +6,9 @@ from cobkit.generated.profiles import DIALECTS
 from cobkit.base.diagnostics import Span
 from cobkit.base.settings import Settings
 from cobkit.bos import ast, edits
-from cobkit.bos.preprocessor import Preprocessor
+from cobkit.bos.preprocessor import preprocess
 from cobkit.bos.printer import print_lines, print_node
-from cobkit.bos.program import Program
+from cobkit.bos.program import parse_program
 from cobkit.bos.sources import Source
 from cobkit.bos.tree_builder import build_tree
 from cobkit.bos.visitor import Visitor, path_to
@@ -52,7 +52,7 @@ Later()
 
 
 def tree(text, dialect="standard"):
-    program = Program(Preprocessor(Source("a.bos", text), Settings(), 4, Workspace()), "a.bos")
+    program = parse_program(preprocess(Source("a.bos", text), Settings(), 4, Workspace()))
     return build_tree(program, DIALECTS[dialect], "spring")
 
 

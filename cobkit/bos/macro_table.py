@@ -1,4 +1,4 @@
-"""The macros that hold in a unit as it is read, and how they came to."""
+"""Keeps the macros that are defined while a unit is read, and their history."""
 
 # native: source
 
@@ -8,19 +8,20 @@ from cobkit.bos.lexer import JOINT
 from cobkit.bos.records import Definition, Macro
 
 
-class Run:
-    """`#define` lines that follow each other. A game's headers are mostly such runs, and every unit reads them."""
+class MacroRun:
+    """These `#define` lines follow each other. Headers are mostly such runs, and every unit reads them."""
 
     __slots__ = ("expanded", "lines", "macros", "numbers")
 
     def __init__(self) -> None:
         self.macros: dict[str, Macro] = {}
         self.lines: dict[str, int] = {}
-        """Of each macro, counted from the first line of the run."""
+        """This has the line of each macro, counted from the first line of the run."""
         self.numbers: dict[str, str] = {}
         self.expanded: list[str] = []
 
-    def add(self, macro: Macro, line: int = 0) -> Run:
+    def add(self, macro: Macro, line: int = 0) -> MacroRun:
+        """Adds a macro that is defined so many lines after the start, and returns the run."""
         name = macro.name
         self.macros[name], self.lines[name] = macro, line
         if macro.is_literal and len(macro.body) == 1 and "-" not in name:
@@ -29,29 +30,31 @@ class Run:
             self.expanded.append(JOINT if "-" in name else name)
         return self
 
-    def without(self, names: set[str]) -> Run:
-        rest = Run()
+    def without(self, names: set[str]) -> MacroRun:
+        """Returns a copy that lacks some macros."""
+        rest = MacroRun()
         for name, macro in self.macros.items():
             if name not in names:
                 rest.add(macro, self.lines[name])
         return rest
 
 
-class Definitions:
-    """`marks` are the tokens, besides macros, that make a line more than plain code."""
+class MacroTable:
+    """This holds the macros of a unit. `marks` are the other tokens that make a line more than plain code."""
 
     def __init__(self, marks: tuple[str, ...]) -> None:
         self.macros: dict[str, Macro] = {}
         self.numbers: dict[str, str] = {}
-        """The macros that stand for one token which is no name, so that they can simply be swapped for it."""
+        """These macros stand for one token that is not a name, so they can simply be swapped for it."""
         self.triggers = set(marks)
         """A line with none of these stays as it is."""
         self.hard = set(marks)
         """A line with none of these needs at most that swap."""
-        self._events: list[tuple[int, int, Run | str]] = []
+        self._events: list[tuple[int, int, MacroRun | str]] = []
         self._history: list[Definition] = []
 
-    def define(self, run: Run, place: int, after: int) -> None:
+    def define(self, run: MacroRun, place: int, after: int) -> None:
+        """Defines the macros of a run at a place, after so many lines of code."""
         self.macros.update(run.macros)
         self.numbers.update(run.numbers)
         self.triggers.update(run.numbers, run.expanded)
@@ -59,12 +62,13 @@ class Definitions:
         self._events.append((after, place, run))
 
     def undefine(self, name: str, place: int, after: int) -> None:
+        """Removes a macro at a place, after so many lines of code."""
         self.macros.pop(name, None)
         self.numbers.pop(name, None)
         self._events.append((after, place, name))
 
     def history(self) -> list[Definition]:
-        """Each #define and #undef, in order."""
+        """Returns each #define and #undef, in order."""
         for after, place, event in self._events:
             if isinstance(event, str):
                 self._history.append(Definition(after, event, None, place))

@@ -1,4 +1,4 @@
-"""Words for syntax errors."""
+"""Finds the words for a syntax error."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from cobkit.generated.grammar import MARKS, ROWS, WORDS
 _TITLES = {"NAME": "a name", "AXIS": "an axis (x-axis, y-axis or z-axis)"}
 
 
-def explain(tokens: list[str], mismatch: Mismatch) -> tuple[int, str]:
-    """The token to point at in a broken clause, and what to say."""
-    index = min(mismatch.index, len(tokens) - 1)
+def explain(tokens: list[str], error: Mismatch) -> tuple[int, str]:
+    """Returns the token to point at in a broken clause, and what to say."""
+    index = min(error.index, len(tokens) - 1)
     found = tokens[index]
-    if not mismatch.expected:
+    if not error.expected:
         return index, f"the expression nests deeper than the limit of about {limits.EXPRESSION_DEPTH}"
-    if mismatch.index == len(tokens):
-        return index, f"the text ends where {_expected(tokens, mismatch)} should follow"
+    if error.index == len(tokens):
+        return index, f"the text ends where {_expected(tokens, error)} should follow"
     if found in DASHES:
         return index, "this is a typographic dash; write '-'"
     if found == '"':
@@ -40,11 +40,13 @@ def explain(tokens: list[str], mismatch: Mismatch) -> tuple[int, str]:
                 return index, f"expected '=' after '{word}'; BOS has `x = x + 1;` and `++x;`, but no `x++` or `x += 1`"
             return 0, f"unknown statement '{word}'{did_you_mean(word, [s for s in ROWS[0] if s in WORDS])}"
     word = _word_at(tokens, index)
-    choices = [*(symbol for symbol in mismatch.expected if symbol in WORDS), *(AXES * ("AXIS" in mismatch.expected))]
+    choices = [symbol for symbol in error.expected if symbol in WORDS]
+    if "AXIS" in error.expected:
+        choices += AXES
     hint = did_you_mean(word, choices) if is_name(word) else ""
-    if found == "=" and "==" in mismatch.expected:
+    if found == "=" and "==" in error.expected:
         hint = "; to compare, write '=='"
-    return index, f"expected {_expected(tokens, mismatch)}, found '{word}'{hint}"
+    return index, f"expected {_expected(tokens, error)}, found '{word}'{hint}"
 
 
 def _word_at(tokens: list[str], index: int) -> str:
@@ -54,15 +56,15 @@ def _word_at(tokens: list[str], index: int) -> str:
     return "".join(tokens[index:end])
 
 
-def _expected(tokens: list[str], mismatch: Mismatch) -> str:
-    symbols = set(mismatch.expected)
-    if mismatch.index == 0:
+def _expected(tokens: list[str], error: Mismatch) -> str:
+    symbols = set(error.expected)
+    if error.index == 0:
         return "a statement"
     if "NUMBER" in symbols and "*" not in symbols:
         return "a value"
     if "*" in symbols:
         # The tables merge all that can follow a value anywhere; only this statement's own words help.
-        seen = tokens[: mismatch.index]
+        seen = tokens[: error.index]
         if seen.count("(") > seen.count(")"):
             return "an operator or ')'"
         own = {word for form in FORMS if form.keyword == tokens[0].lower() for word in form.template.split()}
