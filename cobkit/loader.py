@@ -14,7 +14,6 @@ from cobkit.generated.profiles import ENGINES
 from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cobkit.asm.assembler import Assembly
     from cobkit.compiler.object_code import CompiledUnit, Symbols
     from cobkit.compiler.unit import Compilation
 
@@ -122,12 +121,6 @@ def _form_of(data: bytes) -> str:
 open_unit = load_script
 
 Unit = LoadedScript
-
-
-class ListingUnit(LoadedScript):
-    def __init__(self, assembly: Assembly) -> None:
-        unit = from_listing("\n".join(assembly.texts), assembly.path, Settings(engine=assembly.engine.name))
-        super().__init__(unit.path, unit.cob, unit.engine, unit.source_map, unit.diagnostics)
 
 
 class SourceUnit(LoadedScript):

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 
 from cobkit.base.diagnostics import WARNING, Diagnostic, Problem
 from cobkit.base.light_typing import NamedTuple
-from cobkit.base.memo import memoize
 from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.clauses import Clause
 from cobkit.compiler.constants import Scales
-from cobkit.compiler.lowering import lower
 from cobkit.compiler.object_code import Doubt, ObjectCode, Quirk
-from cobkit.compiler.readings import read
-from cobkit.compiler.target import Target
+from cobkit.compiler.readings import statement_differences
 from cobkit.generated.profiles import DIALECTS
 
 RULE = "dialect-difference"
@@ -66,7 +62,7 @@ def differences(code: ObjectCode, scales: Scales, others: Iterable[Dialect]) -> 
     names = tuple([other.name for other in others])
     for doubt in code.doubts if names else ():
         if doubt.statement:
-            found = _statement_differences(doubt.target, names, scales)(doubt.statement)
+            found = statement_differences(doubt.target, names, scales)(doubt.statement)
         else:
             found = tuple([(name, doubt.quirk, *_WORDING[doubt.quirk]) for name in names if name in doubt.dialects])
         for name, quirk, behaviour, advice in found:
@@ -84,37 +80,3 @@ def warned_differences(code: ObjectCode, scales: Scales) -> list[DialectDifferen
     for difference in differences(code, scales, compared_dialects(code)):
         first.setdefault((difference.doubt.clause, difference.doubt.statement, difference.quirk), difference)
     return list(first.values())
-
-
-_Found = tuple[tuple[str, Quirk, str, str], ...]
-
-
-@lru_cache(16)
-def _statement_differences(target: Target, others: tuple[str, ...], scales: Scales) -> Callable[[Clause], _Found]:
-    """Returns a function that remembers its results, because the units of a game share most of their lines."""
-
-    def compare(clause: Clause) -> _Found:
-        words = lower(clause, target).words
-        found = []
-        for name in others:
-            other = target._replace(dialect=name)
-            if lower(clause, other).words != words and (difference := _compare(clause, target, other, scales)):
-                found.append((name, *difference, ""))
-        return tuple(found)
-
-    return memoize(compare)
-
-
-def _compare(clause: Clause, target: Target, other: Target, scales: Scales) -> tuple[Quirk, str] | None:
-    mine, theirs = read(clause, target, scales), read(clause, other, scales)
-    if mine.is_unreadable_in(DIALECTS[other.dialect]):
-        return None
-    is_default = target.dialect == DEFAULT_DIALECT.name
-    foreign, usual = (theirs, mine) if is_default else (mine, theirs)
-    if not mine.has_values_of(theirs):
-        return "value", f"compiles this as `{foreign.text}`, not as `{usual.text}`"
-    if mine.action != theirs.action:
-        return "opcode", f"compiles this as `{foreign.action}`, not as `{usual.action}`"
-    if foreign.template.has_stray_word and not usual.template.has_stray_word:
-        return "opcode", "puts a stray word after this, which ends the thread"
-    return None

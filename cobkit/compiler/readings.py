@@ -4,7 +4,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import lru_cache
+
 from cobkit.base.light_typing import Any
+from cobkit.base.memo import memoize
+from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.base.spec_types import Opcode
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.clauses import AssignClause, Clause
@@ -12,6 +17,7 @@ from cobkit.cob.instructions import compute, wrap
 from cobkit.compiler.constants import Scales, is_nonzero_literal
 from cobkit.compiler.folding import INTEGER_RUN, has_scaled_literal
 from cobkit.compiler.lowering import Template, Term, lower
+from cobkit.compiler.object_code import Quirk
 from cobkit.compiler.target import Target
 from cobkit.generated import opcodes
 from cobkit.generated.forms import FORMS, SPELLINGS
@@ -114,6 +120,41 @@ def regrouped(clause: Clause, template: Template, target: Target) -> Template:
     # The names keep the meanings that the own dialect gave them.
     theirs.fixups = [(at, kind, name) for (at, _, _), (_, kind, name) in zip(theirs.fixups, template.fixups)]
     return theirs
+
+
+Found = tuple[tuple[str, Quirk, str, str], ...]
+"""Each item has the name of a dialect, a quirk, what the compiler that is not cobkit does, and advice."""
+
+
+@lru_cache(16)
+def statement_differences(target: Target, dialects: tuple[str, ...], scales: Scales) -> Callable[[Clause], Found]:
+    """Returns a function that compares a clause. It remembers its results, as units share most of their lines."""
+    others = [target._replace(dialect=name) for name in dialects]
+
+    def compare(clause: Clause) -> Found:
+        words = lower(clause, target).words
+        found = []
+        for other in others:
+            if lower(clause, other).words != words and (difference := _compare(clause, target, other, scales)):
+                found.append((other.dialect, difference[0], difference[1], ""))
+        return tuple(found)
+
+    return memoize(compare)
+
+
+def _compare(clause: Clause, target: Target, other: Target, scales: Scales) -> tuple[Quirk, str] | None:
+    mine, theirs = read(clause, target, scales), read(clause, other, scales)
+    if mine.is_unreadable_in(DIALECTS[other.dialect]):
+        return None
+    is_default = target.dialect == DEFAULT_DIALECT.name
+    foreign, usual = (theirs, mine) if is_default else (mine, theirs)
+    if not mine.has_values_of(theirs):
+        return "value", f"compiles this as `{foreign.text}`, not as `{usual.text}`"
+    if mine.action != theirs.action:
+        return "opcode", f"compiles this as `{foreign.action}`, not as `{usual.action}`"
+    if foreign.template.has_stray_word and not usual.template.has_stray_word:
+        return "opcode", "puts a stray word after this, which ends the thread"
+    return None
 
 
 def word_of(constant: Any, dialect: Dialect, scales: Scales) -> int:
