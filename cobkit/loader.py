@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import Diagnostic, Problem, Span, refusal
-from cobkit.base.light_typing import TYPE_CHECKING
+from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.base.settings import Settings, default_engine
 from cobkit.base.source_map import SourceMap
 from cobkit.base.spec_types import Engine
@@ -15,7 +15,6 @@ from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
     from cobkit.compiler.object_code import CompiledUnit, Symbols
-    from cobkit.compiler.unit import Compilation
 
 SUFFIXES = (".bos", ".cob", ".coba")
 
@@ -124,7 +123,7 @@ Unit = LoadedScript
 
 
 class SourceUnit(LoadedScript):
-    def __init__(self, compilation: Compilation) -> None:
+    def __init__(self, compilation: Any) -> None:
         from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
         from cobkit.compiler.object_code import CompiledUnit
 
