@@ -30,6 +30,7 @@ FATAL: Final = 64
 COMPUTED: Final = 128
 """It pushes something other than a plain number."""
 
+_MOST_ODD_WORDS: Final = 1000
 _FAMILIES: Final = [engine.name for engine in without_forks(ENGINES)]
 
 NO_OPCODE: Final = Opcode(name="", word=0, inline=(), pops=(), pushes=False, engines={}, doc="")
@@ -110,13 +111,21 @@ class Decoder:
         self._table = [Op(0, NO_OPCODE, engine)] * TABLE_SIZE
         for word, opcode in BY_WORD.items():
             self._table[word % TABLE_SIZE] = Op(word, opcode, engine)
+        self._odd: dict[int, Op] = {}
         self.constant = self.decode(PUSH_CONST.word)
         """This is the commonest instruction, which hot loops test for first."""
 
     def decode(self, word: int) -> Op:
         """Returns the Op of a word. Its opcode is NO_OPCODE if no engine runs the word."""
         op = self._table[word % TABLE_SIZE]
-        return op if op.word == word else Op(word, decode(word) or NO_OPCODE, self.engine)
+        return op if op.word == word else self._decode_odd(word)
+
+    def _decode_odd(self, word: int) -> Op:
+        """A compiler's banner has the same odd words in every file, so they are kept."""
+        op = self._odd.get(word) or Op(word, decode(word) or NO_OPCODE, self.engine)
+        if len(self._odd) < _MOST_ODD_WORDS:
+            self._odd[word] = op
+        return op
 
     def unknown(self, word: int) -> Op:
         """Returns an Op that treats a word as no instruction at all."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
+from cobkit.base.settings import format_scale
 from cobkit.bos.ast import Number
 from cobkit.bos.numbers import as_float32
 from cobkit.generated.profiles import USUAL_SCALES
@@ -26,6 +27,7 @@ class Literals:
 
     def __init__(self, kind: str, scale: float) -> None:
         self.scale = scale
+        self.scale_text = format_scale(scale)
         self._brackets = _BRACKETS[kind]
         self._stored_scale = as_float32(scale)
         self._known: dict[int, Number] = {}

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from cobkit.asm.disassembler import InstructionWriter, label_name
 from cobkit.base.light_typing import Final
-from cobkit.base.settings import DECOMPILED_MARK, format_scale
+from cobkit.base.settings import DECOMPILED_MARK
 from cobkit.base.spec_types import Items
 from cobkit.bos.ast import (
     Block,
@@ -116,9 +116,9 @@ def _head(module: Module, notation: Notation, order: list[int], code: str, write
         lines.append(f"// {SHORT_OPCODES}.")
     lines += ["", f".version {cob.version}", f".engine {module.engine.name}"]
     if "[" in code:
-        lines.append(f".linear_scale {format_scale(notation.linear)}")
+        lines.append(f".linear_scale {writer.distances.scale_text}")
     if "<" in code:
-        lines.append(f".angular_scale {format_scale(notation.angular)}")
+        lines.append(f".angular_scale {writer.angles.scale_text}")
     lines += container_directives(cob, order)
     lines += [f".piece_name {name} {quote(real)}" for name, real in zip(names.pieces, cob.piece_names) if name != real]
     lines += [f".script_name {n} {quote(real)}" for n, real in zip(names.scripts, cob.script_names) if n != real]
@@ -151,7 +151,8 @@ class _ScriptWriter:
         self._module = module
         self._names = names = notation.names
         self._parameters = notation.parameters
-        distances, angles = literals_for("distance", notation.linear), literals_for("angle", notation.angular)
+        self.distances = distances = literals_for("distance", notation.linear)
+        self.angles = angles = literals_for("angle", notation.angular)
         self.statements = StatementWriter(module, names, notation.kinds, distances, angles, notation.is_tidy)
         self._listing = InstructionWriter(module, names.pieces, names.scripts, [])
         self._entered: set[int] = set()

@@ -103,7 +103,7 @@ class StatementWriter:
         """These are the effects named so far, each with the text of its macro, or nothing if it is a plain constant."""
         self._flags = _flag_names(self._engine)
         # The calls are shared with other files, so they must not depend on this one's names.
-        is_usual = self._declared_names.isdisjoint(CONSTANTS)
+        is_usual = not any([name in CONSTANTS for name in names.pieces])
         self._calls = _known_calls(self._engine, distances.scale, angles.scale) if is_usual else {}
         self._start = 0
         self._locals: list[ExprNode] = []
