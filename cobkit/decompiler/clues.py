@@ -10,7 +10,7 @@ from cobkit.cob.constants import named_port
 from cobkit.decompiler.names import SIGNAL
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
-from cobkit.ir.kinds import Owned, owned
+from cobkit.ir.kinds import STATIC, Owned, owned
 from cobkit.ir.nodes import Expr, Function, Module, Statement
 
 _NOT: Final = opcodes.LOGICAL_NOT.word
@@ -30,6 +30,11 @@ class Usage:
         """It is set to the values of these statics, each in a place."""
         self.functions: list[Function] = []
         """These use it. For a signal, these set it as their mask."""
+
+    def add_function(self, function: Function) -> None:
+        """Notes a function. They come in the order of the code."""
+        if not self.functions or self.functions[-1] is not function:
+            self.functions.append(function)
 
 
 def find_usages(module: Module, parameters: dict[int, Items]) -> dict[Owned, Usage]:
@@ -69,8 +74,7 @@ class _ClueFinder:
 
     def _variable_usage(self, function: Function, node: Expr) -> Usage:
         usage = self._usage(owned(function, node))
-        if not usage.functions or usage.functions[-1] is not function:
-            usage.functions.append(function)
+        usage.add_function(function)
         return usage
 
     def _read_signals(self, statement: Statement, function: Function) -> None:
@@ -82,34 +86,28 @@ class _ClueFinder:
                     self._note(usage, "sent")
                 else:
                     self._note(usage, "set as mask")
-                    if function not in usage.functions:
-                        usage.functions.append(function)
+                    usage.add_function(function)
 
     def _read_variables(self, statement: Statement, function: Function) -> None:
         root = statement.nodes[-1]
-        is_store = root.op.variable_kind != ""
         for node in statement.nodes:
-            if node.op.word == _EQUAL or node.op.word == _NOT_EQUAL:
-                self._read_comparison(node.arguments, function)
-            if node is root or not node.op.variable_kind or self._parameter(node):
-                continue
-            usage = self._variable_usage(function, node)
-            self._note(usage, "read")
-            if statement.flow == "branch":
-                self._note(usage, "tested")
-            elif node in root.arguments:
-                is_answer = is_store and self._parameter(root) != "" and self._parameters[root.operand][1] == "piece"
-                self._note(usage, "answered" if is_answer else "passed to " + root.op.name)
-        if is_store and root.arguments and not self._parameter(root):
-            self._read_store(statement, function, self._variable_usage(function, root))
+            arguments = node.arguments
+            for argument in arguments:
+                if not argument.op.variable_kind or self._parameter(argument):
+                    continue
+                usage = self._variable_usage(function, argument)
+                self._note(usage, "read")
+                if (node.op.word == _EQUAL or node.op.word == _NOT_EQUAL) and _are_variables(arguments):
+                    self._note(usage, "compared")
+                if statement.flow == "branch":
+                    self._note(usage, "tested")
+                elif node is root:
+                    is_answer = self._parameter(root) != "" and self._parameters[root.operand][1] == "piece"
+                    self._note(usage, "answered" if is_answer else "passed to " + root.op.name)
+        if root.op.variable_kind and root.arguments and not self._parameter(root):
+            self._read_store(statement, self._variable_usage(function, root))
 
-    def _read_comparison(self, sides: list[Expr], function: Function) -> None:
-        if sides[0].op.variable_kind and sides[1].op.variable_kind:
-            for side in sides:
-                if not self._parameter(side):
-                    self._note(self._variable_usage(function, side), "compared")
-
-    def _read_store(self, statement: Statement, function: Function, usage: Usage) -> None:
+    def _read_store(self, statement: Statement, usage: Usage) -> None:
         root = statement.nodes[-1]
         value = root.arguments[0]
         self._note(usage, "set")
@@ -119,7 +117,7 @@ class _ClueFinder:
             return
         self._note(usage, "computed")
         if value.op.variable_kind == "static":
-            usage.copies.append((owned(function, value), self._place))
+            usage.copies.append(((STATIC, value.operand), self._place))
         if value.arguments and value.arguments[0].variable == root.variable:
             if value.op.word == _NOT:
                 self._note(usage, "toggled")
@@ -146,3 +144,7 @@ class _ClueFinder:
         if node.op.variable_kind == "local" and 0 <= node.operand < len(self._parameters):
             return self._parameter(node) or "argument"
         return ""
+
+
+def _are_variables(sides: list[Expr]) -> bool:
+    return sides[0].op.variable_kind != "" and sides[1].op.variable_kind != ""

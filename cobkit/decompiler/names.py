@@ -63,7 +63,9 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
     slots = {start: list(names) for start, names in numbered.locals.items()}
     names = Names(numbered.pieces, numbered.scripts, list(numbered.statics), slots)
     shared = {name.lower() for name in [*names.pieces, *names.statics]}
-    local = {name.lower() for group in slots.values() for name in group}
+    own = {start: {name.lower() for name in group} for start, group in slots.items() if group}
+    local = {name for group in own.values() for name in group}
+    leading = {function.start: _leading_slots(function) for function in module.functions if function.start in own}
     # A #define would replace a script's name too.
     scripts = {name.lower() for name in names.scripts}
     done: set[Owned] = set()
@@ -78,8 +80,9 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
             elif owner == STATIC and lower not in local and 0 <= number < len(names.statics):
                 names.statics[number] = name
                 shared.add(lower)
-            elif owner >= 0 and _can_rename(module.function_at(owner), slots[owner], number, lower):
+            elif 0 <= number < leading.get(owner, 0) and lower not in own[owner]:
                 slots[owner][number] = name
+                own[owner].add(lower)
                 local.add(lower)
             else:
                 continue
@@ -91,10 +94,10 @@ def share_names(old: Names, new: Names, functions: list[tuple[int, int]]) -> Non
     """Makes two versions of a file agree on the names of their signals, and of the locals of paired functions."""
     for old_start, new_start in functions:
         before, after = old.locals[old_start], new.locals[new_start]
-        for slot in range(min(len(before), len(after))):
-            if before[slot] in after[:slot] + after[slot + 1 :]:
-                before[slot] = numbered_name("local", slot)
-            after[slot] = before[slot]
+        shared = min(len(before), len(after))
+        taken = set(before)
+        added = [numbered_name("local", n) if after[n] in taken else after[n] for n in range(shared, len(after))]
+        new.locals[new_start] = before[:shared] + added
     signals = {*old.signals.items(), *new.signals.items()}
     values, names = [value for value, _ in signals], [name for _, name in signals]
     old.signals = new.signals = {v: name for v, name in signals if values.count(v) == names.count(name) == 1}
@@ -104,13 +107,12 @@ def _is_free(name: str) -> bool:
     return is_spellable(name) and name not in CONSTANTS and name.upper() not in _ALWAYS_DEFINED
 
 
-def _can_rename(function: Function | None, names: list[str], slot: int, lower: str) -> bool:
-    """Only by its numbered name does the compiler know to leave a later `var` where it stands."""
-    if function is None or not 0 <= slot < len(names):
-        return False
-    if not all([statement.op.allocates for statement in function.statements[: slot + 1]]):
-        return False
-    return all([other == slot or name.lower() != lower for other, name in enumerate(names)])
+def _leading_slots(function: Function) -> int:
+    """Returns how many locals may be renamed. Only by its number does the compiler leave a later `var` in place."""
+    count = 0
+    while count < len(function.statements) and function.statements[count].op.allocates:
+        count += 1
+    return min(count, function.allocations)
 
 
 def unused(name: str, taken: set[str]) -> str:

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import lru_cache
 
 from cobkit.base.light_typing import Final
@@ -70,8 +71,9 @@ def _told_apart(names: dict[Owned, str], usages: dict[Owned, Usage], engine: str
     for (_, name), group in groups.items():
         if len(group) > 1:
             weapons = [_first_weapon(usages[subject], engine) for subject in group]
+            counts = Counter(weapons)
             for subject, weapon in zip(group, weapons):
-                if weapon and weapons.count(weapon) == 1:
+                if weapon and counts[weapon] == 1:
                     names[subject] = f"{name}_{weapon}"
                 else:
                     del names[subject]

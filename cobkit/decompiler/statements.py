@@ -96,8 +96,9 @@ class StatementWriter:
         self._scripts: list[ExprNode] = [Name(name) for name in names.scripts]
         self._statics: list[ExprNode] = [Name(name) for name in names.statics]
         self._sounds = _sound_operands(module.cob.sound_names)
-        self._declared_names = set(names.pieces)
+        self._piece_names = set(names.pieces)
         self._lower_names = {name.lower() for name in [*names.pieces, *names.statics]}
+        self._lower_names.update([name.lower() for group in names.locals.values() for name in group])
         self._uses_macros = uses_macros
         self.macros: dict[str, str] = {}
         """These are the effects named so far, each with the text of its macro, or nothing if it is a plain constant."""
@@ -350,9 +351,8 @@ class StatementWriter:
         assert self._statement is not None
         is_stored = bool(self._statement.op.variable_kind) and (kind != "port" or is_whole)
         if kind != "truth" and not is_stored:
-            return constant in self._declared_names
-        lower = constant.lower()
-        return lower in self._lower_names or any([name.lower() == lower for name in self._names.locals[self._start]])
+            return constant in self._piece_names
+        return constant.lower() in self._lower_names
 
 
 @cache
