@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Note, Span, TextEdit
 from cobkit.bos import ast
@@ -108,13 +108,21 @@ def remove(node: Node, parent: Node) -> TextEdit:
     A line that is left blank goes too. The body of an `if`, a loop or a script becomes `{}`.
     """
     if isinstance(parent, ast.Declare) and node in parent.names and len(parent.names) > 1:
-        return _remove_name(node, parent)
+        return _remove_name(node, is_last=node is parent.names[-1])
     if not isinstance(node, ast.StmtNode):
         raise cannot_edit(node.span, "what is around it needs it; replace it, or remove the whole statement")
     if not (isinstance(parent, ast.SourceFile) or (isinstance(parent, ast.Block) and parent.origin)):
         is_in_head = isinstance(parent, ast.For) and node is not parent.body
         return replace(node, "" if is_in_head else "{}")
     return _removal(_origin(node).source(), extent_of(node))
+
+
+def remove_names(names: Collection[Node], declaration: ast.Declare, parent: Node) -> list[TextEdit]:
+    """Returns the edits that take names out of a declaration, or that take it out of its parent if none is left."""
+    kept = [index for index, name in enumerate(declaration.names) if name not in names]
+    if not kept:
+        return [remove(declaration, parent)]
+    return [_remove_name(name, index > kept[-1]) for index, name in enumerate(declaration.names) if name in names]
 
 
 def apply_edits(text: str, edits: Iterable[TextEdit]) -> str:
@@ -138,10 +146,9 @@ def apply_edits(text: str, edits: Iterable[TextEdit]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _remove_name(name: Node, declaration: ast.Declare) -> TextEdit:
-    """The name goes with the comma after it, or else with the one before it."""
+def _remove_name(name: Node, is_last: bool) -> TextEdit:
+    """A name goes with the comma after it. One that no other name will follow goes with the comma before it."""
     origin = _origin(name)
-    is_last = name is declaration.names[-1]
     comma = origin.program.step(origin.first, -1) if is_last else origin.program.step(origin.last, 1)
     both = Origin(origin.program, min(comma, origin.first), max(comma, origin.last))
     extent = extent_of(ast.KeywordStmt("", origin=both))

@@ -54,6 +54,7 @@ class Document:
         self._settings = settings
         self._workspace = workspace
         self._edits: list[TextEdit] = []
+        self._removals: dict[Node, tuple[set[Node], list[TextEdit]]] = {}
         self._program = self._parse(text)
         stated = self._program.text.stated.get("engine", (settings.engine,))[0]
         engine = stated or default_engine(self._program.text.version).name
@@ -83,8 +84,17 @@ class Document:
         self._add(node, edits.replace(node, text))
 
     def remove(self, node: Node) -> None:
-        """Takes out a statement, a script, or a name that is declared together with others."""
-        self._add(node, edits.remove(node, self._own_parent(node)))
+        """Takes out a statement, a script, or a name of a declaration. A declaration goes with its last name."""
+        parent = self._own_parent(node)
+        if not isinstance(parent, ast.Declare):
+            self._add(node, edits.remove(node, parent))
+            return
+        # Which commas go depends on all the names that do, so the earlier edits are made again.
+        names, old = self._removals.get(parent, (set(), []))
+        names = names | {node}
+        new = edits.remove_names(names, parent, self._own_parent(parent))
+        self._edits = [edit for edit in self._edits if edit not in old] + new
+        self._removals[parent] = names, new
 
     def insert_before(self, statement: Node, new: str | Node) -> None:
         """Adds statements before one. A body that has no braces gets them."""

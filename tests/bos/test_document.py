@@ -88,6 +88,15 @@ def test_new_nodes_keep_the_macros_of_their_old_parts(write):
     assert document.text.endswith("\tsleep (SUM) * (3 - N);\n\tif (!(SUM))\n\t{\n\t\tsignal N;\n\t}\n}")
 
 
+@pytest.mark.parametrize("gone", ["a", "c", "ab", "bc", "ca", "cba"])
+def test_any_names_of_a_declaration_can_go(write, gone):
+    document = cobkit.parse(write("a.bos", "static-var a, b, c;\nF() { }"))
+    for name in gone:
+        document.remove(pick(document, name))
+    kept = ", ".join(name for name in "abc" if name not in gone)
+    assert document.text == (f"static-var {kept};\n" if kept else "") + "F() { }"
+
+
 def test_a_header_is_not_edited_through_its_includer(write):
     write("h.h", "G() { sleep 1; }")
     document = cobkit.parse(write("a.bos", '#include "h.h"\nF() { }'))
