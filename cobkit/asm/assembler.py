@@ -176,18 +176,3 @@ class _Assembler:
             hint = did_you_mean(name, CONSTANTS) if kind == "value" else ""
             builder.error(f"expected a number, found '{name}'{hint}", name)
         return 0
-
-
-# OLD: all below goes when its last user has moved.
-class Assembly:
-    def __init__(self, text: str, path: str, settings: Settings) -> None:
-        unit = assemble(text, path, settings)
-        self.path, self.cob, self.engine, self.diagnostics = path, unit.cob, unit.engine, unit.diagnostics
-        self.map = unit.source_map
-        self.texts = text.split("\n")
-
-    def span_at(self, position: int) -> Any:
-        return self.map.span_at(position)
-
-    def directive_span(self, name: str, ordinal: int) -> Any:
-        return self.map.declaration("static" if name == "statics" else name, ordinal).span
