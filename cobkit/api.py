@@ -15,6 +15,7 @@ from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
     from cobkit.decompiler.roundtrip import RoundTrip
+    from cobkit.editing.document import Document
     from cobkit.ir.nodes import Module
     from cobkit.project.verify.driver import Verdict
 
@@ -39,6 +40,13 @@ def load(file: StrPath | bytes) -> Cob:
         return read_cob(file)
     path = os.fspath(file)
     return read_cob(Workspace().files.read(path), path)
+
+
+def parse(path: StrPath, settings: Settings = _DEFAULTS) -> Document:
+    """Reads a source, a header or a binary as a syntax tree that can be edited and written back."""
+    from cobkit.editing.document import open_document
+
+    return open_document(os.fspath(path), normalized(settings), Workspace())
 
 
 def compile_file(path: StrPath, settings: Settings = _DEFAULTS) -> Built:
@@ -106,9 +114,10 @@ def lint_paths(
 
     A faulty file is a finding too.
     """
+    from cobkit.base.rules import rules_named
     from cobkit.lint import checker, driver
 
-    selection = checker.Selection() if rules is None else checker.Selection(frozenset(rules))
+    selection = checker.Selection() if rules is None else checker.Selection(rules_named(rules))
     return driver.lint_paths(as_texts(paths), normalized(settings), Workspace(), selection)[0]
 
 

@@ -14,7 +14,7 @@ from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.settings import Settings, parse_scale
 from cobkit.base.text import decode_text, encode_text, plain_spaces, unify_line_ends
 from cobkit.fs.files import Files
-from cobkit.fs.paths import is_within, path_parts, with_suffix
+from cobkit.fs.paths import is_within, path_parts, stem_of, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
 
 FORMAT = 1
@@ -44,6 +44,10 @@ class UnusedEntry(NamedTuple):
     exception: Table
     span: Span
 
+    def scale(self, key: str) -> float | None:
+        """Returns the scale that the exception states under a key."""
+        return scale_in(self.exception, key)
+
 
 def read_config(path: str, files: Files) -> Config:
     """Reads a cobkit.toml. It raises CobkitError, with the line, if the file is wrong."""
@@ -56,7 +60,7 @@ def read_config(path: str, files: Files) -> Config:
 
 def parse_config(text: str, path: str, files: Files) -> Config:
     """Reads the text of the cobkit.toml that is, or will be, at a path."""
-    document = _Document(path, unify_line_ends(text).partition("\x1a")[0])
+    document = _ConfigText(path, unify_line_ends(text).partition("\x1a")[0])
     table = document.table
     version = table.get("format")
     if isinstance(version, int) and version > FORMAT:
@@ -73,7 +77,7 @@ def parse_config(text: str, path: str, files: Files) -> Config:
 class Config:
     """This is a checked cobkit.toml. Its `include` and `output` folders are paths that can be opened."""
 
-    def __init__(self, document: _Document, common: Table, exceptions: list[Table], files: Files) -> None:
+    def __init__(self, document: _ConfigText, common: Table, exceptions: list[Table], files: Files) -> None:
         self.path = document.path
         self.folder = os.path.dirname(self.path)
         self.common = common
@@ -115,6 +119,8 @@ class Config:
         entry = self.entry(path)
         stated = {name: entry[name] for name in Settings._fields if name in entry and getattr(chosen, name) is None}
         stated |= {name: scale_in(entry, name) for name in stated if name.endswith("_scale")}
+        if "built_with" in stated:
+            stated["built_with"] = self.compilers
         if chosen.dialect:
             stated.pop("rounding", None)
         return chosen._replace(
@@ -123,23 +129,25 @@ class Config:
             defines=_overlaid(entry.get("define", ()), chosen.defines),
         )
 
+    def scale(self, key: str, source: str | None = None) -> float | None:
+        """Returns the scale that the file states for a source, or without one the scale at its top."""
+        return scale_in(self.entry(source) if source else self.common, key)
+
+    def scales(self, key: str) -> list[float]:
+        """Returns every scale that the file states under a key."""
+        return [scale for table in (self.common, *self.exceptions) if (scale := scale_in(table, key))]
+
     def has_exception(self, source: str, key: str) -> bool:
         """Tells whether an exception, and not just the top of the file, gives a source this key."""
         return any(key in exception for exception in self._exceptions_of(source))
 
-    def has_only_usual_scale(self, source: str) -> bool:
-        return any("linear_scale" in e for e in self.exceptions) and not self.has_exception(source, "linear_scale")
-
-    def held(self, source: str) -> str:
-        return self._held.get(self._name(source), HeldBinary("", "")).checksum
-
-    def hold(self, source: str, checksum: str) -> HeldBinary | None:
-        """Returns the line that holds the binary with this checksum. A line follows a source that was renamed."""
-        own = self._held.get(self._name(source))
+    def hold(self, path: str, checksum: str) -> HeldBinary | None:
+        """Returns the line that holds a unit's binary. The line follows a pair that was renamed or moved."""
+        own = self._held.get(self._name(path))
         if own and own.checksum == checksum:
             return own
         for name, held in self._held.items():
-            if held.checksum == checksum and not self._exists(name):
+            if held.checksum == checksum and (stem_of(name) == _key(stem_of(path)) or not self._exists(name)):
                 return held
         return None
 
@@ -201,7 +209,7 @@ def scale_in(table: Table, key: str) -> float | None:
     return None if value == UNKNOWN_SCALE else parse_scale(str(value))
 
 
-class _Document:
+class _ConfigText:
     """This is the text of the file. The TOML parser keeps no positions, so this finds the line of a key."""
 
     def __init__(self, path: str, text: str) -> None:
@@ -259,7 +267,7 @@ class _Document:
         return Span(self.path, line + 1, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)
 
 
-def _with_folders(table: Table, keys: Keys, document: _Document, files: Files) -> Table:
+def _with_folders(table: Table, keys: Keys, document: _ConfigText, files: Files) -> Table:
     """Returns a table with paths for its folders. The schema keeps their text in the game, but a link may lead out."""
     home = os.path.dirname(document.path)
 

@@ -8,16 +8,14 @@ from functools import cache, cached_property, partial
 
 from cobkit import generated
 from cobkit.base.diagnostics import did_you_mean
-from cobkit.base.light_typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from cobkit.base.light_typing import TYPE_CHECKING, Any, TypeVar
 from cobkit.base.settings import DECOMPILED_MARK, Settings
-from cobkit.base.text import decode_text
 from cobkit.fs.files import Files
 from cobkit.fs.paths import ancestors, is_link, is_within
 from cobkit.fs.roots import SCRIPTS_FOLDER as SCRIPTS_FOLDER
 from cobkit.fs.roots import find_surroundings
 
 if TYPE_CHECKING:
-    from cobkit.bos.sources import Source
     from cobkit.config import Config
 
 SOURCE_FOLDERS = ("bos", "src", "source", "sources")
@@ -34,12 +32,6 @@ class IncludeError(Exception):
     """A header cannot be found, or may not be used."""
 
 
-class _Old(NamedTuple):
-    root: str
-    engine: str | None
-    script_folders: tuple[str, ...]
-
-
 class Workspace:
     """A workspace looks each thing up once and then remembers it, so it serves one run."""
 
@@ -51,14 +43,13 @@ class Workspace:
         """This has each request since it was last cleared, with the file that was found."""
         self.headers: dict[str, Any] = {}
         """The preprocessor keeps here the headers that it has read, by path."""
-        self.neighbour_scales: dict[str, dict[float, str]] = {}
         self.around = cache(partial(find_surroundings, files=self.files))
+        self.surroundings = self.around
         self.config_path = cache(self._config_path)
         self.config = cache(self._config)
         self.home = cache(self._home)
         self.above_sources = cache(self._above_sources)
         self.is_within = cache(is_within)
-        self.header = cache(self._header)
         self._reads_config = reads_config
         self._includes: dict[IncludeRequest, str | IncludeError] = {}
         self._shared: dict[tuple[object, str], Any] = {}
@@ -68,25 +59,19 @@ class Workspace:
         """This workspace has the same files, as if no cobkit.toml said anything."""
         return Workspace(self.files, reads_config=False)
 
+    def forget_config(self) -> None:
+        """Looks at the disk afresh, after this run has written a cobkit.toml."""
+        base = self.base
+        Workspace.__init__(self, Files(), self._reads_config)
+        vars(self).pop("unconfigured", None)
+        self.base = base
+
     def shared(self, make: Callable[[str, Workspace], Shared], path: str) -> Shared:
         """Returns `make(path, workspace)`, which is called only once in a run."""
         if (make, path) not in self._shared:
             self._shared[make, path] = make(path, self)
         found: Shared = self._shared[make, path]
         return found
-
-    def surroundings(self, folder: str) -> _Old:
-        return _Old(*self.around(folder)[:3])
-
-    def source(self, path: str) -> Source:
-        from cobkit.bos.sources import Source
-
-        return Source(path, decode_text(self.files.read(path), path))
-
-    def _header(self, path: str) -> Source:
-        from cobkit.bos.sources import shared_source
-
-        return shared_source(path, decode_text(self.files.read(path), path))
 
     def settings_for(self, path: str, chosen: Settings, text: str = "") -> Settings:
         """Returns the chosen settings, completed by cobkit.toml and by the game around the file.

@@ -1,4 +1,4 @@
-"""What the converters share: which files are read, where results go, and what may be replaced."""
+"""This module has what the converters share: which files are read, where results go, and what may be replaced."""
 
 from __future__ import annotations
 
@@ -7,42 +7,62 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from zlib import crc32
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
-from cobkit.fs.outputs import is_other_work, store
-from cobkit.fs.paths import check_within, split_archive, with_suffix
+from cobkit.fs.outputs import OWN_FOLDER, is_other_work, store, write_with_backup
+from cobkit.fs.paths import check_within, is_link, same_file, same_path, split_archive, with_suffix
+
+if TYPE_CHECKING:
+    from cobkit.compiler.scales.records import BuildRecord
 
 _READERS = {".bos": "'cobkit compile'", ".coba": "'cobkit assemble'", ".cob": "'cobkit decompile' or 'disassemble'"}
 
 
 class Input(NamedTuple):
+    """An input is one file to convert, with the place for its result."""
+
     path: str
     target: str | None = None
-    """None for standard output."""
+    """It is None for standard output."""
     is_named: bool = False
     """The user named the target itself, so it may be replaced."""
     piped: bytes | None = None
     folder: str | None = None
-    """That a target which was not named must stay in."""
+    """A target that was not named must stay in this folder."""
+    was_found: bool = False
+    """It was found in a folder, and the user did not name it."""
 
     def read(self) -> bytes:
+        """Returns the bytes of the file."""
         return workers.workspace().files.read(self.path) if self.piped is None else self.piped
 
     def settings(self, chosen: Settings) -> Settings:
+        """Returns the chosen settings, completed by the game around the file."""
         return workers.workspace().settings_for(self.path, chosen)
 
 
 class Product(NamedTuple):
+    """A product is the result of converting one file."""
+
     data: bytes
     warnings: tuple[Diagnostic, ...] = ()
     included: tuple[str, ...] = ()
+    mended: tuple[str, ...] = ()
+    """These faults of an old compiler are in the file that it replaces."""
+    records: tuple[tuple[str, BuildRecord], ...] = ()
+    """These are to be saved, by the path of the binary, once it is written."""
+    needs_backup: bool = True
+    """It is false if cobkit itself built the file that it replaces."""
 
 
 class Converter(NamedTuple):
+    """A converter turns files with one suffix into files with another."""
+
     verb: str
     reads: str
     writes: str
@@ -52,18 +72,22 @@ class Converter(NamedTuple):
 class _Outcome(NamedTuple):
     has_failed: bool
     diagnostics: tuple[Diagnostic, ...]
-    included: tuple[str, ...] = ()
+    product: Product
+    """This is without its data."""
+    backup: str | None = None
 
 
 def add_conversion_options(parser: argparse.ArgumentParser, suffix: str) -> None:
+    """Adds the options that every converter has."""
     options.add_paths(parser, f"{suffix} files, or folders or archives to search for them")
     add = parser.add_argument
     add("-o", "--output", "--target", metavar="OUT", help="a file or a folder; by default, standard output")
     add("--stream", action="store_true", help="read standard input")
-    add("--force", action="store_true", help="replace differing files that were not named with -o")
+    add("--force", action="store_true", help="replace differing files that were not named with -o, and held ones")
 
 
 def convert(converter: Converter, arguments: argparse.Namespace) -> int:
+    """Converts the files that the command line names, and returns the exit status."""
     paths = options.expand(arguments.paths)
     output = None if arguments.output == "-" else _spelled_as_input(arguments.output, paths)
     job = partial(_convert, converter, arguments.force)
@@ -74,7 +98,9 @@ def convert(converter: Converter, arguments: argparse.Namespace) -> int:
         outcome = job(item)
         console.report(outcome.diagnostics)
         if item.target and not outcome.has_failed:
-            console.say(f"Wrote {item.target}")
+            kept = f"; the old one is {outcome.backup}" if outcome.backup else ""
+            console.say(f"Wrote {item.target}{kept}")
+        _finish([outcome])
         return int(outcome.has_failed)
     if not output or os.path.isfile(output):
         if len(paths) == 2 and paths[1].lower().endswith(converter.writes) and not output:
@@ -85,17 +111,45 @@ def convert(converter: Converter, arguments: argparse.Namespace) -> int:
     items = list(_many(paths, output, converter, mistakes))
     outcomes = workers.run_all(job, items, arguments.jobs)
     # A .bos that only makes sense inside another is a header by another name.
-    included = {path for outcome in outcomes for path in outcome.included}
-    outcomes = [o for item, o in zip(items, outcomes, strict=True) if not (o.has_failed and item.path in included)]
+    included = {path for outcome in outcomes for path in outcome.product.included}
+    headers = [item.path for item, outcome in zip(items, outcomes) if outcome.has_failed and item.path in included]
+    outcomes = [outcome for item, outcome in zip(items, outcomes) if item.path not in headers]
     found = {(d.span, d.message): d for outcome in outcomes for d in outcome.diagnostics}
     console.report([*mistakes, *found.values()])
     done = sum(not outcome.has_failed for outcome in outcomes)
     failed = len(outcomes) - done + len(mistakes)
-    console.say(
-        f"{converter.verb.capitalize()} {console.count(done, 'file')} into {output}"
-        + f"; {failed} failed" * bool(failed)
-    )
+    for header in headers:
+        console.say(f"Left out {header}: it is a header, which another source includes")
+    _finish(outcomes)
+    parts = [f"{converter.verb.capitalize()} {console.count(done, 'file')} into {output}"]
+    if failed:
+        parts.append(f"{failed} failed")
+    if backups := [outcome.backup for outcome in outcomes if outcome.backup]:
+        parts.append(f"the old ones are in {backup_folders(backups)}")
+    console.say("; ".join(parts))
     return int(bool(failed))
+
+
+def backup_folders(backups: list[str]) -> str:
+    """Returns the names of the folders that some backups lie in."""
+    homes = sorted({backup.rpartition(OWN_FOLDER + os.sep)[0] for backup in backups})
+    return " and ".join(os.path.join(home, OWN_FOLDER, "backups") for home in homes)
+
+
+def mended_lines(kinds: list[str]) -> list[str]:
+    """Returns the one line that counts the units in which each fault of an old compiler was mended, if any was."""
+    counts = [f"{kind} in {console.count(kinds.count(kind), 'unit')}" for kind in sorted(set(kinds))]
+    return [f"Mended what old compilers left: {', '.join(counts)}"] if counts else []
+
+
+def _finish(outcomes: list[_Outcome]) -> None:
+    products = [outcome.product for outcome in outcomes if not outcome.has_failed]
+    for line in mended_lines([kind for product in products for kind in product.mended]):
+        console.say(line)
+    if records := dict(record for product in products for record in product.records):
+        from cobkit.compiler.scales.records import save_records
+
+        save_records(records, workers.workspace())
 
 
 def _spelled_as_input(output: str | None, paths: list[str]) -> str | None:
@@ -103,13 +157,13 @@ def _spelled_as_input(output: str | None, paths: list[str]) -> str | None:
     if not output or os.path.exists(output):
         return output
     folders = [folder for path in paths for folder in (path, os.path.dirname(path)) if folder]
-    return next((f for f in folders if os.path.abspath(f).lower() == os.path.abspath(output).lower()), output)
+    return next((f for f in folders if same_path(f, output)), output)
 
 
 def _single(path: str, output: str | None, suffix: str) -> Input:
     piped = console.read_stdin() if path == "-" else None
     is_folder = bool(output and (os.path.isdir(output) or output.endswith(("/", os.sep))))
-    goes_to_terminal = not output and suffix == ".cob" and sys.stdout.isatty()
+    goes_to_terminal = not output and suffix == ".cob" and console.is_terminal(sys.stdout)
     if not is_folder and not goes_to_terminal:
         return Input(path if piped is None else STDIN, output, True, piped)
     if piped is not None:
@@ -131,9 +185,10 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
             # Names that differ only in case get files of their own only where the disk keeps them apart too.
             first = claimed.setdefault(target.lower(), source)
             if first == source:
-                yield Input(source, target, folder=output)
+                yield Input(source, target, folder=output, was_found=is_folder)
             elif first.lower() == source.lower():
-                yield Input(source, os.path.join(output, with_suffix(relative, converter.writes)), folder=output)
+                target = os.path.join(output, with_suffix(relative, converter.writes))
+                yield Input(source, target, folder=output, was_found=is_folder)
             else:
                 mistakes.append(Diagnostic(ERROR, "", f"{first} is also to be written to {target}", Span(source)))
 
@@ -152,28 +207,29 @@ def _target(folder: str, relative: str, suffix: str) -> str:
 
 def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
     product = Product(b"")
+    backup = None
     try:
         product = converter.job(item)
         if item.target is None:
             console.out(product.data)
         else:
             may_replace = force or (item.is_named and not _is_work(item.target, converter, product))
-            _store(item, item.target, product.data, may_replace)
+            backup = _store(item, item.target, product, may_replace, force)
     except CobkitError as error:
         hint = [] if product.data else _wrong_kind(converter, item)
         placed = [d if d.span.path else d._replace(span=Span(item.path)) for d in error.diagnostics]
-        return _Outcome(True, (*product.warnings, *(hint or placed)), product.included)
-    return _Outcome(False, product.warnings, product.included)
+        return _Outcome(True, (*product.warnings, *(hint or placed)), Product(b"", included=product.included))
+    return _Outcome(False, product.warnings, product._replace(data=b"", warnings=()), backup)
 
 
 def _is_work(target: str, converter: Converter, product: Product) -> bool:
     """Hand-written source is worth more than anything that a tool can write again."""
-    is_included = os.path.abspath(target) in map(os.path.abspath, product.included)
+    is_included = any(same_path(target, header) for header in product.included)
     return is_included or target.lower().endswith(".bos") or is_other_work(target, converter.writes)
 
 
 def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
-    """Where the name of a file that could not be read suggests another command."""
+    """Returns an error that names the right command, if the suffix of a file that failed suggests another."""
     suffix = os.path.splitext(item.path)[1].lower()
     if suffix == converter.reads or suffix not in _READERS or not workers.workspace().files.is_file(item.path):
         return []
@@ -181,15 +237,24 @@ def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
     return [Diagnostic(ERROR, "", message, Span(item.path))]
 
 
-def _store(item: Input, target: str, data: bytes, may_replace: bool) -> None:
+def _store(item: Input, target: str, product: Product, may_replace: bool, force: bool) -> str | None:
+    """Writes a result, and returns the backup of the file that it replaced, if one was made."""
+    workspace = workers.workspace()
     is_taken = os.path.lexists(target)
-    if is_taken and item.piped is None and os.path.isfile(target):
-        read = split_archive(item.path)[0] or item.path
-        if os.path.exists(read) and os.path.samefile(read, target):
-            raise refusal(target, "the result would replace its own input")
+    is_file = is_taken and os.path.isfile(target)
+    if is_file and item.piped is None and same_file(split_archive(item.path)[0] or item.path, target):
+        raise refusal(target, "the result would replace its own input")
     if item.folder is not None:
         # Following links is slow beside writing a small file, so each folder is asked about once.
-        is_link = is_taken and os.path.islink(target)
-        if is_link or not workers.workspace().is_within(os.path.dirname(target), item.folder):
+        if (is_taken and is_link(target)) or not workspace.is_within(os.path.dirname(target), item.folder):
             check_within(target, item.folder)
-    store(target, data, may_replace)
+    if not (is_file and may_replace and product.needs_backup):
+        store(target, product.data, may_replace)
+        return None
+    folder = os.path.dirname(target)
+    if not force and target.lower().endswith(".cob") and (config := workspace.config(folder)):
+        old = workspace.files.read(target)
+        if old != product.data and config.hold(target, f"{crc32(old):08x}"):
+            message = f"{config.path} holds it, as it may have the only copy of a fix; --force replaces it"
+            raise refusal(target, message)
+    return write_with_backup(target, product.data, workspace.home(folder))

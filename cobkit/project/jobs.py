@@ -1,4 +1,4 @@
-"""How work on many units is handed out. The command line spreads it over processes."""
+"""This module says how work on many units is handed out. The command line spreads it over processes."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from cobkit.workspace import Workspace
 
 Job = Callable[[Workspace, Any], Any]
 Runner = Callable[[Job, Sequence[Any]], list[Any]]
-"""Gives the results in order. Jobs, items and results can all be pickled."""
+"""A runner returns the results of a job in the order of its items. Jobs, items and results can all be pickled."""
 
 
 def in_turn(workspace: Workspace) -> Runner:
+    """Returns a runner that does everything in this process."""
     return lambda job, items: [job(workspace, item) for item in items]

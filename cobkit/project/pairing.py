@@ -1,27 +1,42 @@
-"""Which source belongs to which binary, and where a new binary goes."""
+"""This module says which source belongs to which binary, and where a new binary goes."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
-from contextlib import suppress
 from functools import cached_property
 
-from cobkit.base.diagnostics import CobkitError, refusal
+from cobkit.base.diagnostics import refusal
 from cobkit.base.light_typing import NamedTuple
-from cobkit.base.text import decode_text
-from cobkit.fs.paths import with_suffix
-from cobkit.workspace import SCRIPTS_FOLDER, SOURCE_FOLDERS, Workspace
+from cobkit.base.settings import Settings
+from cobkit.fs.paths import is_within, lies_in, path_key, same_path, with_suffix
+from cobkit.fs.paths import stem_of as stem_of
+from cobkit.fs.roots import SCRIPTS_FOLDER
+from cobkit.project.includes import file_name, included_names, resolve
+from cobkit.workspace import CONFIG_NAME, SOURCE_FOLDERS, Workspace
 
 
 class Pair(NamedTuple):
+    """A pair is a source and its binary. One of the two may be missing."""
+
     source: str | None
     binary: str | None
 
+    def lies_in(self, place: str) -> bool:
+        """Tells whether either half is this file, or lies in this folder."""
+        return any(path and lies_in(path, place) for path in self)
+
+
+class LeftOut(NamedTuple):
+    """This is a file or folder that commands on a whole game do not treat as a unit."""
+
+    path: str
+    reason: str
+    is_header: bool = False
+
 
 class Pairing:
-    """The scripts of the game in a folder."""
+    """A pairing knows the scripts of the game in a folder."""
 
     def __init__(self, home: str, workspace: Workspace) -> None:
         self.home = home
@@ -30,49 +45,46 @@ class Pairing:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """Every source and every binary, but for what cobkit.toml skips. Two sources may share a binary."""
-        binaries = self._files(".cob")
-        near = {source: self._workspace.binary_of(source) for source in self._files(".bos")}
-        skipped = {source for source in near if self._is_skipped(source)}
-        taken = {os.path.normpath(binary) for binary in near.values() if binary}
-        free: dict[str, list[str]] = {}
-        for binary in binaries:
-            if os.path.normpath(binary) not in taken:
-                free.setdefault(stem_of(binary), []).append(binary)
-        pairs = []
-        for source, found in near.items():
-            if not found and stem_of(source) in free and self._workspace.output_of(source) is None:
-                rivals = [binary for binary in free[stem_of(source)] if self._may_pair(source, binary)]
-                found = min(rivals, key=lambda binary: distance(source, binary), default=None)
-                taken.add(os.path.normpath(found or ""))
-            if source not in skipped and (found or os.path.basename(source).lower() not in self._included):
-                pairs.append(Pair(source, found))
-        pairs += [Pair(None, binary) for binary in binaries if os.path.normpath(binary) not in taken]
+        """These have every source and every binary, except what is left out. Two sources may share a binary."""
+        pairs = [Pair(source, binary) for source, binary in self._binaries.items() if source not in self._non_units]
+        taken = {os.path.normpath(binary) for binary in self._binaries.values() if binary}
+        pairs += [Pair(None, binary) for binary in self._files(".cob") if os.path.normpath(binary) not in taken]
         return sorted(pairs, key=lambda pair: with_suffix(pair.binary or pair.source or "", "").lower())
 
+    @cached_property
+    def left_out(self) -> list[LeftOut]:
+        """These are the sources that are in no pair, and the links that lead to more sources."""
+        files = self._workspace.files
+        found = list(self._non_units.values())
+        folders = {self.home, files.find(self.home, SCRIPTS_FOLDER) or self.home, *map(os.path.dirname, self._binaries)}
+        for folder in sorted(folders):
+            for name, kind in files.kinds(folder).items():
+                path = os.path.join(folder, name)
+                if kind == "link" and path not in self._binaries and not is_within(path, self.home):
+                    if name.lower().endswith(".bos") or files.names_ending(path, ".bos"):
+                        found.append(LeftOut(path, "it is a link that leads out of the game"))
+        return found
+
     def source_of(self, binary: str) -> str | None:
-        """Of several, the nearest."""
+        """Returns the source of a binary. If it has several, this is the nearest."""
         beside = self._workspace.file_in(os.path.dirname(binary), with_suffix(os.path.basename(binary), ".bos"))
         if beside:
             return beside
-        wanted = os.path.abspath(binary)
-        sources = [source for source, own in self.pairs if source and own and os.path.abspath(own) == wanted]
+        sources = self._sources_by_binary.get(path_key(binary), [])
         return min(sources, key=lambda source: distance(source, binary), default=None)
 
     def far_binary(self, source: str) -> str | None:
-        """For a source with no binary near it. Only a game is searched: any other folder may be vast."""
-        wanted = os.path.abspath(source)
+        """Returns the binary of a source that has none near it. Only a game is searched, as a folder may be vast."""
         is_game = self._workspace.files.find(self.home, SCRIPTS_FOLDER) or stem_of(self.home) == SCRIPTS_FOLDER
-        pairs = self.pairs if is_game else ()
-        return next((binary for own, binary in pairs if own and os.path.abspath(own) == wanted), None)
+        return self._binaries_by_key.get(path_key(source)) if is_game else None
 
     def new_binary(self, source: str) -> str:
-        """For a source that has none: where the engine will load it."""
+        """Returns the path at which the engine will load the binary of a source that has none yet."""
         folder, name = os.path.split(with_suffix(source, ".cob"))
         output = self._workspace.output_of(source)
         if output is None:
             scripts = self._workspace.files.find(self.home, SCRIPTS_FOLDER)
-            if scripts and folder != scripts and (named := self._named_script(source)):
+            if scripts and not same_path(folder, scripts) and (named := self._named_script(source)):
                 return self._workspace.files.find(scripts, named) or os.path.join(scripts, *named.split("/"))
             if folder not in self._outputs:
                 self._outputs[folder] = self._usual_output(folder, scripts)
@@ -80,11 +92,64 @@ class Pairing:
         return os.path.join(output, name)
 
     def folders_with(self, header: str, source: str) -> list[str]:
-        """The folders of the game from which an include of this name would succeed, the nearest first."""
+        """Returns the folders of the game from which an include of this name would succeed, the nearest first."""
         name = "/" + header.replace("\\", "/").lower().removeprefix("./")
-        namesakes = self._by_name.get(name.rpartition("/")[2], [])
+        namesakes = self._by_name.get(file_name(name), [])
         found = [path for path in namesakes if ("/" + path.replace(os.sep, "/").lower()).endswith(name)]
         return [path[: -len(name)] for path in sorted(found, key=lambda path: distance(source, path))]
+
+    @cached_property
+    def _binaries(self) -> dict[str, str | None]:
+        """This has the binary of every source: the one near it, or else the nearest of its name that is free."""
+        found = {source: self._workspace.binary_of(source) for source in self._files(".bos")}
+        taken = {os.path.normpath(binary) for binary in found.values() if binary}
+        free: dict[str, list[str]] = {}
+        for binary in self._files(".cob"):
+            if os.path.normpath(binary) not in taken:
+                free.setdefault(stem_of(binary), []).append(binary)
+        for source, near in found.items():
+            if not near and stem_of(source) in free and self._workspace.output_of(source) is None:
+                rivals = [binary for binary in free[stem_of(source)] if self._may_pair(source, binary)]
+                found[source] = min(rivals, key=lambda binary: distance(source, binary), default=None)
+        return found
+
+    @cached_property
+    def _binaries_by_key(self) -> dict[str, str | None]:
+        return {path_key(source): binary for source, binary in self._binaries.items()}
+
+    @cached_property
+    def _sources_by_binary(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for source, binary in self.pairs:
+            if source and binary:
+                found.setdefault(path_key(binary), []).append(source)
+        return found
+
+    @cached_property
+    def _non_units(self) -> dict[str, LeftOut]:
+        """This says of each source that is not a unit why not."""
+        found = {}
+        for source, binary in self._binaries.items():
+            config = self._workspace.config(os.path.dirname(source))
+            if config and config.entry(source).get("skip"):
+                found[source] = LeftOut(source, f"{CONFIG_NAME} skips it")
+            elif not binary and (includer := self._includers.get(path_key(source))):
+                found[source] = LeftOut(source, f"it is a header, which {os.path.basename(includer)} includes", True)
+        return found
+
+    @cached_property
+    def _includers(self) -> dict[str, str]:
+        """This has, for each .bos that is included, one file that includes it."""
+        workspace = self._workspace
+        found: dict[str, str] = {}
+        for includer in self._files((".bos", ".h")):
+            for name in included_names(includer, workspace, ".bos"):
+                folders = workspace.settings_for(includer, Settings()).include_dirs
+                path = resolve(name, includer, includer, folders, workspace)
+                for header in [path] if path else self._by_name.get(file_name(name), []):
+                    if not same_path(header, includer):
+                        found.setdefault(path_key(header), includer)
+        return found
 
     @cached_property
     def _all_files(self) -> list[str]:
@@ -100,13 +165,9 @@ class Pairing:
     def _files(self, suffix: str | tuple[str, ...]) -> list[str]:
         return [path for path in self._all_files if path.lower().endswith(suffix)]
 
-    def _is_skipped(self, source: str) -> bool:
-        config = self._workspace.config(os.path.dirname(source))
-        return bool(config and config.entry(source).get("skip"))
-
     def _may_pair(self, source: str, binary: str) -> bool:
         """Two mods in one folder, each with its own `scripts`, have nothing to do with each other."""
-        own, other = (self._workspace.surroundings(os.path.dirname(path)) for path in (source, binary))
+        own, other = (self._workspace.around(os.path.dirname(path)) for path in (source, binary))
         in_scripts = [stem_of(os.path.abspath(side.script_folders[-1])) == SCRIPTS_FOLDER for side in (own, other)]
         if own.root == other.root:
             return not all(in_scripts) or len(own.script_folders) > 1
@@ -115,21 +176,8 @@ class Pairing:
     def _is_in_source_folder(self, source: str) -> bool:
         return any(part.lower() in SOURCE_FOLDERS for part in source[len(self.home) :].split(os.sep))
 
-    @cached_property
-    def _included(self) -> set[str]:
-        """A .bos that another file includes is a header by another name."""
-        names: set[str] = set()
-        for path in self._files((".bos", ".h")):
-            with suppress(CobkitError):
-                text = decode_text(self._workspace.files.read(path), path).lower()
-                if ".bos" in text:
-                    names.update(
-                        re.findall(r'#\s*include\s*["<](?:[^"<>\n]{0,260}[/\\])?([^"<>\n/\\]{1,260}\.bos)', text)
-                    )
-        return names
-
     def _named_script(self, source: str) -> str | None:
-        """What a unit's definition calls it, from the `scripts` folder."""
+        """Returns what a unit's definition calls the binary, from the `scripts` folder."""
         from cobkit.game.catalog import game_around
 
         game = game_around(source, self._workspace)
@@ -137,8 +185,8 @@ class Pairing:
         return next((name for name in names if name.lower().endswith(".cob")), None)
 
     def _usual_output(self, folder: str, scripts: str | None) -> str:
-        """Where the other sources of the folder have theirs."""
-        sources = [name for name in sorted(self._workspace.files.names(folder)) if name.lower().endswith(".bos")]
+        """Returns the folder in which the other sources of this one have their binaries."""
+        sources = sorted(self._workspace.files.names_ending(folder, ".bos"))
         binaries = filter(None, (self._workspace.binary_of(os.path.join(folder, name)) for name in sources))
         for output, _ in Counter(map(os.path.dirname, binaries)).most_common(1):
             return output
@@ -147,27 +195,16 @@ class Pairing:
         return scripts if scripts and stem_of(os.path.abspath(folder)) in SOURCE_FOLDERS else folder
 
 
-def stem_of(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0].lower()
-
-
 def distance(one: str, other: str) -> int:
-    """The steps from the folder of one file to that of another."""
-    return sum(
-        part != "." for part in os.path.relpath(*[os.path.dirname(p) or "." for p in (one, other)]).split(os.sep)
-    )
+    """Returns the number of steps from the folder of one file to that of another."""
+    steps = os.path.relpath(os.path.dirname(one) or ".", os.path.dirname(other) or ".")
+    return sum(part != "." for part in steps.split(os.sep))
 
 
 def folder_of(path: str, workspace: Workspace) -> str:
-    """The folder that a path names or lies in, spelled as cobkit spells it. CobkitError if there is no such path."""
+    """Returns the folder that a path names or lies in. It raises CobkitError if there is no such path."""
     is_folder = workspace.files.is_folder(path)
     if not is_folder and not workspace.files.is_file(path):
         raise refusal(path, "there is no such file or folder")
     folder = os.path.normpath(path if is_folder else os.path.dirname(path))
     return "" if folder == "." else folder
-
-
-def lies_in(path: str | None, place: str) -> bool:
-    """`place` is a folder, or the file itself."""
-    inside = os.path.join(os.path.normcase(os.path.abspath(place)), "")
-    return bool(path) and os.path.join(os.path.normcase(os.path.abspath(path or "")), "").startswith(inside)

@@ -1,4 +1,4 @@
-"""How a source and its binary can stand to each other, and what a build can do about it."""
+"""This module names the ways in which a source can stand to its binary, and what a build can do about it."""
 
 MATCH = "match"
 STALE = "stale"

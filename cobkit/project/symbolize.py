@@ -13,11 +13,12 @@ from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.base.text import unify_line_ends
 from cobkit.fs.paths import is_within
-from cobkit.loader import SourceUnit, Unit, open_unit
+from cobkit.fs.roots import SCRIPTS_FOLDER
+from cobkit.loader import LoadedScript, from_compiled, load_script
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH
-from cobkit.project.verify.matching import Match
-from cobkit.workspace import SCRIPTS_FOLDER, Workspace
+from cobkit.project.verify.match import match_in_game
+from cobkit.workspace import Workspace
 
 LOG_BYTES = 256 << 20
 _LONGEST_PATH = 300
@@ -43,7 +44,7 @@ class LogPlace(NamedTuple):
 
 def locate(log: str, home: str, settings: Settings, workspace: Workspace) -> list[LogPlace]:
     """Each distinct place that a log mentions, in order."""
-    game = _Game(home, settings, workspace)
+    game = _Binaries(home, settings, workspace)
     return [game.place(mention, times) for mention, times in Counter(mentions(log)).items()]
 
 
@@ -59,7 +60,7 @@ def mentions(log: str) -> Iterator[LogEntry]:
         yield LogEntry(name.lstrip("(\"'") + match[0][:4], match[1], int(match[2], 16), message if opener else "")
 
 
-class _Game:
+class _Binaries:
     def __init__(self, home: str, settings: Settings, workspace: Workspace) -> None:
         self._layout = Pairing(home, workspace)
         self._settings = settings
@@ -82,16 +83,16 @@ class _Game:
             where = f"this word is in {owner.name}" if owner else "this word is in no script"
             doubt = f"{where}: either {mention.script} ran past its end, or the log is of another build"
             remark = f"{doubt}; {remark}" if remark else doubt
-        return LogPlace(mention, times, unit.span_at(mention.position), remark)
+        return LogPlace(mention, times, unit.source_map.span_at(mention.position), remark)
 
-    def _unit(self, name: str) -> tuple[Unit, str]:
+    def _unit(self, name: str) -> tuple[LoadedScript, str]:
         binary = self._find(name)
         source = self._layout.source_of(binary)
-        match = Match(source, binary, self._settings, self._workspace) if source else None
-        if match and match.status == MATCH and match.compilation:
-            return SourceUnit(match.compilation), ""
+        match = match_in_game(source, binary, self._settings, self._layout.home, self._workspace) if source else None
+        if match and match.status == MATCH and match.unit:
+            return from_compiled(match.unit), ""
         cause = f"{source} does not give this binary" if source else "it has no source"
-        return open_unit(binary, self._settings, self._workspace), f"{cause}, so this line is from 'cobkit decompile'"
+        return load_script(binary, self._settings, self._workspace), f"{cause}, so this line is from 'cobkit decompile'"
 
     def _find(self, name: str) -> str:
         files, home = self._workspace.files, self._layout.home

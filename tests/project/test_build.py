@@ -355,13 +355,14 @@ def test_a_copy_does_not_silently_take_the_usual_scale(game, cli, write, command
     assert cli("init").status == 0
     write("scripts/twin.bos", own.replace("sleep 100", "sleep 200"))
     result = cli(*command)
-    assert (result.status, "copy of odd.bos, where [1] is 65536" in result.err) == (1, True)
+    assert (result.status, "65536 in odd.bos, and this looks like a copy" in result.err) == (1, True)
     assert not Path("scripts/twin.cob").exists()
     write("scripts/twin.bos", ".linear_scale 65536\n" + own)
     assert cli(*command).status == 0
 
 
 def test_a_copy_of_a_usual_unit_and_its_original_need_no_statement(game, cli, write):
+    pair(write, "small", TANK.replace("sleep 100", "sleep 5"), linear_scale=65536)
     before = binaries()
     assert cli("init").status == 0
     write("scripts/twin.bos", TANK)

@@ -85,7 +85,7 @@ def test_folders(cli, write):
     assert [(Path(d["new"] or d["old"]).name, d["status"]) for d in found] == [
         ("both.cob", "changed"),
         ("damaged.cob", "error"),
-        ("edited.bos", "changed"),
+        ("edited.bos", "unbuilt"),
         ("gone.cob", "removed"),
         ("NEW.cob", "added"),
     ]

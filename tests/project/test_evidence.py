@@ -39,7 +39,7 @@ def test_a_rebuild_gives_the_same_bytes(write, linear, angular):
         unit(2, 10, 6, 4),
         unit(1.5, 7.5, 4.5, 4, angle=1),
         unit(1, 5, 3, 4).replace("F()", "G()"),
-        unit(1, 6).replace("p0", "renamed"),
+        unit(1, 6, 3, 4).replace("p0", "a").replace("p2", "b").replace("p3", "c"),
     ],
 )
 def test_an_edit_keeps_the_scale_while_one_constant_tells_it(write, linear, edited):

@@ -5,7 +5,7 @@ from project_games import PATCHED, TANK, compiled, pair, records, with_banner
 
 import cobkit
 from cobkit import Settings
-from cobkit.project.verify.matching import Match
+from cobkit.project.verify.match import match_pair
 from cobkit.workspace import Workspace
 
 
@@ -35,15 +35,15 @@ def test_each_status(cli, write, verify):
     assert "line 27: unknown piece 'barrel'" in found["broken"]["reason"]
     result = cli("verify")
     assert result.status == 1
-    assert "6 scripts" in result.err
+    assert "6 scripts" in result.out
     assert list(verify("scripts/stale.cob")) == ["stale"]
 
 
 QUIRKS = "F(a) { a = 1 + 2 * a; a = a - a * a + a; a = 2.5 + 3.5; if (a) { return 1; } }"
 
 
-@pytest.mark.parametrize("dialect", ["standard", "scriptor", "descriptor", "bos2cob", "bar"])
-@pytest.mark.parametrize(("linear", "angular"), [(163840, 182), (65536, 182.044), (81920, 65536 / 360), (66536, 91)])
+@pytest.mark.parametrize("dialect", ["standard", "scriptor", "descriptor", "bos2cob", "bar", "bar15"])
+@pytest.mark.parametrize(("linear", "angular"), [(163840, 182), (65536, 182.044), (163840, 65536 / 360)])
 def test_what_it_reports_reproduces_the_binary(write, verify, dialect, linear, angular):
     data = compiled(TANK + QUIRKS, dialect=dialect, linear_scale=linear, angular_scale=angular)
     pair(write, "tank", TANK + QUIRKS, data)
@@ -71,20 +71,38 @@ def test_an_edited_number_is_no_scale(write, verify, old, new):
     assert verify()["tank"]["status"] == "stale"
 
 
-def test_an_odd_scale_proven_in_the_game_counts_for_a_unit_with_few_constants(write, verify):
-    pair(write, "small", "piece a; F() { move a to x-axis [2] now; }", linear_scale=66536)
-    assert verify()["small"]["status"] == "stale"
-    pair(write, "tank", linear_scale=66536)
-    assert verify()["small"]["linear_scale"] == 66536
+def test_a_lone_fit_at_an_unusual_scale_is_stale_with_the_line_to_add(write, verify):
+    pair(write, "tank", linear_scale=81920)
+    pair(write, "boat", linear_scale=81920)
+    record = verify()["tank"]
+    assert record["status"] == "stale"
+    assert record["reason"].endswith("add the line '.linear_scale 81920'")
+    write("scripts/tank.bos", ".linear_scale 81920\n" + TANK)
+    assert verify()["tank"]["status"] == "match"
+
+
+@pytest.mark.parametrize(("linear", "angular"), [(81920, 182), (66536, 91)])
+def test_three_units_at_one_unusual_scale_are_stale_until_init_records_it(cli, write, verify, linear, angular):
+    scales = {"linear_scale": linear, "angular_scale": angular}
+    pair(write, "small", "piece a; F() { move a to x-axis [0.3] now; turn a to x-axis <7> now; }", **scales)
+    pair(write, "tank", **scales)
+    pair(write, "boat", PATCHED, **scales)
+    assert {record["status"] for record in verify().values()} == {"stale"}
+    assert f"one of 3 units that fit [1] = {linear}" in verify()["small"]["reason"]
+    assert "stale-cob" in {finding.rule for finding in cobkit.lint_paths("scripts")}
+    assert cli("build").status == 1
+    assert {record["status"] for record in verify().values()} == {"stale"}
+    assert "for boat.bos, small.bos, tank.bos" in cli("init").err
+    assert {(record["status"], record["linear_scale"]) for record in verify().values()} == {("match", linear)}
 
 
 def test_a_match_has_the_positions_of_a_binary_with_a_banner(write):
     pair(write, "tank", binary=with_banner(TANK))
-    match = Match("scripts/tank.bos", "scripts/tank.cob", Settings(), Workspace())
+    match = match_pair("scripts/tank.bos", "scripts/tank.cob", Settings(), Workspace())
     cob = cobkit.load("scripts/tank.cob")
-    assert (match.status, match.compilation.cob) == ("match", cob)
+    assert (match.status, match.unit.cob) == ("match", cob)
     sleep = next(i for i in cob.instructions() if i.mnemonic == "SLEEP")
-    assert match.compilation.span_at(sleep.position).text.strip() == "sleep 100;"
+    assert match.unit.source_map.span_at(sleep.position).text.strip() == "sleep 100;"
 
 
 def test_extra_code_is_not_taken_for_data(write, verify):
@@ -140,13 +158,3 @@ def test_a_scale_that_contradicts_the_settings_is_named(write, verify):
 def test_nothing_to_verify(cli, write):
     assert "no such file" in cli("verify", "absent").err
     assert cli("verify").status == 1
-
-
-def test_lint_agrees_on_a_unit_at_its_games_odd_scale(write):
-    def rules():
-        return {finding.rule for finding in cobkit.lint_paths("scripts") if "small" in finding.span.path}
-
-    pair(write, "small", "piece a; F() { move a to x-axis [2] now; }", linear_scale=66536)
-    assert "stale-cob" in rules()
-    pair(write, "tank", linear_scale=66536)
-    assert rules() & {"stale-cob", "linear-scale"} == {"linear-scale"}

@@ -1,4 +1,4 @@
-"""The commands that turn one kind of file into another."""
+"""This module has the commands that turn one kind of file into another."""
 
 from __future__ import annotations
 
@@ -8,29 +8,28 @@ from functools import partial
 from cobkit import api
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text, encode_text
-from cobkit.cli import options, workers
+from cobkit.cli import options
 from cobkit.cli.conversion import Converter, Input, Product, add_conversion_options, convert
 from cobkit.cob.reader import read_cob
 
 
 def configure_compile(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `compile`."""
     add_conversion_options(parser, ".bos")
     options.add_source_settings(parser)
     options.add_strict(parser)
 
 
 def run_compile(arguments: argparse.Namespace) -> int:
-    return convert(Converter("compiled", ".bos", ".cob", partial(_compile, options.settings_of(arguments))), arguments)
+    """Turns sources into binaries."""
+    from cobkit.cli.compiling import compile_input
 
-
-def _compile(settings: Settings, source: Input) -> Product:
-    from cobkit.compiler.unit import compile_path
-
-    unit = compile_path(source.path, settings, workers.workspace(), source.target, source.piped)
-    return Product(unit.cob.to_bytes(), unit.diagnostics, tuple(unit.dependencies[1:]))
+    job = partial(compile_input, options.settings_of(arguments), arguments.force)
+    return convert(Converter("compiled", ".bos", ".cob", job), arguments)
 
 
 def configure_assemble(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `assemble`."""
     add_conversion_options(parser, ".coba")
     options.add_engine(parser)
     options.add_version(parser)
@@ -38,6 +37,7 @@ def configure_assemble(parser: argparse.ArgumentParser) -> None:
 
 
 def run_assemble(arguments: argparse.Namespace) -> int:
+    """Turns listings into binaries."""
     job = partial(_assemble, options.settings_of(arguments))
     return convert(Converter("assembled", ".coba", ".cob", job), arguments)
 
@@ -48,6 +48,7 @@ def _assemble(settings: Settings, listing: Input) -> Product:
 
 
 def configure_disassemble(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `disassemble`."""
     add_conversion_options(parser, ".cob")
     options.add_engine(parser)
     parser.add_argument("-a", "--annotated", action="store_true", help="add flow arrows, offsets and words")
@@ -55,6 +56,7 @@ def configure_disassemble(parser: argparse.ArgumentParser) -> None:
 
 
 def run_disassemble(arguments: argparse.Namespace) -> int:
+    """Turns binaries into listings."""
     job = partial(_disassemble, options.settings_of(arguments), arguments.annotated, arguments.script)
     return convert(Converter("disassembled", ".cob", ".coba", job), arguments)
 
@@ -65,12 +67,14 @@ def _disassemble(settings: Settings, arrows: bool, script: str | None, binary: I
 
 
 def configure_decompile(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `decompile`."""
     add_conversion_options(parser, ".cob")
     options.add_engine(parser)
     parser.add_argument("--no-verify", action="store_true", help="skip compiling the result back")
 
 
 def run_decompile(arguments: argparse.Namespace) -> int:
+    """Turns binaries into sources."""
     job = partial(_decompile, options.settings_of(arguments), not arguments.no_verify)
     return convert(Converter("decompiled", ".cob", ".bos", job), arguments)
 

@@ -137,7 +137,7 @@ class _Question:
         if bracket == LINEAR or is_edited:
             claims += game_scales(code.path, bracket, self._workspace)
         if bracket == LINEAR and is_edited and not claims:
-            claims = [ScaleClaim(scale, "in some games") for scale in USUAL_SCALES[bracket]]
+            claims = list(map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in others")))
         if len({claim.scale for claim in claims}) > 1:
             return self._refuse(claims)
         choice = ScaleChoice(claims[0].scale, "game") if claims else ScaleChoice(default, "default")
@@ -210,4 +210,6 @@ class _Question:
 
     def _diagnose(self, severity: str, message: str) -> Diagnostic:
         position = evidence.telling_positions(self._code, self._bracket)[0]
-        return self._code.source_map.diagnose(position, Problem(severity, RULE, message, self._code.words[position]))
+        constant = self._code.words[position]
+        token = constant if isinstance(constant, str) else ""
+        return self._code.source_map.diagnose(position, Problem(severity, RULE, message, token))

@@ -13,7 +13,7 @@ from cobkit.base.spec_types import Engine
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import wrap
-from cobkit.compiler.constants import ANGULAR, LINEAR
+from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.generated.profiles import USUAL_SCALES
 
@@ -32,10 +32,15 @@ Sites = dict[tuple[Any, ...], list[Any]]
 
 @memoize
 def bracket_told_by(constant: Any) -> str:
-    """Returns the bracket of a literal that is large enough to tell scales apart, or else nothing."""
-    if not isinstance(constant, str):
+    """Returns the bracket of a constant that is large enough to tell scales apart, or else nothing."""
+    if isinstance(constant, int):
         return ""
-    return constant[0] if abs(float(constant[1:-1])) * min(USUAL_SCALES[constant[0]]) >= _SMALLEST_TELLING else ""
+    usual = Scales(min(USUAL_SCALES[LINEAR]), min(USUAL_SCALES[ANGULAR]), _ROUNDINGS[0])
+    doubled = {LINEAR: usual._replace(linear=2 * usual.linear), ANGULAR: usual._replace(angular=2 * usual.angular)}
+    for bracket, scales in doubled.items():
+        if abs(scales.value_of(constant) - usual.value_of(constant)) >= _SMALLEST_TELLING:
+            return bracket
+    return ""
 
 
 def telling_positions(code: ObjectCode, bracket: str) -> list[int]:
@@ -73,7 +78,9 @@ def unusual_scale_in_binary(code: ObjectCode, binary: Cob, bracket: str) -> floa
     """Returns a scale at which every constant is in its place. An edit that multiplied them all looks the same."""
     sites = [(new, old) for new, old in _paired_sites(code, binary) if len(new) == len(old)]
     pairs = [pair for new, old in sites for pair in zip(new, old) if bracket_told_by(pair[0]) == bracket]
-    for scale in candidate_scales(pairs):
+    literals = [pair for pair in pairs if isinstance(pair[0], str)]
+    # Any one number fits some scale.
+    for scale in candidate_scales(literals) if len(set(literals)) > 1 else []:
         if all(word in _values(literal, scale) for literal, word in pairs):
             return scale
     return None
@@ -110,11 +117,12 @@ def depends_on_scale(binary: Cob, engine: Engine, bracket: str) -> bool:
 
 
 @lru_cache(64)
-def _values_at(scale: float, rounding: str) -> Callable[[str], int]:
-    return memoize(lambda literal: wrap(scaled_value(literal, scale, rounding)))
+def _values_at(scale: float, rounding: str) -> Callable[[Any], int]:
+    scales = Scales(scale, scale, rounding)
+    return memoize(lambda constant: wrap(scales.value_of(constant)))
 
 
-def _values(literal: str, scale: float) -> list[int]:
+def _values(literal: Any, scale: float) -> list[int]:
     return [_values_at(scale, rounding)(literal) for rounding in _ROUNDINGS]
 
 

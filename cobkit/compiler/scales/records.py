@@ -9,15 +9,19 @@ from zlib import crc32
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic
 from cobkit.base.light_typing import Any, NamedTuple
-from cobkit.cob.container import Cob
+from cobkit.cob.container import DEFAULT_VERSION, Cob, has_short_opcodes
 from cobkit.cob.reader import read_cob
-from cobkit.compiler.constants import LINEAR
+from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
+from cobkit.compiler.scales.evidence import telling_positions
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
 from cobkit.fs.paths import is_within, path_key, with_suffix
 from cobkit.fs.writing import write_atomically
 from cobkit.workspace import Workspace
+
+UNREADABLE = "00000000"
+"""This stands for the fingerprint of a source that cannot be read."""
 
 _FILE = os.path.join(OWN_FOLDER, "built")
 
@@ -30,6 +34,11 @@ class ExistingBinary(NamedTuple):
     cob: Cob | None = None
     errors: tuple[Diagnostic, ...] = ()
     """These say why a file that exists cannot be read."""
+
+    @property
+    def version(self) -> int:
+        """Returns the version that a rebuild should keep."""
+        return self.cob.version if self.cob and not has_short_opcodes(self.cob) else DEFAULT_VERSION
 
     @property
     def checksum(self) -> str:
@@ -121,6 +130,17 @@ class Records:
 def records_around(path: str, workspace: Workspace) -> Records:
     """Returns the records of the game that a file lies in."""
     return workspace.shared(_read_records, workspace.home(os.path.dirname(path)))
+
+
+def new_record(code: ObjectCode, scales: Scales, binary: str, checksum: str, workspace: Workspace) -> BuildRecord:
+    """Returns the record which says that this code, in its dialect, gives the binary with this checksum."""
+    records = records_around(binary, workspace)
+    last = records.at(binary)
+    source = records.name_of(code.path)
+    kept = {b: last.scale(b) if last and last.source == source else None for b in (LINEAR, ANGULAR)}
+    linear, angular = [float(scales.of(b)) if telling_positions(code, b) else kept[b] for b in (LINEAR, ANGULAR)]
+    is_own = bool(last and last.is_own and last.checksum == checksum)
+    return BuildRecord(source, checksum, fingerprint(code), code.dialect.name, linear, angular, is_own)
 
 
 def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:

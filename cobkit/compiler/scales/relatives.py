@@ -35,11 +35,13 @@ class ScaleClaim(NamedTuple):
 
 
 def game_scales(source: str, bracket: str, workspace: Workspace) -> list[ScaleClaim]:
-    """Returns the one scale that the other pairs of the game fit, or else two that they disagree on."""
+    """Returns the one scale that the other pairs and cobkit.toml agree on, or else those that they do not."""
     folder = _game_folder(source, workspace)
     found = workspace.shared(_linear_examples if bracket == LINEAR else _angular_examples, folder)
     if all(same_path(path, source) for paths in found.values() for path in paths):
-        return []
+        found = {}
+    if config := workspace.config(folder):
+        found = {(scale,): [config.path] for scale in config.scales(SCALE_KEYS[bracket])} | found
     for fits, (path, *_) in found.items():
         for scale in fits:
             if all(scale in other for other in found):
@@ -63,10 +65,8 @@ def origins_of(code: ObjectCode, binary: ExistingBinary, bracket: str, workspace
             if record.fingerprint == own and record.source != name and (scale := record.scale(bracket)):
                 yield ScaleClaim(scale, f"in {record.source}, which had the same code")
     if config := workspace.config(os.path.dirname(code.path)):
-        from cobkit.config import scale_in
-
         for entry in config.unused_entries:
-            if scale := scale_in(entry.exception, SCALE_KEYS[bracket]):
+            if scale := entry.scale(SCALE_KEYS[bracket]):
                 yield ScaleClaim(scale, f"for '{entry.name}', which {CONFIG_NAME} names but which is gone")
         yield from _original(code.path, bracket, workspace)
 
@@ -134,8 +134,6 @@ def _angular_examples(home: str, workspace: Workspace) -> dict[tuple[float, ...]
 
 
 def _has_new_usual_scale(home: str, workspace: Workspace) -> bool:
-    from cobkit.config import scale_in
-
     config, key = workspace.config(home), SCALE_KEYS[LINEAR]
     assert config
     sources = _sources(home, workspace)
@@ -143,7 +141,7 @@ def _has_new_usual_scale(home: str, workspace: Workspace) -> bool:
     for source in sources:
         if not config.has_exception(source, key) and f".{key}" not in _text(source, workspace):
             fits = _fitting_scales(source, LINEAR, workspace)
-            if scale_in(config.common, key) in fits:
+            if config.scale(key) in fits:
                 return False
             at_other_scales += bool(fits)
     return at_other_scales > 1 or len(sources) == 1
@@ -185,16 +183,14 @@ def _original(source: str, bracket: str, workspace: Workspace) -> Iterator[Scale
 
 def _unusual_sources(home: str, workspace: Workspace) -> dict[str, dict[str, float]]:
     """Returns, by bracket, the sources whose scale in cobkit.toml is not the one at the top of the file."""
-    from cobkit.config import scale_in
-
     config = workspace.config(home)
     assert config
     found: dict[str, dict[str, float]] = {LINEAR: {}, ANGULAR: {}}
     for bracket, key in SCALE_KEYS.items():
-        usual = scale_in(config.common, key)
+        usual = config.scale(key)
         if any(key in exception for exception in config.exceptions):
             for source in _sources(home, workspace):
-                scale = scale_in(config.entry(source), key)
+                scale = config.scale(key, source)
                 if scale and not (usual and are_near(scale, usual)):
                     found[bracket][source] = scale
     return found

@@ -1,4 +1,4 @@
-"""Builds what has changed. A run with nothing to do imports no compiler."""
+"""This module builds what has changed. A run with nothing to do imports no compiler."""
 
 from __future__ import annotations
 
@@ -6,119 +6,222 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
-from cobkit.base.diagnostics import refusal
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, refusal
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings
-from cobkit.project.build.state import UNKNOWN, State
-from cobkit.project.build.tasks import BuildResult, BuildTask, Record
+from cobkit.fs.outputs import write_with_backup
+from cobkit.fs.paths import lies_in, path_key
+from cobkit.fs.roots import SCRIPTS_FOLDER
+from cobkit.project.build.cache import BuildCache
+from cobkit.project.build.tasks import BuildRequest, BuildResult, BuildTask
 from cobkit.project.jobs import Runner, in_turn
-from cobkit.project.pairing import Pairing, folder_of, lies_in
-from cobkit.project.statuses import MATCH
+from cobkit.project.pairing import LeftOut, Pair, folder_of
+from cobkit.project.statuses import BUILT, FAULTY, MATCH
 from cobkit.workspace import Workspace
 
-
-class BuildRequest(NamedTuple):
-    settings: Settings = Settings()
-    force: bool = False
-    """Also replaces binaries that would be held back."""
-    check: bool = False
-    """Writes nothing, and trusts no cache."""
-    is_repeat: bool = False
-    """Follows another build, so that not even a named source is compiled again unchanged."""
+if TYPE_CHECKING:
+    from cobkit.project.init.driver import InitResult
 
 
-def build(
-    paths: Sequence[str], request: BuildRequest, workspace: Workspace, run: Runner | None = None
-) -> list[BuildResult]:
-    """Of the sources that the paths name or hold."""
+class BuildReport(NamedTuple):
+    """This is all that a build did."""
+
+    results: list[BuildResult]
+    left_out: list[LeftOut]
+    warnings: list[Diagnostic]
+    """These are about cobkit.toml."""
+    adopted: list[InitResult]
+    """This build wrote these cobkit.toml files."""
+
+
+class BinaryReport(NamedTuple):
+    """This says which binaries of a game are out of date."""
+
+    diagnostics: list[Diagnostic]
+    """Units that are stale for one cause share one diagnostic."""
+    stale: list[str]
+    """These binaries are missing or out of date, or their sources do not compile."""
+    accepted: int
+    """This many are held by cobkit.toml, and have not changed since."""
+
+
+def build(paths: Sequence[str], request: BuildRequest, workspace: Workspace, run: Runner | None = None) -> BuildReport:
+    """Brings the binaries of the sources that the paths name or hold up to date."""
     by_home: dict[str, list[str]] = {}
     for path in dict.fromkeys(paths):
         by_home.setdefault(workspace.home(folder_of(path, workspace)), []).append(path)
-    outcomes = []
+    report = BuildReport([], [], [], [])
     for home, own in by_home.items():
-        outcomes += _Build(home, request, workspace).run(own, run or in_turn(workspace))
-    return outcomes
+        _GameBuild(home, request, workspace, run or in_turn(workspace), report).build(own)
+    return report
 
 
-class _Build:
-    def __init__(self, home: str, request: BuildRequest, workspace: Workspace) -> None:
-        self._state = State(home, is_blank=request.check)
+def check_binaries(
+    paths: Sequence[str], chosen: Settings, workspace: Workspace, run: Runner | None = None
+) -> BinaryReport:
+    """Finds the binaries that a build would change or could not make. It writes nothing.
+
+    A folder with no source has nothing to report. What cobkit.toml holds is accepted, even if its source is named.
+    """
+    from cobkit.project.build.causes import problems_by_cause
+
+    results = build(paths, BuildRequest(chosen, check=True, is_survey=True), workspace, run).results
+    stale = [result.binary for result in results if result.has_failed]
+    return BinaryReport(problems_by_cause(results), stale, sum(result.is_accepted for result in results))
+
+
+class _GameBuild:
+    def __init__(
+        self, home: str, request: BuildRequest, workspace: Workspace, run: Runner, report: BuildReport
+    ) -> None:
+        self._home = home
         self._request = request
         self._workspace = workspace
-        self._spelling = [os.getcwd(), home]
+        self._run = run
+        self._report = report
+        # `build --check` is the last word in CI, so it trusts nothing that an earlier run left.
+        self._cache = BuildCache(home, workspace, is_blank=request.check and not request.is_survey)
 
-    def run(self, paths: list[str], run: Runner) -> list[BuildResult]:
-        state = self._state
-        named = [self._named(path) for path in paths if not self._workspace.files.is_folder(path)]
-        held_in = [order for path in paths if self._workspace.files.is_folder(path) for order in self._below(path)]
-        orders = {order.source: (order, False) for order in held_in} | {order.source: (order, True) for order in named}
-        outcomes: dict[str, BuildResult] = {}
-        pending = []
-        for name, (order, is_named) in orders.items():
-            record = Record(*state.units[name]) if name in state.units else None
-            is_source_same = record is not None and self._has_same_inputs(record)
-            if record and is_source_same and self._still_holds(record, order, is_named):
-                source, binary = state.path_of(name), state.path_of(order.binary)
-                outcomes[name] = BuildResult(source, binary, record.status, record.message, is_fresh=False)
-            else:
-                state.checksum_of(name)
-                pending.append((order, record, is_named, is_source_same))
-        if pending:
-            from cobkit.project.build.updating import update
+    def build(self, paths: list[str]) -> None:
+        request, workspace, cache = self._request, self._workspace, self._cache
+        folders = [path for path in paths if workspace.files.is_folder(path)]
+        files = [path for path in paths if path not in folders]
+        for folder in folders:
+            if not os.path.isdir(folder or ".") and not request.check:
+                raise refusal(folder, "an archive cannot be built in place; unpack it first")
+        named = self._named_tasks(files)
+        adopted = self._adopt(folders, named)
+        if adopted:
+            named = self._named_tasks(files)
+        tasks = {task.source: task for task in (*self._tasks_below(folders), *named)}
+        if files and (config := workspace.config(self._home)) and not folders:
+            self._report.warnings.extend(config.warnings)
 
-            for outcome, record in run(partial(update, state.home, self._request), pending):
-                outcomes[record.order.source] = outcome
-                self._remember(record)
-        if not self._request.check:
-            state.save()
-        return [outcomes[name] for name in orders]
+        sources = set() if request.is_survey else {task.source for task in named}
+        results = self._adopted_matches(adopted, tasks, sources) if adopted else {}
+        reused = {}
+        for source, task in tasks.items():
+            found = None if source in results else cache.result(task, only_final=not request.is_repeat)
+            is_asked_again = source in sources or (request.force and found and found.status != MATCH)
+            if found and (request.is_repeat or not is_asked_again):
+                reused[source] = found
+        if len(reused) + len(results) < len(tasks):
+            if request.is_repeat:
+                reused = {source: result for source, result in reused.items() if cache.result(tasks[source], True)}
+            pending = [
+                (task, source in sources)
+                for source, task in tasks.items()
+                if source not in reused and source not in results
+            ]
+            results |= self._update(pending)
+        if not request.check:
+            cache.save()
+        results |= reused
+        self._report.results.extend(results[source] for source in tasks)
 
-    def _has_same_inputs(self, record: Record) -> bool:
-        # All are looked at now, before the compiler reads them.
-        now = {name: self._state.checksum_of(name) for name in record.inputs}
-        return bool(now) and now == record.inputs and UNKNOWN not in now.values()
+    def _named_tasks(self, files: list[str]) -> list[BuildTask]:
+        if not files:
+            return []
+        from cobkit.project.build.planning import named_task
 
-    def _still_holds(self, record: Record, order: BuildTask, is_named: bool) -> bool:
-        if tuple(record.order) != order or record.binary != self._state.checksum_of(order.binary):
-            return False
-        return self._request.is_repeat or (not is_named and (record.status == MATCH or not self._request.force))
+        return [named_task(path, self._home, self._request.settings, self._workspace) for path in files]
 
-    def _remember(self, record: Record) -> None:
-        state = self._state
-        inputs = {name: state.checksum_since_start(name) for name in map(state.name_of, record.inputs)}
-        state.units[record.order.source] = record._replace(inputs=inputs)
-        state.is_changed = True
-
-    def _named(self, path: str) -> BuildTask:
-        from cobkit.project.build.planning import order_for
-
-        workspace = self._workspace
-        layout = Pairing(self._state.home, workspace)
-        source = layout.source_of(path) if path.lower().endswith(".cob") else os.path.normpath(path)
-        if not source:
-            raise refusal(path, "it has no source; 'cobkit decompile' can recover one")
-        if not source.lower().endswith(".bos"):
-            raise refusal(path, "this is no .bos file; to build the users of a header, name the game")
-        binary = workspace.binary_of(source) or layout.far_binary(source) or layout.new_binary(source)
-        return order_for(source, binary, self._request.settings, self._state, workspace)
-
-    def _below(self, folder: str) -> list[BuildTask]:
-        state = self._state
-        if not os.path.isdir(folder or "."):
-            raise refusal(folder, "an archive cannot be built in place; unpack it first")
-        key = [*self._spelling, ascii(self._request.settings)]
-        watched = state.plan.get("watched", {})
-        if state.plan.get("key") != key or any([state.checksum_of(name) != was for name, was in watched.items()]):
+    def _tasks_below(self, folders: list[str]) -> list[BuildTask]:
+        if not folders:
+            return []
+        home, request, workspace = self._home, self._request, self._workspace
+        key = ascii(request.settings)
+        plan = self._cache.plan(key)
+        if plan is None:
             from cobkit.project.build.planning import make_plan
 
-            if state.plan.get("key", key)[:2] != key[:2]:
-                # Messages spell paths as the last call did.
-                state.units |= {n: Record(*r)._replace(inputs={}) for n, r in state.units.items() if r[1] != MATCH}
-            make_plan(self._request.settings, state, self._workspace)
-            state.plan["key"] = key
-        orders = [BuildTask(*order) for order in state.plan["orders"]]
-        if not lies_in(state.home or ".", folder):
-            orders = [o for o in orders if any(lies_in(state.path_of(name), folder) for name in (o.source, o.binary))]
-        if not orders:
-            raise refusal(folder, "there is no .bos file to build here")
-        return orders
+            plan = make_plan(home, request.settings, key, self._cache, workspace)
+        if plan["has_warnings"] and (config := workspace.config(home)):
+            self._report.warnings.extend(config.warnings)
+        tasks = [BuildTask(*task) for task in plan["tasks"]]
+        found = []
+        for folder in folders:
+            own = tasks if lies_in(home, folder) else [t for t in tasks if Pair(t.source, t.binary).lies_in(folder)]
+            left_out = [LeftOut(*entry) for entry in plan["left_out"] if lies_in(entry[0], folder)]
+            if not own and not left_out and not request.is_survey:
+                raise refusal(folder, "there is no .bos file to build here")
+            self._report.left_out.extend(left_out)
+            found += own
+        return found
+
+    def _adopt(self, folders: list[str], named: list[BuildTask]) -> InitResult | None:
+        """Writes cobkit.toml if the game has none, so that its scales are inferred only this once."""
+        home, request, workspace = self._home, self._request, self._workspace
+        if request.check or workspace.config_path(home) or not os.path.isdir(home or "."):
+            return None
+        is_game = workspace.around(home).game is not None or os.path.basename(path_key(home)) == SCRIPTS_FOLDER
+        if not folders and not is_game:
+            # A file that is named outside any game may lie in a vast folder, which is not the user's project.
+            return None
+        from cobkit.project.init.driver import init_for_build
+
+        sources = {path_key(task.source) for task in named}
+
+        def is_named(pair: Pair) -> bool:
+            return path_key(pair.source or "") in sources
+
+        def is_built(pair: Pair) -> bool:
+            return is_named(pair) or any(map(pair.lies_in, folders))
+
+        try:
+            adopted = init_for_build(
+                home, request.settings, is_built, is_built if request.force else is_named, workspace, self._run
+            )
+        except CobkitError as error:
+            self._report.warnings.extend(diagnostic._replace(severity=WARNING) for diagnostic in error.diagnostics)
+            return None
+        if adopted:
+            workspace.forget_config()
+            self._report.adopted.append(adopted)
+        return adopted
+
+    def _adopted_matches(
+        self, adopted: InitResult, tasks: dict[str, BuildTask], named: set[str]
+    ) -> dict[str, BuildResult]:
+        """Returns the results of the pairs that have just been seen to match, to save compiling them again."""
+        from cobkit.compiler.scales.records import save_records
+
+        results, records = {}, {}
+        for one in adopted.examinations:
+            source, binary = one.verdict.source or "", one.verdict.binary or ""
+            task = tasks.get(source)
+            if one.record and binary:
+                records[binary] = one.record
+            if one.record and task and task.binary == binary and source not in named:
+                is_as_planned = one.verdict.settings.include_dirs == self._request.settings.include_dirs
+                if is_as_planned and not task.rival and not self._request.settings.strict:
+                    self._cache.store_result(task, None, one.includes, one.checksum)
+                    results[source] = BuildResult(source, binary, MATCH)
+        save_records(records, self._workspace)
+        return results
+
+    def _update(self, pending: list[tuple[BuildTask, bool]]) -> dict[str, BuildResult]:
+        from cobkit.compiler.scales.records import save_records
+        from cobkit.project.build.updating import plan_update
+
+        request, cache = self._request, self._cache
+        updates = self._run(partial(plan_update, self._home, request), pending)
+        results, records = {}, {}
+        for (task, is_named), update in zip(pending, updates):
+            result = update.result
+            try:
+                if update.data is not None:
+                    result = result._replace(backup=write_with_backup(task.binary, update.data, self._home))
+            except CobkitError as error:
+                results[task.source] = BuildResult(task.source, task.binary, FAULTY, error.diagnostics)
+                cache.forget(task)
+                continue
+            results[task.source] = result
+            if update.record:
+                records[task.binary] = update.record
+            is_in_step = result.status in (MATCH, BUILT)
+            is_final = is_in_step or (update.is_final and not is_named and not request.force)
+            cache.store_result(task, None if is_in_step else result, update.includes, update.checksum, is_final)
+        if not request.check:
+            save_records(records, self._workspace)
+        return results

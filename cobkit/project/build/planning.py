@@ -1,71 +1,72 @@
-"""Decides which source builds which binary. The plan holds until a folder or a cobkit.toml changes."""
+"""This module decides which source builds which binary. A plan holds until a folder or a cobkit.toml changes."""
 
 from __future__ import annotations
 
-import json
 import os
+from zlib import crc32
 
+from cobkit.base.diagnostics import refusal
+from cobkit.base.light_typing import Any
 from cobkit.base.settings import Settings
-from cobkit.project.build.state import State
-from cobkit.project.build.tasks import BuildTask, Record
+from cobkit.project.build.cache import BuildCache
+from cobkit.project.build.tasks import BuildTask
 from cobkit.project.pairing import Pairing, distance
-from cobkit.project.statuses import MATCH
 from cobkit.workspace import CONFIG_NAME, Workspace
 
 
-def order_for(
-    source: str, binary: str, chosen: Settings, state: State, workspace: Workspace, rival: str = ""
-) -> BuildTask:
-    config = workspace.config(os.path.dirname(source))
-    settings = workspace.settings_for(source, chosen)
-    settings = settings._replace(include_dirs=tuple(map(state.name_of, settings.include_dirs)))
-    return BuildTask(
-        state.name_of(source),
-        state.name_of(binary),
-        json.dumps(settings),
-        state.name_of(config.path) if config else "",
-        config.held(source) if config else "",
-        rival and state.name_of(rival),
-    )
+def named_task(path: str, home: str, chosen: Settings, workspace: Workspace) -> BuildTask:
+    """Returns the task for a source, or for the source of a binary, that the user named."""
+    pairing = workspace.shared(Pairing, home)
+    source = pairing.source_of(path) if path.lower().endswith(".cob") else os.path.normpath(path)
+    if not source:
+        raise refusal(path, "it has no source; 'cobkit decompile' can recover one")
+    if not source.lower().endswith(".bos"):
+        raise refusal(path, "this is not a .bos file; to build the users of a header, name the game")
+    # Where the disk ignores letter case, the user may have typed another one.
+    source = workspace.files.find(*os.path.split(source)) or source
+    binary = workspace.binary_of(source) or pairing.far_binary(source) or pairing.new_binary(source)
+    return _task(source, binary, chosen, workspace)
 
 
-def make_plan(chosen: Settings, state: State, workspace: Workspace) -> None:
-    """Fills `state.plan`, all but its key."""
-    watched: dict[str, str] = {}
-    neighbours = []
-    for top in (state.home, *chosen.include_dirs):
-        for folder, inner, names in os.walk(top or "."):
-            inner[:] = [name for name in inner if name[0] != "." and top == state.home]
-            name = state.name_of(os.path.join(folder if top else folder[2:], ""))
-            for own in [name, *[name + entry for entry in names if entry.lower() == CONFIG_NAME]]:
-                watched[own] = state.checksum_of(own)
-            if any(entry.lower().endswith((".bos", ".h")) for entry in names):
-                neighbours += [name + entry for entry in names if not entry.lower().endswith(".cob")]
-    _forget_shadowed(set(neighbours).difference(state.plan.get("neighbours", ())), state)
-    # Before the compiler reads them, so that an edit meanwhile shows next time.
-    for name in [name for name in neighbours if name.lower().endswith(".h")]:
-        state.checksum_of(name)
-
-    layout = Pairing(state.home, workspace)
+def make_plan(home: str, chosen: Settings, key: str, cache: BuildCache, workspace: Workspace) -> dict[str, Any]:
+    """Returns the tasks of a whole game, what it leaves out and the warnings about cobkit.toml, and caches them."""
+    watched, texts = _watched(home)
+    # They are looked at before they are used, so that an edit meanwhile shows next time.
+    for path in (*watched, *texts):
+        cache.checksum_of(path)
+    pairing = workspace.shared(Pairing, home)
     claims: dict[str, list[tuple[str, str]]] = {}
-    for source, found in layout.pairs:
+    for source, found in pairing.pairs:
         if source:
-            binary = found or layout.new_binary(source)
-            # A new binary's letter case is not settled yet.
+            binary = found or pairing.new_binary(source)
+            # The letter case of a new binary is not settled yet.
             claims.setdefault(os.path.normpath(binary) if found else binary.lower(), []).append((source, binary))
-    orders = []
+    tasks = []
     for pairs in claims.values():
         for source, binary in pairs:
             rivals = [o for o, _ in pairs if o != source and distance(o, binary) <= distance(source, binary)]
-            orders.append(order_for(source, binary, chosen, state, workspace, *rivals[:1]))
-    state.plan = {"watched": watched, "neighbours": neighbours, "orders": orders}
-    state.is_changed = True
+            tasks.append(_task(source, binary, chosen, workspace)._replace(rival=rivals[0] if rivals else ""))
+    if pairing.left_out or any(not binary for _, binary in pairing.pairs):
+        # An include decides whether a .bos with no binary is a unit or a header.
+        watched += texts
+    config = workspace.config(home)
+    plan = {"tasks": tasks, "left_out": pairing.left_out, "has_warnings": bool(config and config.warnings)}
+    cache.store_plan(key, watched, plan, [task.source for task in tasks])
+    return plan
 
 
-def _forget_shadowed(appeared: set[str], state: State) -> None:
-    """A new file may be a header that was missing, or be found before the one in use."""
-    names = {os.path.basename(name).lower() for name in appeared}
-    for source, stored in state.units.items() if names else ():
-        record = Record(*stored)
-        if record.status != MATCH or any(os.path.basename(name).lower() in names for name in record.inputs):
-            state.units[source] = record._replace(inputs={})
+def _task(source: str, binary: str, chosen: Settings, workspace: Workspace) -> BuildTask:
+    config = workspace.config(os.path.dirname(source))
+    settings = ascii([chosen, workspace.settings_for(source, chosen), config.rules if config else None])
+    return BuildTask(source, binary, f"{crc32(settings.encode()):08x}")
+
+
+def _watched(home: str) -> tuple[list[str], list[str]]:
+    """Returns the folders and cobkit.toml files of a game, and its sources and headers."""
+    watched, texts = [], []
+    for top, inner, names in os.walk(home or "."):
+        inner[:] = [name for name in inner if name[0] != "."]
+        folder = top if home else top[2:]
+        watched += [folder, *[os.path.join(folder, name) for name in names if name.lower() == CONFIG_NAME]]
+        texts += [os.path.join(folder, name) for name in names if name.lower().endswith((".bos", ".h"))]
+    return watched, texts

@@ -1,169 +1,159 @@
-"""Brings one binary up to date, unless that could lose something."""
+"""This module decides what a build does about one unit. It writes nothing, so every unit sees the same game."""
 
 from __future__ import annotations
 
-import json
 import os
+from collections.abc import Iterable, Sequence
+from zlib import crc32
 
-from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, raise_errors, refusal
-from cobkit.base.light_typing import TYPE_CHECKING
-from cobkit.base.settings import Settings, format_scale
-from cobkit.compiler.copies import check_copy
-from cobkit.compiler.scale_inference import LINEAR
-from cobkit.compiler.unit import Compilation
+from cobkit.base.diagnostics import ERROR, INFO, CobkitError, Diagnostic, raise_errors, refusal
+from cobkit.base.light_typing import NamedTuple
+from cobkit.compiler.object_code import CompiledUnit
+from cobkit.compiler.scales.decision import ScaleDecision
+from cobkit.compiler.scales.records import UNREADABLE, BuildRecord, fingerprint, new_record, records_around
 from cobkit.fs.paths import is_within
-from cobkit.fs.writing import write_atomically
-from cobkit.project.build.state import back_up, checksum
-from cobkit.project.build.tasks import BuildResult, BuildTask, Record
+from cobkit.project.build.tasks import BuildRequest, BuildResult, BuildTask
 from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH, NO_BINARY, STALE
-from cobkit.project.verify.matching import OTHER_DIALECTS, Match
-from cobkit.workspace import CONFIG_NAME, Workspace
+from cobkit.project.verify.match import PairMatch, match_pair
+from cobkit.workspace import CONFIG_NAME, IncludeRequest, Workspace
 
-if TYPE_CHECKING:
-    from cobkit.project.build.driver import BuildRequest
+UNEXPLAINED = "its source does not explain it"
 
 
-def update(
-    home: str, request: BuildRequest, workspace: Workspace, task: tuple[BuildTask, Record | None, bool, bool]
-) -> tuple[BuildResult, Record]:
-    """The record's inputs are paths that still lack their checksums."""
-    unit = _Update(home, request, workspace, *task)
+class UnitUpdate(NamedTuple):
+    """An update has the result for a unit, and what is to be written and remembered."""
+
+    result: BuildResult
+    data: bytes | None = None
+    """These are the bytes of the new binary."""
+    record: BuildRecord | None = None
+    is_final: bool = False
+    """The result follows from the unit's own files and settings alone."""
+    includes: Sequence[tuple[IncludeRequest, str | None]] = ()
+    checksum: str = ""
+    """This is the checksum of the binary after the update."""
+
+
+def plan_update(home: str, request: BuildRequest, workspace: Workspace, item: tuple[BuildTask, bool]) -> UnitUpdate:
+    """Returns the update for a task. The item also says whether the user named the source."""
+    task, is_named = item
+    workspace.include_log.clear()
+    # Forcing a named source is the way to be rid of what an old compiler got wrong.
+    tries_dialects = not (request.force and is_named)
+    match = match_pair(task.source, task.binary, request.settings, workspace, tries_dialects)
+    includes = list(workspace.include_log.items())
     try:
-        outcome = unit.run()
+        if not is_within(task.binary, home):
+            raise refusal(task.binary, "this lies outside the game, so it is not written")
+        update = _Unit(task, is_named, match, request, workspace).update()
     except CobkitError as error:
-        outcome = unit.outcome(FAULTY, *error.diagnostics)
-    status = MATCH if outcome.status == BUILT else outcome.status
-    return outcome, unit.record._replace(status=status, message="" if status == MATCH else outcome.message)
+        is_final = bool(match.code and match.code.errors) and not match.existing.errors
+        update = UnitUpdate(BuildResult(task.source, task.binary, FAULTY, error.diagnostics), is_final=is_final)
+    checksum = match.existing.checksum if update.data is None else f"{crc32(update.data):08x}"
+    return update._replace(includes=includes, checksum=checksum)
 
 
-class _Update:
+class _Unit:
     def __init__(
-        self,
-        home: str,
-        request: BuildRequest,
-        workspace: Workspace,
-        order: BuildTask,
-        last: Record | None,
-        is_named: bool,
-        is_source_same: bool,
+        self, task: BuildTask, is_named: bool, match: PairMatch, request: BuildRequest, workspace: Workspace
     ) -> None:
-        self._home = home
+        self._task = task
+        self._is_named = is_named
+        self._match = match
         self._request = request
         self._workspace = workspace
-        self._order = order
-        self._source, self._binary = os.path.join(home, order.source), os.path.join(home, order.binary)
-        self._last = last._replace(order=BuildTask(*last.order)) if last and last.order[1] == order.binary else None
-        self._is_named = is_named
-        self._is_source_same = is_source_same
-        self.record = (self._last or Record(order, "", {}, ""))._replace(order=order, inputs={})
-        """Without inputs it is not trusted again, which suits a failure to read or write."""
+        self._config = workspace.config(os.path.dirname(task.source))
 
-    def outcome(self, status: str, *diagnostics: Diagnostic) -> BuildResult:
-        return BuildResult(self._source, self._binary, status, "\n".join(map(str, diagnostics)))
-
-    def run(self) -> BuildResult:
-        if not is_within(self._binary, self._home):
-            raise refusal(self._binary, "this lies outside the game, so it is not written")
-        old = self._read_binary()
-        now = "" if old is None else checksum(old)
-        last = self._last
-        is_explained = bool(last and old and last.explained == now)
-        others = OTHER_DIALECTS
-        if last and is_explained and last.order.settings == self._order.settings:
-            others = tuple(name for name in others if name == last.dialect)
-        if self._request.force and self._is_named:
-            # This is how to be rid of what an old compiler got wrong.
-            others = ()
-        match = Match(self._source, self._binary if old else None, *self._settings(), others)
-        inputs = dict.fromkeys(match.unit.dependencies if match.unit else (), "")
+    def update(self) -> UnitUpdate:
+        task, match, request = self._task, self._match, self._request
         if match.status == MATCH:
-            self.record = Record(self._order, MATCH, inputs, now, now, match.settings.dialect or "")
-            return self.outcome(MATCH)
+            if request.settings.strict:
+                self._graded(match.diagnostics)
+            return UnitUpdate(self._result(MATCH), record=match.new_record(), is_final=True)
+        if match.existing.errors and match.existing.data is None:
+            raise CobkitError(*match.existing.errors)
+        # A hold ends once a source has been seen to give the binary.
+        listed = self._config.hold(task.source, match.existing.checksum) if self._config and not match.record else None
+        is_unchanged = listed and listed.fingerprint == (fingerprint(match.code) if match.code else UNREADABLE)
+        if is_unchanged and not self._is_named and not request.force:
+            return UnitUpdate(self._described(HELD)._replace(reason=UNEXPLAINED, is_accepted=True), is_final=True)
+        unit, decision = match.unit, match.decision
+        if unit is None or decision is None:
+            raise CobkitError(*match.diagnostics)
+        if request.check:
+            self._graded(unit.diagnostics)
+            if match.existing.data is None:
+                raise_errors([d for d in decision.diagnostics if d.severity == ERROR])
+                return UnitUpdate(self._result(NO_BINARY)._replace(difference="it has not been built"))
+            return UnitUpdate(self._described(STALE))
+        raise_errors([diagnostic for diagnostic in decision.diagnostics if diagnostic.severity == ERROR])
+        patched = self._patched_record(unit)
+        if task.rival:
+            return self._held(f"both {task.source} and {task.rival} would build it; name one, or skip one")
+        if not request.force and match.existing.data:
+            if listed:
+                return self._held(UNEXPLAINED)
+            if patched and not self._is_named:
+                return self._held("it changed since the last build, and its source did not")._replace(record=patched)
+            if not (self._config or self._is_named or match.record):
+                return self._held(f"{UNEXPLAINED}, and the game has no {CONFIG_NAME}")
+        return self._replacement(unit, decision)
 
-        was_changed = bool(last and last.explained and match.binary and not is_explained)
-        is_patched = was_changed and (self._is_source_same or bool(last and last.is_patched))
-        self.record = self.record._replace(inputs=inputs, binary=now, is_patched=is_patched)
-        if match.unit and not old and not self._request.settings.linear_scale:
-            check_copy(match.unit, self._workspace)
-        told = None if is_explained else match.told_linear_scale()
-        unit = match.compilation
-        if unit is None:
-            raise CobkitError(
-                *[d for d in (match.unit.found() if match.unit else ()) if d not in match.errors], *match.errors
-            )
-        warnings = raise_errors(unit.diagnostics, self._request.settings.strict)
-        if self._request.check:
-            reason = _difference(match, unit)[0] if old is not None else f"{self._source} has not been built"
-            return self.outcome(NO_BINARY if old is None else STALE, self._about_binary(ERROR, reason))
+    def _replacement(self, unit: CompiledUnit, decision: ScaleDecision) -> UnitUpdate:
+        request, old = self._request, self._match.existing
+        warnings = [*unit.diagnostics, *decision.diagnostics]
+        mended: tuple[str, ...] = ()
+        if old.cob:
+            from cobkit.project.replacement import is_overruled, review
 
-        rescaling = ""
-        if told and told != unit.scales[LINEAR]:
-            rescaling = (
-                f"its linear scale is {format_scale(told)}, and the settings say {format_scale(unit.scales[LINEAR])}"
-            )
-        if reason := self._reason_to_hold(bool(old) and not is_explained, now, rescaling):
-            difference, lost = _difference(match, unit) if old else ("it has not been built", ())
-            return self.outcome(HELD, self._about_binary(ERROR, f"held back: {reason} ({difference})"))._replace(
-                lost=lost
-            )
-        self.record = self.record._replace(inputs={})
+            found = review(unit, decision, old, self._workspace)
+            if found.hold and not is_overruled(found.hold, request.settings, request.force, self._is_named):
+                result = self._result(HELD)._replace(reason=found.hold.reason, diagnostics=found.hold.places)
+                return UnitUpdate(result)
+            warnings += found.warnings
+            mended = found.mended
+        result = self._result(BUILT)._replace(diagnostics=self._graded(warnings), mended=mended)
         data = unit.cob.to_bytes()
-        backup = self._replace_binary(data)
-        self.record = Record(self._order, MATCH, inputs, checksum(data), checksum(data), unit.dialect.name)
-        notes = [self._about_binary(WARNING, f"every distance changes: {rescaling}")] * bool(rescaling)
-        return self.outcome(BUILT, *warnings, *notes)._replace(backup=backup)
+        record = new_record(unit.code, unit.scales, self._task.binary, f"{crc32(data):08x}", self._workspace)
+        return UnitUpdate(result, data, record._replace(is_own=True))
 
-    def _settings(self) -> tuple[Settings, Workspace]:
-        """The order's spare reading cobkit.toml again, unless it has some that depend on the source's text."""
-        chosen = self._request.settings
-        own = Settings(*json.loads(self._order.settings))
-        if (own.dialect, tuple(own.defines)) != (chosen.dialect, chosen.defines):
-            return chosen, self._workspace
-        folders = tuple([os.path.join(self._home, name) for name in own.include_dirs])
-        return own._replace(include_dirs=folders, defines=chosen.defines), self._workspace.unconfigured
-
-    def _reason_to_hold(self, is_unexplained: bool, now: str, rescaling: str) -> str:
-        order = self._order
-        if order.rival:
-            return f"both {order.source} and {order.rival} would build it; name one, or skip one in {CONFIG_NAME}"
-        if self._request.force or not is_unexplained:
-            return ""
-        if order.held == now or not (order.config or self._is_named):
-            return "its source does not explain it"
-        if self.record.is_patched and not self._is_named:
-            return "it changed since the last build, and its source did not"
-        return rescaling if rescaling and not self._is_scale_meant() else ""
-
-    def _is_scale_meant(self) -> bool:
-        """It was given in the call, or set in cobkit.toml after the binary came into the game."""
-        if self._request.settings.linear_scale:
-            return True
-        if self._last:
-            return self._last.order.settings != self._order.settings
-        config, binary = os.stat(os.path.join(self._home, self._order.config) or "."), os.stat(self._binary)
-        return config.st_mtime_ns > max(binary.st_mtime_ns, binary.st_ctime_ns)
-
-    def _read_binary(self) -> bytes | None:
-        return self._workspace.files.read(self._binary) if os.path.isfile(self._binary) else None
-
-    def _replace_binary(self, data: bytes) -> str | None:
-        # Read again, since another build may have got there meanwhile.
-        old = self._read_binary()
-        if old == data:
+    def _patched_record(self, unit: CompiledUnit) -> BuildRecord | None:
+        """Returns the unit's record, marked, if another binary has come while the source stayed the same."""
+        checksum = self._match.existing.checksum
+        last = records_around(self._task.binary, self._workspace).at(self._task.binary)
+        if last is None or self._match.binary is None or self._match.record:
             return None
-        backup = back_up(self._binary, old, self._home) if old else None
-        write_atomically(self._binary, data)
-        return backup
+        is_patched = last.patch == checksum or last.fingerprint == fingerprint(unit.code)
+        return last._replace(patch=checksum) if is_patched else None
 
-    def _about_binary(self, severity: str, message: str) -> Diagnostic:
-        return Diagnostic(severity, "", message, Span(self._binary))
+    def _graded(self, warnings: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+        """Returns the warnings that count. It raises them if one is an error, by cobkit.toml or by `--strict`."""
+        found, grade = list(warnings), self._request.grade
+        if found and grade:
+            found = [d for d in grade(found, self._task.source, self._workspace) if d.severity != INFO]
+        return raise_errors(found, self._request.settings.strict)
 
+    def _result(self, status: str) -> BuildResult:
+        match = self._match
+        if status == MATCH:
+            return BuildResult(self._task.source, self._task.binary, status)
+        digest = f"{match.existing.checksum} {fingerprint(match.code) if match.code else UNREADABLE}"
+        return BuildResult(self._task.source, self._task.binary, status, digest=digest)
 
-def _difference(match: Match, unit: Compilation) -> tuple[str, tuple[str, ...]]:
-    """In a few words, and line by line."""
-    from cobkit.project.diff.comparison import change_lines, changes_from, summary
+    def _held(self, reason: str) -> UnitUpdate:
+        return UnitUpdate(self._described(HELD, with_lines=True)._replace(reason=reason))
 
-    if match.binary is None:
-        return "it is not a COB file that cobkit can read", ()
-    changes = changes_from(match.binary, unit)
-    return summary(changes), tuple(change_lines(changes))
+    def _described(self, status: str, with_lines: bool = False) -> BuildResult:
+        """Returns a result that says how the binary differs from its source."""
+        from cobkit.project.diff.changes import change_lines
+        from cobkit.project.verify import reasons
+
+        match = self._match
+        if match.errors:
+            return self._result(status)._replace(difference=reasons.error_reason(match, self._task.source))
+        changes = reasons.stale_changes(match)
+        return self._result(status)._replace(
+            difference=reasons.stale_reason(match, changes),
+            causes=tuple(reasons.header_causes(match)),
+            lost=tuple(change_lines(changes)) if with_lines else (),
+        )

@@ -24,6 +24,8 @@ from cobkit.project.diff.statements import common_stretches, paired_functions, p
 CHANGED, ADDED, REMOVED = "changed", "added", "removed"
 HEAD = "(declarations)"
 ORDER = "(order)"
+GAP = "..."
+"""This line stands between two stretches of one script."""
 ONLY_ORDER = "only the order or numbering of pieces, statics or scripts differs"
 _LOOSE = "(code before the first script)"
 _NAMED_IN_A_SUMMARY = 4
@@ -37,7 +39,7 @@ class ScriptChange(NamedTuple):
     kind: str
     """It is changed, added or removed."""
     lines: list[str]
-    """Each starts with -, + or a space. The line `...` stands between two stretches."""
+    """Each is GAP, or starts with -, + or a space."""
 
 
 class Side(NamedTuple):
@@ -208,7 +210,7 @@ def _edits(old: list[str], new: list[str]) -> Iterator[str]:
         head = _CONTEXT if index > 0 else 0
         tail = _CONTEXT if index < len(stretches) - 1 else 0
         if size > head + tail + 1:
-            gap = ["..."] if head and tail else []
+            gap = [GAP] if head and tail else []
             same = same[:head] + gap + same[size - tail :]
         yield from same
         at, other_at = start + size, other_start + size

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.cob.container import Cob
-from cobkit.compiler.unit import Compilation
 from cobkit.generated.decoder import BY_WORD
 
 _JUMPS = {word for word, opcode in BY_WORD.items() if "label" in opcode.inline}
@@ -20,11 +19,6 @@ class Alignment(NamedTuple):
     """This has each distinct constant, with a value that the binary has in its place."""
     data: dict[int, int]
     """This counts the binary's words that nothing runs, by the position in the code that they stand before."""
-
-
-def outline(unit: Compilation) -> Cob:
-    """Its tables, with blank code."""
-    return unit.emitter.builder.finish(unit.emitter.version, [0] * len(unit.emitter.code))
 
 
 def has_same_tables(own: Cob, binary: Cob) -> bool:

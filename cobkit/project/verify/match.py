@@ -10,13 +10,13 @@ from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.bos.sources import Source, read_source
-from cobkit.cob.container import DEFAULT_VERSION, Cob
+from cobkit.cob.container import Cob
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.linker import link, link_as
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode
 from cobkit.compiler.scales.decision import ScaleChoice, ScaleDecision, decide_scales, known_scale, stated_scales
 from cobkit.compiler.scales.evidence import telling_positions
-from cobkit.compiler.scales.records import BuildRecord, ExistingBinary, read_existing, records_around
+from cobkit.compiler.scales.records import BuildRecord, ExistingBinary, new_record, read_existing, records_around
 from cobkit.compiler.translation import translate
 from cobkit.fs.paths import lies_in
 from cobkit.generated.decoder import BY_WORD
@@ -27,7 +27,11 @@ from cobkit.project.verify.alignment import Alignment, align, has_same_tables
 from cobkit.project.verify.solver import Equations, solve
 from cobkit.workspace import Workspace
 
-_COMPILERS = [dialect for dialect in DIALECTS.values() if not dialect.decompiled]
+# Where several dialects give one binary, the simplest is named, and of those that fold constants the current one.
+_COMPILERS = sorted(
+    [dialect for dialect in DIALECTS.values() if not dialect.decompiled],
+    key=lambda dialect: (bool(dialect.folds), not dialect.is_current),
+)
 _ROUNDINGS = tuple(dict.fromkeys(dialect.rounding for dialect in _COMPILERS))
 # Dialects that differ only in their rounding give the same code, so one of each family is tried.
 _SHAPES = {dialect.name: dialect._replace(name="", rounding="", doc="") for dialect in _COMPILERS}
@@ -60,8 +64,7 @@ class _Reader:
     def code(self, dialect: str | None = None) -> ObjectCode:
         if dialect not in self._codes:
             settings = self.settings._replace(dialect=dialect) if dialect else self.settings
-            version = self.existing.cob.version if self.existing.cob else DEFAULT_VERSION
-            self._codes[dialect] = translate(self.source, settings, self.workspace, version)
+            self._codes[dialect] = translate(self.source, settings, self.workspace, self.existing.version)
         return self._codes[dialect]
 
     @cached_property
@@ -75,7 +78,7 @@ class _Reader:
         code = self.code()
         if self.settings.dialect or code.stated.dialect or code.dialect is not DEFAULT_DIALECT:
             return []
-        if not code.program.text.is_complete:
+        if not code.is_complete:
             return []
         return [name for name in OTHER_DIALECTS if not self.record or _FAMILY.get(self.record.dialect) == name]
 
@@ -199,6 +202,14 @@ class PairMatch:
             with suppress(CobkitError):
                 return link(code, unit.scales)
         return unit
+
+    def new_record(self) -> BuildRecord | None:
+        """Returns the record of a match."""
+        if self._reader is None or self._fit is None or not self.fits or not self.existing.path:
+            return None
+        binary, workspace = self.existing, self._reader.workspace
+        record = new_record(self._reader.code(), self.fits[0], self.existing.path, binary.checksum, workspace)
+        return record._replace(dialect=self._fit.code.dialect.name)
 
     def plain_dialect(self) -> str | None:
         """Returns a dialect that gives the matched binary with its own rounding, if there is one."""

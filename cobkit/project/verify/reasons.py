@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cobkit.base.diagnostics import Span
 from cobkit.base.settings import format_scale
+from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
 from cobkit.compiler.constants import LINEAR
 from cobkit.compiler.scales.evidence import scales_in_binary
 from cobkit.ir.lift import lift
@@ -20,6 +21,8 @@ def stale_changes(match: PairMatch) -> list[ScriptChange]:
 
 def stale_reason(match: PairMatch, changes: list[ScriptChange] | None = None) -> str:
     """Returns, in a few words, how a stale binary differs from its source."""
+    if match.binary and has_short_opcodes(match.binary):
+        return SHORT_OPCODES
     reason = summary(stale_changes(match) if changes is None else changes)
     old = old_linear_scale(match)
     if old and match.unit:
