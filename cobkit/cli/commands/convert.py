@@ -8,7 +8,7 @@ from functools import partial
 from cobkit import api
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text, encode_text
-from cobkit.cli import options
+from cobkit.cli import options, workers
 from cobkit.cli.conversion import Converter, Input, Product, add_conversion_options, convert
 from cobkit.cob.reader import read_cob
 
@@ -70,15 +70,25 @@ def configure_decompile(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `decompile`."""
     add_conversion_options(parser, ".cob")
     options.add_engine(parser)
-    parser.add_argument("--no-verify", action="store_true", help="skip compiling the result back")
+    add = parser.add_argument
+    add("--numbered", action="store_true", help="call variables global_N and local_N, as kbot does")
+    add(
+        "--no-verify",
+        action="store_true",
+        help="be quick: do not compile the result back, and take no names from sources",
+    )
 
 
 def run_decompile(arguments: argparse.Namespace) -> int:
     """Turns binaries into sources."""
-    job = partial(_decompile, options.settings_of(arguments), not arguments.no_verify)
+    job = partial(_decompile, options.settings_of(arguments), not arguments.no_verify, arguments.numbered)
     return convert(Converter("decompiled", ".cob", ".bos", job), arguments)
 
 
-def _decompile(settings: Settings, verify: bool, binary: Input) -> Product:
-    cob = read_cob(binary.read(), binary.path)
-    return Product(encode_text(api.decompile(cob, binary.settings(settings).engine, verify=verify)))
+def _decompile(settings: Settings, verify: bool, numbered: bool, binary: Input) -> Product:
+    from cobkit.decompiler.driver import decompile
+    from cobkit.ir.detect_engine import lift_detected
+
+    module = lift_detected(read_cob(binary.read(), binary.path), binary.settings(settings).engine)
+    path = binary.path if binary.piped is None else ""
+    return Product(encode_text(decompile(module, verify, numbered, path, workers.workspace()).text))

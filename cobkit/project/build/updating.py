@@ -18,6 +18,8 @@ from cobkit.project.verify.match import PairMatch, match_pair
 from cobkit.workspace import CONFIG_NAME, IncludeRequest, Workspace
 
 UNEXPLAINED = "its source does not explain it"
+_WEIGHTY_KEYS = {"skip", "define", "dialect"}
+"""Without these, a source would build something else, and nothing but the exception tells."""
 
 
 class UnitUpdate(NamedTuple):
@@ -95,6 +97,8 @@ class _Unit:
                 return self._held(UNEXPLAINED)
             if patched and not self._is_named:
                 return self._held("it changed since the last build, and its source did not")._replace(record=patched)
+            if entry := self._lost_exception():
+                return self._held(f"{CONFIG_NAME} has an exception for '{entry}', which may be this source, renamed")
             if not (self._config or self._is_named or match.record):
                 return self._held(f"{UNEXPLAINED}, and the game has no {CONFIG_NAME}")
         return self._replacement(unit, decision)
@@ -116,6 +120,14 @@ class _Unit:
         data = unit.cob.to_bytes()
         record = new_record(unit.code, unit.scales, self._task.binary, f"{crc32(data):08x}", self._workspace)
         return UnitUpdate(result, data, record._replace(is_own=True))
+
+    def _lost_exception(self) -> str | None:
+        """Returns a name in cobkit.toml that matches nothing and would change this build, if the source is new."""
+        record, records = self._match.record, records_around(self._task.binary, self._workspace)
+        if self._config is None or (record and record.source == records.name_of(self._task.source)):
+            return None
+        lost = [entry.name for entry in self._config.unused_entries if _WEIGHTY_KEYS & entry.exception.keys()]
+        return lost[0] if lost else None
 
     def _patched_record(self, unit: CompiledUnit) -> BuildRecord | None:
         """Returns the unit's record, marked, if another binary has come while the source stayed the same."""

@@ -14,12 +14,14 @@ from cobkit.bos.printer import print_lines
 from cobkit.cob.container import Cob
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.decompiler.literals import roundest_scales
-from cobkit.decompiler.names import Names, numbered_names, unused
+from cobkit.decompiler.names import Names, numbered_names, share_names, unused, with_better_names
+from cobkit.decompiler.roles import role_names
 from cobkit.decompiler.source_writer import DecompiledUnit, Notation, write_source
+from cobkit.ir.alignment import common_stretches
 from cobkit.ir.kinds import STATIC, Owned, parameters_of, variable_kinds
 from cobkit.ir.lift import lift
 from cobkit.ir.nodes import Module
-from cobkit.project.diff.statements import common_stretches, paired_functions, paired_statics
+from cobkit.project.diff.statements import paired_functions, paired_statics
 
 CHANGED, ADDED, REMOVED = "changed", "added", "removed"
 HEAD = "(declarations)"
@@ -66,6 +68,7 @@ def compare(
     before, after = lift(old.cob, engine), lift(respelled, engine)
     linear, angular = (linear_scale, angular_scale) if linear_scale and angular_scale else roundest_scales(before)
     first, second = [_notation(module, linear_scale or linear, angular_scale or angular) for module in (before, after)]
+    share_names(first.names, second.names, [(one.start, other.start) for one, other in paired_functions(before, after)])
     statics = paired_statics(before, after)
     _name_statics(first.names, second.names, statics, old.statics, new.statics)
     _share_kinds(first.kinds, second.kinds, _paired_variables(before, after, statics))
@@ -119,7 +122,8 @@ def change_lines(changes: Iterable[ScriptChange]) -> Iterator[str]:
 
 def _notation(module: Module, linear: float, angular: float) -> Notation:
     parameters = parameters_of(module)
-    return Notation(numbered_names(module, parameters), parameters, variable_kinds(module, parameters), linear, angular)
+    names = with_better_names(module, numbered_names(module, parameters), role_names(module, parameters))
+    return Notation(names, parameters, variable_kinds(module, parameters), linear, angular)
 
 
 def _name_statics(

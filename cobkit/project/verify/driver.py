@@ -183,7 +183,11 @@ def _with_unusual_scales(found: list[Examination]) -> list[Examination]:
     for index, own in needs.items():
         verdict, equations = found[index].verdict, found[index].equations
         assert equations
-        common = {b: scale for b, scale in reversed(shared) if b in own and fits_scale(equations, b, scale)}
+        common = {}
+        for bracket in own:
+            fitting = [scale for b, scale in shared if b == bracket and fits_scale(equations, bracket, scale)]
+            if fitting:
+                common[bracket] = fitting[0]
         fits = solve(equations, _candidates(common))
         if fits:
             scales = " and ".join(f"{UNITS[b]} = {format_scale(scale)}" for b, scale in common.items())
