@@ -9,9 +9,11 @@ from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import default_engine
 from cobkit.cob.instructions import Instruction, decode_all
+from cobkit.cob.layout import OFFSET_WORDS as OFFSET_WORDS
+from cobkit.cob.layout import SOUND_VERSION as SOUND_VERSION
+from cobkit.cob.layout import USUAL_PARTS as USUAL_PARTS
+from cobkit.cob.layout import Layout as Layout
 
-SOUND_VERSION = 6
-"""This is the one version whose header has a sound table."""
 DEFAULT_VERSION = 4
 
 SHORT_OPCODES = (
@@ -22,22 +24,10 @@ SHORT_OPCODES = (
 PREFIXES = {"piece": "piece", "static": "global", "local": "local", "script": "script", "sound": "sound"}
 """A thing without a name is called by the prefix of its kind and its number, such as `global_2`."""
 
-TABLES = ("entries", "script_names", "piece_names", "sound_names")
-USUAL_PARTS = ("code", *TABLES, "names")
-
-# The header word that holds the offset of each part.
-OFFSET_WORDS = {"entries": 6, "script_names": 7, "piece_names": 8, "code": 9, "names": 10, "sound_names": 11}
-LENGTH_WORD = 3
-
 
 def numbered_name(kind: str, number: int) -> str:
     """Returns the name of a piece, static, local, script or sound that has none of its own."""
     return f"{PREFIXES[kind]}_{number}"
-
-
-def header_words(version: int) -> int:
-    """Returns the length of the header, in words."""
-    return 13 if version == SOUND_VERSION else 11
 
 
 class Script(NamedTuple):
@@ -46,24 +36,6 @@ class Script(NamedTuple):
     name: str
     entry: int
     """This is a word index into the code."""
-
-
-class Layout(NamedTuple):
-    """A Layout says how a file differs from what compilers usually write.
-
-    Names are numbered in this order: scripts, pieces, sounds.
-    """
-
-    parts: tuple[str | int | bytes, ...] = USUAL_PARTS
-    """Each is a part, the number of a name stored out of turn, or bytes that belong to nothing, in file order."""
-    field10: str = "names"
-    """This is the part that header word 10 points at: names, or sound_names as in retail Kingdoms."""
-    length_error: int = 0
-    """The header adds this to the true length of the code."""
-    header: tuple[tuple[int, int], ...] = ()
-    """These are (word, value) for offsets that nothing reads."""
-    pointers: tuple[tuple[int, int], ...] = ()
-    """These are (name, offset) for names that lie within something else."""
 
 
 class Cob(NamedTuple):
@@ -115,7 +87,7 @@ class Cob(NamedTuple):
         """Returns the bytes of the file."""
         from cobkit.cob.writer import write_cob
 
-        return write_cob(frozen(self))
+        return write_cob(*frozen(self))
 
 
 def has_short_opcodes(cob: Cob) -> bool:

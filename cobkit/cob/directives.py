@@ -13,7 +13,8 @@ from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import Any
 from cobkit.base.settings import parse_scale
 from cobkit.base.text import encode_text, plain_spaces
-from cobkit.cob.container import USUAL_PARTS, Cob, Layout
+from cobkit.cob.container import Cob
+from cobkit.cob.layout import USUAL_PARTS, Layout
 from cobkit.generated.profiles import DIALECTS, ENGINES
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'

@@ -8,18 +8,8 @@ import struct
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import refusal
-from cobkit.cob.container import (
-    LENGTH_WORD,
-    OFFSET_WORDS,
-    SOUND_VERSION,
-    TABLES,
-    USUAL_PARTS,
-    Cob,
-    Layout,
-    Script,
-    header_words,
-)
-from cobkit.cob.writer import write_cob
+from cobkit.cob.container import Cob, Script
+from cobkit.cob.layout import LENGTH_WORD, OFFSET_WORDS, SOUND_VERSION, TABLES, USUAL_PARTS, Layout, header_words
 
 Extent = tuple[int, int, str | int]
 """This is (start, end, part)."""
@@ -30,7 +20,7 @@ class _Damage(Exception):
 
 
 def read_cob(data: bytes, path: str = "<cob>", keeps_layout: bool = True) -> Cob:
-    """Returns the content of a file, or raises CobkitError."""
+    """Returns the content of a file, or raises CobkitError. The layout matters only for writing the file again."""
     try:
         return _read(data, keeps_layout)
     except _Damage as damage:
@@ -150,7 +140,7 @@ def _with_layout(
     layout = Layout(tuple(parts), length_error=length_error, pointers=tuple(sorted(pointers)))
     if cob.sound_names and header[OFFSET_WORDS["names"]] == header[OFFSET_WORDS["sound_names"]]:
         layout = layout._replace(field10="sound_names")
-    written = struct.unpack_from(f"<{len(header)}I", write_cob(cob._replace(layout=layout)))
+    written = struct.unpack_from(f"<{len(header)}I", cob._replace(layout=layout).to_bytes())
     odd = tuple((word, value) for word, value in enumerate(header) if value != written[word])
     return cob._replace(layout=layout._replace(header=odd))
 

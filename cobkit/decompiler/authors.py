@@ -14,6 +14,7 @@ from cobkit.bos.sources import read_source
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.translation import translate
 from cobkit.decompiler.names import SIGNAL
+from cobkit.fs.paths import stem_of
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.ir.alignment import common_stretches
@@ -56,8 +57,7 @@ def author_names(module: Module, path: str, workspace: Workspace) -> dict[Owned,
 
     They come from the source of the same name, or else from scripts of other sources that do the same things.
     """
-    folder = os.path.dirname(path)
-    top = workspace.around(folder).script_folders[-1]
+    top = workspace.surroundings(os.path.dirname(path)).script_folders[-1]
     sources = workspace.shared(GameSources, top)
     own = sources.own_source(path)
     return _from_own_source(module, own) if own else _from_like_scripts(module, sources)
@@ -74,12 +74,12 @@ class GameSources:
             self._paths = [os.path.join(folder, name) for name in sorted(workspace.files.names_ending(folder, ".bos"))]
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for path in self._paths:
-            self._by_stem[_stem(path)].append(path)
+            self._by_stem[stem_of(path)].append(path)
         self._units: dict[str, AuthoredUnit | None] = {}
 
     def own_source(self, binary: str) -> AuthoredUnit | None:
         """Returns the source with the name of a binary, by choice the one beside it."""
-        paths = self._by_stem.get(_stem(binary), [])
+        paths = self._by_stem.get(stem_of(binary), [])
         beside = [path for path in paths if os.path.dirname(path) == os.path.dirname(binary)]
         return self._unit((beside or paths)[0]) if paths else None
 
@@ -105,10 +105,6 @@ class GameSources:
                 # Names are only a help. It is for `build` and `lint` to report a source that cannot be read.
                 self._units[path] = None
         return self._units[path]
-
-
-def _stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0].lower()
 
 
 def _authored(code: ObjectCode, is_decompiled: bool) -> AuthoredUnit | None:

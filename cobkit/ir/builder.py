@@ -12,7 +12,8 @@ from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import Engine
-from cobkit.cob.container import SOUND_VERSION, USUAL_PARTS, Cob, Layout, Script
+from cobkit.cob.container import Cob, Script
+from cobkit.cob.layout import SOUND_VERSION, USUAL_PARTS, Layout
 
 
 class Builder:
