@@ -1,4 +1,4 @@
-"""A toolchain for the unit scripts of Total Annihilation, TA: Kingdoms and Spring/Recoil.
+"""cobkit is a toolchain for the unit scripts of Total Annihilation, TA: Kingdoms and Spring/Recoil.
 
 The names in `__all__` are the public API; docs/library.md describes them. Each is imported on first use,
 so that a command pays only for what it needs.
@@ -28,15 +28,19 @@ if TYPE_CHECKING:
         format_source,
         lint_paths,
         load,
+        parse,
         roundtrip,
         verify_paths,
     )
     from cobkit.base.diagnostics import CobkitError, Diagnostic, Span
     from cobkit.base.settings import Settings
     from cobkit.base.spec_types import Opcode, Port
+    from cobkit.bos.edits import EditError
+    from cobkit.bos.visitor import Visitor
     from cobkit.cob.container import Cob, Script
     from cobkit.cob.instructions import Instruction
     from cobkit.decompiler.roundtrip import RoundTrip
+    from cobkit.editing.document import Document
     from cobkit.generated.constants import PORTS
     from cobkit.generated.opcodes import OPCODES
     from cobkit.project.verify.driver import Verdict
@@ -48,6 +52,8 @@ __all__ = [
     "Cob",
     "CobkitError",
     "Diagnostic",
+    "Document",
+    "EditError",
     "Instruction",
     "Opcode",
     "Port",
@@ -56,6 +62,7 @@ __all__ = [
     "Settings",
     "Span",
     "Verdict",
+    "Visitor",
     "assemble",
     "compile_file",
     "compile_text",
@@ -64,6 +71,7 @@ __all__ = [
     "format_source",
     "lint_paths",
     "load",
+    "parse",
     "roundtrip",
     "verify_paths",
 ]
@@ -78,6 +86,9 @@ _HOMES = (
     "generated.opcodes",
     "generated.constants",
     "decompiler.roundtrip",
+    "bos.edits",
+    "bos.visitor",
+    "editing.document",
     "project.verify.driver",
 )
 

@@ -87,11 +87,16 @@ def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, sc
     return disassembler.disassemble_script(module, names.index(script), bool(arrows))
 
 
-def decompile(cob: Cob, engine: str | None = None, *, verify: bool = True) -> str:
-    """Returns BOS that compiles to the same bytes. Unless `verify` is off, that is proved first."""
+def decompile(
+    cob: Cob, engine: str | None = None, *, verify: bool = True, numbered: bool = False, path: StrPath = ""
+) -> str:
+    """Returns BOS that compiles to the same bytes. Unless `verify` is off, that is proved first.
+
+    `numbered` keeps names such as `global_0`. With the file's `path`, names also come from the sources around it.
+    """
     from cobkit.decompiler import driver
 
-    return driver.decompile(_lifted(cob, engine), bool(verify)).text
+    return driver.decompile(_lifted(cob, engine), bool(verify), bool(numbered), os.fspath(path)).text
 
 
 def roundtrip(cob: Cob, engine: str | None = None) -> RoundTrip:
