@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cobkit.base.diagnostics import Diagnostic, Problem, Span, refusal
-from cobkit.base.light_typing import TYPE_CHECKING, Any
+from cobkit.base.diagnostics import Diagnostic, refusal
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings, default_engine
 from cobkit.base.source_map import SourceMap
 from cobkit.base.spec_types import Engine
@@ -19,56 +19,22 @@ if TYPE_CHECKING:
 SUFFIXES = (".bos", ".cob", ".coba")
 
 
-class LoadedScript:
+class LoadedScript(NamedTuple):
     """A loaded script is a binary with a map to its text. For a plain binary, that is the decompiled text."""
 
-    def __init__(
-        self,
-        path: str,
-        cob: Cob,
-        engine: Engine,
-        source_map: SourceMap | None = None,
-        diagnostics: tuple[Diagnostic, ...] = (),
-        compiled: CompiledUnit | None = None,
-    ) -> None:
-        self.path = path
-        self.cob = cob
-        self.engine = engine
-        self.source_map: SourceMap = source_map or from_cob(path, cob, engine).source_map
-        self.diagnostics = diagnostics
-        """These are the warnings from building it."""
-        self.compiled = compiled
-        """It is None unless the script is a BOS source."""
+    path: str
+    cob: Cob
+    engine: Engine
+    source_map: SourceMap
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """These are the warnings from building it."""
+    compiled: CompiledUnit | None = None
+    """It is None unless the script is a BOS source."""
 
     @property
     def symbols(self) -> Symbols | None:
         """Only a BOS source tells these. Code has just numbers, and does not tell parameters from variables."""
         return self.compiled.symbols if self.compiled else None
-
-    # What follows in this class is the old interface.
-
-    @property
-    def warnings(self) -> tuple[Diagnostic, ...]:
-        return self.diagnostics
-
-    def span_at(self, position: int) -> Span:
-        return self.source_map.span_at(position)
-
-    def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        return self.source_map.diagnose(position, problem)
-
-    def declaration(self, kind: str, number: int, script: int = 0) -> tuple[str, Diagnostic]:
-        name, span, notes = self.source_map.declaration(kind, number, script)
-        return name, Diagnostic("", "", "", span, notes)
-
-    def parameter_count(self, script: int) -> int | None:
-        return self.symbols.parameter_counts[script] if self.symbols else None
-
-    def pieces_named(self) -> set[int] | None:
-        return set(self.symbols.piece_values) if self.symbols else None
-
-    def texts(self) -> dict[str, str]:
-        return self.source_map.texts()
 
 
 def load_script(path: str, settings: Settings, workspace: Workspace, data: bytes | None = None) -> LoadedScript:
@@ -113,23 +79,3 @@ def _form_of(data: bytes) -> str:
     if data[1:4] == b"\0\0\0":
         return ".cob"
     return ".coba" if b"\n.script " in b"\n" + data.replace(b"\0", b"") else ".bos"
-
-
-# What follows is the old interface.
-
-open_unit = load_script
-
-Unit = LoadedScript
-
-
-class SourceUnit(LoadedScript):
-    def __init__(self, compilation: Any) -> None:
-        from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
-        from cobkit.compiler.object_code import CompiledUnit
-
-        old, code = compilation, compilation.object_code()
-        scales = Scales(old.scales[LINEAR], old.scales[ANGULAR], old.rounding)
-        source_map = code.source_map.padded(old._data)
-        unit = CompiledUnit(old.cob, source_map, code.symbols, old.diagnostics, code, scales)
-        super().__init__(old.path, old.cob, old.engine, source_map, old.diagnostics, unit)
-        self.compilation = compilation

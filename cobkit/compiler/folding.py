@@ -244,10 +244,3 @@ def _float_step(left: Any, token: str, right: Any) -> Any:
     except (TypeError, ArithmeticError):
         return None
     return None if (token == "/" and left and abs(value) < 1) or abs(value) > 1 << 62 else value
-
-
-def folded_value(folded: Any, scales: dict[str, float]) -> Any:  # OLD
-    """This is the old interface."""
-    if folded[0] == INTEGER_RUN:
-        return integer_value(folded, lambda literal: scaled_value(literal, scales[literal[0]], "truncate"))[0]
-    return float_value(folded, scales["["], scales["<"])

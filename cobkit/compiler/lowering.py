@@ -69,11 +69,6 @@ class Template:
         self.is_plain = True
         """Its opcodes and its use of the stack need no check."""
 
-    @property
-    def gaps(self) -> list[tuple[int, str, str]]:  # OLD
-        """This is the old name of `fixups`."""
-        return self.fixups
-
 
 def lower(clause: Clause, target: Target, terms: list[Term] | None = None) -> Template:
     """Lowers a statement, or the test of an `if` or a loop. Its terms are added to `terms`, in postfix order."""

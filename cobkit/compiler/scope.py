@@ -13,7 +13,7 @@ from cobkit.base.spec_types import Engine
 from cobkit.bos.blocks import NONE
 from cobkit.bos.symbols import VALUES, VARIABLES, Symbol, SymbolTable
 from cobkit.cob.constants import constant_value
-from cobkit.cob.container import PREFIXES as PREFIXES
+from cobkit.cob.container import PREFIXES
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 

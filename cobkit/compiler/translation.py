@@ -1,8 +1,8 @@
 """This is the compiler's first stage. It turns a source into object code, and decides no scale."""
 
-from __future__ import annotations
+# native: source
 
-from types import SimpleNamespace
+from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Span
 from cobkit.base.light_typing import Any
@@ -19,7 +19,6 @@ from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.object_code import ClauseMap, ObjectCode, Symbols, in_reading_order
 from cobkit.compiler.target import AxisMap, Target, parse_axis_map
 from cobkit.generated.profiles import ENGINES
-from cobkit.ir.builder import Builder
 from cobkit.workspace import Workspace
 
 _ANGLE_UNITS = {"degrees": 65536 / 360, "raw": 1.0}
@@ -30,10 +29,6 @@ def translate(source: Source, settings: Settings, workspace: Workspace, version:
 
     `version` is that of the binary, where neither the source nor the settings give one.
     """
-    return _translate(source, settings, workspace, version)[0]
-
-
-def _translate(source: Source, settings: Settings, workspace: Workspace, version: int) -> tuple[ObjectCode, Emitter]:
     if settings.cob_version is not None:
         version = settings.cob_version
     program = parse_program(preprocess(source, settings, version, workspace))
@@ -71,7 +66,7 @@ def _translate(source: Source, settings: Settings, workspace: Workspace, version
         built_with=settings.built_with,
         needs_check=_needs_check(emitter, symbols),
         unchecked=_unchecked(emitter),
-    ), emitter
+    )
 
 
 def _stated_settings(directives: dict[str, Any], dialect: Dialect) -> Settings:
@@ -147,59 +142,3 @@ def _needs_check(emitter: Emitter, symbols: Symbols) -> bool:
 def _unchecked(emitter: Emitter) -> tuple[range, ...]:
     bounds = [0, *[script.entry for script in emitter.builder.scripts], len(emitter.code) + 1]
     return tuple([range(bounds[script + 1], bounds[script + 2]) for script in emitter.builder.unchecked])
-
-
-class _OldEmitter(SimpleNamespace):  # OLD
-    builder: Builder
-
-
-class Translation:
-    """This is the old interface, which only `Compilation` uses."""
-
-    def __init__(
-        self, source: Source, settings: Settings, workspace: Workspace, version: int = DEFAULT_VERSION
-    ) -> None:
-        code, emitter = _translate(source, settings, workspace, version)
-        self._object_code = code
-        self.path, self.program, self.dialect, self.engine = code.path, code.program, code.dialect, code.engine
-        self.stated = {name: arguments[0] for name, arguments in code.program.text.stated.items() if arguments}
-        self.dependencies = code.dependencies
-        emitter.code[:] = code.words
-        declared = {"static": code.symbols.statics, "piece": code.symbols.pieces}
-        self.emitter = _OldEmitter(
-            code=emitter.code,
-            builder=emitter.builder,
-            version=emitter.version,
-            reporter=emitter.reporter,
-            report=emitter.reporter.report,
-            diagnostics=emitter.reporter.diagnostics,
-            locals=[],
-            longest=0,
-            needs_check=code.needs_check,
-            scope=SimpleNamespace(declared=declared, has_unchecked_numbers=False),
-        )
-        self.emitter.diagnostics[:] = [d for d in code.diagnostics if d not in code.program.diagnostics]
-
-    def object_code(self) -> ObjectCode:
-        """Returns the same unit in the new form."""
-        return self._object_code
-
-    def diagnose(self, position: int, problem: Problem) -> Diagnostic:
-        """Places a problem."""
-        return self._object_code.source_map.diagnose(position, problem)
-
-    def span_at(self, position: int) -> Span:
-        """Returns the text behind a position."""
-        return self.diagnose(position, Problem("", "", "")).span
-
-    def found(self) -> list[Diagnostic]:
-        """Returns all diagnostics."""
-        from cobkit.compiler.constants import Scales
-        from cobkit.compiler.differences import warned_differences
-
-        old: Any = self
-        found = [*self.program.diagnostics, *self.emitter.diagnostics]
-        if hasattr(old, "scales"):
-            scales = Scales(old.scales["["], old.scales["<"], old.rounding)
-            found += [d.diagnostic(self._object_code) for d in warned_differences(self._object_code, scales)]
-        return list(in_reading_order(found))

@@ -1,3 +1,0 @@
-"""This is the old name of `differences`."""
-
-RULE = "dialect-difference"  # OLD
