@@ -73,8 +73,8 @@ class FractionLoader(StrictLoader):
 FractionLoader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"-?\d{1,18}\.\d+$"), "-0123456789")
 
 
-class Document:
-    """A document is the data of a YAML file with its places. Text that is not YAML raises CobkitError."""
+class YamlFile:
+    """This is the data of a YAML file with its places. Text that is not YAML raises CobkitError."""
 
     def __init__(self, text: str, path: str, loader_type: type[StrictLoader] = StrictLoader) -> None:
         self.path = path
@@ -144,3 +144,6 @@ def _check_size(root: yaml.Node) -> None:
             count += len(items)
         if count > NODES or depth > DEPTH:
             raise yaml.MarkedYAMLError(problem=_TOO_BIG, problem_mark=node.start_mark)
+
+
+Document = YamlFile

@@ -9,7 +9,7 @@ from typing import Final
 
 from cobkit.base.spec_types.callins import CallIn
 from cobkit.vm.animation import ONE, signed_angle
-from cobkit.vm.threads import Call
+from cobkit.vm.threads import Call, Thread
 from cobkit.vm.unit import UnitState
 from cobkit.vm.world import OTHER_ID, UNIT_HEIGHT
 
@@ -63,6 +63,11 @@ class CallInDriver:
     def scripted_slots(self) -> list[int]:
         """Returns the weapons that the script can aim or fire. It has 0 if one call-in serves all weapons."""
         return sorted({slot for role, slot in self._names if role in ("aim", "aim_by_port", "fire")})
+
+    def role_of(self, thread: Thread) -> str:
+        """Returns the role of the call-in that a thread descends from."""
+        callin = self.machine.callins.get(thread.call.name)
+        return "" if callin is None else callin.role
 
     def play(
         self,

@@ -5,18 +5,19 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, NamedTuple
 
-from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span
+from cobkit.base.diagnostics import ERROR, INFO, CobkitError, Diagnostic, Span
 from cobkit.base.settings import Settings
 from cobkit.lint.suppression import unsuppressed
 from cobkit.sim.checks.weapon_drill import NOT_TESTED
 from cobkit.sim.discovery import UnitRef
 from cobkit.sim.lifecycle import Life
-from cobkit.sim.load import LoadedUnit, load_unit, stale_notes, with_source
+from cobkit.sim.load import LoadedUnit, as_the_game_runs_it, load_unit, rebuilt, stale_notes, with_source
 from cobkit.sim.orders import Order
 from cobkit.sim.report import Coverage, SourceLocator, coverage_of, diagnose, finding_record
 from cobkit.sim.search import Replay, search
 from cobkit.sim.session import Pose, Simulation
 from cobkit.sim.unknowns import review
+from cobkit.vm.faults import Fault
 from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call
 from cobkit.workspace import Workspace
@@ -127,11 +128,14 @@ def failure_report(ref: UnitRef, error: CobkitError) -> UnitReport:
 
 def play_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef) -> PlayedUnit:
     """Loads a unit and plays it. It raises CobkitError for a bad file, and BadValue for a bad `options.call`."""
-    unit = load_unit(ref.path, settings, workspace, ref.unit, options.record)
-    if options.needs_source:
-        return play(with_source(unit, settings, workspace), options)
-    played = play(unit, options)
-    return played._replace(unit=with_source(unit, settings, workspace)) if played.replays else played
+    unit = as_the_game_runs_it(load_unit(ref.path, settings, workspace, ref.unit, options.record), settings, workspace)
+    played = play(with_source(unit, settings, workspace) if options.needs_source else unit, options)
+    if played.replays and not options.needs_source:
+        played = played._replace(unit=with_source(unit, settings, workspace))
+    if any(replay.fault.severity == ERROR for replay in played.replays):
+        if fresh := rebuilt(played.unit, settings, workspace):
+            return _blaming_the_compiler(played, play(fresh, options._replace(record=False)))
+    return played
 
 
 def play(unit: LoadedUnit, options: RunOptions) -> PlayedUnit:
@@ -224,7 +228,30 @@ def _replays_of(machine: Machine, orders: tuple[Order, ...], seed: int) -> list[
 
 def _reviewed(replays: list[Replay], unit: LoadedUnit, executed: set[int]) -> list[Replay]:
     faults = review([replay.fault for replay in replays], unit.script, executed)
-    return [replay._replace(fault=fault) for replay, fault in zip(replays, faults)]
+    distinct: dict[object, Replay] = {}
+    for replay, fault in zip(replays, faults):
+        distinct.setdefault(_cause_of(fault), replay._replace(fault=fault))
+    return list(distinct.values())
+
+
+def _cause_of(fault: Fault) -> object:
+    """Faults that have one cause are reported once, where the first was seen."""
+    if fault.rule == "too-many-threads":
+        return fault.rule
+    return fault.message if fault.rule in ("missing-piece", "unknown-port") else (fault.rule, fault.position)
+
+
+def _blaming_the_compiler(played: PlayedUnit, rebuilt: PlayedUnit) -> PlayedUnit:
+    """Gives the cure for each error that the same source does not have when cobkit builds it."""
+    remaining = {replay.fault.rule for replay in rebuilt.replays}
+    replays = []
+    for replay in played.replays:
+        fault = replay.fault
+        if fault.severity == ERROR and fault.rule not in remaining:
+            cure = f"an old compiler caused this, and 'cobkit build --force {played.unit.script.path}' mends it"
+            fault = fault._replace(message=f"{fault.message}; {cure}")
+        replays.append(replay._replace(fault=fault))
+    return played._replace(replays=replays)
 
 
 def _model_notes(played: PlayedUnit) -> list[Diagnostic]:

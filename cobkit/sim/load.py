@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from cobkit.base.diagnostics import INFO, Diagnostic, Span, did_you_mean, refusal
-from cobkit.base.settings import Settings, default_engine
+from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span, did_you_mean, refusal
+from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.fs.paths import with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.loader import LoadedScript, from_compiled, load_script
@@ -47,7 +47,8 @@ def load_unit(
     game = game_around(path, workspace)
     # The default engine is only the game's last guess, and the script's version may tell better.
     engine = game.engine.name if game and game.engine != default_engine(0) else None
-    script = load_script(path, settings._replace(strict=False, engine=settings.engine or engine), workspace)
+    engine = workspace.settings_for(path, settings).engine or engine
+    script = load_script(path, settings._replace(strict=False, engine=engine), workspace)
     definitions = {definition.name: definition for definition in game.units_of(path)} if game else {}
     notes = game.unknown_for(path) if game else []
     if name is not None and name.lower() not in definitions:
@@ -65,11 +66,32 @@ def with_source(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> L
     """Puts the source in the place of a binary, if it gives the same code. Findings then have the source's lines."""
     script = unit.script
     source = _source_of(script.path, workspace) if _is_binary(script) else None
-    if source:
-        match = match_pair(source, script.path, settings._replace(engine=script.engine.name, strict=False), workspace)
-        if match.status == MATCH and match.unit:
-            return unit._replace(script=from_compiled(match.unit))
-    return unit
+    return _matched(unit, source, script.path, settings, workspace) if source else unit
+
+
+def as_the_game_runs_it(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> LoadedUnit:
+    """Gives a source the code of its binary, if some compiler built that from it. Old compilers add faults."""
+    script = unit.script
+    binary = workspace.binary_of(script.path) if script.compiled and not settings.dialect else None
+    return _matched(unit, script.path, binary, settings, workspace) if binary else unit
+
+
+def rebuilt(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> LoadedUnit | None:
+    """Returns the unit as cobkit's own dialect builds it, if another one built it and the source allows that."""
+    compiled = unit.script.compiled
+    if compiled is None or compiled.code.dialect.name == DEFAULT_DIALECT.name or compiled.code.dialect.decompiled:
+        return None
+    chosen = settings._replace(
+        engine=unit.script.engine.name,
+        dialect=DEFAULT_DIALECT.name,
+        linear_scale=compiled.scales.linear,
+        angular_scale=compiled.scales.angular,
+        strict=False,
+    )
+    try:
+        return unit._replace(script=load_script(unit.script.path, chosen, workspace))
+    except CobkitError:
+        return None
 
 
 def stale_notes(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> list[Diagnostic]:
@@ -82,6 +104,11 @@ def stale_notes(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> l
             message = f"this binary was run, and its source has changed since; build it, or name {source}"
             return [Diagnostic(INFO, "stale-cob", message, Span(path))]
     return []
+
+
+def _matched(unit: LoadedUnit, source: str, binary: str, settings: Settings, workspace: Workspace) -> LoadedUnit:
+    match = match_pair(source, binary, settings._replace(engine=unit.script.engine.name, strict=False), workspace)
+    return unit._replace(script=from_compiled(match.unit)) if match.status == MATCH and match.unit else unit
 
 
 def _is_binary(script: LoadedScript) -> bool:

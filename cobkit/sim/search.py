@@ -25,9 +25,12 @@ _MOST_RUNS = 24
 _MOST_ORDERS = 24
 _NEW_ORDERS = 8
 _PAUSES = (1, 3, 8, 20, 45, 90)
+_HASTE = (4, 25)
 _SHRINKING_RUNS = 60
 _MOST_SHRUNK = 4
 """A script with more new faults than this has the others reported with their orders as they were found."""
+_LOCAL_RULES = ("div-zero", "division-overflow", "missing-piece", "unknown-port", "bad-operand")
+"""For these rules, each place is a fault of its own."""
 _OPPOSITES = {"move": "stop", "stop": "move", "on": "off", "off": "on", "attack": "cease", "build": "stop-building"}
 
 
@@ -59,22 +62,27 @@ def search(life: Life, new_life: NewLife, seed: int, runs: int | None = None, re
     random, choices = Random(seed), _choices(life)
     birth, ending = life.birth(reaim_ticks), _ending(life)
     executed = set(life.machine.executed)
-    known = {fault.rule for fault in life.machine.faults.values() if fault.severity != INFO}
+    # Nobody knows how often an engine with few threads calls in, so only the calm life may run out of them.
+    known = {"too-many-threads", *(fault.rule for fault in life.machine.faults.values() if fault.severity != INFO)}
     places = set(life.machine.faults)
     replays: list[Replay] = []
     pool: list[list[Order]] = []
     done = fruitless = 0
     while done < runs if runs is not None else done < _MOST_RUNS and fruitless < _FRUITLESS_RUNS:
-        middle = _mutated(random.choice(pool), choices, random) if pool and done % 2 else _fresh(choices, random)
+        if done == 0:
+            middle = _changes_of_mind(choices)
+        else:
+            middle = _mutated(random.choice(pool), choices, random) if pool and done % 2 else _fresh(choices, random)
         orders = (*birth, *middle, *ending, Order("kill", _DEATHS[done % len(_DEATHS)]))
         done, fruitless = done + 1, fruitless + 1
         machine = _played(new_life, orders, seed + done).machine
         for key, fault in machine.faults.items():
-            # What follows from a fault of the life would only repeat it.
-            if key not in places and fault.severity != INFO and (fault.rule not in known or fault.rule == "div-zero"):
+            if key not in places and fault.severity != INFO and (fault.rule in _LOCAL_RULES or fault.rule not in known):
                 places.add(key)
                 replay = Replay(fault, orders, seed + done, True)
                 replays.append(shrink(replay, new_life) if len(replays) < _MOST_SHRUNK else replay)
+        # A rule that is broken again at another place mostly shows the same fault from another side.
+        known.update(replay.fault.rule for replay in replays)
         before = len(executed)
         executed.update(machine.executed)
         if len(executed) > before:
@@ -151,12 +159,21 @@ def _ending(life: Life) -> list[Order]:
     return [*orders, Order("test-rest")]
 
 
+def _changes_of_mind(choices: list[Order]) -> list[Order]:
+    """An order that is taken back while its animation runs is what most often breaks a script."""
+    orders = []
+    for kind in ("on", "move", "attack", "build"):
+        for order in [order for order in choices if order.kind == kind][:1]:
+            for ticks in _HASTE:
+                orders += [order._replace(ticks=ticks), Order(_OPPOSITES[kind], (), ticks)]
+    return orders
+
+
 def _fresh(choices: list[Order], random: Random) -> list[Order]:
     orders: list[Order] = []
     while len(orders) < min(_NEW_ORDERS, len(choices)):
         order = random.choice(choices)
         orders.append(order._replace(ticks=random.choice(_PAUSES)))
-        # An order that is taken back at once is what most often breaks a script.
         if order.kind in _OPPOSITES and random.random() < 0.4:
             orders.append(Order(_OPPOSITES[order.kind], (), random.choice(_PAUSES)))
     return orders

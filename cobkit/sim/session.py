@@ -11,6 +11,7 @@ from cobkit.base.diagnostics import ERROR, Diagnostic, did_you_mean
 from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.base.spec_types import Flag
 from cobkit.bos.numbers import scaled_value
+from cobkit.cob.container import numbered_name
 from cobkit.cob.instructions import ALL_BITS, wrap
 from cobkit.generated.constants import CONSTANTS
 from cobkit.sim.lifecycle import Life
@@ -207,12 +208,13 @@ class Simulation:
         return self._pieces[name.lower()]
 
     def static_number(self, name: str) -> int:
-        """Returns the number of a static variable, whose name may be in any letter case."""
+        """Returns the number of a static variable, by its name in any letter case, or as `global_N`."""
         source_map = self.unit.script.source_map
         names = [source_map.name_of("static", n).lower() for n in range(len(self.machine.statics))]
-        if name.lower() not in names:
-            raise _unknown("static", name, names)
-        return names.index(name.lower())
+        for known in (names, [numbered_name("static", number) for number in range(len(names))]):
+            if name.lower() in known:
+                return known.index(name.lower())
+        raise _unknown("static", name, names)
 
     def port_number(self, port: Value) -> int:
         """Returns the number of a port that is given by name or by number."""

@@ -41,6 +41,8 @@ class WeaponTraits(NamedTuple):
     fires_while_aiming: bool = False
     aims_from_muzzle: bool = False
     """The engine looks for a free line of fire from the muzzle, before it aims."""
+    categories: frozenset[str] = frozenset()
+    """It attacks only units of these kinds, if there are any."""
     heading: int = 0
     pitch: int = 0
     """This and the heading give the middle of its arc, in degrees."""
@@ -134,6 +136,7 @@ def _weapon_traits(weapon: Weapon, unit: Table) -> WeaponTraits:
         fires_while_aiming=flag(fields, "allownonblockingaim"),
         aims_from_muzzle=weapon.kind in ("cannon", "missilelauncher", "starburstlauncher")
         and ("avoidground" not in fields or flag(fields, "avoidground")),
+        categories=frozenset(text(weapon.mount, "onlytargetcategory").lower().split()),
         heading=round(degrees(atan2(-right, ahead))) if right or ahead else 0,
         pitch=round(degrees(asin(up / (hypot(right, up, ahead) or 1)))),
         arc=weapon.arc_degrees,

@@ -28,6 +28,7 @@ _NANO_QUERIES: Final = 32
 """Spring asks for the spraying piece until it has had about this many answers that it knew already."""
 _YARD_SECONDS: Final = 7
 """A factory stays open this long after its last unit."""
+_WIND_SECONDS: Final = 15
 _TIER_TICKS: Final = 15
 
 
@@ -53,6 +54,7 @@ class UnitDriver:
         self._has_cargo = False
         self._closes_at = NEVER
         self._next_query = NEVER
+        self._next_wind = NEVER
         machine.ports.on_set = self._on_set
 
     # Time
@@ -66,7 +68,7 @@ class UnitDriver:
         machine = self.machine
         end = machine.tick + ticks
         while machine.tick < end and not machine.is_halted:
-            due = 0 if self.is_building else min(end, self._next_query, self._closes_at)
+            due = 0 if self.is_building else min(end, self._next_query, self._closes_at, self._next_wind)
             for weapon in self.weapons:
                 due = min(due, weapon.next_tick())
             machine.advance(max(1, due - machine.tick))
@@ -113,8 +115,7 @@ class UnitDriver:
         if traits.starts_on:
             self.switch(True)
         if traits.uses_wind:
-            self.callins.play("rate")
-            self.callins.play("wind")
+            self._change_wind()
         self.enter(WATER if traits.lives_in_water else LAND)
         if machine.semantics.query_ticks:
             self._next_query = machine.tick + 1
@@ -129,7 +130,7 @@ class UnitDriver:
         for weapon in self.weapons:
             weapon.target = None
         self.is_building = False
-        self._next_query = self._closes_at = NEVER
+        self._next_query = self._closes_at = self._next_wind = NEVER
         self.hit(0)
         values = {"severity": severity, "damagetype": damage_type}
         calls = self.callins.play("killed", 0, values) + self.callins.play("dying", 0, values)
@@ -195,6 +196,8 @@ class UnitDriver:
         if not self.is_moving:
             return
         self.is_moving = False
+        if self.traits.hovers:
+            self.callins.play("stop")
         if self.traits.can_fly:
             self.switch(False)
         self._change_tier(1)
@@ -288,9 +291,9 @@ class UnitDriver:
         if not self.is_spraying:
             if is_query_tick and not is_factory:
                 self._call_build()
-            if not self.machine.ports.read("INBUILDSTANCE") or not (
-                is_factory or is_query_tick or self._next_query == NEVER
-            ):
+            # An engine that repeats the call-in of a builder looks at its stance only then.
+            is_looking = is_factory or is_query_tick or self._next_query == NEVER
+            if not is_looking or not self.machine.ports.read("INBUILDSTANCE"):
                 return
             self.is_spraying = True
             if is_factory:
@@ -341,10 +344,17 @@ class UnitDriver:
                     weapon.raise_shield()
         if self.is_building:
             self._update_building(is_query_tick)
+        if tick >= self._next_wind:
+            self._change_wind()
         if tick >= self._closes_at:
             self._set_yard(False)
         for weapon in self.weapons:
             weapon.update()
+
+    def _change_wind(self) -> None:
+        self._next_wind = self.machine.tick + _WIND_SECONDS * self.rate
+        self.callins.play("rate")
+        self.callins.play("wind")
 
     def _on_set(self, port: Port, value: int, thread: Thread) -> None:
         if port.name == "WEAPON_READY":

@@ -31,33 +31,36 @@ def review(faults: list[Fault], script: LoadedScript, executed: set[int]) -> lis
     if any(fault.rule in (*_AT_ONE_STATEMENT, *_IN_A_WHOLE_SCRIPT) for fault in faults):
         # A script too tangled to analyse keeps its faults as they were seen.
         with suppress(BudgetExceeded):
-            unknowns = UnknownValues(script)
-            return [unknowns.review(fault, executed) for fault in faults]
+            unknowns = UnknownValues(script, executed)
+            return [unknowns.review(fault) for fault in faults]
     return faults
 
 
 class UnknownValues:
     """This knows which variables may get their value from Lua, directly or from one another."""
 
-    def __init__(self, script: LoadedScript) -> None:
+    def __init__(self, script: LoadedScript, executed: set[int]) -> None:
+        self._executed = executed
         self._script = script
         self._graph = graph = CallGraph(lift(script.cob, script.engine))
         self._sources: dict[tuple[Procedure | None, Variable], str] = {}
         """For each unknown variable, this says where its value comes from. A local goes with its script."""
         if not script.engine.lua_prefix:
             return
+        played = {procedure for procedure in graph.procedures if procedure.function.start in executed}
         for root in graph.procedures:
-            if root not in graph.live and not root.callers and root.name not in _CALLIN_NAMES:
-                source = f"{root.name} sets; nothing in the script calls that, so a gadget probably does"
-                for procedure in sorted(callees_of([root]) - graph.live, key=lambda each: each.number):
+            # The call-ins of other engines are left over from old scripts.
+            if root not in played and not root.callers and (root.callin or root.name not in _CALLIN_NAMES):
+                source = f"{root.name} sets, which only a gadget can call for this unit"
+                for procedure in sorted(callees_of([root]) - played, key=lambda each: each.number):
                     self._add_stores(procedure, procedure.statements, source)
         for procedure in graph.procedures:
-            if procedure in graph.live and self._calls_lua(procedure):
+            if procedure in played and self._calls_lua(procedure):
                 answers = [statement for statement in procedure.statements if statement.accesses_ports]
                 self._add_stores(procedure, answers, f"{procedure.name} may get from Lua")
         self._spread()
 
-    def review(self, fault: Fault, executed: set[int]) -> Fault:
+    def review(self, fault: Fault) -> Fault:
         """Returns a fault as it should be reported."""
         procedure = self._graph.procedure_at(fault.position)
         if procedure is None or fault.rule not in (*_AT_ONE_STATEMENT, *_IN_A_WHOLE_SCRIPT):
@@ -71,9 +74,9 @@ class UnknownValues:
             causes = [self._cause_in(each, statement) for each in ordered for statement in each.statements]
         if cause := next(filter(None, causes), ""):
             return fault._replace(
-                severity=INFO, rule=NOT_TESTED, message=f"{fault.message}; but the game may differ, since this {cause}"
+                severity=INFO, rule=NOT_TESTED, message=f"{fault.message}; the game may differ, since {cause}"
             )
-        if fault.rule == NOT_TESTED and procedure.role == "aim" and _always_refuses(procedure, executed):
+        if fault.rule == NOT_TESTED and procedure.role == "aim" and _always_refuses(procedure, self._executed):
             message = f"{fault.message}, although it turns a piece; end it with 'return 1'"
             return fault._replace(severity=WARNING, rule=_SILENT_WEAPON, message=message)
         return fault
@@ -110,7 +113,7 @@ class UnknownValues:
         for variable in sorted(reads(statement)):
             if source := self._sources.get(_key(procedure, variable)):
                 name = self._script.source_map.name_of(*variable, procedure.number)
-                return f"depends on '{name}', and so on a value that {source}"
+                return f"'{name}' gets a value that {source}"
         return ""
 
 
@@ -119,6 +122,6 @@ def _key(procedure: Procedure, variable: Variable) -> tuple[Procedure | None, Va
 
 
 def _always_refuses(aim: Procedure, executed: set[int]) -> bool:
-    """An Aim that does nothing returns 0 on purpose, and one with code that never ran may have a way to return 1."""
+    """An Aim that aims nothing returns 0 on purpose, and one with code that never ran may have a way to return 1."""
     has_all_run = all(aim.statements[index].position in executed for index in aim.reached if 0 <= index < aim.end)
-    return has_all_run and bool(aim.where(opcodes.TURN, opcodes.TURN_NOW))
+    return has_all_run and any(aim.statements[n].has_variables for n in aim.where(opcodes.TURN, opcodes.TURN_NOW))

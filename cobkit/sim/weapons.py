@@ -76,6 +76,9 @@ class WeaponDriver:
         """This is the latest call of its Aim script."""
         self.ended_aim: Call | None = None
         """This is the latest one that has ended."""
+        self.signal_position = -1
+        """If that one was killed, this is where the signal is."""
+        self.has_been_ready = False
         self.first_ready: Call | None = None
         """This call was the first to report ready for the present target."""
         self.is_ready = False
@@ -151,7 +154,7 @@ class WeaponDriver:
 
     def report_ready(self, thread: Thread) -> None:
         """Takes note that the script permits a shot."""
-        self.is_ready = True
+        self.is_ready = self.has_been_ready = True
         if self.target is not None and self._aimed_at is self.target:
             if not self.reaim_ticks:
                 self._next_aim = NEVER
@@ -186,6 +189,8 @@ class WeaponDriver:
 
     def _on_end(self, call: Call, target: AimTarget) -> None:
         self.ended_aim = call
+        if call.killer is not None:
+            self.signal_position = call.killer.at
         if self._answer != "port" and call.result is not None:
             self.is_ready = call.result == 1 if self._answer == "one" else call.result != 0
             if self.is_ready and call.thread is not None and target is self.target:

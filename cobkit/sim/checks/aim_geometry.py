@@ -15,7 +15,7 @@ from typing import Any, Final
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.base.geometry import Point
 from cobkit.sim.checks.aim_timing import HEADING, PITCH, AimSample, AimWatch, Follower, angle_of
-from cobkit.vm.animation import CHANNELS, TURN, channel_of
+from cobkit.vm.animation import CHANNELS, ONE, TURN, channel_of, signed_angle
 from cobkit.vm.faults import BacktraceEntry
 from cobkit.vm.unit import UnitState
 
@@ -24,7 +24,7 @@ RULE: Final = "aim-points-elsewhere"
 _WRONG: Final = 18
 _RIGHT: Final = 8
 """A barrel is on its target up to this many degrees, and off it from `_WRONG`."""
-_BEHIND: Final = 6
+_BEHIND: Final = 2
 """A muzzle this far behind the axis of its turret is at the wrong end of it."""
 _AXES: Final = "xyz"
 _UNIT_VECTORS: Final = [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)]
@@ -66,9 +66,13 @@ class Barrel:
         high = best[0]
         if all([self._heading_error(sample, []) >= _WRONG for sample in best]):
             return self._explain_heading(best[:2], high)
-        if abs(_pitch_of(self.direction(high.goals)) - high.target.pitch) >= _WRONG:
+        if self._check_ends(high):
+            return True
+        # One of two turrets that take turns may have been given no target as high as this.
+        is_aimed = self._heading_error(high, []) < _WRONG or any([each.angle == PITCH for each in self._followers])
+        if is_aimed and abs(_pitch_of(self.direction(high.goals)) - high.target.pitch) >= _WRONG:
             return self._explain_pitch(best[:2], high)
-        return self._check_ends(high)
+        return False
 
     def _best_of(self, group: list[AimSample]) -> AimSample:
         """A recoil, or the turn of another turret, can spoil single samples."""
@@ -95,20 +99,22 @@ class Barrel:
                     if not turrets:
                         cause = f"'{self._name(barrel.piece)}' is turned by the pitch, and not by the heading"
                     return self._report(ERROR, f"{symptom}: {cause}", barrel.position, high)
+        if self._explain_doubling(turrets, symptom, samples):
+            return True
         for turret in turrets:
             for repair in _repairs_of(turret):
                 if all([self._heading_error(sample, [repair]) <= _RIGHT for sample in samples]):
                     return self._report(ERROR, f"{symptom}: {self._cure(repair)}", turret.position, high)
         if turrets:
-            cause = f"it hangs from {len(turrets)} pieces that all turn by the heading"
-            message = f"{symptom}: {cause}" if len(turrets) > 1 else symptom
-            return self._report(WARNING, message, turrets[-1].position, high)
+            return self._report(INFO, symptom, turrets[-1].position, high)
         return self._explain_fixed(HEADING, symptom, high)
 
     def _explain_pitch(self, samples: list[AimSample], high: AimSample) -> bool:
         pitch = _height(_pitch_of(self.direction(high.goals)))
         symptom = f"the barrel of weapon {self._slot} points {pitch} when the target is {_height(high.target.pitch)}"
         barrels = [follower for follower in self._followers if follower.angle == PITCH]
+        if self._explain_doubling(barrels, symptom, samples):
+            return True
         for barrel in barrels:
             for repair in _repairs_of(barrel):
                 if all([self._error(sample, [repair]) <= _RIGHT for sample in samples]):
@@ -123,6 +129,19 @@ class Barrel:
                 return self._report(ERROR, f"{symptom}: {cause}", turret.position, high)
         return self._explain_fixed(PITCH, symptom, high)
 
+    def _explain_doubling(self, followers: list[Follower], symptom: str, samples: list[AimSample]) -> bool:
+        """A piece turns with the one that it hangs from, so two that follow one angle turn twice as far."""
+        if len(followers) != 2 or followers[0].piece == followers[1].piece:
+            return False
+        outer, inner = sorted(followers, key=lambda each: len(self._machine.pieces.carriers(each.piece)))
+        repairs = [Repair(inner, inner.angle, 0, _axis_of(inner))]
+        error = self._heading_error if inner.angle == HEADING else self._error
+        if any([error(sample, repairs) > _RIGHT for sample in samples]):
+            return False
+        cause = f"'{self._name(inner.piece)}' hangs from '{self._name(outer.piece)}', and both follow the {inner.angle}"
+        note = BacktraceEntry(outer.position, f"'{self._name(outer.piece)}' is turned here")
+        return self._report(WARNING, f"{symptom}: {cause}", inner.position, samples[0], note)
+
     def _explain_fixed(self, angle: str, symptom: str, sample: AimSample) -> bool:
         """No piece that carries the muzzle follows the angle. Many units are built that way on purpose."""
         machine, weapon = self._machine, self._watch.weapon
@@ -130,15 +149,18 @@ class Barrel:
         own = [follower for follower in others if self._is_own(sample, follower.channel)]
         if own:
             cause = f"its muzzle '{self._name(self.muzzle)}' does not hang from '{self._name(own[0].piece)}'"
-            is_harmful = angle == HEADING or not weapon.traits.is_known
+            is_harmful = angle == HEADING and weapon.traits.has_turret
             note = BacktraceEntry(own[0].position, f"'{self._name(own[0].piece)}' is turned here")
             message = f"{symptom}: {cause}; answer with a piece that does"
             return self._report(WARNING if is_harmful else INFO, message, weapon.muzzle_position, sample, note)
         for piece in sorted([piece for piece in self._carriers if piece is not None]):
             channel = channel_of(TURN, piece, 1 if angle == HEADING else 0)
-            if self._is_own(sample, channel) and sample.goals[channel] == 0:
-                message = f"{symptom}: this turn of '{self._name(piece)}' does not use the {angle}"
-                return self._report(WARNING, message, sample.causes[channel][1], sample)
+            if self._is_own(sample, channel) and sample.causes[channel][0].origin < 0:
+                if all([group[-1].goals[channel] == sample.goals[channel] for group in self._groups]):
+                    message = f"{symptom}: this turn of '{self._name(piece)}' does not use the {angle}"
+                    # A launcher may be raised to a fixed angle on purpose.
+                    is_harmful = angle == HEADING or (weapon.traits.must_point and sample.goals[channel] == 0)
+                    return self._report(WARNING if is_harmful else INFO, message, sample.causes[channel][1], sample)
         if weapon.traits.must_point and weapon.aim is not None:
             message = f"{symptom}: no piece that carries '{self._name(self.muzzle)}' is turned by the {angle}"
             return self._report(INFO, message, machine.entry_of(weapon.aim.name), sample)
@@ -148,7 +170,7 @@ class Barrel:
         """Directions alone cannot tell a barrel from the same barrel turned round, but the muzzle's place can."""
         pieces = self._machine.pieces
         turrets = [follower for follower in self._followers if follower.angle == HEADING]
-        if len(turrets) != 1 or not self._watch.weapon.traits.must_point:
+        if len(turrets) != 1 or abs(signed_angle(turrets[0].offset)) < ONE * 0.4:
             return False
         level = self._level
         x, _, z = pieces.position(self.muzzle, level.goals)
@@ -159,7 +181,7 @@ class Barrel:
             return False
         message = (
             f"weapon {self._slot} points away from its target: its muzzle '{self._name(self.muzzle)}' "
-            f"is {round(-ahead)} behind the middle of '{self._name(turrets[0].piece)}'"
+            f"is behind '{self._name(turrets[0].piece)}', which is turned half a circle further than the heading"
         )
         return self._report(WARNING, message, turrets[0].position, sample)
 

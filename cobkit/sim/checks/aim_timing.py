@@ -49,6 +49,8 @@ class Follower:
         self.offset = offset
         self.position = position
         """This is where the command is that turns it."""
+        self.role = ""
+        """That command belongs to a call-in of this role."""
 
     def miss(self, value: float, target: AimTarget) -> float:
         """Returns how far a value of the channel is from the one that the target calls for."""
@@ -168,7 +170,7 @@ class AimWatch(WeaponObserver):
         for angle, before, last in ((HEADING, firsts[-2], firsts[-1]), (PITCH, firsts[0], firsts[1])):
             follower = self._nearest(last, angle)
             miss = follower.miss(last.values[follower.channel], last.target) if follower is not None else 0.0
-            if follower is None or miss <= _ASTRAY:
+            if follower is None or miss <= _ASTRAY or not self._is_aimed_here(follower, last):
                 continue
             jump = abs(signed_angle(angle_of(last.target, angle) - angle_of(before.target, angle)))
             miss_before = follower.miss(before.values[follower.channel], before.target)
@@ -186,13 +188,22 @@ class AimWatch(WeaponObserver):
             matches = [sample for sample in group if follower.miss(sample.goals[channel], sample.target) <= tolerance]
             if not matches or channel not in matches[-1].causes:
                 return
-            follower.position = matches[-1].causes[channel][1]
+            thread, follower.position = matches[-1].causes[channel]
+            follower.role = self._callins.role_of(thread)
         self.followers.append(follower)
 
     def _carries(self, follower: Follower, muzzle: int) -> bool:
         """Some weapons use two turrets in turn. Without a model, every piece may carry the muzzle."""
         carriers = self._machine.pieces.carriers(muzzle)
         return not carriers or follower.piece in carriers
+
+    def _is_aimed_here(self, follower: Follower, sample: AimSample) -> bool:
+        """A weapon need not wait for the turret of another that it rides on, nor for a turn that its shot begins."""
+        if follower.channel not in sample.causes:
+            return False
+        thread = sample.causes[follower.channel][0]
+        is_other_weapon = self._callins.role_of(thread) in WEAPON_ROLES and thread.call.name not in self._own_scripts
+        return not is_other_weapon and follower.role not in ("fire", "shot")
 
     def _nearest(self, sample: AimSample, angle: str) -> Follower | None:
         """One follower that has arrived may be all that this shot needs."""
@@ -221,8 +232,7 @@ class AimWatch(WeaponObserver):
         thread, position = machine.motion.causes[follower.channel]
         script, piece = machine.script_table[thread.started_as].name, machine.pieces.names[follower.piece]
         is_far = follower.miss(machine.motion.values[follower.channel], target) > _ASTRAY
-        callin = machine.callins.get(thread.call.name)
-        if callin is None or callin.role not in WEAPON_ROLES:
+        if self._callins.role_of(thread) not in WEAPON_ROLES:
             if is_far and machine.tick - self._target_since > _GRACE_SECONDS * machine.semantics.tick_rate:
                 self._disturbances += 1
             if self._disturbances > 1:
@@ -235,6 +245,9 @@ class AimWatch(WeaponObserver):
         goal = machine.motion.goal(follower.channel)
         is_home = abs(signed_angle(goal)) <= _CLOSE and follower.miss(goal, target) > _ASTRAY
         if not is_home or not weapon.is_ready or thread.call.name not in self._own_scripts:
+            return
+        if follower.role in ("fire", "shot") or (thread.origin < 0 and thread.call.name != last_aim.name):
+            # An attack that swings out and back, such as a bite, is meant to do so.
             return
         swings = f"'{piece}' swings home while weapon {weapon.slot} is firing"
         if thread.call.tick >= self._began and thread.born < last_aim.tick:

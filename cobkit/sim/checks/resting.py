@@ -6,8 +6,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from cobkit.base.diagnostics import ERROR, WARNING
+from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.sim.unit_driver import UnitDriver
+from cobkit.sim.weapons import WeaponDriver
 from cobkit.vm.animation import CHANNELS, VISIBLE
 from cobkit.vm.faults import BacktraceEntry
 from cobkit.vm.threads import Thread
@@ -109,7 +110,14 @@ class RestCheck:
         # Without a definition, it is not known whether the engine repeats a call-in such as Activate.
         is_certain = self._driver.traits.is_known or last.origin >= 0 or len(threads) >= _CROWD
         severity = ERROR if is_certain else WARNING
+        if last.origin < 0 and any([_is_aim_of(weapon, last) for weapon in self._driver.weapons]):
+            severity, message = INFO, f"{len(threads)} threads of {last.call.name} still wait after the fight"
         machine.report_at(severity, "thread-pileup", message, position, machine.backtrace(last), last.born)
+
+
+def _is_aim_of(weapon: WeaponDriver, thread: Thread) -> bool:
+    """The aims of a weapon that works do end while it fights, so those left over cost little."""
+    return weapon.has_been_ready and weapon.aim is not None and weapon.aim.name == thread.call.name
 
 
 def _is_repeated(threads: list[Thread]) -> bool:

@@ -87,7 +87,7 @@ class WeaponDrill:
 
         def is_decided() -> bool:
             has_had_time = self._machine.tick - start >= refusal * driver.rate
-            return all([_is_armed(weapon) or (has_had_time and self._refuses(weapon)) for weapon in weapons])
+            return all([_is_armed(weapon) or (has_had_time and self._refuses(weapon, start)) for weapon in weapons])
 
         driver.wait_for(is_decided, _PATIENCE)
         for weapon in weapons:
@@ -95,20 +95,22 @@ class WeaponDrill:
                 self._check_interruption(weapon, start)
         return [weapon for weapon in weapons if _is_armed(weapon)]
 
-    def _refuses(self, weapon: WeaponDriver) -> bool:
+    def _refuses(self, weapon: WeaponDriver, since: int) -> bool:
         """A weapon whose aim is only slow is killed by its own next aim, and deserves more time."""
         ended = weapon.ended_aim
         if weapon.target is None or weapon.traits.is_optional:
             return True
-        return ended is not None and (ended.killer is None or ended.killer.call.name != ended.name)
+        if ended is None or ended.tick < since:
+            return False
+        return ended.killer is None or ended.killer.call.name != ended.name
 
     def _exercise(self, weapons: list[WeaponDriver], middle: AimTarget) -> None:
         driver = self._driver
         self._watches = [AimWatch(weapon, driver.callins) for weapon in weapons]
         for watch in self._watches:
             watch.weapon.observer = watch
-        high, other_side, far = (_choose(weapons[0], middle, choices) for choices in (_HIGH, _OTHER_SIDE, _FAR))
-        for target in (middle, high, other_side):
+        high, other_side, far = [_choose(weapons[0], middle, choices) for choices in (_HIGH, _OTHER_SIDE, _FAR)]
+        for target in [middle, high, other_side]:
             if target is not None:
                 self._measure(target, weapons)
         for watch in self._watches:
@@ -214,17 +216,22 @@ class WeaponDrill:
         machine, aim = self._machine, weapon.ended_aim
         if aim is None or aim.tick < since or aim.killer is None or aim.killer.call.name == aim.name:
             return
-        killer = aim.killer
-        callin = machine.callins.get(killer.call.name)
-        if callin is None or callin.role not in WEAPON_ROLES:
-            rule, cure = "aim-never-ready", "give the aim a signal of its own"
-        elif self._driver.traits.is_known and callin.slot_of(killer.call.name) != weapon.slot:
-            rule, cure = "aim-signal-shared", "give each weapon a signal of its own"
-        else:
+        killer, driver = aim.killer, self._driver
+        if aim.tick - since < driver.rate:
             return
-        if aim.tick - since >= self._driver.rate:
-            message = f"weapon {weapon.slot} cannot fire while {killer.call.name} runs: this ends {aim.name}; {cure}"
-            machine.report_at(WARNING, rule, message, killer.at, machine.backtrace(killer))
+        rule, cure, severity = "aim-never-ready", "give the aim a signal of its own", WARNING
+        if driver.callins.role_of(killer) in WEAPON_ROLES:
+            slot = machine.callins[killer.call.name].slot_of(killer.call.name)
+            rivals = [other for other in driver.weapons if other.slot == slot and other is not weapon]
+            if not rivals or not driver.traits.is_known:
+                return
+            rule, cure = "aim-signal-shared", "give each weapon a signal of its own"
+            # Weapons for different kinds of target often share a turret, and one is meant to win.
+            own, other = weapon.traits.categories, rivals[0].traits.categories
+            if own and other and own != other and weapon.aim_from == rivals[0].aim_from:
+                severity = INFO
+        message = f"weapon {weapon.slot} cannot fire while {killer.call.name} runs: this ends {aim.name}; {cure}"
+        machine.report_at(severity, rule, message, weapon.signal_position, machine.backtrace(killer)[1:])
 
     def _recover(self, weapon: WeaponDriver, is_exercised: bool) -> None:
         """Tries a silent weapon by itself: in other directions, on the move, in water, and switched over."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cobkit.base.diagnostics import CobkitError, did_you_mean
 from cobkit.base.rules import ids_meant
-from cobkit.base.yaml_loader import Document
+from cobkit.base.yaml_loader import YamlFile
 from cobkit.generated.rules import RULES
 from cobkit.sim.session import BadValue, Simulation, Value
 from cobkit.vm.animation import MOVE, ONE, SCALE, TURN, VISIBLE, channel_of
@@ -22,8 +22,8 @@ _TOLERANCES = {"move": 0.01, "turn": 0.5, "scale": 0.001}
 """Half a degree covers the two usual values of <1>."""
 
 
-class Mismatch(NamedTuple):
-    """A mismatch is an expectation that does not hold."""
+class Shortfall(NamedTuple):
+    """A shortfall says how an expectation does not hold."""
 
     what: str
     expected: str
@@ -33,11 +33,11 @@ class Mismatch(NamedTuple):
     remark: str = ""
 
 
-Check = Callable[[], Mismatch | None]
+Check = Callable[[], Shortfall | None]
 
 
 @contextmanager
-def errors_at(document: Document, path: Path) -> Iterator[None]:
+def errors_at(document: YamlFile, path: Path) -> Iterator[None]:
     """Puts a wrong name or value on its line."""
     try:
         yield
@@ -53,7 +53,7 @@ def value_of(written: Any) -> Value:
 class Expectations:
     """These are the checks of one `expect`. The first `effects_from` effects came too early to count."""
 
-    def __init__(self, simulation: Simulation, document: Document, path: Path, effects_from: int) -> None:
+    def __init__(self, simulation: Simulation, document: YamlFile, path: Path, effects_from: int) -> None:
         self._simulation = simulation
         self._machine = simulation.machine
         self._effects_from = effects_from
@@ -68,7 +68,7 @@ class Expectations:
                 with errors_at(document, place):
                     self._checks += [((*place, *more), check) for more, check in getattr(self, f"_{key}")(name, item)]
 
-    def mismatches(self) -> list[tuple[Path, Mismatch]]:
+    def mismatches(self) -> list[tuple[Path, Shortfall]]:
         """Returns the expectations that do not hold now, each with its place in the file."""
         self._machine.add_work(len(self._checks))
         return [(path, mismatch) for path, check in self._checks if (mismatch := check())]
@@ -94,7 +94,7 @@ class Expectations:
         return self._simulation.value(written) * (360 if kind == "turn" else 1) / ONE
 
     def _near(self, what: str, channel: int, wanted: float, kind: str, tolerance: float | None) -> Check:
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             actual, unit = self._machine.motion.values[channel] / ONE, ""
             if kind == "turn":
                 actual, unit = (actual * 360 - wanted + 180) % 360 - 180 + wanted, "°"
@@ -104,17 +104,17 @@ class Expectations:
 
         return check
 
-    def _visibility(self, name: str, channel: int, wanted: bool) -> Mismatch | None:
+    def _visibility(self, name: str, channel: int, wanted: bool) -> Shortfall | None:
         words = ("hidden", "visible")
         is_met = self._machine.motion.values[channel] == wanted
         return None if is_met else self._pose_mismatch(name, words[wanted], words[not wanted], channel)
 
-    def _pose_mismatch(self, what: str, expected: str, actual: str, channel: int) -> Mismatch:
+    def _pose_mismatch(self, what: str, expected: str, actual: str, channel: int) -> Shortfall:
         motion = self._machine.motion
         if channel not in motion.causes:
-            return Mismatch(what, expected, f"{actual}, which no command has changed")
+            return Shortfall(what, expected, f"{actual}, which no command has changed")
         remark = "this command is still under way" if motion.is_busy(channel) else "this was the last command for it"
-        return Mismatch(what, expected, actual, motion.causes[channel][1], remark)
+        return Shortfall(what, expected, actual, motion.causes[channel][1], remark)
 
     def _call(self, name: Value) -> Call:
         self._simulation.check_script(str(name))
@@ -122,20 +122,20 @@ class Expectations:
             raise BadValue(f"no step has called {name} yet")
         return self._simulation.calls[str(name)]
 
-    def _call_mismatch(self, call: Call, what: str, expected: object, actual: object) -> Mismatch:
+    def _call_mismatch(self, call: Call, what: str, expected: object, actual: object) -> Shortfall:
         thread, recording = call.thread, self._machine.recording
         if thread is None:
-            return Mismatch(what, str(expected), str(actual))
+            return Shortfall(what, str(expected), str(actual))
         if call.status == KILLED and recording and thread.number in recording.threads:
             position = recording.threads[thread.number].signal_position
-            return Mismatch(what, str(expected), str(actual), position, "this signal killed it")
+            return Shortfall(what, str(expected), str(actual), position, "this signal killed it")
         remark = {RETURNED: "it returned here", PENDING: "it is paused here"}.get(call.status, "it ended here")
-        return Mismatch(what, str(expected), str(actual), thread.at, remark)
+        return Shortfall(what, str(expected), str(actual), thread.at, remark)
 
     def _returned(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         script, wanted = self._call(name).name, self._simulation.value(value_of(written))
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             call = self._simulation.calls[script]
             actual = call.result if call.status == RETURNED else f"none ({call.status})"
             return None if actual == wanted else self._call_mismatch(call, f"the result of {name}", wanted, actual)
@@ -149,7 +149,7 @@ class Expectations:
         callin = self._machine.callins[call.name]
         pieces = dict(enumerate(self._machine.cob.piece_names)) if (callin.answer, "piece") in callin.parameters else {}
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             latest = self._simulation.calls[call.name]
             expected, actual = (pieces.get(number or 0, number) for number in (wanted, latest.answer))
             what = f"the answer of {name}"
@@ -160,7 +160,7 @@ class Expectations:
     def _status(self, name: Value, wanted: str) -> Iterator[tuple[Path, Check]]:
         script = self._call(name).name
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             call = self._simulation.calls[script]
             return None if call.status == wanted else self._call_mismatch(call, script, wanted, call.status)
 
@@ -169,18 +169,18 @@ class Expectations:
     def _ports(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         number, wanted = self._simulation.port_number(name), self._simulation.value(value_of(written))
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             actual, writer = self._machine.ports.value(number), self._machine.ports.writers.get(number)
-            return None if actual == wanted else Mismatch(f"port {name}", str(wanted), str(actual), writer, _LAST_SET)
+            return None if actual == wanted else Shortfall(f"port {name}", str(wanted), str(actual), writer, _LAST_SET)
 
         yield (), check
 
     def _statics(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
         number, wanted = self._simulation.static_number(str(name)), self._simulation.value(value_of(written))
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             actual, writer = self._machine.statics[number], self._machine.static_writers[number]
-            return None if actual == wanted else Mismatch(str(name), str(wanted), str(actual), writer, _LAST_SET)
+            return None if actual == wanted else Shortfall(str(name), str(wanted), str(actual), writer, _LAST_SET)
 
         yield (), check
 
@@ -191,7 +191,7 @@ class Expectations:
         self._simulation.check_script(str(name))
         yield (), lambda: self._thread_mismatch(str(name), wanted)
 
-    def _thread_mismatch(self, name: str | None, wanted: Any) -> Mismatch | None:
+    def _thread_mismatch(self, name: str | None, wanted: Any) -> Shortfall | None:
         machine = self._machine
         machine.add_work(len(machine.threads))
         scripts = machine.cob.scripts
@@ -200,11 +200,11 @@ class Expectations:
             return None
         what = f"threads of {name}" if name else "threads"
         if not threads:
-            return Mismatch(what, _count_text(wanted), "0")
+            return Shortfall(what, _count_text(wanted), "0")
         actual = f"{len(threads)} ({machine.census_text()})" if name is None else str(len(threads))
         newest = threads[-1]
         position, remark = (newest.origin, "was started") if newest.origin >= 0 else (newest.at, "is paused")
-        return Mismatch(what, _count_text(wanted), actual, position, f"the newest {remark} here")
+        return Shortfall(what, _count_text(wanted), actual, position, f"the newest {remark} here")
 
     def _effects(self, _: Value, wanted: dict[str, Any]) -> Iterator[tuple[Path, Check]]:
         simulation = self._simulation
@@ -215,7 +215,7 @@ class Expectations:
         count = wanted.get("count", {"at_least": 1})
         what = " ".join(str(wanted[key]) for key in ("kind", "name", "value", "piece") if key in wanted)
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             self._machine.add_work(len(simulation.effects) - self._effects_from)
             alike = [effect for effect in simulation.effects[self._effects_from :] if effect.kind == wanted["kind"]]
             found = [
@@ -229,26 +229,26 @@ class Expectations:
                 return None
             position = (found or alike)[-1].position if alike else None
             remark = "the last came from here" if found else "this gave another"
-            return Mismatch(f"effects {what}", _count_text(count), str(len(found)), position, remark)
+            return Shortfall(f"effects {what}", _count_text(count), str(len(found)), position, remark)
 
         yield (), check
 
     def _findings(self, _: Value, rule: str) -> Iterator[tuple[Path, Check]]:
         wanted = _rules_meant(rule)
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             rules = sorted({fault.rule for fault in self._simulation.reviewed_faults()})
-            return None if wanted.intersection(rules) else Mismatch("findings", rule, ", ".join(rules) or "none")
+            return None if wanted.intersection(rules) else Shortfall("findings", rule, ", ".join(rules) or "none")
 
         yield (), check
 
     def _no_findings(self, _: Value, rule: str) -> Iterator[tuple[Path, Check]]:
         unwanted = _rules_meant(rule)
 
-        def check() -> Mismatch | None:
+        def check() -> Shortfall | None:
             for fault in self._simulation.reviewed_faults():
                 if fault.rule in unwanted:
-                    return Mismatch("findings", f"no {rule}", fault.rule, fault.position, fault.message)
+                    return Shortfall("findings", f"no {rule}", fault.rule, fault.position, fault.message)
             return None
 
         yield (), check

@@ -15,7 +15,7 @@ from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnosti
 from cobkit.base.limits import ERRORS
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
-from cobkit.base.yaml_loader import Document, FractionLoader
+from cobkit.base.yaml_loader import FractionLoader, YamlFile
 from cobkit.fs.paths import is_within, parent_of
 from cobkit.generated.profiles import ENGINES
 from cobkit.sim.load import LoadedUnit, load_unit, stale_notes, with_source
@@ -58,9 +58,9 @@ def schema() -> Any:
     return json.loads(files("cobkit.sim.scenario").joinpath("scenario.schema.json").read_bytes())
 
 
-def read_scenarios(path: str, workspace: Workspace) -> Document:
+def read_scenarios(path: str, workspace: Workspace) -> YamlFile:
     """Reads a scenario file. It raises CobkitError unless the file fits the schema."""
-    document = Document(decode_text(workspace.files.read(path, FILE_BYTES), path), path, FractionLoader)
+    document = YamlFile(decode_text(workspace.files.read(path, FILE_BYTES), path), path, FractionLoader)
     version = document.data.get("version") if isinstance(document.data, dict) else None
     if type(version) is int and version > VERSION:
         message = f"this is version {version} of the format, and needs a newer cobkit; this one reads {VERSION}"
@@ -69,7 +69,7 @@ def read_scenarios(path: str, workspace: Workspace) -> Document:
     return document
 
 
-def load_tested_unit(document: Document, settings: Settings, workspace: Workspace) -> LoadedUnit:
+def load_tested_unit(document: YamlFile, settings: Settings, workspace: Workspace) -> LoadedUnit:
     """Loads the unit that a scenario file names. Its notes say what may make the results misleading."""
     engine = document.data.get("engine", settings.engine)
     if engine is not None and engine not in ENGINES:
@@ -94,7 +94,7 @@ def _is_scenario_file(path: str, workspace: Workspace) -> bool:
     return bool(_OWN_KEY.search(text)) or not _FOREIGN_START.search(text)
 
 
-def _script_path(document: Document, settings: Settings, workspace: Workspace) -> str:
+def _script_path(document: YamlFile, settings: Settings, workspace: Workspace) -> str:
     name, folder = document.data["script"], os.path.dirname(document.path)
     path = workspace.files.find(folder, name)
     if not path or not workspace.files.is_file(path):

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Note, Span
 from cobkit.base.rules import ids_meant
 from cobkit.base.settings import Settings
-from cobkit.base.yaml_loader import Document
+from cobkit.base.yaml_loader import YamlFile
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.report import finding_record
-from cobkit.sim.scenario.expectations import Expectations, Mismatch, Path, errors_at, value_of
+from cobkit.sim.scenario.expectations import Expectations, Path, Shortfall, errors_at, value_of
 from cobkit.sim.scenario.files import load_tested_unit, read_scenarios
 from cobkit.sim.session import BadValue, Simulation
 from cobkit.workspace import Workspace
@@ -66,7 +66,7 @@ class _Repeat:
 
 
 class _ScenarioRun:
-    def __init__(self, document: Document, unit: LoadedUnit, number: int) -> None:
+    def __init__(self, document: YamlFile, unit: LoadedUnit, number: int) -> None:
         self._document = document
         self._path: Path = ("scenarios", number)
         self._fields = document.at(self._path)
@@ -177,7 +177,7 @@ class _ScenarioRun:
         amount, rate = float(text.rstrip("\n ticksm")), self._simulation.machine.semantics.tick_rate
         return round(amount if "tick" in text else amount * rate / (1000 if "ms" in text else 1))
 
-    def _failure(self, path: Path, mismatch: Mismatch) -> Diagnostic:
+    def _failure(self, path: Path, mismatch: Shortfall) -> Diagnostic:
         simulation = self._simulation
         when = simulation.machine.time(simulation.tick)
         message = f"at {when}, {mismatch.what}: expected {mismatch.expected}, actual {mismatch.actual}"

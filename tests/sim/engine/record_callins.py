@@ -36,13 +36,13 @@ BODIES = {
 }
 
 
-def probe_source(reports=True):
+def probe_source():
     """Returns a script that has every call-in, and gives the answers that let the unit work."""
     lines = ["piece base, flare;", "lua_Report() { return 0; }"]
     for number, name in enumerate(NAMES):
         callin = ENGINE_CALLINS["spring"][name]
         parameters = [parameter for parameter, _ in callin.parameters]
-        report = f"call-script lua_Report({', '.join([str(number), *parameters])});" if reports else ""
+        report = f"call-script lua_Report({', '.join([str(number), *parameters])});"
         body = f"{callin.answer} = flare;" if callin.result == "piece" else BODIES.get(name, "")
         lines.append(f"{name}({', '.join(parameters)}) {{ {report} {body} }}")
     return "\n".join(lines)

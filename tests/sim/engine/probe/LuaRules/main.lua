@@ -97,7 +97,7 @@ function GameFrame(frame)
 			creating = name
 			ids[name] = place(name, { x, Spring.GetGroundHeight(x, z), z }, 0)
 			names[ids[name]], creating = name, nil
-			Spring.GiveOrderToUnit(ids[name], CMD.IDLEMODE, { 1 }, {})
+			if UnitDefNames[name].canFly then Spring.GiveOrderToUnit(ids[name], CMD.IDLEMODE, { 1 }, {}) end
 		elseif frame == START + DEATH then
 			note(name, ">", "kill")
 			Spring.AddUnitDamage(ids[name], 1400)
