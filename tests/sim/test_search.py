@@ -36,9 +36,12 @@ def test_the_search_finds_what_the_life_misses_and_shrinks_it(cli, write):
 
 
 def test_a_seed_decides_the_search(cli, write):
-    write("unit.bos", POP_UP)
-    first, same, other = (simulate(cli, "--seed", seed, "--search", "20").out for seed in (1, 1, 2))
-    assert first == same != other
+    write(
+        "unit.bos",
+        "static-var n; StartMoving() { ++n; } HitByWeapon(x, z) { if (get HEALTH == 3) { sleep 9 / (n != 1); } }",
+    )
+    first, same, other = (simulate(cli, "--seed", seed, "--search", "40").out for seed in (1, 1, 2))
+    assert first == same != other and "div-zero" in first
 
 
 def test_the_search_goes_on_while_it_runs_new_code(cli, write):

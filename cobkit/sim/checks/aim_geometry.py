@@ -62,7 +62,7 @@ class Barrel:
 
     def check(self) -> bool:
         """Reports a barrel that points away from its targets, and tells whether it has."""
-        best = [self._best_of(group) for group in self._groups]
+        best = [self.best_of(group) for group in self._groups]
         high = best[0]
         if all([self._heading_error(sample, []) >= _WRONG for sample in best]):
             return self._explain_heading(best[:2], high)
@@ -74,10 +74,10 @@ class Barrel:
             return self._explain_pitch(best[:2], high)
         return False
 
-    def _best_of(self, group: list[AimSample]) -> AimSample:
-        """A recoil, or the turn of another turret, can spoil single samples."""
+    def best_of(self, group: list[AimSample]) -> AimSample:
+        """Returns the sample that is nearest its target. A recoil or another turret can spoil single ones."""
         best, least = group[-1], 181.0
-        for sample in reversed(group):
+        for sample in group:
             error = sample.target.degrees_from(self.direction(sample.goals))
             if error < least:
                 best, least = sample, error
@@ -238,10 +238,11 @@ def measurements_of(machine: UnitState, watch: AimWatch) -> list[dict[str, Any]]
     records: list[dict[str, Any]] = []
     for target, group in watch.samples.items():
         if group and machine.pieces.carriers(group[-1].muzzle):
-            sample = group[-1]
-            direction = Barrel(machine, watch, sample.muzzle).direction(sample.goals)
+            barrel = Barrel(machine, watch, group[-1].muzzle)
+            sample = barrel.best_of(group)
+            direction = barrel.direction(sample.goals)
             record: dict[str, Any] = {"heading": target.heading, "pitch": target.pitch}
-            record |= positions_of(machine, sample.muzzle, sample.aim_from, sample.goals)
+            record |= positions_of(machine, barrel.muzzle, sample.aim_from, sample.goals)
             record["barrel_heading"] = round(_heading_of(direction), 1) + 0.0
             record["barrel_pitch"] = round(_pitch_of(direction), 1) + 0.0
             records.append(record)

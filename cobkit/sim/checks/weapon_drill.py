@@ -80,7 +80,9 @@ class WeaponDrill:
             if weapon not in ready and not weapon.traits.is_optional:
                 self._recover(weapon, False)
 
-    def _engage(self, target: AimTarget, weapons: list[WeaponDriver], refusal: int) -> list[WeaponDriver]:
+    def _engage(
+        self, target: AimTarget, weapons: list[WeaponDriver], refusal: int, patience: int = _PATIENCE
+    ) -> list[WeaponDriver]:
         """Attacks until the weapons are ready, and returns those that are. One that refuses gets `refusal` seconds."""
         driver, start = self._driver, self._machine.tick
         driver.attack(target, weapons if self._is_alone else None)
@@ -89,7 +91,7 @@ class WeaponDrill:
             has_had_time = self._machine.tick - start >= refusal * driver.rate
             return all([_is_armed(weapon) or (has_had_time and self._refuses(weapon, start)) for weapon in weapons])
 
-        driver.wait_for(is_decided, _PATIENCE)
+        driver.wait_for(is_decided, patience)
         for weapon in weapons:
             if not _is_armed(weapon) and not weapon.traits.is_optional:
                 self._check_interruption(weapon, start)
@@ -244,7 +246,8 @@ class WeaponDrill:
         ways += [(middle, "water")] if driver.traits.can_enter_water else []
         for target, state in [*ways, (middle, "switch")]:
             self._set_state(state, True, was_on)
-            is_ready = bool(self._engage(target, weapons, _BRIEF_PATIENCE if state else _REFUSAL))
+            patience = _PATIENCE if state == "switch" else _BRIEF_PATIENCE
+            is_ready = bool(self._engage(target, weapons, _BRIEF_PATIENCE if state else _REFUSAL, patience))
             if is_ready and is_exercised:
                 self._exercise(weapons, AimTarget(target.heading, 0) if target.pitch < 45 else target)
             self._set_state(state, False, was_on)
