@@ -1,8 +1,8 @@
 """Plants faults in the units of real games, and counts how many get a new error or warning from lint or simulate.
 
-Each unit's binary is decompiled, one edit is made in that text, and the result takes the binary's place in a copy of the
-game. The units for each kind are drawn at random from those whose text has a place for it. The faults of aim go into the
-first weapon, and only where that has a turret that the engine aims.
+Each unit's binary is decompiled, one edit is made in that text, and the result takes the binary's place in a copy of
+the game. The units for each kind are drawn at random from those whose text has a place for it. The faults of aim go
+into the first weapon, and only where that has a turret that the engine aims.
 """
 
 from __future__ import annotations
@@ -90,8 +90,8 @@ def restore_without_mask(text: str) -> str:
 
 def aims_share_a_signal(text: str) -> str:
     """Gives the second weapon the signal of the first, where that one waits for its turret."""
-    signal = re.search(r"@(\w+)@", within(AIM, r"(?s)set-signal-mask ([1-9]\w*);.*wait-for-turn", r"@\1@", 1)(text))
-    edit = within("AimSecondary|AimWeapon2", r"(signal|set-signal-mask) [1-9]\w*;", rf"\1 {signal and signal[1]};")
+    signal = re.search(r"@(\w+)@", within(AIM, r"(?s)set-signal-mask ((?!0;)\w+);.*wait-for-turn", r"@\1@", 1)(text))
+    edit = within("AimSecondary|AimWeapon2", r"(signal|set-signal-mask) (?!0;)\w+;", rf"\1 {signal and signal[1]};")
     return edit(text) if signal else text
 
 
@@ -119,7 +119,7 @@ KINDS: dict[str, tuple[Callable[[UnitDefinition], bool], Edit]] = {
     "no wait for the turret": (_aims, within(AIM, r"wait-for-turn \w+ around y-axis;", "")),
     "a wait on a wrong axis": (_aims, within(AIM, r"(wait-for-turn \w+ around) y-axis;", r"\1 z-axis;")),
     "an Aim that returns 0": (_aims, within(AIM, r"return (1|TRUE);", "return 0;")),
-    "a long sleep in Aim": (_aims, within(AIM, r"set-signal-mask [1-9]\w*;", r"\g<0> sleep 700;", 1)),
+    "a long sleep in Aim": (_aims, within(AIM, r"set-signal-mask (?!0;)\w+;", r"\g<0> sleep 700;", 1)),
     "a restore without a mask": (_aims, restore_without_mask),
     "two Aims with one signal": (_has_two, aims_share_a_signal),
     "a walk that turns the turret": (lambda unit: _aims(unit) and unit.can_move, walk_turns_the_turret),
