@@ -1,14 +1,22 @@
+- id: cobkit-check
+  name: cobkit check
+  description: Check the units that a commit reaches, for stale binaries and faults, and run their scenarios.
+  entry: cobkit check
+  language: python
+  files: &checked (?i)(\.(bos|cob|h|lua|fbi|tdf|3do|s3o|dae|gltf|glb|ya?ml)|cobkit\.toml|cobkit-baseline\.json)$
+  require_serial: true
+
 - id: cobkit-lint
   name: cobkit lint
-  description: Find faults in the unit scripts that a commit changes.
-  entry: cobkit lint
+  description: Only lint the units that a commit reaches.
+  entry: cobkit check --only lint
   language: python
-  files: (?i)\.(bos|cob)$
+  files: *checked
   require_serial: true
 
 - id: cobkit-build-check
   name: cobkit build --check
-  description: Fail if a binary is out of date with its source.
+  description: Only fail if a binary is out of date with its source.
   entry: cobkit build --check
   language: python
   files: (?i)(\.(bos|cob|h)|cobkit\.toml)$

@@ -568,7 +568,8 @@
   summary: A binary was not built from its source.
   why: >-
     Only the .cob runs. Either the source was edited and not rebuilt, or the binary was patched, and a rebuild would
-    lose that. `cobkit diff` shows the difference.
+    lose that. `cobkit diff` shows the difference. For `cobkit check` this is an error, unless cobkit.toml holds
+    the binary.
   given:
     - scripts/tank.cob: |
         Create() { hide turret; }
@@ -1128,6 +1129,25 @@
     Create() { hide base; __fallthrough; }
   corrected: |
     Create() { hide base; }
+
+- name: scenario-failed
+  severity: error
+  found_by: [check]
+  summary: A scenario fails, or its file cannot be used.
+  why: >-
+    A scenario says what a unit must do, so no baseline, comment or setting accepts a failure. `cobkit test` runs
+    the scenarios alone.
+  given:
+    - tests/tank.yaml: |
+        script: ../scripts/tank.bos
+        scenarios:
+          - name: the turret is hidden
+            steps:
+              - expect: {pieces: {turret: {visible: false}}}
+  faulty: |
+    Create() { hide base; }
+  corrected: |
+    Create() { hide turret; }
 
 - name: run-limit
   severity: error

@@ -12,7 +12,9 @@ from cobkit.generated.rules import RULES
 
 COMPILE_ERROR = "compile-error"
 CHECK_NOT_RUN = "check-not-run"
-"""Nothing can silence this rule, or accept its findings."""
+SCENARIO_FAILED = "scenario-failed"
+NEVER_ACCEPTED = frozenset([CHECK_NOT_RUN, SCENARIO_FAILED])
+"""No comment, setting or baseline can silence these rules."""
 
 SARIF_PREFIX = "cob."
 """Rule ids start with this in SARIF, as they do in kbot's logs."""

@@ -123,6 +123,16 @@ class Triage:
         return path.lower().endswith(SUFFIXES) or any(lies_in(self._home or ".", named) for named in self._paths)
 
 
+def print_data(findings: list[Diagnostic], as_sarif: bool) -> None:
+    """Prints findings as a JSON list, or as a SARIF log."""
+    if as_sarif:
+        from cobkit.lint.sarif import sarif_log
+
+        console.out_json(sarif_log(findings))
+    else:
+        console.out_json([{**finding.record(), "script": finding.script or None} for finding in findings])
+
+
 def show_totals(findings: Iterable[Diagnostic]) -> None:
     """Prints the number of findings of each severity and rule."""
     totals = Counter((_SEVERITIES.index(finding.severity), finding.rule) for finding in findings)

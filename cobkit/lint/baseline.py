@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import NamedTuple
-from cobkit.base.rules import CHECK_NOT_RUN, ids_meant
+from cobkit.base.rules import NEVER_ACCEPTED, ids_meant
 from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.files import Files
 
@@ -53,7 +53,7 @@ def identity(finding: Diagnostic, folder: str) -> Identity:
 
 def can_accept(finding: Diagnostic) -> bool:
     """Tells whether a baseline records a finding. A hint fails no run, so it needs no entry."""
-    return finding.severity != INFO and finding.rule != CHECK_NOT_RUN
+    return finding.severity != INFO and finding.rule not in NEVER_ACCEPTED
 
 
 def read_entries(path: str, files: Files) -> Entries:
@@ -89,7 +89,7 @@ def new_findings(findings: Iterable[Diagnostic], entries: Entries, folder: str) 
     """Returns the findings that the entries of a baseline in a folder do not cover."""
     left: Counter[Identity] = Counter()
     for (known, _), count in entries.items():
-        for rule in ids_meant(known.rule) - {CHECK_NOT_RUN}:
+        for rule in ids_meant(known.rule) - NEVER_ACCEPTED:
             left[known._replace(path=known.path.lower(), rule=rule)] += count
     new = []
     for finding in findings:

@@ -21,7 +21,7 @@ from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.pairing import Pair, Pairing, folder_of
 from cobkit.workspace import Workspace
 
-_RANKS = {ERROR: 0, WARNING: 1, INFO: 2}
+SEVERITY_RANKS = {ERROR: 0, WARNING: 1, INFO: 2}
 
 
 def lint_paths(
@@ -96,7 +96,8 @@ def in_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:
             (d.rule, os.path.normpath(d.span.path), d.span[1:3], d.message, d.span.line or d.subject), d
         )
     return sorted(
-        distinct.values(), key=lambda d: (_RANKS[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message)
+        distinct.values(),
+        key=lambda d: (SEVERITY_RANKS[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message),
     )
 
 

@@ -14,6 +14,7 @@ from cobkit.fs.paths import path_key
 from cobkit.lint.checker import Selection
 from cobkit.lint.drafts import Draft, DraftFiles, first_draft
 from cobkit.lint.pairs import lint_file
+from cobkit.project.reach import sources_reached
 from cobkit.workspace import Workspace
 
 _MOST_PASSES = 20
@@ -36,7 +37,7 @@ class Fixer:
         self._allows_unsafe = allows_unsafe
         self._paths: dict[str, str] = {}
         self._refused: set[Edits] = set()
-        self._readers: dict[str, dict[str, list[str]]] = {}
+        self._readers: dict[str, list[str]] = {}
         self.drafts: dict[str, Draft] = {}
         self.notes: list[Diagnostic] = []
         """These say which fixes were left out, and why."""
@@ -74,7 +75,7 @@ class Fixer:
         for unit, fixes in reaching.items():
             asked = set(wanted[path_key(unit)] if path_key(unit) in wanted else self._fixes_of(unit, before))
             own = [edits for edits in fixes if edits in asked]
-            if own and self._outcome(unit, after)[1]:
+            if own and self._outcome(unit, after)[1] and not self._outcome(unit, before)[1]:
                 self._refuse(own, f"{unit} would no longer compile")
             elif len(own) < len(fixes):
                 expected = self._outcome(unit, self._workspace_with(own) if own else before)
@@ -92,15 +93,13 @@ class Fixer:
 
     def _units_reading(self, key: str) -> list[str]:
         """Returns the sources of a file's game that are that file or include it."""
-        path = self._paths[key]
-        home = self._disk.home(os.path.dirname(path))
-        if home not in self._readers:
-            readers = self._readers[home] = {}
-            for source in self._disk.files.walk(home, ".bos"):
-                code = self._translated(source, self._disk)
-                for dependency in code.dependencies if code else ():
-                    readers.setdefault(path_key(dependency), []).append(source)
-        return self._readers[home].get(key, [])
+        if key not in self._readers:
+            path = self._paths[key]
+            pairs = sources_reached([path], self._disk.home(os.path.dirname(path)), self._settings, self._disk)
+            self._readers[key] = [pair.source for pair in pairs if pair.source and path_key(pair.source) != key]
+            if path.lower().endswith(".bos"):
+                self._readers[key].append(path)
+        return self._readers[key]
 
     def _outcome(self, unit: str, workspace: Workspace) -> tuple[object, list[str]]:
         """Returns all that a unit compiles to at any scale, and its errors."""

@@ -16,6 +16,8 @@ from cobkit.base.rules import SARIF_PREFIX, explanation
 from cobkit.generated.rules import RULES
 from cobkit.lint.baseline import identity
 
+SARIF_MARK = b'"name": "cobkit"'
+"""Every log that cobkit writes holds these bytes."""
 _LEVELS = {ERROR: "error", WARNING: "warning", INFO: "note"}
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from cobkit.base.diagnostics import SILENCER, CobkitError, Diagnostic, refusal
-from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, ids_meant, rules_named
+from cobkit.base.rules import CHECK_NOT_RUN, NEVER_ACCEPTED, RULE_SETS, ids_meant, rules_named
 from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.config import Config
 from cobkit.workspace import Workspace
@@ -57,7 +57,7 @@ def _levels(config: Config) -> dict[str, str]:
         raise refusal(config.path, f"in [rules], {error}", CHECK_NOT_RUN) from None
     # A single rule outranks a set, and a small set a larger one.
     named.sort(key=lambda entry: -len(entry[0]))
-    return {rule: level for rules, level in named for rule in rules if rule != CHECK_NOT_RUN}
+    return {rule: level for rules, level in named for rule in rules - NEVER_ACCEPTED}
 
 
 def _read(path: str, workspace: Workspace) -> str:
@@ -78,5 +78,5 @@ def _comments(text: str) -> dict[int, frozenset[str]]:
             stands_alone = not line[: match.start()].strip()
             place = _WHOLE_FILE if match[1] else number + 1 if stands_alone else number
             named = [ids_meant(name.strip()) for name in match[2].split(",")] if match[2] else [RULE_SETS["all"]]
-            silenced[place] = silenced.get(place, frozenset()).union(*named) - {CHECK_NOT_RUN}
+            silenced[place] = silenced.get(place, frozenset()).union(*named) - NEVER_ACCEPTED
     return silenced

@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/ in a game's repository, and set the variable COBKIT_REPOSITORY to cobkit's git URL.
+# Copy this to .github/workflows/ in a game's repository, and write cobkit's git URL in the place of COBKIT_GIT_URL.
 name: Unit scripts
 
 on: [push, pull_request]
@@ -11,15 +11,14 @@ jobs:
   scripts:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - run: pipx install "git+${{ vars.COBKIT_REPOSITORY }}"
-      - name: Binaries match their sources
-        run: cobkit build --check
-      - name: Lint
-        if: ${{ !cancelled() }}
-        run: cobkit lint --ci --ignore info > lint.sarif
+      - uses: actions/checkout@v5
+      - run: pipx install "git+COBKIT_GIT_URL"
+      - name: Check the game
+        run: cobkit check --sarif cobkit.sarif
       - name: Show the findings beside their lines
         if: ${{ !cancelled() }}
-        uses: github/codeql-action/upload-sarif@v3
+        # This needs code scanning, which a private repository may lack.
+        continue-on-error: true
+        uses: github/codeql-action/upload-sarif@v4
         with:
-          sarif_file: lint.sarif
+          sarif_file: cobkit.sarif

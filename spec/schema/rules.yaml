@@ -12,7 +12,7 @@ items:
         code for the compiler, the assembler and lint alike.
       type: array
       minItems: 1
-      items: {enum: [compiler, validator, lint, simulator]}
+      items: {enum: [compiler, validator, lint, simulator, check]}
     old_ids:
       description: Ids that an earlier release gave to this fault. Stored files and options may still use them.
       type: array

@@ -34,6 +34,8 @@ def findings(cli, write, rule, text, *options):
         found = [
             f for unit in json.loads(cli("simulate", "scripts/tank.bos", *arguments).out) for f in unit["findings"]
         ]
+    elif rule.found_by[0] == "check":
+        found = json.loads(cli("check", "--only", "test", *arguments).out)
     else:
         found = json.loads(cli("lint", *arguments, *options).out)
     return {finding["rule"]: finding["severity"] for finding in reversed(found)}
@@ -43,7 +45,7 @@ def findings(cli, write, rule, text, *options):
 def test_examples(cli, write, rule):
     expected = LOWER_THAN_THE_RULE.get(rule.name, rule.severity)
     assert findings(cli, write, rule, rule.faulty).get(rule.name) == expected
-    if rule.found_by[0] != "simulator" and rule.name != "check-not-run":
+    if rule.found_by[0] not in ("simulator", "check") and rule.name != "check-not-run":
         assert findings(cli, write, rule, rule.faulty, "--select", rule.name) == {rule.name: expected}
     corrected = findings(cli, write, rule, rule.corrected)
     assert rule.name not in corrected

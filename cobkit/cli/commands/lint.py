@@ -67,7 +67,7 @@ def run_lint(arguments: argparse.Namespace) -> int:
         return triage.write_baseline({LINT: found})
     new = triage.new(found)
     if is_data:
-        _print_data([finding for finding in new if finding.severity != INFO or finding.rule in in_full], arguments)
+        findings.print_data([d for d in new if d.severity != INFO or d.rule in in_full], as_sarif=arguments.ci)
     else:
         _print_text(new, judged, in_full, arguments)
         totals = findings.summary(new, in_full, len(found) - len(new))
@@ -81,15 +81,6 @@ def _explain(name: str) -> int:
     meant = [name] if name in RULES else sorted(findings.rules_listed([name]))
     console.out("\n".join(explanation(RULES[rule]) for rule in meant))
     return 0
-
-
-def _print_data(found: list[Diagnostic], arguments: argparse.Namespace) -> None:
-    if arguments.ci:
-        from cobkit.lint.sarif import sarif_log
-
-        console.out_json(sarif_log(found))
-    else:
-        console.out_json([{**finding.record(), "script": finding.script or None} for finding in found])
 
 
 def _print_text(

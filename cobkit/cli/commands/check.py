@@ -1,0 +1,131 @@
+"""This is the `check` command."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections import Counter
+
+from cobkit.base.diagnostics import INFO, Diagnostic, did_you_mean
+from cobkit.base.rules import COMPILE_ERROR, RULE_SETS
+from cobkit.base.settings import Settings
+from cobkit.check.driver import BUILD, STAGES, TEST, CheckReport, check_game, each_cause_once
+from cobkit.check.extent import CheckExtent, reached_by, whole_game
+from cobkit.cli import console, findings, games, options, workers
+from cobkit.fs.outputs import check_report, write_report
+from cobkit.fs.paths import lies_in
+from cobkit.game.unknowns import UNKNOWN_RULE
+from cobkit.lint.checker import Selection
+from cobkit.lint.sarif import SARIF_MARK, sarif_log
+from cobkit.project.pairing import folder_of
+
+
+def configure_check(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `check`."""
+    options.add_paths(parser, "a game, or files in it to check what they reach; by default, the game in use")
+    options.add_source_settings(parser)
+    options.add_base(parser)
+    findings.add_options(parser)
+    add = parser.add_argument
+    add("--format", choices=["text", "json", "sarif"], default="text", help="the form of the report")
+    add("--sarif", metavar="FILE", help="also write the findings to this file as SARIF")
+    add("--changed", metavar="REF", help="check only what the changes since this git revision reach")
+    add("--only", metavar="STAGES", help=f"run only some of these, with commas: {', '.join(STAGES)}")
+    add("-v", "--verbose", action="store_true", help="print every warning and hint")
+
+
+def run_check(arguments: argparse.Namespace) -> int:
+    """Runs `check`, and returns its exit status."""
+    stages = _stages(arguments.only)
+    if arguments.sarif:
+        check_report(arguments.sarif, SARIF_MARK)
+    settings = options.settings_of(arguments)._replace(strict=False)
+    status = 0
+    shown: list[Diagnostic] = []
+    for home, paths in _by_game(arguments.paths).items():
+        triage = findings.Triage(arguments, [home or "."])
+        in_full = RULE_SETS["all"] if arguments.verbose else triage.asked_for
+        selection = Selection(triage.rules, triage.rules - in_full, with_fixes=False)
+        extent = _extent(home, paths, arguments.changed, settings)
+        report = check_game(home, extent, stages, settings, selection, workers.workspace(), games.runner(arguments))
+        if arguments.write_baseline:
+            status |= _write_baseline(triage, report, extent)
+            continue
+        found = each_cause_once(report.findings)
+        new = triage.new(found)
+        status |= triage.status(new)
+        shown += [finding for finding in new if finding.severity != INFO or finding.rule in in_full]
+        if arguments.format == "text":
+            findings.show(new, in_full, all_warnings=arguments.strict)
+            console.out_lines(_accepted_lines(Counter(found) - Counter(new), report))
+            console.out_lines([f"{_checked(extent, report)}: {findings.summary(new, in_full, len(found) - len(new))}"])
+    if arguments.format != "text" and not arguments.write_baseline:
+        findings.print_data(shown, as_sarif=arguments.format == "sarif")
+    if arguments.sarif and not arguments.write_baseline:
+        write_report(arguments.sarif, json.dumps(sarif_log(shown), indent=2).encode(), SARIF_MARK)
+    return status
+
+
+def _stages(listed: str | None) -> list[str]:
+    stages = list(STAGES) if listed is None else [name.strip() for name in listed.split(",")]
+    for name in stages:
+        if name not in STAGES:
+            raise console.WrongCall(f"there is no stage '{name}'{did_you_mean(name, STAGES)}")
+    return stages
+
+
+def _by_game(named: list[str]) -> dict[str, list[str]]:
+    """Returns the paths by the root of their game. Without any, the game around the working folder is meant."""
+    workspace = workers.workspace()
+    if not named:
+        home = workspace.home(folder_of(games.default_game(), workspace))
+        return {home: [home or "."]}
+    by_home: dict[str, list[str]] = {}
+    for path in options.expand(named):
+        by_home.setdefault(workspace.home(folder_of(path, workspace)), []).append(path)
+    return by_home
+
+
+def _extent(home: str, paths: list[str], revision: str | None, settings: Settings) -> CheckExtent:
+    workspace = workers.workspace()
+    is_whole = any(lies_in(home or ".", path) for path in paths)
+    if revision is not None:
+        from cobkit.check.git import changed_since
+
+        changed = [file for file in changed_since(revision, home) if is_whole or any(lies_in(file, p) for p in paths)]
+        return reached_by(changed, home, settings, workspace)
+    if is_whole:
+        return whole_game(home, workspace)
+    files = [file for p in paths for file in (workspace.files.walk(p, "") if workspace.files.is_folder(p) else [p])]
+    return reached_by(files, home, settings, workspace)
+
+
+def _write_baseline(triage: findings.Triage, report: CheckReport, extent: CheckExtent) -> int:
+    """An entry for a stale binary would also hide every later edit to its source, so none is written."""
+    stale = [finding for finding in report.findings.get(BUILD, ()) if finding.rule == "stale-cob"]
+    others = [finding for finding in report.findings.get(BUILD, ()) if finding.rule != "stale-cob"]
+    found = {stage: others if stage == BUILD else own for stage, own in report.findings.items()}
+    status = triage.write_baseline(found, only_adds=extent.files is not None)
+    failed = report.findings.get(TEST, [])
+    console.report([*stale, *failed])
+    if stale:
+        console.say("No baseline accepts a stale binary; 'cobkit build' replaces it, and 'cobkit init' holds it")
+    if failed:
+        console.say("No baseline accepts a scenario that fails")
+    return status or triage.status([*stale, *failed])
+
+
+def _accepted_lines(accepted: Counter[Diagnostic], report: CheckReport) -> list[str]:
+    """What is accepted here hides other faults, so it is never passed over in silence."""
+    counts = {
+        "binaries that are held": report.held,
+        "files that do not compile": len({d.span.path for d in accepted if d.rule == COMPILE_ERROR}),
+        "definitions or models that cannot be read": len({d.span.path for d in accepted if d.rule == UNKNOWN_RULE}),
+    }
+    parts = [f"{what}: {count}" for what, count in counts.items() if count]
+    return [f"Accepted, and not fully checked: {'; '.join(parts)}"] if parts else []
+
+
+def _checked(extent: CheckExtent, report: CheckReport) -> str:
+    counts = {"script": len(extent.pairs), "simulated unit": report.units, "scenario": report.scenarios}
+    return ", ".join(console.count(count, noun) for noun, count in counts.items())
