@@ -74,7 +74,7 @@ def check_game(
 
 
 def each_cause_once(found: Mapping[str, list[Diagnostic]]) -> list[Diagnostic]:
-    """Returns the findings of all stages in order. Where stages agree on a fault, the first of the most severe stays."""
+    """Returns the findings of all stages. Where stages agree on a fault, the first of the most severe stays."""
     owners: dict[tuple[str, str, str], tuple[int, int]] = {}
     for order, findings in enumerate(found.values()):
         for finding in findings:

@@ -144,7 +144,10 @@ def show(findings: list[Diagnostic], in_full: Collection[str], all_warnings: boo
     warnings = [f for f in findings if f.severity == WARNING and f.rule not in in_full]
     is_short = all_warnings or len(warnings) <= _MOST_WARNINGS_IN_FULL
     printed = (ERROR, WARNING) if is_short else (ERROR,)
-    console.out_diagnostics(f for f in findings if f.severity in printed or f.rule in in_full)
+    shown = [f for f in findings if f.severity in printed or f.rule in in_full]
+    console.out_diagnostics(shown)
+    if any(f.span.line and f.span.path.lower().endswith(".cob") for f in shown):
+        console.out_lines(["The lines of a .cob are those that 'cobkit decompile --no-verify FILE' prints."])
     if not is_short:
         totals = Counter(warning.rule for warning in warnings).most_common()
         lines = ["Warnings by rule (-v shows them all, and --select RULE those of one rule):"]

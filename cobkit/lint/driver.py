@@ -95,10 +95,12 @@ def in_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:
         distinct.setdefault(
             (d.rule, os.path.normpath(d.span.path), d.span[1:3], d.message, d.span.line or d.subject), d
         )
-    return sorted(
-        distinct.values(),
-        key=lambda d: (SEVERITY_RANKS[d.severity], d.span.path.lower(), d.span[1:3], d.rule, d.message),
-    )
+    return sorted(distinct.values(), key=_reading_order)
+
+
+def _reading_order(finding: Diagnostic) -> tuple[int, str, int, int, str, str]:
+    span = finding.span
+    return SEVERITY_RANKS[finding.severity], span.path.lower(), span.line, span.column, finding.rule, finding.message
 
 
 def _lint_named(settings: Settings, selection: Selection, workspace: Workspace, path: str) -> list[Diagnostic]:

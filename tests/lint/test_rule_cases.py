@@ -3,7 +3,8 @@
     [rule]                      the cases below are linted with this rule alone
     spring: SOURCE              one case, for an engine; `spring/scriptor` also names a dialect, and `spring/binary`
                                 lints the compiled file, without looking at places
-    spring: SOURCE | FIELDS     the same in a game, where the unit `tank` has these fields in Lua
+    spring: SOURCE | FIELDS     the same in a game, where the unit `tank` has these fields in Lua. `spring/unbuilt`
+                                leaves out its binary
     => SOURCE                   what the fixes of the case above make of it
 
 A mark stands before each finding that is expected: @E, @W or @I for its severity, and then perhaps some words of its
@@ -21,6 +22,8 @@ from helpers import build
 from cobkit import Settings
 from cobkit.bos.edits import apply_edits
 from cobkit.lint.checker import Selection, lint_unit
+from cobkit.lint.driver import lint_game
+from cobkit.lint.registry import DEFINITION_CHECKS
 from cobkit.loader import load_script
 from cobkit.workspace import Workspace
 
@@ -69,9 +72,9 @@ def load(case, folder):
     engine, _, variant = case.setting.partition("/")
     source = MARK.sub("", case.marked).replace("\\n", "\n")
     text = ("" if source.startswith("piece") else "piece base, turret, flare;") + "\n" + source
-    dialect = variant if variant not in ("", "binary") else None
+    dialect = variant if variant not in ("", "binary", "unbuilt") else None
     files = {"scripts/tank.bos": text.encode()}
-    if variant == "binary" or case.fields is not None:
+    if variant == "binary" or (case.fields is not None and variant != "unbuilt"):
         files["scripts/tank.cob"] = build(text, engine=engine, dialect=dialect).data
     if case.fields is not None:
         fields, _, weapons = MARK.sub("", case.fields).partition("armed")
@@ -108,7 +111,11 @@ def check(case, text, script, workspace):
         lines = text.split("\n")[1 : finding.span.line - 1]
         return sum(len(line) + 1 for line in lines) + finding.span.column - 1
 
-    found = lint_unit(script, workspace, Selection(frozenset([case.rule])))
+    selection = Selection(frozenset([case.rule]))
+    if case.rule in DEFINITION_CHECKS:
+        found = lint_game(str(Path(script.path).parent.parent), workspace, selection)
+    else:
+        found = lint_unit(script, workspace, selection)
     found.sort(key=lambda finding: (offset(finding), finding.span[1:3], finding.message))
     expected = [(-1, *mark[1:]) for mark in marks(case.fields or "")] + marks(case.marked.replace("\\n", "\n"))
     if case.setting.endswith("/binary"):

@@ -98,7 +98,7 @@ def unsound_answers(context: LintContext) -> Iterator[Finding]:
 def _why_unsound(context: LintContext, procedure: Procedure, callin: CallIn, value: int) -> str:
     if callin.result == "piece":
         count = len(context.script.cob.piece_names)
-        return "" if -1 <= value < count or value == 0 else f"but the script has only {count} pieces"
+        return "" if value in range(-1, count or 1) else f"but the script has only {count} pieces"
     if callin.result == "ready" and context.semantics.aim_answer == "one":
         is_refused = value not in (0, 1) and _can_be_ready(context.graph, procedure, "one")
         return f"but {context.engine.title} fires only after 1" if is_refused else ""
@@ -112,7 +112,7 @@ def _why_unsound(context: LintContext, procedure: Procedure, callin: CallIn, val
 def _truth_as_piece(context: LintContext, query: Procedure, sources: list[ValueSource]) -> Iterator[Finding]:
     """A truth value is piece 0 or 1. That is meant only if those are the pieces that the variable holds."""
     names = context.script.cob.piece_names
-    if any(1 < (source.expression.value or 0) < len(names) for source in sources):
+    if any(source.expression.value in range(2, len(names)) for source in sources):
         for source in sources:
             if source.expression.opcode in _TRUTH_VALUED:
                 message = (

@@ -41,7 +41,8 @@ def _is_harmless_pop(graph: CallGraph, position: int) -> bool:
 def _reads_lost_local(procedure: Procedure, start: int) -> bool:
     """One pop removes the last slot, and a pop in a loop removes them all."""
     first_lost = 0 if procedure.is_in_loop(start) else procedure.slots - 1
-    later = [procedure.statements[index] for index in procedure.reach([start]) if 0 <= index < procedure.end]
+    reached = procedure.reach([start])
+    later = [statement for index, statement in enumerate(procedure.statements) if index in reached]
     return any(kind == "local" and slot >= first_lost for statement in later for kind, slot in reads(statement))
 
 
@@ -56,5 +57,5 @@ def odd_layout(context: LintContext) -> Iterator[Finding]:
     if [part for part in cob.layout.parts if not isinstance(part, bytes)] != list(USUAL_PARTS):
         yield Finding(place, "its parts are out of their usual order", WARNING)
     for script in cob.scripts:
-        if script.entry > len(cob.code) // 4:
+        if script.entry > len(context.graph.module.words):
             yield Finding(place, f"the script '{script.name}' starts outside the code")

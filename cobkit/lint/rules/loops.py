@@ -59,7 +59,7 @@ def _comes_round(procedure: Procedure, loop: range, stops: set[int]) -> bool:
     """Tells whether some path leads round the loop and passes none of the stops."""
     if loop.start in stops:
         return False
-    procedure.spend(2 * len(loop) + len(stops) // 8)
+    procedure.spend(len(loop))
     outside = {at for index in loop for at in procedure.exits.get(index, ()) if at not in loop}
     inside = [at for at in procedure.after(loop.start) if at in loop]
     return loop.start in procedure.reach(inside, stops | outside | {loop.start})
@@ -85,7 +85,7 @@ def _has_other_way_out(procedure: Procedure, loop: range) -> bool:
 def _changes(procedure: Procedure, loop: range, tests: list[int]) -> set[int]:
     """Returns the statements that can give one of the tests another outcome."""
     statements = procedure.statements
-    procedure.spend(4 * (len(loop) + sum([len(statements[index].nodes) for index in tests])))
+    procedure.spend(sum([len(statements[index].nodes) for index in loop]))
     tested: set[Variable] = set().union(*[reads(statements[index]) for index in tests])
     changes = {index for variable in tested for index in procedure.stores.get(variable, ())}
     changes.update(index for index in tests if any(node.opcode is opcodes.RAND for node in statements[index].nodes))

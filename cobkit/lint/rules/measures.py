@@ -60,8 +60,9 @@ def _judge(statement: Statement, code: ObjectCode, shift: int) -> list[Finding]:
 def _operand_positions(statement: Statement) -> list[int]:
     """Returns the position of the last instruction of each operand."""
     # Nearly all animations have only numbers and variables, and need no tree.
-    if statement.last - statement.position == 2 * statement.op.pops and statement.peak == statement.op.pops:
-        return list(range(statement.position, statement.last, 2))
+    pushes = range(statement.position, statement.last, 2)
+    if len(pushes) == statement.op.pops == statement.peak:
+        return list(pushes)
     return [argument.position for argument in statement.arguments]
 
 

@@ -34,15 +34,10 @@ def repeated_animations(context: LintContext) -> Iterator[Finding]:
     for procedure in context.procedures:
         for index in procedure.where(*_ANIMATIONS):
             statement = procedure.statements[index]
-            if index > 0 and _is_same(statement, procedure.statements[index - 1]):
+            if index > 0 and statement.words == procedure.statements[index - 1].words:
                 varies = statement.accesses_ports or any(node.opcode is opcodes.RAND for node in statement.nodes)
                 if not varies and statement.position not in procedure.function.targets:
                     yield Finding(statement.position, "this repeats the statement before it", fix=remove_repeat)
-
-
-def _is_same(first: Statement, second: Statement) -> bool:
-    # Comparing the last word first is far quicker, and tells most statements apart.
-    return first.code[first.end - 1] == second.code[second.end - 1] and first.words == second.words
 
 
 @check("speed-zero")
@@ -110,11 +105,7 @@ def _idle_wait(context: LintContext, waiter: Procedure, index: int, rival: Motio
         rival = None if _motion(waiter, index - 1) in _awaited_by(waiter) else _motion(waiter, index - 1)
     if rival is None or rival[0] == "spin":
         return Finding(place, f"no script starts a {kind} of {subject}, so this wait ends at once", INFO)
-    is_last = (
-        not waiter.callers
-        and not waiter.role.startswith("aim")
-        and waiter.opcode(min(index + 1, waiter.end - 1)) is opcodes.RETURN
-    )
+    is_last = index + 1 in waiter.where(opcodes.RETURN) and not waiter.callers and not waiter.role.startswith("aim")
     message = f"this waits for a {kind} of {subject}, but the script starts a {rival[0]} of {_describe(context, rival)}"
     return Finding(place, message, INFO if is_last else "", partial(_wait_for, rival))
 

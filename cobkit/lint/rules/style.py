@@ -82,7 +82,7 @@ def repeated_tests(context: LintContext) -> Iterator[Finding]:
     for procedure in context.procedures:
         loop_tops = {loop.start for loop in procedure.loops}
         # For each open block, this holds where it ends, and the last `if` directly inside it.
-        blocks = [(procedure.end + 1, -1)]
+        blocks = [(procedure.end, -1)]
         for index in procedure.tests:
             exits = procedure.after(index)
             if len(exits) == 1:
@@ -103,8 +103,9 @@ def _repeats(procedure: Procedure, first: int, second: int) -> bool:
     if procedure.statements[first].words[:-1] != test.words[:-1] or opcodes.RAND.word in test.words:
         return False
     tested = reads(test)
-    procedure.spend(second - first)
-    for between in procedure.statements[first + 1 : second]:
+    stretch = procedure.statements[first:second]
+    procedure.spend(len(stretch))
+    for between in stretch:
         if between.flow == "call" or between.opcode.waits or between.op.access == "set" or written(between) in tested:
             return False
     return True
