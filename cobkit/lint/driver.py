@@ -77,7 +77,7 @@ def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[D
 def scripts_in(folder: str, workspace: Workspace) -> list[Pair]:
     """Returns the scripts that have a half in a folder. A listing stands as a binary without a source."""
     home = workspace.home(folder_of(folder, workspace))
-    pairs = [pair for pair in Pairing(home, workspace).pairs if any(half and lies_in(half, folder) for half in pair)]
+    pairs = [pair for pair in workspace.shared(Pairing, home).pairs if pair.lies_in(folder)]
     game = game_around(folder, workspace)
     loose = {path_key(pair.binary) for pair in pairs if pair.binary}
     packed = game.tree.below("", ".cob").values() if game and game.tree.archives else ()

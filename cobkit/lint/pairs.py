@@ -67,7 +67,7 @@ def lint_pair(
             found += _not_yet_built(
                 lint_unit(from_compiled(match.unit), workspace, selection, binary), found, match.unit
             )
-        about_the_pair = _staleness(match, source, binary)
+        about_the_pair = _staleness(match, source, binary, workspace)
     found += unsuppressed([d for d in map(graded, about_the_pair) if d.rule in selection.rules], source, workspace)
     return found, match.settings.dialect if match.status == MATCH else None
 
@@ -120,11 +120,13 @@ def _not_yet_built(
             yield finding._replace(severity=WARNING) if finding.severity == ERROR else finding
 
 
-def _staleness(match: PairMatch, source: str, binary: str) -> Iterator[Diagnostic]:
+def _staleness(match: PairMatch, source: str, binary: str, workspace: Workspace) -> Iterator[Diagnostic]:
     name = os.path.basename(binary)
     if match.binary and match.unit:
         message = f"{name}, which is what runs, was not built from this source: {stale_reason(match)}"
-        yield Diagnostic("", "stale-cob", message, Span(source, 1))
+        config = workspace.config(os.path.dirname(source))
+        is_held = config is not None and config.hold(source, match.existing.checksum) is not None
+        yield Diagnostic(INFO if is_held else "", "stale-cob", message, Span(source, 1))
     elif match.binary:
         # The game runs the binary, and is none the worse.
         for error in match.errors[:1]:

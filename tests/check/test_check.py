@@ -67,8 +67,11 @@ def test_a_fault_that_lint_and_the_simulator_both_find_is_reported_once(cli, gam
 def test_a_stale_binary_fails_until_it_is_built_or_held(cli, game):
     append("scripts/radar.bos", "\nSetDirection(heading) { sleep 1; }\n")
     assert found(cli, "--only", "build,lint") == [("radar.cob", "stale-cob")]
-    assert cli("check", "--only", "build,lint", "--write-baseline").status == 1
+    assert cli("check", "--only", "build,lint", "--write-baseline").status == 0
+    assert cli("check", "--only", "build").status == 0
+    edit("scripts/radar.bos", "(heading) { sleep 1;", "(heading) { sleep 2;")
     assert cli("check", "--only", "build").status == 1
+    Path("cobkit-baseline.json").unlink()
     Path("cobkit.toml").unlink()
     cli("init")
     result = cli("check", "--only", "build,lint", "--strict")

@@ -9,7 +9,7 @@ from collections import Counter
 from cobkit.base.diagnostics import INFO, Diagnostic, did_you_mean
 from cobkit.base.rules import COMPILE_ERROR, RULE_SETS
 from cobkit.base.settings import Settings
-from cobkit.check.driver import BUILD, STAGES, TEST, CheckReport, check_game, each_cause_once
+from cobkit.check.driver import STAGES, TEST, CheckReport, check_game, each_cause_once
 from cobkit.check.extent import CheckExtent, reached_by, whole_game
 from cobkit.cli import console, findings, games, options, workers
 from cobkit.fs.outputs import check_report, write_report
@@ -101,18 +101,11 @@ def _extent(home: str, paths: list[str], revision: str | None, settings: Setting
 
 
 def _write_baseline(triage: findings.Triage, report: CheckReport, extent: CheckExtent) -> int:
-    """An entry for a stale binary would also hide every later edit to its source, so none is written."""
-    stale = [finding for finding in report.findings.get(BUILD, ()) if finding.rule == "stale-cob"]
-    others = [finding for finding in report.findings.get(BUILD, ()) if finding.rule != "stale-cob"]
-    found = {stage: others if stage == BUILD else own for stage, own in report.findings.items()}
-    status = triage.write_baseline(found, only_adds=extent.files is not None)
-    failed = report.findings.get(TEST, [])
-    console.report([*stale, *failed])
-    if stale:
-        console.say("No baseline accepts a stale binary; 'cobkit build' replaces it, and 'cobkit init' holds it")
-    if failed:
+    status = triage.write_baseline(report.findings, only_adds=extent.files is not None)
+    if failures := report.findings.get(TEST):
+        console.report(failures)
         console.say("No baseline accepts a scenario that fails")
-    return status or triage.status([*stale, *failed])
+    return 1 if failures else status
 
 
 def _accepted_lines(accepted: Counter[Diagnostic], report: CheckReport) -> list[str]:

@@ -13,7 +13,6 @@ from cobkit.cob.instructions import AXES
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import Procedure, callees_of, callers_of
 from cobkit.ir.cfg import PAUSES
-from cobkit.ir.nodes import Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import FixSite, remove_repeat
 from cobkit.lint.registry import Finding, check
