@@ -1139,6 +1139,7 @@
     the scenarios alone.
   given:
     - tests/tank.yaml: |
+        version: 1
         script: ../scripts/tank.bos
         scenarios:
           - name: the turret is hidden

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING, Span
-from cobkit.cob.container import USUAL_PARTS
+from cobkit.cob.layout import USUAL_PARTS
 from cobkit.generated.opcodes import POP_STACK
 from cobkit.generated.rules import RULES
 from cobkit.ir.call_graph import CallGraph, Procedure, callers_of
