@@ -32,3 +32,7 @@
   lua_script_gadget: unit_script.lua
   own_content: [spring content, spring bitmaps, spring cursors, cursors, springcontent, bitmaps, map helper, maphelper]
   source: [REC]
+
+- engine: spring106
+  model_formats: [.3do, .s3o, .3ds, .dae, .lwo, .obj, .blend]
+  source: [SPR]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from json import detect_encoding
 
 from cobkit.base.diagnostics import refusal
 
@@ -19,6 +18,8 @@ def as_texts(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
 
 def decode_text(data: bytes, path: str) -> str:
     """Decodes UTF-8, unless a byte order mark says otherwise. Bytes of other code pages survive as surrogates."""
+    from json import detect_encoding  # Commands that read only binaries start faster without it.
+
     try:
         return data.decode(detect_encoding(data), "surrogateescape")
     except UnicodeDecodeError as error:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import errno
 import io
-import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import Diagnostic, printable, refusal
@@ -58,6 +57,8 @@ def out_lines(lines: Iterable[str]) -> None:
 
 def out_json(value: object) -> None:
     """Writes a value to standard output as JSON."""
+    import json
+
     out(json.dumps(value, indent=2) + "\n")
 
 
@@ -76,10 +77,15 @@ def report(diagnostics: Iterable[Diagnostic]) -> None:
     _write_error("".join([f"{diagnostic}\n" for diagnostic in diagnostics]))
 
 
-def progress(done: int, total: int) -> None:
-    """Shows in a terminal how many files are done, and clears that line at the end."""
-    if is_terminal(sys.stderr):
-        _write_error(f"\r{done} of {total} files" if done < total else f"\r{'':40}\r")
+def progress_bar(total: int) -> Callable[[int], None]:
+    """Returns a function that shows in a terminal how many files are done, and clears that line at the end."""
+    is_seen = is_terminal(sys.stderr)
+
+    def show(done: int) -> None:
+        if is_seen:
+            _write_error(f"\r{done} of {total} files" if done < total else f"\r{'':40}\r")
+
+    return show
 
 
 def read_stdin() -> bytes:

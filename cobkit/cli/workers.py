@@ -24,10 +24,10 @@ SPAWN_VARIABLE = "COBKIT_SPAWN"
 """If this is set, Linux starts its workers as Windows and macOS do."""
 
 # These are the seconds from starting a pool to its first results. A spawned worker imports cobkit again.
-_FORK_SECONDS = 0.06
+_FORK_SECONDS = 0.008
 _SPAWN_SECONDS = 0.35
-_SAMPLE_SECONDS = 0.02
-"""The items must have run for this long before their speed is trusted."""
+_SAMPLE_SECONDS = 0.003
+"""The items must have run for this long, and for a tenth of a pool's start, before their speed is trusted."""
 _MOST_WORKERS = 8
 """Each worker has its own caches to fill, so more gain little."""
 _MOST_WORKERS_ON_WINDOWS = 61
@@ -99,22 +99,23 @@ def _end(number: int = signal.SIGTERM, _: object = None) -> None:
 
 def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int | None = None) -> list[Result]:
     """Returns the results in order. Items run here until their speed shows that the rest are worth a pool."""
+    show = console.progress_bar(len(items))
     started = time.perf_counter()
     results = [job(item) for item in items[:1]]
     warmed = time.perf_counter()
-    may_start_pool = processes != 1
-    # This loop also does whatever a pool left undone, because a worker was killed or none could start.
-    while len(results) < len(items):
-        left = len(items) - len(results)
-        if may_start_pool and left > 1:
-            spent = time.perf_counter() - warmed
-            size = processes or pool_size(warmed - started, spent, len(results) - 1, left)
-            if size > 1:
-                may_start_pool = False
-                _run_in_pool(job, items, results, min(size, left))
-                continue
+    pooled: dict[int, Result] = {}
+    while (left := len(items) - len(results)) > 1 and processes != 1:
+        size = processes or pool_size(warmed - started, time.perf_counter() - warmed, len(results) - 1, left)
+        if size > 1:
+            pooled = _run_in_pool(job, items[len(results) :], min(size, left), lambda n: show(len(results) + n))
+            break
         results.append(job(items[len(results)]))
-        console.progress(len(results), len(items))
+        show(len(results))
+    # A pool leaves items undone if a worker was killed, or none could start.
+    for number, item in enumerate(items[len(results) :]):
+        results.append(pooled[number] if number in pooled else job(item))
+        if number not in pooled or len(results) == len(items):
+            show(len(results))
     return results
 
 
@@ -123,11 +124,11 @@ def pool_size(first_seconds: float, spent: float, done: int, left: int) -> int:
 
     The first item also paid for imports and for loading the game, as each spawned worker will have to.
     """
-    if spent < _SAMPLE_SECONDS or not done:
+    start = _FORK_SECONDS if _can_fork() else _SPAWN_SECONDS + first_seconds
+    if spent < max(_SAMPLE_SECONDS, start / 10) or not done:
         return 1
     # One slow item among the first few says little about the others.
     serial = spent / done * left if done >= 4 else min(spent / done * left, 4 * spent)
-    start = _FORK_SECONDS if _can_fork() else _SPAWN_SECONDS + first_seconds
     # Each worker must have at least as much work as it costs to start.
     size = min(_cores(), _MOST_WORKERS, left, int(serial / start))
     return size if size > 1 and start + serial / size < 0.9 * serial else 1
@@ -142,24 +143,29 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _run_in_pool(job: Callable[[Item], Result], items: Sequence[Item], results: list[Result], processes: int) -> None:
+def _run_in_pool(
+    job: Callable[[Item], Result], items: Sequence[Item], size: int, show: Callable[[int], None]
+) -> dict[int, Result]:
+    if _can_fork():
+        from cobkit.cli.fork_pool import run_forked
+
+        return run_forked(job, items, size, _prepare_worker, show)
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    rest = items[len(results) :]
-    context = get_context("fork" if _can_fork() else "spawn")
+    results: dict[int, Result] = {}
     with suppress(BrokenProcessPool, NotImplementedError, OSError):
-        pool = ProcessPoolExecutor(
-            min(processes, _MOST_WORKERS_ON_WINDOWS), context, _start_worker, (workspace().base,)
-        )
+        size = min(size, _MOST_WORKERS_ON_WINDOWS)
+        pool = ProcessPoolExecutor(size, get_context("spawn"), _start_spawned_worker, (workspace().base,))
         try:
             with _deaf_to_interrupts():
-                pending = pool.map(job, rest, chunksize=max(1, len(rest) // (16 * processes)))
-            for result in pending:
-                results.append(result)
-                console.progress(len(results), len(items))
+                pending = pool.map(job, items, chunksize=max(1, len(items) // (16 * size)))
+            for number, result in enumerate(pending):
+                results[number] = result
+                show(number)
         finally:
             pool.shutdown(cancel_futures=True)
+    return results
 
 
 @contextmanager
@@ -183,12 +189,16 @@ def _end_with_parent() -> None:
         _end()
 
 
-def _start_worker(base: tuple[str, ...]) -> None:
-    from threading import Thread
-
-    # Ctrl-C is the parent's to handle; a worker finishes the files in hand.
+def _prepare_worker() -> None:
+    # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_when_told()
+
+
+def _start_spawned_worker(base: tuple[str, ...]) -> None:
+    from threading import Thread
+
+    _prepare_worker()
     Thread(target=_end_with_parent, daemon=True).start()
     tune_collector()
     workspace().base = base

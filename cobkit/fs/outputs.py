@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from zlib import crc32
 
 from cobkit.base.diagnostics import refusal
 from cobkit.fs.files import Files
@@ -24,12 +23,13 @@ def is_other_work(path: str, suffix: str = "") -> bool:
 
 def store(path: str, data: bytes, may_replace: bool) -> None:
     """Writes a file, unless it has these bytes already. One that differs is refused, unless it may be replaced."""
-    if os.path.isfile(path):
+    is_taken = os.path.lexists(path)
+    if is_taken and os.path.isfile(path):
         if os.path.getsize(path) == len(data) and _contents(path) == data:
             return
         if not may_replace:
             raise refusal(path, "it exists and differs; give --force to replace it")
-    write_atomically(path, data)
+    write_atomically(path, data, is_new=not is_taken)
 
 
 def check_report(path: str, mark: bytes) -> None:
@@ -63,6 +63,8 @@ def write_with_backup(path: str, data: bytes, home: str | None = None) -> str | 
 
 def back_up(path: str, data: bytes, home: str) -> str:
     """Keeps the bytes of a file that is about to be replaced, and returns where. No backup is ever removed."""
+    from zlib import crc32
+
     stem, suffix = os.path.splitext(os.path.relpath(path, home or "."))
     if suffix.lower() in ARCHIVE_SUFFIXES:
         # Spring searches every folder below `games` for archives, and could load the old one.

@@ -91,10 +91,15 @@ def losses(path: str, names: Collection[str], hpi_version: int) -> list[str]:
     gone = [member.name for member in old.members if member.name.lower() not in kept]
     lost = []
     if gone:
-        more = f" and {len(gone) - _EXAMPLES} more" if len(gone) > _EXAMPLES else ""
-        lost.append(f"the new archive lacks {', '.join(gone[:_EXAMPLES])}{more}")
+        lost.append(f"the new archive lacks {some_of(gone)}")
     elif old.left_out:
         lost.append("it had entries that cobkit cannot read")
     if old.hpi_version != hpi_version:
         lost.append("the new archive has another format, so the game that loaded the old one cannot load it")
     return lost
+
+
+def some_of(names: Sequence[str]) -> str:
+    """Returns the first few names, and how many more there are."""
+    more = f" and {len(names) - _EXAMPLES} more" if len(names) > _EXAMPLES else ""
+    return ", ".join(names[:_EXAMPLES]) + more

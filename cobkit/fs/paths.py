@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import refusal
 
 ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".sdp", ".zip", ".7z")
 
+_ARCHIVE_END = re.compile(rf"\.(?:{'|'.join(one[1:] for one in ARCHIVE_SUFFIXES)})(?![^/\\])", re.IGNORECASE | re.ASCII)
 _JUNCTION_TAG = 0xA0000003
 
 
@@ -64,11 +66,9 @@ def is_null_device(path: str) -> bool:
 
 def split_archive(path: str) -> tuple[str, str]:
     """Returns the archive that a path is or leads into, and the rest of the path. Both are empty for a plain path."""
-    end = -1
-    for part in path.replace("\\", "/").split("/"):
-        end += len(part) + 1
-        if "." in part and part.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(path[:end]):
-            return path[:end], path[end:].strip("/\\")
+    for match in _ARCHIVE_END.finditer(path):
+        if os.path.isfile(path[: match.end()]):
+            return path[: match.end()], path[match.end() :].strip("/\\")
     return "", ""
 
 

@@ -6,7 +6,6 @@ import os
 import sys
 import time
 from contextlib import suppress
-from io import BufferedWriter, FileIO
 
 from cobkit.base.diagnostics import refusal
 from cobkit.fs.paths import is_null_device, split_archive
@@ -14,17 +13,19 @@ from cobkit.fs.paths import is_null_device, split_archive
 # On Windows a file cannot be replaced while another program, such as a virus scanner, has it open.
 _RETRY_SECONDS: tuple[float, ...] = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if os.name == "nt" else ()
 
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
 _drafts: set[str] = set()
 """These are the temporary files that are being written."""
 
 
-def write_atomically(path: str, data: bytes) -> None:
-    """Writes a whole file or leaves it as it was. Missing folders are made."""
+def write_atomically(path: str, data: bytes, is_new: bool = False) -> None:
+    """Writes a whole file or leaves it as it was. Missing folders are made. `is_new` saves a look at the disk."""
     if is_null_device(path):
         return
     if split_archive(path)[1]:
         raise refusal(path, "cannot write into an archive; unpack it first")
-    is_taken = os.path.lexists(path)
+    is_taken = not is_new and os.path.lexists(path)
     target = os.path.realpath(path) if is_taken and os.path.islink(path) else path
     try:
         exists = is_taken and os.path.exists(target)
@@ -50,8 +51,13 @@ def _write_through_draft(target: str, data: bytes, exists: bool) -> None:
     draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp")
     try:
         _drafts.add(draft)
-        with _create(draft) as file:
-            file.write(data)
+        descriptor = _create(draft)
+        try:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[os.write(descriptor, rest) :]
+        finally:
+            os.close(descriptor)
         if exists:
             os.chmod(draft, os.stat(target).st_mode)
         _replace(draft, target)
@@ -62,14 +68,15 @@ def _write_through_draft(target: str, data: bytes, exists: bool) -> None:
         _drafts.discard(draft)
 
 
-def _create(draft: str) -> BufferedWriter:
+def _create(draft: str) -> int:
+    """Opens without a file object, whose system calls cost more than writing a script does."""
     try:
-        return BufferedWriter(FileIO(draft, "x"))
+        return os.open(draft, _NEW_FILE, 0o666)
     except OSError:
         os.makedirs(os.path.dirname(draft) or ".", exist_ok=True)
         # Whatever has this name already is stale, or a link that would lead the write elsewhere.
         _remove(draft)
-        return BufferedWriter(FileIO(draft, "x"))
+        return os.open(draft, _NEW_FILE, 0o666)
 
 
 def _replace(draft: str, target: str) -> None:

@@ -272,7 +272,7 @@ def game_around(path: str, workspace: Workspace) -> Game | None:
 
 
 def _game_of_folder(folder: str, workspace: Workspace) -> Game | None:
-    files, around = workspace.files, workspace.around(folder)
+    files, around = workspace.files, workspace.surroundings(folder)
     config = None if workspace.base else workspace.config(folder)
     bases = config.base if config else workspace.base
     root = add_on_root(folder, files) if around.game is None and bases else around.game

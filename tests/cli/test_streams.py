@@ -46,7 +46,7 @@ def test_the_null_device_of_windows_is_no_terminal(monkeypatch):
 @pytest.mark.parametrize(
     ("can_fork", "first", "work_left", "size"),
     [
-        (True, 0.1, 0.05, 1),
+        (True, 0.1, 0.01, 1),
         (True, 0.1, 0.4, 4),
         (False, 0.1, 0.4, 1),
         (False, 0.1, 1.2, 2),
@@ -58,3 +58,31 @@ def test_a_pool_is_as_large_as_pays(monkeypatch, can_fork, first, work_left, siz
     monkeypatch.setattr(workers, "_can_fork", lambda: can_fork)
     monkeypatch.setattr(workers, "_cores", lambda: 4)
     assert workers.pool_size(first, work_left, 100, 100) == size
+
+
+forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
+
+
+@forks
+@pytest.mark.parametrize("count", [0, 1, 3, 1000])
+def test_forked_workers_keep_the_order(monkeypatch, count):
+    monkeypatch.delenv(workers.SPAWN_VARIABLE, raising=False)
+    assert workers.run_all(lambda n: str(n) * 200, range(count), 3) == [str(n) * 200 for n in range(count)]
+
+
+@forks
+@pytest.mark.parametrize("mishap", [lambda: os._exit(1), lambda: 1 / 0])
+def test_what_a_forked_worker_leaves_undone_is_done_here(write, monkeypatch, mishap):
+    monkeypatch.delenv(workers.SPAWN_VARIABLE, raising=False)
+    parent = os.getpid()
+    taken, signal = os.pipe()
+
+    def job(number):
+        if os.getpid() != parent:
+            os.write(signal, bytes(50))
+            mishap()
+        elif number:
+            os.read(taken, 1)  # This waits until the child has an item.
+        return number
+
+    assert workers.run_all(job, range(50), 2) == list(range(50))

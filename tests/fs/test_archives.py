@@ -349,4 +349,4 @@ def test_an_add_on_goes_through_unpack_decompile_edit_build_and_pack(cli, make):
     assert cli("build", source).status == 0
     assert cli("pack", "tank", "-o", "new.ufo").status == 0
     assert Files().read("new.ufo/scripts/a.cob") == build(script.replace("100", "250")).data
-    assert len(Files().archive("new.ufo").members) == 4
+    assert sorted(Files().names("new.ufo")) == ["cobkit.toml", "objects3d", "scripts", "units"]

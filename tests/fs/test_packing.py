@@ -161,3 +161,26 @@ def test_a_rapid_package_says_what_is_wrong_with_it(write, rapid):
     for name, cause in ("lone/0123", "missing from the pool"), ("short", "cut short"), ("broken", "damaged gzip"):
         with pytest.raises(CobkitError, match=cause):
             Files().read(f"{name}.sdp/modinfo.lua")
+
+
+def test_a_stale_binary_is_not_packed(cli, write):
+    write("g/modinfo.lua", "return {}")
+    write("g/scripts/a.bos", "Create() { sleep 1; }")
+    assert "have not been built: g/scripts/a.cob" in cli("pack", "g", "-o", "first.sdz").err
+    cli("build", "g")
+    write("g/scripts/a.bos", "Create() { sleep 2; }")
+    outcome = cli("pack", "g", "-o", "g.sdz")
+    assert (outcome.status, "g/scripts/a.cob" in outcome.err, Path("g.sdz").exists()) == (1, True, False)
+    assert cli("pack", "g", "-o", "forced.sdz", "--force").status == 0
+    assert cli("pack", "g", "-o", "part.sdz", "--exclude", "a.cob").status == 0
+    cli("build", "g")
+    assert cli("pack", "g", "-o", "g.sdz").status == 0
+
+
+def test_a_held_binary_is_packed(cli, write):
+    write("g/modinfo.lua", "return {}")
+    write("g/scripts/a.bos", "Create() { sleep 2; }")
+    write("g/scripts/a.cob", COB)
+    assert cli("pack", "g", "-o", "g.sdz").status == 1
+    cli("init", "g")
+    assert cli("pack", "g", "-o", "g.sdz").status == 0

@@ -7,12 +7,13 @@ import os
 
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.engines import without_forks
+from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
 from cobkit.fs.archives.archive import Archive, Member
 from cobkit.fs.outputs import OWN_FOLDER, write_with_backup
-from cobkit.fs.packing import ArchiveWriter, list_folder, losses, pack
-from cobkit.fs.paths import same_file, same_path, split_archive
+from cobkit.fs.packing import ArchiveWriter, list_folder, losses, pack, some_of
+from cobkit.fs.paths import path_key, same_file, same_path, split_archive
 from cobkit.fs.unpacking import Destination, members_below
 from cobkit.fs.wildcards import path_matches
 from cobkit.fs.writing import write_atomically
@@ -75,13 +76,14 @@ def _chosen(path: str) -> tuple[Archive, list[Member]]:
 
 def _extract(archive: Archive, members: list[Member], folder: Destination, problems: list[Diagnostic]) -> list[Member]:
     written = []
+    show = console.progress_bar(len(members))
     for done, member in enumerate(members, 1):
         try:
             folder.write(member.name, archive.read(member))
             written.append(member)
         except CobkitError as error:
             problems += error.diagnostics
-        console.progress(done, len(members))
+        show(done)
     return written
 
 
@@ -113,6 +115,8 @@ def run_pack(arguments: argparse.Namespace) -> int:
     if same_file(split_archive(folder)[0] or folder, output):
         raise refusal(output, "the result would replace its own input")
     paths, notes = _files_to_pack(folder, arguments)
+    if not arguments.force and os.path.isdir(folder):
+        notes += _unbuilt(folder, paths, is_whole=not arguments.unit)
     if not paths or any(note.severity == ERROR for note in notes):
         raise CobkitError(*notes) if notes else refusal(folder, "there is no file here")
     hpi_version = LAYOUTS[engine].hpi_version
@@ -173,6 +177,26 @@ def _files_of_units(folder: str, names: list[str]) -> tuple[dict[str, str], list
             if path is None:
                 notes.append(Diagnostic(WARNING, "", f"the {kind} '{named}' is missing, and is not packed", unit.span))
     return paths, notes
+
+
+def _unbuilt(folder: str, paths: dict[str, str], is_whole: bool) -> list[Diagnostic]:
+    """Returns an error if stale binaries would be packed, and a warning if sources have no binary yet."""
+    from cobkit.project.build.driver import check_binaries
+
+    failed = check_binaries([folder], Settings(), workers.workspace()).stale
+    packed = set(map(path_key, paths.values()))
+    stale = [binary for binary in failed if path_key(binary) in packed]
+    missing = [binary for binary in failed if is_whole and not os.path.exists(binary)]
+    notes = []
+    if stale:
+        message = (
+            f"these binaries are not what their sources build: {some_of(stale)}; "
+            f"run 'cobkit build {folder}' first, or give --force to pack them as they are"
+        )
+        notes.append(Diagnostic(ERROR, "", message, Span(folder)))
+    if missing:
+        notes.append(Diagnostic(WARNING, "", f"these binaries have not been built: {some_of(missing)}", Span(folder)))
+    return notes
 
 
 def _writer(hpi_version: int) -> ArchiveWriter:

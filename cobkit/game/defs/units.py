@@ -8,8 +8,6 @@ from cobkit.game.defs.definitions import FEATURES, GameDefinitions
 from cobkit.game.defs.fields import Table, flag, number, table, text
 from cobkit.game.defs.weapons import Weapon
 
-__all__ = ["UnitDefinition", "Weapon", "abilities", "flag", "number", "wrecks_of"]
-
 _WRECK_LEVELS = 16
 
 

@@ -1,0 +1,103 @@
+"""This module shares a list of items among forked processes. `multiprocessing` starts too slowly for that."""
+
+from __future__ import annotations
+
+import os
+import signal
+from _pickle import dumps, loads
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from cobkit.base.light_typing import Any, NoReturn
+
+_BATCHES = 256
+"""The items are cut into this many batches at most, so that one byte in a pipe can stand for each."""
+
+
+def run_forked(
+    job: Callable[[Any], Any], items: Sequence[Any], size: int, prepare: Callable[[], None], show: Callable[[int], None]
+) -> dict[int, Any]:
+    """Returns the results by the numbers of their items. This process is one of the `size` that work.
+
+    Each child calls `prepare` first, and `show` gets the number of items that are done. A result is missing if its
+    child was killed or met an exception, so the caller does that item again and meets the exception itself.
+    """
+    count = min(len(items), _BATCHES)
+    batches = [range(len(items) * n // count, len(items) * (n + 1) // count) for n in range(count)]
+    tickets, refill = os.pipe()
+    os.write(refill, bytes(range(count)))
+    os.close(refill)
+    children: dict[int, int] = {}
+    results: dict[int, Any] = {}
+    try:
+        _start_children(size - 1, children, lambda parent: _work(job, items, _taken(tickets, batches), parent), prepare)
+        for number in _taken(tickets, batches):
+            results[number] = job(items[number])
+            show(number)
+        for pipe in children.values():
+            with open(pipe, "rb", closefd=False) as file:
+                data = file.read()
+            if len(data) == 8 + int.from_bytes(data[:8], "little"):
+                results |= loads(memoryview(data)[8:])
+    finally:
+        os.close(tickets)
+        for child, pipe in children.items():
+            os.close(pipe)
+            with suppress(ChildProcessError, ProcessLookupError):
+                os.kill(child, signal.SIGTERM)
+                os.waitpid(child, 0)
+    return results
+
+
+def _taken(tickets: int, batches: list[range]) -> Iterator[int]:
+    while ticket := os.read(tickets, 1):
+        yield from batches[ticket[0]]
+
+
+def _start_children(
+    count: int, children: dict[int, int], work: Callable[[int], dict[int, Any]], prepare: Callable[[], None]
+) -> None:
+    """Adds each child's id and pipe to `children`. If the system refuses more processes, fewer do the work."""
+    parent = os.getpid()
+    # A signal must not reach a child before it has its own handlers, or this process before it knows the child.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
+    try:
+        with suppress(OSError):
+            for _ in range(count):
+                reader, writer = os.pipe()
+                try:
+                    child = os.fork()
+                    if child == 0:
+                        _be_child(lambda: work(parent), prepare, writer, [reader, *children.values()])
+                    children[child] = reader
+                finally:
+                    os.close(writer)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _be_child(
+    work: Callable[[], dict[int, Any]], prepare: Callable[[], None], pipe: int, others: list[int]
+) -> NoReturn:
+    try:
+        # With a reading end left open here, a write would wait for ever once the parent is gone.
+        for other in others:
+            os.close(other)
+        prepare()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        data = dumps(work(), -1)
+        with open(pipe, "wb") as file:
+            file.write(len(data).to_bytes(8, "little"))
+            file.write(data)
+    finally:
+        os._exit(0)
+
+
+def _work(job: Callable[[Any], Any], items: Sequence[Any], numbers: Iterator[int], parent: int) -> dict[int, Any]:
+    results = {}
+    with suppress(Exception):
+        for number in numbers:
+            if os.getppid() != parent:
+                break
+            results[number] = job(items[number])
+    return results
