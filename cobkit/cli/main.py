@@ -34,6 +34,9 @@ COMMANDS = {
     ),
     "assemble": Command("convert", "assemble a listing to COB", "assemble tank.coba -o tank.cob"),
     "roundtrip": Command("roundtrip", "prove that COB files survive both round trips", "roundtrip scripts --detailed"),
+    "check": Command(
+        "check", "find stale binaries and faults, and run the scenarios of a game", "check mygame --changed HEAD"
+    ),
     "lint": Command("lint", "find faults in scripts, or in a whole game", "lint scripts"),
     "verify": Command("verify", "say which binaries match their sources", "verify mygame"),
     "init": Command("init", "record how a game is built in cobkit.toml", "init mygame"),
