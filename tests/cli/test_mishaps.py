@@ -87,7 +87,7 @@ def test_workers_end_with_their_parent(write, number, status):
     process = start(
         "lint",
         "scripts",
-        "-j2",
+        "-j3",
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
@@ -100,7 +100,7 @@ def test_workers_end_with_their_parent(write, number, status):
 def test_a_second_interrupt_ends_the_run_too(write, gap):
     many_sources(write, 300)
     listening = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    process = start("compile", "scripts", "-o", "out", "-j2", **listening)
+    process = start("compile", "scripts", "-o", "out", "-j3", **listening)
     workers_of(process)
     for pause in (0.05, gap):
         time.sleep(pause)
@@ -120,7 +120,7 @@ def test_an_interrupt_ends_a_waiting_language_server():
 
 def test_the_work_of_a_killed_worker_is_still_done(write):
     texts = many_sources(write)
-    process = start("compile", "scripts", "-o", "out", "-j2")
+    process = start("compile", "scripts", "-o", "out", "-j3")
     os.kill(workers_of(process)[0], signal.SIGKILL)
     assert finish(process)[0] == 0
     assert sorted(path.stem for path in Path("out").iterdir()) == sorted(texts)
