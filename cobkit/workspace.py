@@ -86,7 +86,7 @@ class Workspace:
                 settings = settings._replace(dialect=chosen.dialect, defines=chosen.defines)
             elif any(f"\n.{kind}_scale" in f"\n{text}" for kind in ("linear", "angular")):
                 settings = settings._replace(dialect=chosen.dialect)
-        return settings._replace(engine=settings.engine or self.around(folder).engine)
+        return settings._replace(engine=settings.engine or self.surroundings(folder).engine)
 
     def binary_of(self, source: str) -> str | None:
         """Returns the unit's .cob: where cobkit.toml says, beside the source, in a parent folder, or in `scripts`."""
@@ -96,7 +96,7 @@ class Workspace:
         # One that was left in a folder of sources is not the one that the engine loads.
         above = self.above_sources(folder)
         free = [parent for parent in above if not self.files.find(parent, name + ".bos")]
-        for parent in (*free, *self.around(folder).script_folders):
+        for parent in (*free, *self.surroundings(folder).script_folders):
             if path := self.file_in(parent, name + ".cob"):
                 return path
         home, stem = self.home(folder), f"{SCRIPTS_FOLDER}/{name}"
@@ -108,7 +108,7 @@ class Workspace:
         if not path or not self.files.is_file(path):
             return None
         may_lead_out = "/" in name or is_link(path)
-        return None if may_lead_out and not is_within(path, self.around(folder).root) else path
+        return None if may_lead_out and not is_within(path, self.surroundings(folder).root) else path
 
     def output_of(self, source: str) -> str | None:
         """Returns the folder that cobkit.toml names for the binary of a source."""
@@ -127,7 +127,7 @@ class Workspace:
         raise IncludeError(*found.args)
 
     def _search_include(self, name: str, includer: str, unit: str, include_dirs: tuple[str, ...]) -> str | IncludeError:
-        around = self.around(unit)
+        around = self.surroundings(unit)
         folders = dict.fromkeys([includer, unit, *include_dirs, *around.script_folders, OWN_HEADERS])
         for folder in folders:
             path = name if os.path.isabs(name) else self.files.find(folder, name)
@@ -146,18 +146,18 @@ class Workspace:
         """Returns the folder that whole-game commands take for the game. They write nothing outside it."""
         if config := self.config_path(folder):
             return os.path.dirname(config)
-        around = self.around(folder)
+        around = self.surroundings(folder)
         return around.script_folders[-1] if around.game is None else around.game
 
     def _above_sources(self, folder: str) -> tuple[str, ...]:
         """Returns the script folders above one such as `scripts/bos`, if the folder is or lies in that."""
-        folders = self.around(folder).script_folders
+        folders = self.surroundings(folder).script_folders
         names = [os.path.basename(os.path.abspath(parent)).lower() for parent in folders]
         return next((folders[at + 1 :] for at in reversed(range(len(names))) if names[at] in SOURCE_FOLDERS), ())
 
     def _config_path(self, folder: str) -> str | None:
         """Returns the nearest cobkit.toml. A game inside another does not share the outer one's."""
-        around = self.around(folder)
+        around = self.surroundings(folder)
         for parent in ancestors(folder):
             path = self.files.find(parent, CONFIG_NAME)
             if path or (around.engine and parent == around.root):

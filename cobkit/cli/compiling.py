@@ -16,7 +16,7 @@ from cobkit.cli.conversion import Input, Product
 from cobkit.compiler.constants import ANGULAR, LINEAR
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.compiler.scales.evidence import telling_positions
-from cobkit.compiler.scales.records import ExistingBinary, new_record, read_existing, records_around
+from cobkit.compiler.scales.records import BuildRecord, ExistingBinary, new_record, read_existing, records_around
 from cobkit.compiler.unit import DraftUnit, draft_unit, link_decided
 from cobkit.fs.paths import same_path
 from cobkit.workspace import Workspace
@@ -38,8 +38,7 @@ def compile_input(chosen: Settings, force: bool, item: Input) -> Product:
     is_worth_recording = is_replaced or (is_own_binary and _has_open_scale(unit, workspace))
     # A device, such as /dev/null, keeps nothing that a record could describe.
     if target and is_worth_recording and (old.data is not None or not os.path.exists(target)):
-        record = new_record(unit.code, unit.scales, target, f"{crc32(data):08x}", workspace)
-        product = product._replace(records=((target, record._replace(is_own=True)),))
+        product = product._replace(records=_records(unit, target, data, workspace))
     return product._replace(warnings=raise_errors(_graded(product.warnings, unit, workspace), chosen.strict))
 
 
@@ -65,6 +64,16 @@ def _reviewed(
     record = records_around(old.path, workspace).find(unit.code, old)
     warnings = (*product.warnings, *found.warnings)
     return product._replace(warnings=warnings, mended=found.mended, needs_backup=not (record and record.is_own))
+
+
+def _records(unit: CompiledUnit, target: str, data: bytes, workspace: Workspace) -> tuple[tuple[str, BuildRecord], ...]:
+    """Returns the record of a result. It never hides from `build` that another source has given a unit's binary."""
+    last = records_around(target, workspace).at(target)
+    record = new_record(unit.code, unit.scales, target, f"{crc32(data):08x}", workspace)
+    is_explained = bool(last and last.is_explained)
+    if last and is_explained and last.source != record.source:
+        return ()
+    return ((target, record._replace(is_own=True, is_explained=is_explained)),)
 
 
 def _has_open_scale(unit: CompiledUnit, workspace: Workspace) -> bool:

@@ -237,6 +237,14 @@ def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
     return [Diagnostic(ERROR, "", message, Span(item.path))]
 
 
+def _may_be_unique(item: Input, target: str) -> bool:
+    """Tells whether a file deserves a backup. A result in a folder outside any game, replaced by force, does not."""
+    workspace, folder = workers.workspace(), os.path.dirname(target)
+    is_in_game = workspace.config_path(folder) or workspace.surroundings(folder).game is not None
+    is_in_place = same_path(folder, os.path.dirname(item.path))
+    return bool(item.is_named or is_in_game or is_in_place or target.lower().endswith(".bos"))
+
+
 def _store(item: Input, target: str, product: Product, may_replace: bool, force: bool) -> str | None:
     """Writes a result, and returns the backup of the file that it replaced, if one was made."""
     workspace = workers.workspace()
@@ -248,10 +256,10 @@ def _store(item: Input, target: str, product: Product, may_replace: bool, force:
         # Following links is slow beside writing a small file, so each folder is asked about once.
         if (is_taken and is_link(target)) or not workspace.is_within(os.path.dirname(target), item.folder):
             check_within(target, item.folder)
-    if not (is_file and may_replace and product.needs_backup):
+    folder = os.path.dirname(target)
+    if not (is_file and may_replace and product.needs_backup and _may_be_unique(item, target)):
         store(target, product.data, may_replace)
         return None
-    folder = os.path.dirname(target)
     if not force and target.lower().endswith(".cob") and (config := workspace.config(folder)):
         old = workspace.files.read(target)
         if old != product.data and config.hold(target, f"{crc32(old):08x}"):

@@ -37,7 +37,7 @@ def add_verbose(parser: argparse.ArgumentParser) -> None:
 def default_game() -> str:
     """Returns the game that the working folder lies in, or else the context in use."""
     workspace = workers.workspace()
-    is_in_game = workspace.config_path("") or workspace.around("").engine
+    is_in_game = workspace.config_path("") or workspace.surroundings("").engine
     return "." if is_in_game else options.default_path()
 
 

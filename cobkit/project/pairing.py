@@ -167,7 +167,7 @@ class Pairing:
 
     def _may_pair(self, source: str, binary: str) -> bool:
         """Two mods in one folder, each with its own `scripts`, have nothing to do with each other."""
-        own, other = (self._workspace.around(os.path.dirname(path)) for path in (source, binary))
+        own, other = (self._workspace.surroundings(os.path.dirname(path)) for path in (source, binary))
         in_scripts = [stem_of(os.path.abspath(side.script_folders[-1])) == SCRIPTS_FOLDER for side in (own, other)]
         if own.root == other.root:
             return not all(in_scripts) or len(own.script_folders) > 1

@@ -160,22 +160,29 @@ class _Question:
         config = workspace.config(os.path.dirname(code.path))
         if config is None or config.has_exception(code.path, f"{SCALE_KINDS[bracket]}_scale"):
             return choice
-        told = self._told()
-        if any(evidence.are_near(scale, choice.value) for scale in told):
-            return choice
         if not evidence.telling_positions(code, bracket):
             return choice
+        told = self._told()
         records = records_around(binary.path or code.path, workspace)
         record = records.find(code, binary)
-        if told and record and record.source == records.name_of(code.path):
-            # The pair was in step, so it is the source or the setting that has changed.
+        if bracket == LINEAR and record and record.linear and record.source == records.name_of(code.path):
+            if record.linear not in (choice.value, record.usual):
+                # A flag, or an exception that is gone, gave it another scale.
+                told = [record.linear]
+            elif told:
+                # It had the usual scale, so it is the source or that setting which has changed.
+                return choice
+        if any(evidence.are_near(scale, choice.value) for scale in told):
             return choice
         from cobkit.compiler.scales.relatives import ScaleClaim, origins_of, was_usual_scale_changed
 
         claims = [
             c for c in origins_of(code, binary, bracket, workspace) if not evidence.are_near(c.scale, choice.value)
         ]
-        if told and bracket == LINEAR and (claims or not was_usual_scale_changed(code.path, workspace)):
+        if told and bracket == LINEAR:
+            may_be_new = not claims and not (record and record.usual == choice.value)
+            if may_be_new and was_usual_scale_changed(code.path, workspace):
+                return choice
             conflict = (
                 f"its linear scale is {format_scale(told[0])}, and {CONFIG_NAME} says {format_scale(choice.value)}; "
                 f"add the line '{directive(bracket, told[0])}' or '{directive(bracket, choice.value)}' to the source"

@@ -1,4 +1,8 @@
-"""This module remembers which source and scales gave each binary. The record lies in the game's `.cobkit` folder."""
+"""This module remembers which source and scales gave each binary.
+
+The records lie in the game's `.cobkit` folder. A folder that has none, and no cobkit.toml, is left as it is, and its
+records go to the user's cache.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +18,7 @@ from cobkit.cob.reader import read_cob
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.scales.evidence import telling_positions
+from cobkit.fs.cache import load_entry, save_entry
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
 from cobkit.fs.paths import is_within, path_key, with_suffix
@@ -81,6 +86,10 @@ class BuildRecord(NamedTuple):
     angular: float | None
     is_own: bool = False
     """cobkit wrote these bytes, so they hold nothing that their source lacked."""
+    is_explained: bool = False
+    """A build has seen the source give this binary, so a later difference is an edit to the source."""
+    usual: float | None = None
+    """The top of cobkit.toml had this linear scale at that time."""
     patch: str = ""
     """A binary with this checksum took the place of the recorded one while the source stayed the same."""
 
@@ -140,7 +149,9 @@ def new_record(code: ObjectCode, scales: Scales, binary: str, checksum: str, wor
     kept = {b: last.scale(b) if last and last.source == source else None for b in (LINEAR, ANGULAR)}
     linear, angular = [float(scales.of(b)) if telling_positions(code, b) else kept[b] for b in (LINEAR, ANGULAR)]
     is_own = bool(last and last.is_own and last.checksum == checksum)
-    return BuildRecord(source, checksum, fingerprint(code), code.dialect.name, linear, angular, is_own)
+    config = workspace.config(os.path.dirname(code.path))
+    usual = config.scale("linear_scale") if config else None
+    return BuildRecord(source, checksum, fingerprint(code), code.dialect.name, linear, angular, is_own, True, usual)
 
 
 def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:
@@ -151,20 +162,32 @@ def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:
         if known.at(binary) != record:
             by_home.setdefault(workspace.home(os.path.dirname(binary)), {})[known.name_of(binary)] = record
     for home, added in by_home.items():
+        # The records are read again, since another build may have written some meanwhile.
+        data = json.dumps(_read_records(home, Workspace()).table | added).encode()
         path = os.path.join(home, _FILE)
         with suppress(CobkitError, OSError):
-            prepare_own_folder(home, path)
-            # The file is read again, since another build may have written it meanwhile.
-            write_atomically(path, json.dumps(_read_records(home, workspace).table | added).encode())
+            if workspace.config_path(home) or os.path.isdir(os.path.dirname(path)):
+                prepare_own_folder(home, path)
+                write_atomically(path, data)
+            else:
+                save_entry(_cache_name(home), data)
 
 
-def _read_records(home: str, _: Workspace) -> Records:
+def _read_records(home: str, workspace: Workspace) -> Records:
     path = os.path.join(home, _FILE)
     with suppress(CobkitError, OSError, ValueError, TypeError, AttributeError, RecursionError):
-        if os.path.isfile(path) and is_within(path, home):
-            stored = json.loads(Files().read(path))
-            return Records(home, {name: _checked(*fields) for name, fields in stored.items()})
+        is_own_file = os.path.isfile(path) and is_within(path, home)
+        data = Files().read(path) if is_own_file else load_entry(_cache_name(home))
+        table = {name: _checked(*fields) for name, fields in json.loads(data or "{}").items()}
+        if not is_own_file:
+            # The user's cache outlives a folder, so there a record counts only while its binary is in place.
+            table = {name: record for name, record in table.items() if workspace.files.find(home, name)}
+        return Records(home, table)
     return Records(home, {})
+
+
+def _cache_name(home: str) -> str:
+    return f"built {os.path.abspath(home)}"
 
 
 def _checked(*fields: Any) -> BuildRecord:

@@ -86,7 +86,7 @@ def _game_files(home: str, workspace: Workspace) -> list[str]:
     """Returns the sources and binaries below a game. Any other folder may be vast, so only its own files count."""
     files = workspace.files
     is_scripts = os.path.basename(path_key(home)) == SCRIPTS_FOLDER
-    if is_scripts or workspace.around(home).game is not None or workspace.config_path(home):
+    if is_scripts or workspace.surroundings(home).game is not None or workspace.config_path(home):
         return list(files.walk(home, ".bos", ".cob"))
     found = [workspace.file_in(home, name) for name in sorted(files.names_ending(home, (".bos", ".cob")))]
     return [path for path in found if path]

@@ -108,11 +108,8 @@ class _GameBuild:
         if len(reused) + len(results) < len(tasks):
             if request.is_repeat:
                 reused = {source: result for source, result in reused.items() if cache.result(tasks[source], True)}
-            pending = [
-                (task, source in sources)
-                for source, task in tasks.items()
-                if source not in reused and source not in results
-            ]
+            done = reused.keys() | results.keys()
+            pending = [(task, source in sources) for source, task in tasks.items() if source not in done]
             results |= self._update(pending)
         if not request.check:
             cache.save()
@@ -154,7 +151,7 @@ class _GameBuild:
         home, request, workspace = self._home, self._request, self._workspace
         if request.check or workspace.config_path(home) or not os.path.isdir(home or "."):
             return None
-        is_game = workspace.around(home).game is not None or os.path.basename(path_key(home)) == SCRIPTS_FOLDER
+        is_game = workspace.surroundings(home).game is not None or os.path.basename(path_key(home)) == SCRIPTS_FOLDER
         if not folders and not is_game:
             # A file that is named outside any game may lie in a vast folder, which is not the user's project.
             return None

@@ -75,7 +75,8 @@ class _Unit:
         if match.existing.errors and match.existing.data is None:
             raise CobkitError(*match.existing.errors)
         # A hold ends once a source has been seen to give the binary.
-        listed = self._config.hold(task.source, match.existing.checksum) if self._config and not match.record else None
+        config = self._config
+        listed = config.hold(task.source, match.existing.checksum) if config and not match.was_explained else None
         is_unchanged = listed and listed.fingerprint == (fingerprint(match.code) if match.code else UNREADABLE)
         if is_unchanged and not self._is_named and not request.force:
             return UnitUpdate(self._described(HELD)._replace(reason=UNEXPLAINED, is_accepted=True), is_final=True)
@@ -99,7 +100,7 @@ class _Unit:
                 return self._held("it changed since the last build, and its source did not")._replace(record=patched)
             if entry := self._lost_exception():
                 return self._held(f"{CONFIG_NAME} has an exception for '{entry}', which may be this source, renamed")
-            if not (self._config or self._is_named or match.record):
+            if not (self._config or self._is_named or match.was_explained):
                 return self._held(f"{UNEXPLAINED}, and the game has no {CONFIG_NAME}")
         return self._replacement(unit, decision)
 
@@ -133,7 +134,7 @@ class _Unit:
         """Returns the unit's record, marked, if another binary has come while the source stayed the same."""
         checksum = self._match.existing.checksum
         last = records_around(self._task.binary, self._workspace).at(self._task.binary)
-        if last is None or self._match.binary is None or self._match.record:
+        if last is None or not last.is_explained or self._match.binary is None or self._match.was_explained:
             return None
         is_patched = last.patch == checksum or last.fingerprint == fingerprint(unit.code)
         return last._replace(patch=checksum) if is_patched else None

@@ -106,7 +106,7 @@ def old_dialect(one: str, other: str, settings: Settings, workspace: Workspace) 
 def _match(source: str, binary: str | None, settings: Settings, workspace: Workspace) -> PairMatch:
     """Matches a pair as `verify` does. Only a game is searched for a header, as any other folder may be vast."""
     folder = os.path.dirname(source)
-    if workspace.around(folder).game is None:
+    if workspace.surroundings(folder).game is None:
         return match_pair(source, binary, settings, workspace)
     return match_in_game(source, binary, settings, workspace.home(folder), workspace)
 

@@ -140,7 +140,7 @@ def _own_pairs(home: str, workspace: Workspace) -> tuple[list[Pair], list[str]]:
     pairs, other_games = [], set()
     for pair in workspace.shared(Pairing, home).pairs:
         folder = os.path.dirname(pair.source or pair.binary or "")
-        around, config = workspace.around(folder), workspace.config_path(folder)
+        around, config = workspace.surroundings(folder), workspace.config_path(folder)
         own = os.path.dirname(config) if config else around.root if around.engine else home
         if len(os.path.abspath(own)) > len(os.path.abspath(home)):
             other_games.add(own)
@@ -151,7 +151,7 @@ def _own_pairs(home: str, workspace: Workspace) -> tuple[list[Pair], list[str]]:
 
 def _engine(home: str, pairs: list[Pair], workspace: Workspace) -> str | None:
     """Returns the engine, unless nothing points to one. Most scripts run on any, so a few that do not decide."""
-    if marked := workspace.around(home).engine:
+    if marked := workspace.surroundings(home).engine:
         return marked
     paths = [pair.binary for pair in pairs if pair.binary]
     if not paths:

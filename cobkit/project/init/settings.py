@@ -78,7 +78,7 @@ def choose_settings(
     _state_lookalikes(built, exceptions, common, workspace)
 
     unexplained = [one for one in built if one.verdict.status in (STALE, FAULTY) and not one.fits]
-    held = [one for one in unexplained if one.checksum and not one.is_recorded]
+    held = [one for one in unexplained if one.checksum and not one.was_explained]
     unusual = [one for one in built if one.fits and one.verdict.status != MATCH]
     return GameSettings(common, {source: table for source, table in exceptions.items() if table}, held, unusual)
 

@@ -58,8 +58,8 @@ class Examination(NamedTuple):
     """The code of the binary is that of this dialect, or is most like it."""
     checksum: str = ""
     fingerprint: str = ""
-    is_recorded: bool = False
-    """An earlier source gave this binary, so it holds nothing of its own."""
+    was_explained: bool = False
+    """A build has seen a source give this binary, so it holds nothing of its own."""
     record: BuildRecord | None = None
     includes: Sequence[tuple[IncludeRequest, str | None]] = ()
 
@@ -131,7 +131,7 @@ def _examine(home: str, reads_config: bool, workspace: Workspace, unit: tuple[Pa
     verdict = _verdict(match, source, binary)
     code, checksum = match.code, match.existing.checksum
     config = workspace.config(os.path.dirname(source))
-    if match.status != MATCH and config and config.hold(source, checksum):
+    if match.status != MATCH and not match.was_explained and config and config.hold(source, checksum):
         verdict = verdict._replace(is_held=True)
     if code is None:
         return Examination(verdict, checksum=checksum, fingerprint=UNREADABLE)
@@ -147,7 +147,7 @@ def _examine(home: str, reads_config: bool, workspace: Workspace, unit: tuple[Pa
         equations=match.equations,
         compiler=nearest.code.dialect.name if nearest else None,
         fingerprint=fingerprint(code),
-        is_recorded=match.record is not None,
+        was_explained=match.was_explained,
     )
 
 

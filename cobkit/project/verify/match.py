@@ -151,6 +151,11 @@ class PairMatch:
         """Returns cobkit's record of this very binary."""
         return self._reader.record if self._reader else None
 
+    @property
+    def was_explained(self) -> bool:
+        """Tells whether a build has seen a source give this very binary, so that it holds nothing of its own."""
+        return bool(self.record and self.record.is_explained)
+
     @cached_property
     def decision(self) -> ScaleDecision | None:
         """These are the scales of the match, or else those of a build. It is None if the source cannot be read."""
