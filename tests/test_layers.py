@@ -65,7 +65,7 @@ def test_a_small_job_imports_no_slow_module(write, job):
     command = [sys.executable, "-S", "-X", "importtime", "-m", "cobkit", job, source]
     log = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "cobkit.compiler.unit" in imported
+    assert "cobkit.compiler.linker" in imported
     assert imported.isdisjoint(["typing", "shutil", "pathlib", "multiprocessing", "difflib", "cobkit.ir.cfg"])
 
 
