@@ -23,7 +23,8 @@ LAYERS = [
     ["decompiler"],
     ["loader", "editing", "vm"],
     ["game", "project"],
-    ["lint", "sim"],
+    ["lint", "sim", "lua", "scaffold"],
+    ["check", "viewer"],
     ["api", "cli", "lsp", "testing", "__init__", "__main__"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
