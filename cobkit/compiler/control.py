@@ -20,6 +20,7 @@ from cobkit.bos.clauses import (
     VerbatimClause,
     WordClause,
 )
+from cobkit.bos.program import UNCLOSED_SCRIPT
 from cobkit.cob.container import DEFAULT_VERSION, PREFIXES
 from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.object_code import Doubt, Quirk
@@ -355,7 +356,7 @@ class _Control:
         if "open_ending" in self._faults:
             self._doubt_fault("open_ending", clause)
         elif not self._out.program.has_syntax_errors:
-            self._error("the file ends inside this script; a '}' is missing")
+            self._out.report(UNCLOSED_SCRIPT)
 
     def _doubt_fault(self, fault: Quirk, clause: int) -> None:
         others = [name for name, other in DIALECTS.items() if (fault in other.faults) != (fault in self._faults)]

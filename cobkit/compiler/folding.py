@@ -132,7 +132,7 @@ def integer_operand(operand: Any, dialect: Dialect, leaf: Callable[[str], Any]) 
     """Returns the int, scaled literal or merged run that an operand comes to, or None if it is no constant."""
     operand = _unwrapped(operand)
     if isinstance(operand, Chain):
-        operands, operators = fold_integer_runs(operand.operands, operand.operators, dialect, leaf)
+        operands, operators = fold_integer_runs(list(operand.operands), list(operand.operators), dialect, leaf)
         return None if operators else operands[0]
     if not isinstance(operand, str):
         return None
@@ -229,7 +229,7 @@ def _float_operand(operand: Any, dialect: Dialect) -> Any:
     """Returns the literal or the merged operand that an operand comes to, or None."""
     operand = _unwrapped(operand)
     if isinstance(operand, Chain):
-        operands, operators = fold_leading_literals(operand.operands, operand.operators, dialect)
+        operands, operators = fold_leading_literals(list(operand.operands), list(operand.operators), dialect)
         return None if operators else operands[0]
     if isinstance(operand, str) and len(operand) < _LONGEST_LITERAL and (_is_decimal(operand) or is_scaled(operand)):
         return operand

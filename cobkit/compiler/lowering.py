@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
@@ -114,7 +116,7 @@ class _Lowering:
             else:
                 self._name(expr, kind)
         elif isinstance(expr, Chain):
-            self._chain(expr.operands, expr.operators, kind)
+            self._chain(list(expr.operands), list(expr.operators), kind)
         elif isinstance(expr, Bracketed):
             self._bracketed(expr, kind)
         elif not isinstance(expr, FormCall):
@@ -270,7 +272,7 @@ class _Lowering:
         )
         return 0
 
-    def _meaning(self, form: Form, slots: list[Any]) -> Meaning:
+    def _meaning(self, form: Form, slots: Sequence[Any]) -> Meaning:
         """Chooses, among the opcodes that share a spelling, one that the engine has and the operands fit."""
         meanings = form.meanings
         if form.number in self._dialect.respell:
@@ -294,7 +296,7 @@ class _Lowering:
             self._template.is_plain = False
         return opcode
 
-    def _negated_slot(self, opcode: Opcode, meaning: Meaning, slots: list[Any]) -> int:
+    def _negated_slot(self, opcode: Opcode, meaning: Meaning, slots: Sequence[Any]) -> int:
         if not opcode.signed or not self._axes:
             return LEFT_OUT
         slot, kind = meaning.stack[[name for name, _ in opcode.pops].index(opcode.signed)]
