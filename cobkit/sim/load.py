@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span, did_you_mean, refusal
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
-from cobkit.fs.paths import with_suffix
+from cobkit.fs.paths import stem_of, with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.loader import LoadedScript, from_compiled, load_script
-from cobkit.project.pairing import Pairing, stem_of
+from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import match_pair
 from cobkit.vm.machine import Machine
@@ -123,7 +122,4 @@ def _source_beside(binary: str, workspace: Workspace) -> str | None:
 def _source_of(binary: str, workspace: Workspace) -> str | None:
     """Only a game is searched, since any other folder may be very large."""
     game = game_around(binary, workspace)
-    return _pairing(game.root, workspace).source_of(binary) if game else _source_beside(binary, workspace)
-
-
-_pairing = lru_cache(1)(Pairing)
+    return workspace.shared(Pairing, game.root).source_of(binary) if game else _source_beside(binary, workspace)

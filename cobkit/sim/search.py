@@ -20,7 +20,7 @@ NewLife = Callable[[int], Life]
 
 _DEATHS = ((20, 2), (140, 5), (75, 4))
 """Each is a severity and a type of damage. The life itself has a fourth."""
-_FRUITLESS_RUNS = 3
+_FRUITLESS_RUNS = 2
 _MOST_RUNS = 24
 _MOST_ORDERS = 24
 _NEW_ORDERS = 8
@@ -29,6 +29,8 @@ _HASTE = (4, 25)
 _SHRINKING_RUNS = 60
 _MOST_SHRUNK = 4
 """A script with more new faults than this has the others reported with their orders as they were found."""
+_COSTLY_RULES = ("run-limit", "loop-never-yields")
+"""A run that breaks one of these takes long, so no more are played."""
 _LOCAL_RULES = ("div-zero", "division-overflow", "missing-piece", "unknown-port", "bad-operand")
 """For these rules, each place is a fault of its own."""
 _OPPOSITES = {"move": "stop", "stop": "move", "on": "off", "off": "on", "attack": "cease", "build": "stop-building"}
@@ -58,39 +60,61 @@ class SearchResult(NamedTuple):
 
 
 def search(life: Life, new_life: NewLife, seed: int, runs: int | None = None, reaim_ticks: int = 0) -> SearchResult:
-    """Plays other sequences of orders after `life`. By default it ends when a few in a row have found nothing new."""
-    random, choices = Random(seed), _choices(life)
+    """Plays other sequences of orders after `life`. By default it ends when a few in a row have run no new code."""
+    random, choices, trials = Random(seed), _choices(life), _Trials(life, new_life, seed)
     birth, ending = life.birth(reaim_ticks), _ending(life)
-    executed = set(life.machine.executed)
-    # Nobody knows how often an engine with few threads calls in, so only the calm life may run out of them.
-    known = {"too-many-threads", *(fault.rule for fault in life.machine.faults.values() if fault.severity != INFO)}
-    places = set(life.machine.faults)
-    replays: list[Replay] = []
+    for death in _DEATHS if runs != 0 else ():
+        trials.play((*birth, Order("kill", death)))
     pool: list[list[Order]] = []
     done = fruitless = 0
-    while done < runs if runs is not None else done < _MOST_RUNS and fruitless < _FRUITLESS_RUNS:
+    while done < (_MOST_RUNS if runs is None else runs) and not trials.has_halted:
         if done == 0:
             middle = _changes_of_mind(choices)
+        elif pool and done % 2 == 0:
+            middle = _mutated(random.choice(pool), choices, random)
         else:
-            middle = _mutated(random.choice(pool), choices, random) if pool and done % 2 else _fresh(choices, random)
-        orders = (*birth, *middle, *ending, Order("kill", _DEATHS[done % len(_DEATHS)]))
+            middle = _fresh(choices, random)
         done, fruitless = done + 1, fruitless + 1
-        machine = _played(new_life, orders, seed + done).machine
-        for key, fault in machine.faults.items():
-            if key not in places and fault.severity != INFO and (fault.rule in _LOCAL_RULES or fault.rule not in known):
-                places.add(key)
-                replay = Replay(fault, orders, seed + done, True)
-                replays.append(shrink(replay, new_life) if len(replays) < _MOST_SHRUNK else replay)
-        # A rule that is broken again at another place mostly shows the same fault from another side.
-        known.update(replay.fault.rule for replay in replays)
-        before = len(executed)
-        executed.update(machine.executed)
-        if len(executed) > before:
+        if trials.play((*birth, *middle, *ending)):
             pool.append(middle)
             fruitless = 0
-        if machine.is_halted:
+        if runs is None and fruitless == _FRUITLESS_RUNS:
             break
-    return SearchResult(replays, executed, done)
+    return SearchResult(trials.replays, trials.executed, done)
+
+
+class _Trials:
+    """This plays sequences, and keeps the code and the faults that are new."""
+
+    def __init__(self, life: Life, new_life: NewLife, seed: int) -> None:
+        self._new_life = new_life
+        self._seed = seed
+        self.executed = set(life.machine.executed)
+        self.replays: list[Replay] = []
+        self.has_halted = False
+        self._places = set(life.machine.faults)
+        # Nobody knows how often an engine with few threads calls in, so only the calm life may run out of them.
+        self._rules = {"too-many-threads", *(f.rule for f in life.machine.faults.values() if f.severity != INFO)}
+
+    def play(self, orders: tuple[Order, ...]) -> bool:
+        """Plays a sequence in a new machine, and tells whether it ran new code."""
+        if self.has_halted:
+            return False
+        self._seed += 1
+        machine = _played(self._new_life, orders, self._seed).machine
+        self.has_halted = any(fault.rule in _COSTLY_RULES for fault in machine.faults.values())
+        for key, fault in machine.faults.items():
+            # A rule that is broken again at another place mostly shows the same fault from another side.
+            is_new = fault.rule in _LOCAL_RULES or fault.rule not in self._rules
+            if is_new and key not in self._places and fault.severity != INFO:
+                self._places.add(key)
+                self._rules.add(fault.rule)
+                replay = Replay(fault, orders, self._seed, True)
+                is_affordable = len(self.replays) < _MOST_SHRUNK and not self.has_halted
+                self.replays.append(shrink(replay, self._new_life) if is_affordable else replay)
+        before = len(self.executed)
+        self.executed.update(machine.executed)
+        return len(self.executed) > before
 
 
 def shrink(replay: Replay, new_life: NewLife) -> Replay:

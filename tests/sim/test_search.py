@@ -44,12 +44,12 @@ def test_a_seed_decides_the_search(cli, write):
     assert first == same != other and "div-zero" in first
 
 
-def test_the_search_goes_on_while_it_runs_new_code(cli, write):
+def test_the_search_plays_every_death(cli, write):
     deaths = "Killed(s, c) { if (s <= 25) {\nreturn 1; } if (s <= 50) {\nreturn 2; } if (s <= 99) {\nreturn 3; }\nreturn 4; }"
     write("unit.bos", deaths)
     (alone,), (record,) = (json.loads(simulate(cli, "--format", "json", *more).out) for more in (["--search", "0"], []))
     assert alone["covered_lines"] < record["covered_lines"] == record["lines"]
-    assert (alone["searches"], record["searches"]) == (0, 6)
+    assert (alone["searches"], record["searches"]) == (0, 2)
 
 
 @pytest.mark.parametrize(

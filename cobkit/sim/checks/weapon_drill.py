@@ -7,12 +7,12 @@ from __future__ import annotations
 from typing import Any, Final
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
-from cobkit.sim.callin_driver import WEAPON_ROLES
+from cobkit.sim.callin_driver import WEAPON_ROLES, degrees
 from cobkit.sim.checks.aim_geometry import check_geometry, measurements_of, positions_of
 from cobkit.sim.checks.aim_timing import AimWatch
 from cobkit.sim.unit_driver import LAND, WATER, UnitDriver
 from cobkit.sim.weapons import NEVER, AimTarget, WeaponDriver, WeaponObserver
-from cobkit.vm.animation import is_turn
+from cobkit.vm.animation import is_turn, signed_angle
 from cobkit.vm.faults import BacktraceEntry
 from cobkit.vm.threads import DROPPED, KILLED, PENDING, RETURNED, WAITING
 
@@ -34,6 +34,7 @@ _REFUSAL: Final = 2
 _HOLD: Final = 3
 _SETTLING: Final = 12
 
+_ARRIVED: Final = degrees(3)
 _BURSTS: Final = 4
 _DEPTH: Final = 1
 """A muzzle counts as below the ground from this depth."""
@@ -138,6 +139,16 @@ class WeaponDrill:
             self._settle()
         for watch in watches:
             watch.take_sample()
+        # The next turn is only as wide as planned if this one has ended.
+        self._driver.wait_for(lambda: not self._is_turning(), _BRIEF_PATIENCE)
+
+    def _is_turning(self) -> bool:
+        motion, callins = self._machine.motion, self._driver.callins
+        for channel, (thread, _) in motion.causes.items():
+            if is_turn(channel) and abs(signed_angle(motion.goal(channel) - motion.values[channel])) > _ARRIVED:
+                if thread.origin < 0 and callins.role_of(thread) in ("aim", "aim_by_port"):
+                    return True
+        return False
 
     def _settle(self) -> None:
         """A script may step its turret from a thread of its own, long after it has reported ready."""
