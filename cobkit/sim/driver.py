@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +22,9 @@ from cobkit.vm.faults import Fault
 from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call
 from cobkit.workspace import Workspace
+
+Watch = Callable[[Life], None]
+"""It is given the life before anything runs, so that it can follow the run. It does not see the search."""
 
 _CALL_SECONDS = 10
 
@@ -126,10 +130,12 @@ def failure_report(ref: UnitRef, error: CobkitError) -> UnitReport:
     return UnitReport(ref.path, ref.unit, [graded(diagnostic) for diagnostic in error.diagnostics])
 
 
-def play_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef) -> PlayedUnit:
+def play_unit(
+    settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef, watch: Watch | None = None
+) -> PlayedUnit:
     """Loads a unit and plays it. It raises CobkitError for a bad file, and BadValue for a bad `options.call`."""
     unit = as_the_game_runs_it(load_unit(ref.path, settings, workspace, ref.unit, options.record), settings, workspace)
-    played = play(with_source(unit, settings, workspace) if options.needs_source else unit, options)
+    played = play(with_source(unit, settings, workspace) if options.needs_source else unit, options, watch)
     if played.replays and not options.needs_source:
         played = played._replace(unit=with_source(unit, settings, workspace))
     if any(replay.fault.severity == ERROR for replay in played.replays):
@@ -138,13 +144,15 @@ def play_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref
     return played
 
 
-def play(unit: LoadedUnit, options: RunOptions) -> PlayedUnit:
+def play(unit: LoadedUnit, options: RunOptions, watch: Watch | None = None) -> PlayedUnit:
     """Plays the life of a loaded unit, or the one call that the options name."""
     if options.call:
-        return _play_call(unit, options.call, options)
+        return _play_call(unit, options.call, options, watch)
     machine = unit.machine(options.seed, options.record)
     life = Life(machine, unit.definition)
     life.drill.is_measuring = options.measures_weapons
+    if watch:
+        watch(life)
     life.play(options.reaim_ticks)
     replays = _replays_of(machine, tuple(life.orders), options.seed)
     # A game that has crashed would only crash again.
@@ -206,10 +214,12 @@ def split_call(text: str) -> tuple[str, list[str]]:
     return name.strip(), [word.strip() for word in listed.split(",")] if listed.strip() else []
 
 
-def _play_call(unit: LoadedUnit, text: str, options: RunOptions) -> PlayedUnit:
+def _play_call(unit: LoadedUnit, text: str, options: RunOptions, watch: Watch | None) -> PlayedUnit:
     name, arguments = split_call(text)
     simulation = Simulation(unit, options.seed, options.record)
     machine = simulation.machine
+    if watch:
+        watch(simulation.life)
     if name not in machine.named("create"):
         simulation.create()
     call = simulation.call(name, *arguments)

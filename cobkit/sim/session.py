@@ -71,7 +71,8 @@ class Simulation:
     def __init__(self, unit: LoadedUnit, seed: int = 0, record: bool = True) -> None:
         self.unit = unit
         self.machine = unit.machine(seed, record)
-        self._life = Life(self.machine, unit.definition)
+        self.life = Life(self.machine, unit.definition)
+        """It carries out the orders, and makes the call-ins that follow from them as time passes."""
         self._reviewed: list[Fault] = []
         self.places = SourceLocator(unit.script)
         self.calls: dict[str, Call] = {}
@@ -107,12 +108,12 @@ class Simulation:
         """Returns the findings so far, with positions in the code in the place of source lines."""
         if len(self._reviewed) != len(self.machine.faults):
             faults = sorted(self.machine.faults.values(), key=lambda fault: fault.tick)
-            self._reviewed = review(faults, self.unit.script, self.machine.executed) if self._life.orders else faults
+            self._reviewed = review(faults, self.unit.script, self.machine.executed) if self.life.orders else faults
         return self._reviewed
 
     def create(self, wait: bool = False) -> None:
         """Runs what the engine runs for a new unit. With `wait`, time passes until that has ended."""
-        calls = self._life.driver.start_script()
+        calls = self.life.driver.start_script()
         self.calls.update((call.name, call) for call in calls)
         if wait:
             self.wait(ticks=_START_TICKS)
@@ -135,25 +136,25 @@ class Simulation:
         if not is_counted_right or not all(type(argument) is int for argument in arguments):
             wanted = f"these whole numbers: {', '.join(names)}" if names else "no arguments"
             raise BadValue(f"the order '{kind}' takes {wanted}")
-        slots = [weapon.slot for weapon in self._life.driver.weapons]
+        slots = [weapon.slot for weapon in self.life.driver.weapons]
         for slot in arguments[len(needed) :]:
             if slot not in slots:
                 raise BadValue(f"the unit has no weapon {slot}")
-        if not self._life.orders and kind not in ("create", "finish"):
-            self._life.driver.put_to_work()
-        self._life.obey(Order(kind, tuple(map(self.value, arguments))))
+        if not self.life.orders and kind not in ("create", "finish"):
+            self.life.driver.put_to_work()
+        self.life.obey(Order(kind, tuple(map(self.value, arguments))))
         self._bounded(0, 0)
 
     def wait(self, seconds: float = 0, *, ticks: int = 0) -> None:
         """Lets time pass."""
-        self._life.driver.run(self._bounded(seconds, ticks))
+        self.life.driver.run(self._bounded(seconds, ticks))
 
     def wait_until(self, condition: Callable[[], object], seconds: float = 10, *, ticks: int | None = None) -> bool:
         """Waits for a condition, which is tested before each tick, and tells whether it came true in time."""
         for _ in range(self._bounded(seconds, 0) if ticks is None else self._bounded(0, ticks)):
             if condition() or self.machine.is_halted:
                 break
-            self._life.driver.run(1)
+            self.life.driver.run(1)
         return bool(condition())
 
     def set(self, port: Value, value: Value) -> None:

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import acos, cos, radians, sin
 from math import degrees as to_degrees
 from typing import Final
@@ -71,6 +72,8 @@ class WeaponDriver:
         """If this is 0, the engine aims only at a new target and after each shot."""
         self.reload_ticks = max(1, int(traits.reload_seconds * machine.semantics.tick_rate + 0.001))
         self.observer = WeaponObserver()
+        self.on_launch: Callable[[WeaponDriver], None] | None = None
+        """It is called for each projectile. Unlike the observer, no check replaces it."""
         self.target: AimTarget | None = None
         self.aim: Call | None = None
         """This is the latest call of its Aim script."""
@@ -224,6 +227,8 @@ class WeaponDriver:
             callins.play("shot", self.slot)
             self._query_muzzle()
             self.observer.on_shot(is_first and number == 0)
+            if self.on_launch is not None:
+                self.on_launch(self)
         heading = radians(self._fired_at.heading)
         callins.play("rock", 0, {"anglex": int(-_RECOIL * cos(heading)), "anglez": int(_RECOIL * sin(heading))})
         if not self._shots_left:

@@ -148,7 +148,7 @@ class AimWatch(WeaponObserver):
                 for difference in (goal - heading, goal + heading):
                     if abs(difference - round(difference / _QUARTER) * _QUARTER) <= _EXACT // 4:
                         return True
-        return target.heading == 0
+        return False
 
     def find_followers(self) -> None:
         """Works out which channels have followed the first three targets."""

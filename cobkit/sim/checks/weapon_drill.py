@@ -12,7 +12,7 @@ from cobkit.sim.checks.aim_geometry import check_geometry, measurements_of, posi
 from cobkit.sim.checks.aim_timing import AimWatch
 from cobkit.sim.unit_driver import LAND, WATER, UnitDriver
 from cobkit.sim.weapons import NEVER, AimTarget, WeaponDriver, WeaponObserver
-from cobkit.vm.animation import is_turn, signed_angle
+from cobkit.vm.animation import CHANNELS, is_turn, signed_angle
 from cobkit.vm.faults import BacktraceEntry
 from cobkit.vm.threads import DROPPED, KILLED, PENDING, RETURNED, WAITING
 
@@ -36,7 +36,7 @@ _SETTLING: Final = 12
 
 _ARRIVED: Final = degrees(3)
 _BURSTS: Final = 4
-_DEPTH: Final = 1
+_DEPTH: Final = 3
 """A muzzle counts as below the ground from this depth."""
 
 
@@ -135,8 +135,8 @@ class WeaponDrill:
             watch.expect(target, True)
         ready = self._engage(target, weapons, _REFUSAL)
         watches = [watch for watch in self._watches if watch.weapon in ready and watch.weapon.target is target]
-        if watches and not all([watch.has_turned(target) for watch in watches]):
-            self._settle()
+        if watches and not all([len(watch.samples) > 1 and watch.has_turned(target) for watch in watches]):
+            self._settle(ready)
         for watch in watches:
             watch.take_sample()
         # The next turn is only as wide as planned if this one has ended.
@@ -150,16 +150,18 @@ class WeaponDrill:
                     return True
         return False
 
-    def _settle(self) -> None:
-        """A script may step its turret from a thread of its own, long after it has reported ready."""
-        motion = self._machine.motion
+    def _settle(self, weapons: list[WeaponDriver]) -> None:
+        """A script may unfold its gun or step its turret in another thread, long after it has reported ready."""
+        motion, pieces = self._machine.motion, self._machine.pieces
+        carriers = {piece for weapon in weapons for piece in pieces.carriers(weapon.muzzle)}
         before: list[float] = []
-        for _ in range(3 * _SETTLING):
-            goals = [motion.goal(c) for c in motion.causes if is_turn(c) and not motion.is_spinning(c)]
+        for _ in range(_SETTLING):
+            channels = [c for c in motion.causes if is_turn(c) and (not carriers or c // CHANNELS in carriers)]
+            goals = [0.0] + [motion.goal(channel) for channel in channels if not motion.is_spinning(channel)]
             if goals == before:
                 break
             before = goals
-            self._driver.wait(1 / 3)
+            self._driver.wait(1)
 
     def _hold(self, weapons: list[WeaponDriver]) -> None:
         """Keeps the target for a few shots, and until every thread that the first aim left behind has ended."""
@@ -220,7 +222,7 @@ class WeaponDrill:
         if depth >= _DEPTH and machine.pieces.position(pivot, values)[1] > 0:
             message = (
                 f"the muzzle '{machine.pieces.names[weapon.muzzle]}' of weapon {weapon.slot} rests {round(depth)} "
-                "below the ground; the engine looks for a free line of fire from there, before it aims"
+                "below the ground; the engine judges the line of fire from there, before it aims"
             )
             machine.report_at(WARNING, "muzzle-below-ground", message, weapon.muzzle_position)
 
