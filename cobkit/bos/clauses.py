@@ -19,11 +19,11 @@ DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sou
 
 
 class FormCall:
-    """This is one spelling of an opcode. Each slot holds a RawExpr, or the arguments of a call."""
+    """This is one spelling of an opcode. Each slot holds a RawExpr, or a tuple of the arguments of a call."""
 
     __slots__ = ("form", "slots")
 
-    def __init__(self, form: Form, slots: list[Any]) -> None:
+    def __init__(self, form: Form, slots: tuple[Any, ...]) -> None:
         self.form: Final = form
         self.slots: Final = slots
 
@@ -33,9 +33,9 @@ class Chain:
 
     __slots__ = ("operands", "operators")
 
-    def __init__(self, operands: list[RawExpr], operators: list[str]) -> None:
-        self.operands = operands
-        self.operators = operators
+    def __init__(self, operands: tuple[RawExpr, ...], operators: tuple[str, ...]) -> None:
+        self.operands: Final = operands
+        self.operators: Final = operators
 
 
 class Bracketed:
@@ -65,11 +65,6 @@ class CallClause(Clause):
 
     def __init__(self, call: FormCall) -> None:
         self.call: Final = call
-
-    @property
-    def phrase(self) -> FormCall:
-        """This is the old name of `call`."""
-        return self.call
 
 
 class AssignClause(Clause):
@@ -111,7 +106,7 @@ class HeaderClause(Clause):
 
     __slots__ = ("name", "parameters")
 
-    def __init__(self, name: str, parameters: list[str]) -> None:
+    def __init__(self, name: str, parameters: tuple[str, ...]) -> None:
         self.name: Final = name
         self.parameters: Final = parameters
 
@@ -121,7 +116,7 @@ class DeclareClause(Clause):
 
     __slots__ = ("keyword", "names")
 
-    def __init__(self, keyword: str, names: list[str]) -> None:
+    def __init__(self, keyword: str, names: tuple[str, ...]) -> None:
         self.keyword: Final = keyword
         self.names: Final = names
 

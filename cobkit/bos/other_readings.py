@@ -56,7 +56,7 @@ def _open_get(tokens: list[str], parenthesis: int) -> int:
 def stand_in(window: list[str]) -> Clause:
     """Returns a clause that declares or opens what a broken one does, so that no further errors follow from it."""
     first = window[0].lower()
-    names = list(dict.fromkeys([token for token in window[1:] if symbol_of(token) == "NAME"]))
+    names = tuple(dict.fromkeys([token for token in window[1:] if symbol_of(token) == "NAME"]))
     if first in DECLARED_KINDS:
         return DeclareClause(first, names)
     if window[-1] != "{":

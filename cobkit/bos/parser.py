@@ -48,22 +48,19 @@ def symbol_of(token: str) -> str:
     return "NUMBER" if clauses.is_number(token) else "STRING" if len(token) > 1 and token[0] == '"' else token
 
 
-def _chain(left: RawExpr, operator: str, right: RawExpr) -> Chain:
-    chain = left if isinstance(left, Chain) else Chain([left], [])
-    chain.operators.append(operator.lower())
-    chain.operands.append(right)
-    return chain
+def _chain(parts: list[Any]) -> Chain:
+    return Chain(tuple(parts[::2]), tuple([operator.lower() for operator in parts[1::2]]))
 
 
-def _more(items: list[Any], item: Any) -> list[Any]:
-    items.append(item)
+def _more(items: list[Any], *added: Any) -> list[Any]:
+    items += added
     return items
 
 
 def _negate(operand: RawExpr) -> RawExpr:
     if isinstance(operand, str) and clauses.is_number(operand) and operand[0] != "-":
         return "-" + operand
-    return Bracketed(Chain(["0", operand], ["-"]))
+    return Bracketed(Chain(("0", operand), ("-",)))
 
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
@@ -75,12 +72,12 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "if": clauses.IfClause,
     "while": partial(clauses.LoopClause, "while"),
     "for": lambda first, condition, step: clauses.LoopClause("for", condition, first, step),
-    "header": lambda name, parameters=(): clauses.HeaderClause(name, list(parameters)),
+    "header": lambda name, parameters=(): clauses.HeaderClause(name, tuple(parameters)),
     "label": clauses.LabelClause,
-    "declare": lambda keyword, names: clauses.DeclareClause(keyword.lower(), names),
+    "declare": lambda keyword, names: clauses.DeclareClause(keyword.lower(), tuple(names)),
     "assign": AssignClause,
-    "increment": lambda name: AssignClause(name, Chain([name, "1"], ["+"]), "++"),
-    "decrement": lambda name: AssignClause(name, Chain([name, "1"], ["-"]), "--"),
+    "increment": lambda name: AssignClause(name, Chain((name, "1"), ("+",)), "++"),
+    "decrement": lambda name: AssignClause(name, Chain((name, "1"), ("-",)), "--"),
     "perform": CallClause,
     "chain": _chain,
     "group": Bracketed,
@@ -89,8 +86,9 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "unit_value": lambda inner: Bracketed(inner, clauses.UNIT_VALUE),
     "negate": _negate,
     "nothing": lambda: None,
-    "none": list,
-    "one": lambda item: [item],
+    "none": tuple,
+    "all": tuple,
+    "some": lambda *items: list(items),
     "more": _more,
 }
 
@@ -103,8 +101,8 @@ def _reducer(builder: str, length: int, kept: tuple[int, ...]) -> Callable[[list
     if number.isdigit():
         form = FORMS[int(number)]
         if role == "statement":
-            return lambda values: CallClause(FormCall(form, [values[index] for index in kept]))
-        return lambda values: FormCall(form, [values[index] for index in kept])
+            return lambda values: CallClause(FormCall(form, tuple([values[index] for index in kept])))
+        return lambda values: FormCall(form, tuple([values[index] for index in kept]))
     build = _BUILDERS[builder]
     return lambda values: build(*[values[index] for index in kept])
 

@@ -10,9 +10,6 @@ from __future__ import annotations
 from cobkit.base.light_typing import Final
 from cobkit.bos import ast
 from cobkit.bos.ast import ExprNode, Node, StmtNode
-from cobkit.bos.clause_printer import clause_text as clause_text
-from cobkit.bos.clause_printer import expression_text as expression_text
-from cobkit.bos.clause_printer import lay_out as lay_out
 from cobkit.generated.forms import FORMS, INFIX
 
 _DEEPEST_INDENT: Final = 40

@@ -202,7 +202,7 @@ class TreeBuilder:
         args = []
         for text, slot, content in zip(texts, self._slots_of(call.form), call.slots):
             self._pass(text)
-            for number, expr in enumerate(content if isinstance(content, list | tuple) else [content]):
+            for number, expr in enumerate(content if isinstance(content, tuple) else [content]):
                 self._pass("," if number else "")
                 args.append(self._expression(expr, slot))
         self._pass(ending)

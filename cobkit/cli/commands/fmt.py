@@ -12,7 +12,7 @@ from cobkit.cli import console, options, workers
 from cobkit.formatter.formatting import SUFFIXES, format_bytes
 from cobkit.fs.paths import ancestors
 from cobkit.fs.writing import write_atomically
-from cobkit.workspace import SCRIPTS_FOLDER
+from cobkit.fs.roots import SCRIPTS_FOLDER
 
 
 class _FormatResult(NamedTuple):
