@@ -21,7 +21,7 @@ _ROUNDS = 100
 
 
 class _Server:
-    """A bare client, so that little but the server is timed."""
+    """This is a bare client, so that little but the server is timed."""
 
     def __init__(self) -> None:
         command = [sys.executable, "-m", "cobkit", "lsp"]

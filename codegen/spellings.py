@@ -8,6 +8,8 @@ from typing import NamedTuple
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 
 _PART = re.compile(r"\{\w+\}|[A-Za-z_][\w-]*|[(),]|[^\s\w{}(),]+|\S")
+_SUM = re.compile(r"\{(\w+):sum\}")
+"""In a spelling, `{piece:sum}` lets a constant expression stand where a name usually does."""
 _SYMBOL_OF_INLINE = {
     "piece": "NAME",
     "script": "NAME",
@@ -19,10 +21,12 @@ _SYMBOL_OF_INLINE = {
 
 
 class SpellingError(Exception):
-    pass
+    """A spelling cannot become a grammar rule."""
 
 
 class Spelling(NamedTuple):
+    """This is one spelling of an opcode, with the number of its form."""
+
     text: str
     form: int
     meaning: Meaning
@@ -37,10 +41,12 @@ class Forms:
         self.rules: list[tuple[str, ...]] = []
 
     def add(self, opcode: Opcode, text: str, *, from_stack: bool = False, in_all_dialects: bool = True) -> Spelling:
+        """Adds a spelling of an opcode, and returns it. It raises SpellingError if the spelling cannot be used."""
+        sums, text = _SUM.findall(text), _SUM.sub(r"{\1}", text)
         parts = _PART.findall(text)
         names = [part[1:-1] for part in parts if part[0] == "{" and len(part) > 1]
         role = _role(opcode, parts, names)
-        rule = tuple(_symbols(opcode, parts, role))
+        rule = tuple(_symbols(opcode, parts, role, sums))
         meaning = _meaning(opcode, names, from_stack)
         if rule not in self.rules:
             keyword = next(part for part in parts if part[0] != "{").lower()
@@ -75,7 +81,7 @@ def _role(opcode: Opcode, parts: list[str], names: list[str]) -> str:
     return "prefix" if len(parts) == 2 and len(names) == 1 and not opcode.access else "value"
 
 
-def _symbols(opcode: Opcode, parts: list[str], role: str) -> list[str]:
+def _symbols(opcode: Opcode, parts: list[str], role: str, sums: list[str]) -> list[str]:
     kinds = dict(opcode.pops)
     symbols = []
     depth = 0
@@ -88,8 +94,7 @@ def _symbols(opcode: Opcode, parts: list[str], role: str) -> list[str]:
             symbols.append(f'"{part.lower()}"')
         elif kinds.get(name) == "list":
             symbols.append("arguments")
-        elif name == "piece" and (before, after) == ("from", "."):
-            # BARScriptCompiler takes a sum here, as in `emit-sfx 1024 from port + 1`.
+        elif name in sums or (name == "piece" and before == "from"):
             symbols.append("expr")
         elif name not in kinds and name in _SYMBOL_OF_INLINE:
             symbols.append(_SYMBOL_OF_INLINE[name])

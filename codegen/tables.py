@@ -16,17 +16,20 @@ _START = "clause"
 
 @dataclass
 class Tables:
+    """These are the parser's tables, with the words and marks of the grammar."""
+
     rows: list[dict[str, int]]
-    """By state and symbol: the next state, or the complement of a rule to reduce by."""
+    """For each state and symbol, this is the next state, or the complement of a rule to reduce by."""
     forced: list[int]
-    """By state: the complement of a rule that needs no lookahead, else 0."""
+    """For each state, this is the complement of a rule that needs no lookahead, or else 0."""
     rules: list[tuple[str, int, str, tuple[int, ...]]]
-    """(result, length, builder, the positions that the builder receives)"""
+    """Each has a result, a length, a builder, and the positions that the builder receives."""
     words: list[str]
     marks: list[str]
 
 
 def build_tables(grammar: str) -> Tables:
+    """Returns the tables of a grammar. It raises SpecError if the spellings are ambiguous."""
     try:
         lark = Lark(grammar, parser="lalr", start=_START, maybe_placeholders=False)
     except GrammarError as error:

@@ -1,1 +1,1 @@
-"""BOS source: from text to clauses, and back."""
+"""This package reads BOS source into clauses and syntax trees, and prints and edits it."""

@@ -1,4 +1,4 @@
-"""The syntax tree of BOS. Nodes never change and have no parent, so a tree may share them."""
+"""This is the syntax tree of BOS. Nodes never change and have no parent, so a tree may share them."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""The parser's flat output, which is private to cobkit. The public, nested form is in `ast`.
+"""This is the parser's flat output, which is private to cobkit. The public, nested form is in `ast`.
 
 A source is a run of clauses: statements, the heads of scripts and of `if`, `while` and `for`, and braces.
 Only expressions nest. A clause never changes and does not know its place, so one object can stand for

@@ -1,4 +1,4 @@
-"""Other ways to read tokens that the grammar does not take as they are."""
+"""Tries other ways to read tokens that the grammar does not take as they are."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""The result of the preprocessor."""
+"""This is the result of the preprocessor."""
 
 from __future__ import annotations
 

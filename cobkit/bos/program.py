@@ -1,4 +1,4 @@
-"""A parsed unit: its clauses, how they nest, and where each one is written."""
+"""This module has the parsed unit: its clauses, how they nest, and where each one is written."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""The small records of the front end: tokens that know their places, macros and comments."""
+"""These are the small records of the front end: tokens that know their places, macros and comments."""
 
 from __future__ import annotations
 

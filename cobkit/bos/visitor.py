@@ -1,4 +1,4 @@
-"""Ways to go through a syntax tree, besides the nodes' own `walk`."""
+"""Goes through a syntax tree in ways that also know what is around each node."""
 
 from __future__ import annotations
 

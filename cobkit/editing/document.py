@@ -1,4 +1,4 @@
-"""A script file with its syntax tree, and the edits that are waiting to be written to it."""
+"""Holds a script file with its syntax tree, and the edits that wait to be written to it."""
 
 from __future__ import annotations
 

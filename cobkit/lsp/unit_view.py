@@ -1,4 +1,4 @@
-"""A unit as it stands in the editor, with its mistakes: what it declares, and what holds at a place."""
+"""Shows a unit as it stands in the editor, with its mistakes: what it declares, and what holds at a place."""
 
 from __future__ import annotations
 

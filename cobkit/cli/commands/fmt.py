@@ -11,8 +11,8 @@ from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.cli import console, options, workers
 from cobkit.formatter.formatting import SUFFIXES, format_bytes
 from cobkit.fs.paths import ancestors
-from cobkit.fs.writing import write_atomically
 from cobkit.fs.roots import SCRIPTS_FOLDER
+from cobkit.fs.writing import write_atomically
 
 
 class _FormatResult(NamedTuple):
