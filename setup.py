@@ -1,4 +1,4 @@
-"""Packaging. Where a C compiler is at hand, mypyc compiles the hot modules; COBKIT_PURE=1 skips that."""
+"""This script builds the package. With a C compiler, mypyc compiles the hot modules; COBKIT_PURE=1 skips that."""
 
 import os
 import re
@@ -20,6 +20,13 @@ NATIVE_MARK = re.compile(r"^# native: (\w+)$", re.MULTILINE)
 class OptionalBuild(build_ext):
     """The same source runs without its extensions, so a failed build is no reason to fail the install."""
 
+    def build_extensions(self):
+        if self.compiler.compiler_type == "unix":
+            # Otherwise each call within a library goes through its table of symbols, and none is inlined.
+            for extension in self.extensions:
+                extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden"]
+        super().build_extensions()
+
     def run(self):
         self.parallel = True
         try:
@@ -32,7 +39,7 @@ class OptionalBuild(build_ext):
 
 
 def can_compile():
-    """Asked first, because mypyc takes a while to write C that is of no use without a compiler."""
+    """Tells whether there is a C compiler. Without one, the time that mypyc takes to write C would be wasted."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
@@ -56,6 +63,7 @@ def native_groups():
 
 
 def extensions():
+    """Returns the libraries to build, which are none if the package is to stay in pure Python."""
     # In an editable install, an extension would hide each edit of its module.
     is_building = {"bdist_wheel", "build_ext"} & set(sys.argv)
     if os.environ.get("COBKIT_PURE") or sys.implementation.name != "cpython" or not is_building or not can_compile():

@@ -23,7 +23,7 @@ from cobkit.bos.ast import (
 from cobkit.bos.printer import print_lines
 from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
-from cobkit.decompiler.literals import literals_for
+from cobkit.decompiler.constants import ConstantWriter
 from cobkit.decompiler.names import Names
 from cobkit.decompiler.statements import StatementWriter
 from cobkit.decompiler.structure import ASSEMBLY, STRUCTURED, Structurer
@@ -116,15 +116,15 @@ def _head(module: Module, notation: Notation, order: list[int], code: str, write
         lines.append(f"// {SHORT_OPCODES}.")
     lines += ["", f".version {cob.version}", f".engine {module.engine.name}"]
     if "[" in code:
-        lines.append(f".linear_scale {writer.distances.scale_text}")
+        lines.append(f".linear_scale {writer.constants.distances.scale_text}")
     if "<" in code:
-        lines.append(f".angular_scale {writer.angles.scale_text}")
+        lines.append(f".angular_scale {writer.constants.angles.scale_text}")
     lines += container_directives(cob, order)
     lines += [f".piece_name {name} {quote(real)}" for name, real in zip(names.pieces, cob.piece_names) if name != real]
     lines += [f".script_name {n} {quote(real)}" for n, real in zip(names.scripts, cob.script_names) if n != real]
     lines += writer.banners
     macros = [f"#define {name} {value}" for value, name in sorted(names.signals.items())]
-    macros += [f"#define {name} {text}" for name, text in sorted(writer.statements.macros.items()) if text]
+    macros += [f"#define {name} {text}" for name, text in sorted(writer.constants.macros.items()) if text]
     if macros:
         lines += ["", *macros]
     head: list[StmtNode] = [Verbatim(line) for line in lines]
@@ -151,9 +151,9 @@ class _ScriptWriter:
         self._module = module
         self._names = names = notation.names
         self._parameters = notation.parameters
-        self.distances = distances = literals_for("distance", notation.linear)
-        self.angles = angles = literals_for("angle", notation.angular)
-        self.statements = StatementWriter(module, names, notation.kinds, distances, angles, notation.is_tidy)
+        engine = module.decoder.engine_name
+        self.constants = ConstantWriter(engine, names, notation.linear, notation.angular, notation.is_tidy)
+        self._statements = StatementWriter(module, names, notation.kinds, self.constants)
         self._listing = InstructionWriter(module, names.pieces, names.scripts, [])
         self._entered: set[int] = set()
         """Jumps from other functions go to these positions."""
@@ -186,7 +186,7 @@ class _ScriptWriter:
             labels |= needed
 
         self.items.append(_BLANK)
-        is_unchecked = self.statements.uses_undeclared or bool(refusals(function, self._module.engine))
+        is_unchecked = self._statements.uses_undeclared or bool(refusals(function, self._module.engine))
         if is_unchecked:
             self.items.append(Verbatim(".unchecked"))
         name = self._names.scripts[function.number] if function.scripts else "the code before the first script"
@@ -217,7 +217,7 @@ class _ScriptWriter:
 
     def _own_nodes(self, function: Function, labels: set[int], level: int) -> list[StmtNode | None]:
         """Returns the BOS of each statement by itself, or None where it has none."""
-        statements, writer = function.statements, self.statements
+        statements, writer = function.statements, self._statements
         names = self._names.locals[function.start]
         declarations: dict[int, StmtNode] = {}
         slots = 0

@@ -4,12 +4,11 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from cobkit.asm.disassembler import label_name
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
-from cobkit.base.spec_types import Flag
 from cobkit.bos.ast import (
     Assign,
     Axis,
@@ -25,16 +24,14 @@ from cobkit.bos.ast import (
     String,
     Unary,
 )
-from cobkit.cob.constants import named_port
 from cobkit.cob.container import numbered_name
 from cobkit.cob.decoder import INNER_REFERENCE, PORT, VARIABLE, Op
 from cobkit.cob.instructions import AXES
-from cobkit.decompiler.literals import Literals
+from cobkit.decompiler.constants import ConstantWriter
 from cobkit.decompiler.names import Names
 from cobkit.decompiler.parentheses import Run, join
 from cobkit.decompiler.spellings import Spelling, spellings_of
 from cobkit.generated import opcodes
-from cobkit.generated.constants import CONSTANTS, FLAGS
 from cobkit.ir.kinds import PLAIN, STATIC, Owned, operand_kinds
 from cobkit.ir.nodes import Expr, Function, Module, Statement
 
@@ -77,38 +74,22 @@ def _has_plain_operands(op: Op) -> bool:
 class StatementWriter:
     """A StatementWriter writes the statements of one file, function by function."""
 
-    def __init__(
-        self,
-        module: Module,
-        names: Names,
-        kinds: dict[Owned, str],
-        distances: Literals,
-        angles: Literals,
-        uses_macros: bool,
-    ) -> None:
+    def __init__(self, module: Module, names: Names, kinds: dict[Owned, str], constants: ConstantWriter) -> None:
         self._module = module
         self._engine = module.decoder.engine_name
         self._names = names
         self._kinds = kinds
-        self._distances = distances
-        self._angles = angles
-        self._pieces: list[ExprNode] = [Name(name) for name in names.pieces]
+        self._constants = constants
         self._scripts: list[ExprNode] = [Name(name) for name in names.scripts]
         self._statics: list[ExprNode] = [Name(name) for name in names.statics]
         self._sounds = _sound_operands(module.cob.sound_names)
-        self._piece_names = set(names.pieces)
-        self._lower_names = {name.lower() for name in [*names.pieces, *names.statics]}
-        self._lower_names.update([name.lower() for group in names.locals.values() for name in group])
-        self._uses_macros = uses_macros
-        self.macros: dict[str, str] = {}
-        """These are the effects named so far, each with the text of its macro, or nothing if it is a plain constant."""
-        self._flags = _flag_names(self._engine)
         # The calls are shared with other files, so they must not depend on this one's names.
-        is_usual = not any([name in CONSTANTS for name in names.pieces])
-        self._calls = _known_calls(self._engine, distances.scale, angles.scale) if is_usual else {}
+        shared = _known_calls(self._engine, constants.distances.scale, constants.angles.scale)
+        self._calls = {} if constants.hidden else shared
         self._start = 0
         self._locals: list[ExprNode] = []
-        self._statement: Statement | None = None
+        self._nodes: list[Expr] = []
+        """These are the nodes of the statement that is being written."""
         self.declared = 0
         """So many of the function's locals are declared before the next statement."""
         self.uses_undeclared = False
@@ -133,10 +114,10 @@ class StatementWriter:
             return None
 
     def _write(self, statement: Statement) -> StmtNode:
-        if len(statement.nodes) > _MOST_NODES:
+        self._nodes = statement.nodes
+        if len(self._nodes) > _MOST_NODES:
             raise _Inexpressible
-        self._statement = statement
-        root = statement.nodes[-1]
+        root = self._nodes[-1]
         if root.op.variable_kind and root.arguments:
             return self._assignment(root, statement.position)
         is_dropped = root.op.word == _DISCARD and len(root.arguments) > 0
@@ -180,37 +161,24 @@ class StatementWriter:
         return self._kinds.get((self._start if node.op.variable_kind == "local" else STATIC, node.operand), PLAIN)
 
     def _value(self, node: Expr, kind: str, depth: int) -> ExprNode:
-        if node.op.is_constant:
-            return self._constant(node.operand, kind, depth == 0)
         value = self._operand(node, kind, depth)
         return value.tree() if isinstance(value, Run) else value
 
     def _operand(self, node: Expr, kind: str, depth: int) -> ExprNode | Run:
         op = node.op
         if op.is_constant:
-            return self._constant(node.operand, kind, depth == 0)
+            return self._constants.write(node.operand, kind, depth == 0, self._nodes[-1].op.variable_kind != "")
         if op.variable_kind:
             return self._reference(op.variable_kind, node.operand)
         if depth > _DEEPEST:
             raise _Inexpressible
-        if op.word == _OR and kind == "sfx" and self._uses_macros and (macro := self._effect_macro(node)):
-            return Name(macro)
+        if op.word == _OR and kind == "sfx" and all([argument.op.is_constant for argument in node.arguments]):
+            if macro := self._constants.effect_macro(node.arguments[0].operand, node.arguments[1].operand):
+                return Name(macro)
         spellings = spellings_of(op, self._engine)
         if spellings and spellings[0].role == "infix":
             return self._operation(node, spellings[0].keyword, kind, depth)
         return self._call(node, kind, depth + 1)
-
-    def _effect_macro(self, node: Expr) -> str:
-        """Returns the name that cobkit's header gives to a formula such as `SFXTYPE_POINTBASED | 2`, or nothing."""
-        left, right = node.arguments
-        if not (left.op.is_constant and right.op.is_constant and 0 < right.operand < left.operand):
-            return ""
-        base, effect = self._flags["sfx"].get(left.operand), self._flags["sfx"].get(left.operand | right.operand)
-        if base is None or effect is None or not base.base or effect.base:
-            return ""
-        if any([name.lower() in self._lower_names or name in self._names.scripts for name in (base.name, effect.name)]):
-            return ""
-        return effect.name if self.macros.setdefault(effect.name, f"({base.name} | {right.operand})") else ""
 
     def _operation(self, node: Expr, operator: str, kind: str, depth: int) -> Run:
         left, right = node.arguments
@@ -229,8 +197,7 @@ class StatementWriter:
 
     def _groups_like_scriptor(self) -> bool:
         """Tells whether the compiler will follow Scriptor in this statement: it does if Scriptor can read all of it."""
-        assert self._statement is not None
-        nodes = self._statement.nodes
+        nodes = self._nodes
         if len(nodes) > _MOST_REGROUPED_NODES:
             return False
         for node in nodes:
@@ -282,7 +249,7 @@ class StatementWriter:
     def _reference(self, kind: str, number: int) -> ExprNode:
         """Returns the text of an inline operand."""
         if kind == "piece":
-            table = self._pieces
+            table = self._constants.pieces
         elif kind == "axis":
             table = _AXES
         elif kind == "static":
@@ -306,63 +273,6 @@ class StatementWriter:
         if kind == "axis" or not 0 <= number <= _HIGHEST_NUMBERED:
             raise _Inexpressible
         return Number(str(number)) if kind == "sound" else Name(numbered_name(kind, number))
-
-    def _constant(self, value: int, kind: str, is_whole: bool) -> ExprNode:
-        """Returns the text of a number. `is_whole` tells that it is an operand by itself, not part of a formula."""
-        if kind == "angle" or kind == "distance":
-            literal = (self._angles if kind == "angle" else self._distances).number(value)
-            # Inside a formula, a small or round number is more likely a count than a measure.
-            if is_whole or "." not in literal.text or (abs(value) > 1024 and value % 1000 != 0):
-                return literal
-        elif kind == "piece":
-            if 0 <= value < len(self._pieces):
-                return self._pieces[value]
-        elif kind == "signal":
-            if value in self._names.signals:
-                return Name(self._names.signals[value])
-        elif kind != PLAIN:
-            name = self._constant_name(value, kind, is_whole)
-            # An effect's name stands either for its number or for its macro, in all of one file.
-            if name and not self._is_hidden(name, kind, is_whole) and not (kind == "sfx" and self._is_macro(name)):
-                return Name(name)
-        return Number(str(value))
-
-    def _is_macro(self, effect: str) -> bool:
-        return self.macros.setdefault(effect, "") != ""
-
-    def _constant_name(self, value: int, kind: str, is_whole: bool) -> str:
-        """Returns the built-in name of a port, a flag or a truth value, or nothing."""
-        if kind == "port":
-            port = named_port(value, self._engine)
-            return port.name if port else ""
-        if kind == "truth":
-            flag = self._flags["other"].get(value) if value == 0 or value == 1 else None
-        elif kind == "explode" or (kind == "sfx" and (is_whole or value > 255)):
-            flag = self._flags[kind].get(value)
-        else:
-            return ""
-        return flag.name if flag and not (flag.base and is_whole) else ""
-
-    def _is_hidden(self, constant: str, kind: str, is_whole: bool) -> bool:
-        """Tells whether one of the file's own names would be taken for a built-in constant.
-
-        Where a constant of its kind belongs, as a port does after `get`, that needs the same letter case.
-        """
-        assert self._statement is not None
-        is_stored = bool(self._statement.op.variable_kind) and (kind != "port" or is_whole)
-        if kind != "truth" and not is_stored:
-            return constant in self._piece_names
-        return constant.lower() in self._lower_names
-
-
-@cache
-def _flag_names(engine: str) -> dict[str, dict[int, Flag]]:
-    """Returns an engine's flags, by kind and value."""
-    found: dict[str, dict[int, Flag]] = {flag.kind: {} for flag in FLAGS}
-    for flag in FLAGS:
-        if engine in flag.engines:
-            found[flag.kind].setdefault(flag.value, flag)
-    return found
 
 
 def _is_tight(value: ExprNode, spelling: Spelling) -> bool:
