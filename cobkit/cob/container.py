@@ -11,7 +11,6 @@ from cobkit.base.settings import default_engine
 from cobkit.cob.instructions import Instruction, decode_all
 from cobkit.cob.layout import OFFSET_WORDS as OFFSET_WORDS
 from cobkit.cob.layout import SOUND_VERSION as SOUND_VERSION
-from cobkit.cob.layout import USUAL_PARTS as USUAL_PARTS
 from cobkit.cob.layout import Layout as Layout
 
 DEFAULT_VERSION = 4

@@ -14,6 +14,7 @@ from cobkit.cob.instructions import AXES
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import ROWS, WORDS
+from cobkit.generated.opcodes import STACK_ALLOC
 from cobkit.ir.kinds import STATIC, Owned
 from cobkit.ir.nodes import Function, Module
 
@@ -110,9 +111,9 @@ def _is_free(name: str) -> bool:
 def _leading_slots(function: Function) -> int:
     """Returns how many locals may be renamed. Only by its number does the compiler leave a later `var` in place."""
     count = 0
-    while count < len(function.statements) and function.statements[count].op.allocates:
+    while count < len(function.statements) and function.statements[count].name == STACK_ALLOC.name:
         count += 1
-    return min(count, function.allocations)
+    return count
 
 
 def unused(name: str, taken: set[str]) -> str:
@@ -131,8 +132,9 @@ def is_spellable(name: str) -> bool:
 
 def _local_names(function: Function, parameters: Items, taken: set[str]) -> list[str]:
     names = []
+    named = min(len(parameters), _leading_slots(function)) if parameters else 0
     for slot in range(function.allocations if function.scripts else 0):
-        given = parameters[slot][0] if slot < len(parameters) and function.statements[slot].op.allocates else ""
+        given = parameters[slot][0] if slot < named else ""
         names.append(unused(given or numbered_name("local", slot), taken))
     return names
 
