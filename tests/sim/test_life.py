@@ -99,7 +99,7 @@ def test_a_turret_that_swings_home_in_mid_fight(engine, delay):
 
 def test_a_restore_that_does_not_wait():
     text = RESTORE.replace("3000", "a") + aim(f"{MASK} {TURN} {WAIT} start-script Restore(); return 1;")
-    assert found(text) == [("warning", "turret-swings-home")]
+    assert found(text.replace("<0> speed <90>", "<0> speed <20>")) == [("warning", "turret-swings-home")]
     assert found(text.replace("<0> speed <90>", "<0> now")) == [("error", "turret-swings-home")]
 
 

@@ -226,7 +226,7 @@ def check_geometry(machine: UnitState, watch: AimWatch) -> bool:
     groups = list(watch.samples.values())
     if len(groups) < 3 or not all(groups[:3]):
         return False
-    muzzles = [sample.muzzle for group in groups for sample in group if sample.is_shot] or [groups[0][0].muzzle]
+    muzzles = [sample.muzzle for group in groups for sample in group if sample.is_shot] or [groups[0][-1].muzzle]
     for muzzle in dict.fromkeys(muzzles):
         if machine.pieces.carriers(muzzle) and Barrel(machine, watch, muzzle).check():
             return True

@@ -58,7 +58,7 @@ class Follower:
 
 
 class AimSample:
-    """A sample is the pose of the unit at a moment when a weapon was ready."""
+    """A sample is the pose of the unit at a moment when a weapon aimed."""
 
     def __init__(self, weapon: WeaponDriver, target: AimTarget, callins: CallInDriver) -> None:
         motion = callins.machine.motion
@@ -130,7 +130,7 @@ class AimWatch(WeaponObserver):
                 self._check_stray_turret(follower, target, last_aim)
 
     def take_sample(self) -> AimSample | None:
-        """Keeps the present pose, if the weapon has been ready for a target that is measured."""
+        """Keeps the present pose, if the weapon has a target that is measured."""
         target = self.weapon.target
         if target is None or target not in self.samples:
             return None

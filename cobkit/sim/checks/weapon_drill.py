@@ -87,6 +87,10 @@ class WeaponDrill:
         """Attacks until the weapons are ready, and returns those that are. One that refuses gets `refusal` seconds."""
         driver, start = self._driver, self._machine.tick
         driver.attack(target, weapons if self._is_alone else None)
+        # This shows what the aim asks for, before another thread can spoil it.
+        driver.run(1)
+        for watch in self._watches:
+            watch.take_sample()
 
         def is_decided() -> bool:
             has_had_time = self._machine.tick - start >= refusal * driver.rate
@@ -135,6 +139,9 @@ class WeaponDrill:
             watch.expect(target, True)
         ready = self._engage(target, weapons, _REFUSAL)
         watches = [watch for watch in self._watches if watch.weapon in ready and watch.weapon.target is target]
+        for watch in self._watches:
+            if watch not in watches:
+                watch.samples[target].clear()
         if watches and not all([len(watch.samples) > 1 and watch.has_turned(target) for watch in watches]):
             self._settle(ready)
         for watch in watches:
