@@ -1,13 +1,16 @@
 """This module gives the built-in names of ports and flags, as each engine sees them."""
 
+# native: cob
+
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
 from cobkit.base.engines import without_forks
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Engine, Flag, Opcode, Port
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS, PORTS
 
-_STOCK_PORTS = {port.number: port for port in PORTS if port.stock}
+_STOCK_PORTS: Final = {port.number: port for port in PORTS if port.stock}
 
 
 def constant_value(name: str, engine: Engine) -> tuple[int, Problem | None]:

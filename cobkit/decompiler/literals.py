@@ -96,9 +96,15 @@ def _note(value: int, kind: str, distances: set[int], angles: set[int]) -> None:
 def _roundest(values: set[int], kind: str) -> float:
     scales = USUAL_SCALES[_BRACKETS[kind][0]]
     sample = sorted(values)[:: len(values) // _SAMPLE + 1]
-    totals = []
+    best, enough = scales[0], math.inf
     for scale in scales:
         literals = literals_for(kind, scale)
-        totals.append(sum([literals.decimals(value) for value in sample]))
-    # With numbers that are round at no scale, one wins by chance; the commonest must be clearly beaten.
-    return scales[totals.index(min(totals))] if min(totals) < _CLEAR_WIN * totals[0] else scales[0]
+        total = 0
+        for value in sample:
+            total += literals.decimals(value)
+            if total >= enough:
+                break
+        if total < enough:
+            # With numbers that are round at no scale, one wins by chance; the commonest must be clearly beaten.
+            best, enough = scale, _CLEAR_WIN * total if scale == scales[0] else float(total)
+    return best
