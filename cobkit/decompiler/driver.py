@@ -28,21 +28,29 @@ def decompile(
     Variables and signals are named by their roles, unless they are to stay `numbered`. With `verify` and the `path`
     of the file, the names in the sources around it come first.
     """
-    parameters = parameters_of(module)
-    names = numbered_names(module, parameters)
-    if not numbered:
-        roles = role_names(module, parameters)
-        given = _given_names(module, roles, path, workspace or Workspace()) if verify and path else {}
-        names = with_better_names(module, names, given, roles)
-    linear, angular = roundest_scales(module)
-    kinds = variable_kinds(module, parameters)
-    notation = Notation(names, parameters, kinds, linear_scale or linear, angular_scale or angular, not numbered)
+    notation = choose_notation(module, numbered, path if verify else "", workspace)
+    notation.linear = linear_scale or notation.linear
+    notation.angular = angular_scale or notation.angular
     draft = write_source(module, notation, {})
     if draft.is_ordinary and not verify:
         return draft
     from cobkit.decompiler.proof import prove
 
     return prove(draft, notation)
+
+
+def choose_notation(
+    module: Module, numbered: bool = False, path: str = "", workspace: Workspace | None = None
+) -> Notation:
+    """Decides the names, the kinds and the scales of a file's text. With a `path`, it reads the sources around it."""
+    parameters = parameters_of(module)
+    names = numbered_names(module, parameters)
+    if not numbered:
+        roles = role_names(module, parameters)
+        given = _given_names(module, roles, path, workspace or Workspace()) if path else {}
+        names = with_better_names(module, names, given, roles)
+    linear, angular = roundest_scales(module)
+    return Notation(names, parameters, variable_kinds(module, parameters), linear, angular, not numbered)
 
 
 def _given_names(module: Module, roles: dict[Owned, str], path: str, workspace: Workspace) -> dict[Owned, str]:

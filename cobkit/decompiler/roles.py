@@ -5,13 +5,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.decompiler.clues import Usage, find_usages
 from cobkit.decompiler.names import SIGNAL
-from cobkit.generated.callins import CALLINS
+from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.roles import ROLES
 from cobkit.ir.kinds import STATIC, Owned
 from cobkit.ir.nodes import Module
@@ -82,12 +82,6 @@ def _told_apart(names: dict[Owned, str], usages: dict[Owned, Usage], engine: str
 
 def _first_weapon(usage: Usage, engine: str) -> int:
     """Returns the lowest number of a weapon whose call-ins use something, or 0."""
-    weapons = _weapon_numbers(engine)
-    return min([weapons[function.name] for function in usage.functions if function.name in weapons], default=0)
-
-
-@cache
-def _weapon_numbers(engine: str) -> dict[str, int]:
-    """Returns the number of the weapon that each call-in of an engine serves."""
-    groups = [callin.spellings() for callin in CALLINS if engine in callin.engines]
-    return {name: number for names in groups if len(names) > 1 for number, name in enumerate(names, 1)}
+    callins = ENGINE_CALLINS[engine]
+    numbers = [callins[f.name].slot_of(f.name) for f in usage.functions if f.name in callins]
+    return min([number for number in numbers if number], default=0)

@@ -11,8 +11,8 @@ from cobkit.base.diagnostics import Span
 from cobkit.base.source_map import Declaration, Place, SourceMap
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob, numbered_name
-from cobkit.decompiler.driver import decompile
-from cobkit.decompiler.source_writer import DecompiledUnit
+from cobkit.decompiler.driver import choose_notation
+from cobkit.decompiler.source_writer import DecompiledUnit, write_source
 from cobkit.ir.lift import lift
 
 
@@ -26,8 +26,9 @@ class DecompiledMap(SourceMap):
 
     @cached_property
     def unit(self) -> DecompiledUnit:
-        """Returns the source that the places lie in."""
-        return decompile(lift(self._cob, self._engine), verify=False)
+        """Returns the source that the places lie in. It is never proved, so a report on any file can use it."""
+        module = lift(self._cob, self._engine)
+        return write_source(module, choose_notation(module), {})
 
     def statement_starts(self) -> Sequence[int]:
         """Returns the positions at which the code of a line starts."""
