@@ -43,8 +43,7 @@ class Workspace:
         """This has each request since it was last cleared, with the file that was found."""
         self.headers: dict[str, Any] = {}
         """The preprocessor keeps here the headers that it has read, by path."""
-        self.around = cache(partial(find_surroundings, files=self.files))
-        self.surroundings = self.around
+        self.surroundings = cache(partial(find_surroundings, files=self.files))
         self.config_path = cache(self._config_path)
         self.config = cache(self._config)
         self.home = cache(self._home)

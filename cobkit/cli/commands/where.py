@@ -1,4 +1,4 @@
-"""The `where` command."""
+"""This module has the `where` command."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from cobkit.base.text import decode_text
 from cobkit.cli import console, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.project.pairing import folder_of
-from cobkit.project.symbolize import LOG_BYTES, LogPlace, locate, mentions
+from cobkit.project.symbolize.log import LOG_BYTES, read_log
+from cobkit.project.symbolize.places import LogPlace, locate
 
 _EXAMPLE = "tank.cob:Create at 1f"
 
 
 def configure_where(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `where`."""
     add = parser.add_argument
     add(
         "paths",
@@ -29,17 +31,18 @@ def configure_where(parser: argparse.ArgumentParser) -> None:
 
 
 def run_where(arguments: argparse.Namespace) -> int:
+    """Prints the line of source behind each script error in a log."""
     workspace = workers.workspace()
     files = workspace.files
     folders = [word for word in arguments.paths if files.is_folder(word)]
     logs = [word for word in arguments.paths if word not in folders and files.is_file(word)]
     words = " ".join(word for word in arguments.paths if word not in folders and word not in logs)
-    if words and not any(mentions(words)):
+    if words and not read_log(words):
         raise WrongCall(f"'{words}' is no file, and names no place such as '{_EXAMPLE}'")
     texts = [words, *[decode_text(files.read(log, LOG_BYTES), log) for log in logs]] if words or logs else [_piped()]
     game = options.locate(arguments.game) if arguments.game else folders[0] if folders else games.default_game()
     home = workspace.home(folder_of(game, workspace))
-    places = locate("\n".join(texts), home, options.settings_of(arguments), workspace)
+    places = locate(read_log("\n".join(texts)), home, options.settings_of(arguments), workspace)
     if arguments.format == "json":
         console.out_json([_record(place) for place in places])
     else:
@@ -61,17 +64,26 @@ def _piped() -> str:
 
 
 def _diagnostic(place: LogPlace) -> Diagnostic:
-    binary, script, position, message = place.mention
+    entry = place.entry
     if place.span is None:
-        return Diagnostic(ERROR, "", place.remark, Span(binary))
-    text = f"{message}{' in ' * bool(message)}{script} at {position:x}" + f" ({place.times} times)" * (place.times > 1)
-    return Diagnostic(NOTE, "", text, place.span, (Note(Span(), place.remark),) * bool(place.remark))
+        return Diagnostic(ERROR, "", place.remark, Span(entry.binary))
+    text = entry.message
+    if entry.position is not None:
+        position = f"{entry.script} at {entry.position:x}"
+        text = f"{text} in {position}" if text else position
+    if place.times > 1:
+        text += f" ({place.times} times)"
+    return Diagnostic(NOTE, "", text, place.span, (Note(Span(), place.remark),) if place.remark else ())
 
 
 def _record(place: LogPlace) -> dict[str, object]:
-    span = place.span or Span()
+    entry, span = place.entry, place.span or Span()
     return {
-        **place.mention._asdict(),
+        "binary": entry.binary or None,
+        "script": entry.script or None,
+        "position": entry.position,
+        "unit": entry.unit or None,
+        "message": entry.message,
         "times": place.times,
         "path": span.path or None,
         "line": span.line or None,

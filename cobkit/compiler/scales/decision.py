@@ -132,12 +132,18 @@ class _Question:
         if told:
             return self._refuse([ScaleClaim(scale, "for some of its constants") for scale in told])
         # The constants of the binary are all gone from the source, so a guess could change them.
-        is_edited = bool(binary.cob and evidence.depends_on_scale(binary.cob, code.engine, bracket))
+        old_words = evidence.scaled_words(binary.cob, code.engine, bracket) if binary.cob else set()
+        is_edited = bool(old_words)
         claims = list(origins_of(code, binary, bracket, self._workspace))
         if bracket == LINEAR or is_edited:
             claims += game_scales(code.path, bracket, self._workspace)
         if bracket == LINEAR and is_edited and not claims:
             claims = list(map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in others")))
+        if bracket == ANGULAR and is_edited:
+            roundest = evidence.roundest_angular_scales(old_words)
+            if (claims[0].scale if claims else default) not in roundest:
+                claims = claims or [ScaleClaim(default, "by default")]
+                claims.append(ScaleClaim(roundest[0], "if the angles in its binary are whole degrees"))
         if len({claim.scale for claim in claims}) > 1:
             return self._refuse(claims)
         choice = ScaleChoice(claims[0].scale, "game") if claims else ScaleChoice(default, "default")

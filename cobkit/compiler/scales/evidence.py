@@ -69,6 +69,11 @@ def scales_in_binary(code: ObjectCode, binary: Cob, bracket: str) -> list[float]
     best = max(explained, key=lambda scale: len(explained[scale]))
     if not explained[best]:
         return []
+    tied = [scale for scale, found in explained.items() if found == explained[best]]
+    if bracket == ANGULAR and len(tied) > 1:
+        # Small angles are the same at each of these scales, but the ones that were edited may not be.
+        roundest = roundest_angular_scales(scaled_words(binary, code.engine, bracket))
+        best = next((scale for scale in tied if scale in roundest), best)
     # A new line may happen to give, at another scale, a word that an old line accounts for.
     rivals = [scale for scale, found in explained.items() if not are_near(scale, best) and not found < explained[best]]
     return [best, *rivals]
@@ -104,16 +109,25 @@ def scales_with_all(literals: Iterable[str], words: set[int], bracket: str) -> t
     return tuple([scale for scale in usual if not any(words.isdisjoint(_values(x, scale)) for x in telling)])
 
 
-def depends_on_scale(binary: Cob, engine: Engine, bracket: str) -> bool:
-    """Tells whether a binary moves or turns a piece by a constant that another scale would change."""
+def scaled_words(binary: Cob, engine: Engine, bracket: str) -> set[int]:
+    """Returns the sizes of the constants by which a binary moves, or turns, its pieces. Tiny ones are left out."""
     from cobkit.ir.lift import lift
 
+    found = set()
     for function in lift(binary, engine).functions:
         for statement in function.statements:
             if any(kind == _OPERAND_KINDS[bracket] for _, kind in statement.opcode.pops):
-                if any(abs(node.literal or 0) >= _SMALLEST_TELLING for node in statement.nodes):
-                    return True
-    return False
+                found.update([abs(node.literal or 0) for node in statement.nodes])
+    return {word for word in found if word >= _SMALLEST_TELLING}
+
+
+def roundest_angular_scales(words: set[int]) -> list[float]:
+    """Returns the usual scales at which the most angles are whole degrees. Authors seldom write any others."""
+    counts = {
+        scale: sum([scaled_value(f"<{round(word / scale)}>", scale, "truncate") == word for word in words])
+        for scale in USUAL_SCALES[ANGULAR]
+    }
+    return [scale for scale, count in counts.items() if count == max(counts.values())]
 
 
 @lru_cache(64)

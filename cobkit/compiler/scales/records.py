@@ -21,7 +21,7 @@ from cobkit.compiler.scales.evidence import telling_positions
 from cobkit.fs.cache import load_entry, save_entry
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
-from cobkit.fs.paths import is_within, path_key, with_suffix
+from cobkit.fs.paths import is_link, is_within, path_key, with_suffix
 from cobkit.fs.writing import write_atomically
 from cobkit.workspace import Workspace
 
@@ -52,8 +52,10 @@ class ExistingBinary(NamedTuple):
 
 
 def read_existing(path: str | None, workspace: Workspace, keeps_layout: bool = False) -> ExistingBinary:
-    """Reads a unit's binary, and never raises."""
+    """Reads a unit's binary, and never raises. A link that leads out of the game is not followed."""
     if path is None or not workspace.files.is_file(path):
+        return ExistingBinary(path)
+    if is_link(path) and not is_within(path, workspace.surroundings(os.path.dirname(path)).root):
         return ExistingBinary(path)
     data = None
     try:

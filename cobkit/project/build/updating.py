@@ -11,7 +11,7 @@ from cobkit.base.light_typing import NamedTuple
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.compiler.scales.decision import ScaleDecision
 from cobkit.compiler.scales.records import UNREADABLE, BuildRecord, fingerprint, new_record, records_around
-from cobkit.fs.paths import is_within
+from cobkit.fs.paths import is_link, is_within
 from cobkit.project.build.tasks import BuildRequest, BuildResult, BuildTask
 from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH, NO_BINARY, STALE
 from cobkit.project.verify.match import PairMatch, match_pair
@@ -39,14 +39,17 @@ class UnitUpdate(NamedTuple):
 def plan_update(home: str, request: BuildRequest, workspace: Workspace, item: tuple[BuildTask, bool]) -> UnitUpdate:
     """Returns the update for a task. The item also says whether the user named the source."""
     task, is_named = item
+    if not workspace.is_within(os.path.dirname(task.binary), home) or (
+        is_link(task.binary) and not is_within(task.binary, home)
+    ):
+        error = refusal(task.binary, "this lies outside the game, so it is not written")
+        return UnitUpdate(BuildResult(task.source, task.binary, FAULTY, error.diagnostics))
     workspace.include_log.clear()
     # Forcing a named source is the way to be rid of what an old compiler got wrong.
     tries_dialects = not (request.force and is_named)
     match = match_pair(task.source, task.binary, request.settings, workspace, tries_dialects)
     includes = list(workspace.include_log.items())
     try:
-        if not is_within(task.binary, home):
-            raise refusal(task.binary, "this lies outside the game, so it is not written")
         update = _Unit(task, is_named, match, request, workspace).update()
     except CobkitError as error:
         is_final = bool(match.code and match.code.errors) and not match.existing.errors
