@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Note, Span
+from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Note, Span, raise_errors
 from cobkit.compiler.unit import link_decided
 from cobkit.lint.checker import Selection, lint_unit
 from cobkit.loader import from_compiled, from_listing
@@ -25,10 +25,10 @@ def diagnostics_of(session: EditorSession, buffer: Buffer, with_fixes: bool = Fa
         elif (is_main := (view := session.view(path)).path == path) and path.lower().endswith(".h"):
             # With no includer, the names that a header uses are unknown, so only its syntax can be checked.
             found = view.program.diagnostics
-        elif view.draft is None:
-            found = view.refusal
+        elif view.code and not view.code.errors and view.scales:
+            found = lint_unit(from_compiled(link_decided(view.code, view.scales)), workspace, selection)
         else:
-            found = lint_unit(from_compiled(link_decided(view.draft.code, view.draft.decision)), workspace, selection)
+            found = view.refusal if view.code is None else raise_errors(view.code.diagnostics)
     except CobkitError as error:
         found = error.diagnostics
     return list(dict.fromkeys(filter(None, [_moved_into(path, diagnostic, is_main) for diagnostic in found])))

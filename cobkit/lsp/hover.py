@@ -139,9 +139,7 @@ def _of_value(view: UnitView, tokens: Sequence[str], decision: ScaleDecision | N
     if units:
         text += ", with " + " and ".join(f"`{unit}` = {format_scale(decision.scales.of(unit[0]))}" for unit in units)
     choices = [decision.of(unit[0]) for unit in units]
-    if any(
-        choice.problem or (choice.origin == "default" and view.draft and view.draft.code.errors) for choice in choices
-    ):
+    if any(choice.problem or (choice.origin == "default" and view.code and view.code.errors) for choice in choices):
         text += ", which is only a guess"
     return text + "."
 

@@ -126,4 +126,4 @@ def _edited(session: EditorSession, edits: list[TextEdit]) -> dict[str, Buffer]:
 
 
 def _outcome(view: UnitView) -> tuple[tuple[object, ...], int]:
-    return (view.draft.code.words, len(view.draft.code.errors)) if view.draft else ((), len(view.refusal))
+    return (view.code.words, len(view.code.errors)) if view.code else ((), len(view.refusal))

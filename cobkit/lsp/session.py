@@ -27,7 +27,7 @@ class EditorSession:
         self._views: dict[str, UnitView] = {}
         self._hosts: dict[str, str] = {}
         self.workspace = EditorWorkspace(self.buffers)
-        self._scales: dict[str, ScaleDecision] = {}
+        self._last_sound: dict[str, UnitView] = {}
         self._looked_at = 0.0
 
     def open(self, buffer: Buffer) -> None:
@@ -38,6 +38,7 @@ class EditorSession:
     def close(self, path: str) -> None:
         """Goes back to the file on disk."""
         self.buffers.pop(file_key(path), None)
+        self._last_sound.pop(path, None)
         self.look_at_disk(not os.path.exists(path))
 
     def edit(self, buffer: Buffer) -> list[Buffer]:
@@ -62,20 +63,19 @@ class EditorSession:
         """Returns an open file's own unit or, for a header, a unit that includes it."""
         key = file_key(path)
         if key not in self._views:
-            self._views[key] = self._through_host(path) or self.read(path)
-            self._hosts[key] = self._views[key].path
+            view = self._views[key] = self._through_host(path) or self.read(path)
+            self._hosts[key] = view.path
+            if view.code and not view.code.errors:
+                self._last_sound[view.path] = view
         return self._views[key]
 
     def read(self, path: str) -> UnitView:
         """Reads a unit again."""
-        view = UnitView(path, self.settings, self.workspace)
-        if view.draft and not view.draft.code.errors:
-            self._scales[path] = view.draft.decision
-        return view
+        return UnitView(path, self.settings, self.workspace)
 
     def scales_of(self, view: UnitView) -> ScaleDecision | None:
         """Returns a unit's scales. While it has errors, they are those from when it last had none."""
-        return self._scales.get(view.path) or (view.draft.decision if view.draft else None)
+        return self._last_sound.get(view.path, view).scales
 
     def includers(self, paths: list[str], known: Container[str] = ()) -> Iterator[UnitView]:
         """Yields the units that include one of the files, but for the `known` ones. Those with a binary come first."""

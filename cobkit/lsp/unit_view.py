@@ -20,7 +20,10 @@ from cobkit.bos.sources import Source, read_header
 from cobkit.bos.symbols import Symbol, SymbolTable
 from cobkit.bos.tree_builder import TreeBuilder
 from cobkit.cob.container import DEFAULT_VERSION
-from cobkit.compiler.unit import DraftUnit, draft_unit
+from cobkit.compiler.object_code import ObjectCode
+from cobkit.compiler.scales.decision import ScaleDecision, decide_scales
+from cobkit.compiler.scales.records import read_existing
+from cobkit.compiler.translation import translate
 from cobkit.formatter.lines import LISTING, classify
 from cobkit.generated.profiles import ENGINES
 from cobkit.lsp.buffers import file_key
@@ -38,12 +41,14 @@ class UnitView:
         workspace.headers.clear()
         source = read_header(path, workspace)
         self.settings = settings = workspace.settings_for(path, chosen, source.text)
-        self.draft: DraftUnit | None = None
+        self._chosen = chosen
+        self._binary = binary = read_existing(workspace.binary_of(path), workspace)
+        self.code: ObjectCode | None = None
         """This is None if the compiler gave up, and `refusal` then says why."""
         self.refusal: tuple[Diagnostic, ...] = ()
         try:
-            self.draft = draft_unit(source, chosen, workspace)
-            self.text, self.engine = self.draft.code.program.text, self.draft.code.engine
+            self.code = translate(source, settings, workspace, binary.version)
+            self.text, self.engine = self.code.program.text, self.code.engine
         except CobkitError as error:
             self.refusal = error.diagnostics
             self.text = preprocess(source, settings, settings.cob_version or DEFAULT_VERSION, workspace)
@@ -53,10 +58,17 @@ class UnitView:
         self._macros: dict[str, Symbol] = {}
 
     @cached_property
+    def scales(self) -> ScaleDecision | None:
+        """These are the scales that a build would use. Deciding can take longer than compiling, so it is put off."""
+        if self.code is None:
+            return None
+        return decide_scales(self.code, self._chosen, self.settings, self._binary, self.workspace)
+
+    @cached_property
     def program(self) -> Program:
         """These are the unit's clauses. The compiler reads none if a header is missing, but an editor must."""
-        if self.draft and self.text.is_complete:
-            return self.draft.code.program
+        if self.code and self.text.is_complete:
+            return self.code.program
         return parse_program(self.text, even_if_incomplete=True)
 
     @cached_property
