@@ -57,6 +57,7 @@ def kinds(findings):
         ({"x-axis <0> - pitch": "y-axis <0> - pitch"}, "warning", "about the x-axis, and not the y-axis", "- pitch"),
         ({"x-axis <0> - pitch": "z-axis <0> - pitch"}, "warning", "about the x-axis, and not the z-axis", "- pitch"),
         ({AIM: "AimWeapon1(pitch, heading)"}, "error", "heading and pitch are swapped", "y-axis heading"),
+        ({PITCH: "sleep 99; turn gun to x-axis pitch now;"}, "warning", "the pitch needs a minus", "pitch now"),
         ({"<0> - pitch": "<0>"}, "warning", "this turn of 'gun' does not use the pitch", "gun to x"),
         ({"<0> - pitch": "<0> - heading"}, "error", "turned by the heading, and not by the pitch", "gun to x"),
         ({"y-axis heading": "y-axis <0>"}, "warning", "this turn of 'turret' does not use the heading", "turret to y"),
@@ -145,6 +146,20 @@ def test_one_aim_that_kills_another(tank, signal, mount, wanted):
 def test_a_weapon_that_rides_on_the_turret_of_another_need_not_wait(tank):
     second = "AimWeapon2(heading, pitch) { return 1; } QueryWeapon2(piecenum) { piecenum = flare; }"
     assert tank({FIRE: second + FIRE, '{ def = "cannon" },': '{ def = "cannon" }, { def = "cannon" },'}) == []
+
+
+def test_an_aim_that_waits_for_as_long_as_the_unit_moves(tank):
+    edits = {"static-var ": "static-var a, ", FIRE: "StartMoving() { a = 1; } StopMoving() { a = 0; }" + FIRE}
+    (finding,) = tank(edits | {HEADING: "while (a) { sleep 100; }" + HEADING})
+    assert (finding.rule, "while the unit moves" in finding.message) == ("aim-never-ready", True)
+    assert tank(edits | {HEADING: "if (a) { return 0; }" + HEADING}) == []
+
+
+def test_a_gun_that_unfolds_after_it_is_ready_is_measured_unfolded(tank):
+    unfold = "Unfold() { set-signal-mask 0; sleep 600; turn gun to y-axis <-90> now; }"
+    pitch = "if (!a) { a = 1; start-script Unfold(); } turn barrel to z-axis <0> - pitch now;"
+    edits = {"static-var ": "static-var a, ", PITCH: pitch, FIRE: unfold + FIRE}
+    assert [finding for finding in tank(edits) if finding.severity != "info"] == []
 
 
 def test_a_game_that_aims_more_often(tank, cli):

@@ -124,6 +124,14 @@ def test_threads_that_pile_up_on_ta_take_every_slot():
     assert ("error", "too-many-threads") in found(text, "ta")
 
 
+@pytest.mark.parametrize("start", ["Activate", "StartMoving", "StartBuilding"])
+def test_a_spin_that_goes_on(start):
+    stop = start.replace("Start", "Stop").replace("Activate", "Deactivate")
+    text = f"{start}() {{ spin gun around y-axis speed <90>; set INBUILDSTANCE to 1; }} {stop}() {{ sleep 6000; %s }}"
+    assert found(text % "") == [("warning", "spins-after-stop")]
+    assert found(text % "stop-spin gun around y-axis decelerate <1>;") == []
+
+
 def test_threads_that_one_loop_keeps_starting():
     loop = "Loop() { while (1) { sleep 500; } } Brief() { sleep 5000; }"
     assert found(loop + "Create() { while (1) { start-script Loop(); sleep 900; } }") == [("error", "thread-pileup")]

@@ -25,7 +25,10 @@ class CallIn(NamedTuple):
 
     def answer_index(self) -> int | None:
         """Returns the number of the parameter that the engine reads back, if it reads one."""
-        return [name for name, _ in self.parameters].index(self.answer) if self.answer else None
+        for index, (name, _) in enumerate(self.parameters):
+            if name == self.answer:
+                return index
+        return None
 
     def preset(self, index: int, engine: str) -> int:
         """Returns what a parameter of a query holds when the engine has nothing to pass in it."""

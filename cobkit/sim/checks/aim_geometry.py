@@ -48,7 +48,7 @@ class Barrel:
         self._watch = watch
         self._slot = watch.weapon.slot
         self.muzzle = muzzle
-        groups = [group for group in watch.samples.values() if group]
+        groups = [group for group in watch.ready_samples() if group]
         self._level = groups[0][-1]
         self._groups = groups[1:]
         self._axis = self._axis_in(self._level.goals)
@@ -223,7 +223,7 @@ class Barrel:
 
 def check_geometry(machine: UnitState, watch: AimWatch) -> bool:
     """Checks each muzzle that has fired, and tells whether one points wrongly."""
-    groups = list(watch.samples.values())
+    groups = watch.ready_samples()
     if len(groups) < 3 or not all(groups[:3]):
         return False
     muzzles = [sample.muzzle for group in groups for sample in group if sample.is_shot] or [groups[0][-1].muzzle]
@@ -236,7 +236,7 @@ def check_geometry(machine: UnitState, watch: AimWatch) -> bool:
 def measurements_of(machine: UnitState, watch: AimWatch) -> list[dict[str, Any]]:
     """Returns where the weapon's pieces stood for each target, as JSON output gives it."""
     records: list[dict[str, Any]] = []
-    for target, group in watch.samples.items():
+    for target, group in zip(watch.samples, watch.ready_samples()):
         if group and machine.pieces.carriers(group[-1].muzzle):
             barrel = Barrel(machine, watch, group[-1].muzzle)
             sample = barrel.best_of(group)

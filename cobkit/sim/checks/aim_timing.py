@@ -72,6 +72,8 @@ class AimSample:
         """This is the pose that the pieces are on their way to."""
         for channel in self.causes:
             self.goals[channel] = motion.goal(channel)
+        self.is_ready = weapon.first_ready is not None or weapon.is_ready
+        """If not, the aim may have made only some of its turns."""
         self.is_shot = False
         self.thread: Thread | None = None
         """This is set in the first sample for a target. It is the thread that reported ready."""
@@ -138,6 +140,10 @@ class AimWatch(WeaponObserver):
         sample = AimSample(self.weapon, target, self._callins)
         self.samples[target].append(sample)
         return sample
+
+    def ready_samples(self) -> list[list[AimSample]]:
+        """Returns for each target the samples from after the weapon became ready."""
+        return [[sample for sample in group if sample.is_ready] for group in self.samples.values()]
 
     def has_turned(self, target: AimTarget) -> bool:
         """Tells whether some piece is on its way to the heading of a target, apart from quarter turns and sign."""

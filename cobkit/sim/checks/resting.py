@@ -1,4 +1,4 @@
-"""This module checks a unit that has been left in peace: no threads have piled up, and its legs stand still."""
+"""This module checks a unit that has been left in peace: no threads have piled up, and what it stopped stands still."""
 
 # native: sim
 
@@ -23,6 +23,7 @@ _CROWD: Final = 8
 _LEGS: Final = 2
 """An animation of fewer pieces is not taken for a walk."""
 _STOPPING_SECONDS: Final = 12
+_ENDED_BY: Final = {"activate": "deactivate", "move": "stop", "build": "build_end"}
 
 
 class RestCheck:
@@ -61,6 +62,7 @@ class RestCheck:
             driver.wait(2)
         if not driver.traits.can_fly:
             self._check_legs()
+        self._check_spins()
         for script, threads in self._crowds().items():
             earlier = before.get(script, [])
             is_growing = len(threads) > len(earlier) >= _CROWD and threads[0] is earlier[0]
@@ -80,6 +82,24 @@ class RestCheck:
         backtrace = (BacktraceEntry(position, f"in the thread of {script}"), *machine.backtrace(thread)[1:])
         if not machine.is_halted:
             machine.report_at(WARNING, "walks-after-stop", f"{message}; end that in StopMoving", position, backtrace)
+
+    def _check_spins(self) -> None:
+        driver, machine = self._driver, self._machine
+        for channel in [channel for channel in machine.motion.causes if machine.motion.is_spinning(channel)]:
+            thread, position = machine.motion.causes[channel]
+            role = driver.callins.role_of(thread)
+            enders = driver.callins.names(_ENDED_BY.get(role, "none"))
+            if not enders or not machine.motion.is_spinning(channel) or (role == "activate" and driver.is_on):
+                continue
+            for _ in range(_STOPPING_SECONDS):
+                if machine.motion.causes[channel][1] != position or machine.is_halted:
+                    break
+                driver.wait(1)
+            else:
+                name = machine.pieces.names[channel // CHANNELS]
+                message = f"'{name}' still spins long after {enders[0]}; {thread.call.name} began it, so end it there"
+                machine.report_at(WARNING, "spins-after-stop", message, position)
+                return
 
     def _walking_channels(self) -> list[int]:
         """Watches for two seconds, and returns the channels that commands of the walk have changed in them."""

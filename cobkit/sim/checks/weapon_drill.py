@@ -14,7 +14,7 @@ from cobkit.sim.unit_driver import LAND, WATER, UnitDriver
 from cobkit.sim.weapons import NEVER, AimTarget, WeaponDriver, WeaponObserver
 from cobkit.vm.animation import CHANNELS, is_turn, signed_angle
 from cobkit.vm.faults import BacktraceEntry
-from cobkit.vm.threads import DROPPED, KILLED, PENDING, RETURNED, WAITING
+from cobkit.vm.threads import DROPPED, KILLED, PENDING, RETURNED, SLEEPING, WAITING
 
 NOT_TESTED: Final = "not-tested"
 
@@ -187,10 +187,23 @@ class WeaponDrill:
         driver.wait(_HOLD)
         driver.hit(90)
         driver.wait(1)
+        driver.wait_for(lambda: all([_is_armed(w) or self._refuses(w, start) for w in weapons]), _BRIEF_PATIENCE)
         for weapon in weapons:
-            if not _is_armed(weapon):
+            if not _is_armed(weapon) and not weapon.traits.is_optional:
                 self._check_interruption(weapon, start)
+                self._check_waiting(weapon, start)
         driver.stop()
+
+    def _check_waiting(self, weapon: WeaponDriver, since: int) -> None:
+        """Reports an aim that sleeps for as long as the unit moves. One that returns 0 means to hold its fire."""
+        aim = weapon.aim
+        thread = None if aim is None else aim.thread
+        if aim is None or thread is None or self._refuses(weapon, since):
+            return
+        self._driver.run(1)
+        if thread.state == SLEEPING:
+            message = f"weapon {weapon.slot} never becomes ready while the unit moves: {aim.name} keeps waiting here"
+            self._machine.report(WARNING, "aim-never-ready", message, thread)
 
     def _attack_briefly(self, target: AimTarget, weapons: list[WeaponDriver]) -> None:
         for watch in self._watches:
