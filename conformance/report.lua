@@ -1,4 +1,4 @@
--- Gives a game's synced Lua the two functions that conformance/engine.py listens to.
+-- Gives a game's synced Lua the functions that conformance/engine.py listens to.
 
 -- Reports numbers and plain words. Lua's numbers are 32-bit floats here, so integers are exact up to 2^24.
 function Report(...)
@@ -15,9 +15,14 @@ function Report(...)
   print("cobkit> " .. table.concat(items, ","))
 end
 
--- Ends the game. The long line pushes all earlier ones out of the engine's buffer.
+-- Pushes the reports so far out of the engine's buffer, so that a crash cannot lose them.
+function Flush()
+  print(string.rep(" ", 20000))
+end
+
+-- Ends the game.
 function Finish()
   Report("finished")
-  print(string.rep(" ", 20000))
+  Flush()
   Spring.Quit()
 end
