@@ -23,7 +23,7 @@ from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = ("sources", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules", "roles")
+_FILES = ("sources", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules", "roles", "sightings")
 _PROFILES = ("games", "semantics")
 """These have one entry for each engine."""
 
@@ -99,6 +99,7 @@ def load_spec(folder: Path) -> Spec:
         for spelling in entry.get("bos", ()):
             options = spelling if isinstance(spelling, dict) else {"text": spelling}
             opcode.spellings.append(_spell(forms, entry, "bos", opcode.fact, **options))
+    rules = [rule for entry in files["rules"] for rule in _lint_rules(entry, files["engines"])]
     return Spec(
         mask=mask,
         sources=[_fact(Source, entry) for entry in files["sources"]],
@@ -114,7 +115,7 @@ def load_spec(folder: Path) -> Spec:
         semantics=[_fact(Semantics, entry) for entry in files["semantics"]],
         port_formulas={entry["name"]: port_formulas(entry) for entry in files["ports"] if "formula" in entry},
         layouts=[_fact(GameLayout, entry) for entry in files["games"]],
-        lint_rules=[rule for entry in files["rules"] for rule in _lint_rules(entry, files["engines"])],
+        lint_rules=_with_sightings(rules, files["sightings"]),
         roles=[_fact(Role, entry) for entry in files["roles"]],
         forms=forms.forms,
         rules=forms.rules,
@@ -214,3 +215,16 @@ def _lint_rules(entry: Entry, engines: list[Entry]) -> list[Rule]:
         rule._replace(name=rule.name.format(engine=family), engines=names, sets=() if index else rule.sets)
         for index, (family, names) in enumerate(families.items())
     ]
+
+
+def _with_sightings(rules: list[Rule], sightings: list[Entry]) -> list[Rule]:
+    by_name = {rule.name: rule for rule in rules}
+    for entry in sightings:
+        if entry["rule"] not in by_name:
+            raise SpecError(entry.mistake("rule", f"'{entry['rule']}' is not a rule"))
+        if "seen" in entry:
+            text = f"In Spring 106, with the faulty example, {entry['seen']}"
+        else:
+            text = f"This cannot be seen in Spring 106: {entry['unseen']}"
+        by_name[entry["rule"]] = by_name[entry["rule"]]._replace(in_engine=text)
+    return list(by_name.values())

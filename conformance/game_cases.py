@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from cobkit.generated.layouts import LAYOUTS
+
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.settings import Settings
 from cobkit.sim.load import load_unit
@@ -45,7 +47,7 @@ _CUES = [
 
 
 def game_cases(game: Path, engine: str) -> Iterator[Case]:
-    """Yields a case for each binary that can be read, with the model of a unit that runs it, if there is one."""
+    """Yields a case for each binary that can be read, with its unit's model if the engine can load that."""
     workspace = Workspace()
     for path in sorted(path for path in game.rglob("*") if path.suffix.lower() == ".cob"):
         try:
@@ -55,4 +57,6 @@ def game_cases(game: Path, engine: str) -> Iterator[Case]:
             continue
         cob = repeatable(unit.script.cob)
         cues = sorted((cue for cue in _CUES if cue.script in cob.script_names), key=lambda cue: cue.tick)
-        yield Case(str(path), cob, tuple(cues), _TICKS, unit.model.path if unit.model else "")
+        model = unit.model.path if unit.model else ""
+        is_loadable = model.lower().endswith(LAYOUTS[engine].model_formats)
+        yield Case(str(path), cob, tuple(cues), _TICKS, model if is_loadable else "")

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cobkit.generated.rules import RULES
+
 from cobkit.base.settings import Settings
 from cobkit.base.spec_types.rules import Rule
 from cobkit.game.models import Model, ModelPiece
-from cobkit.generated.rules import RULES
 from cobkit.loader import load_script
 from cobkit.workspace import Workspace
 from codegen.load import load_entries

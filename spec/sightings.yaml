@@ -112,6 +112,12 @@
   seen: the weapon fires while its turret points more than 46° beside the target.
   test: heading_error > 46
 
+- rule: undefined-weapon
+  faulty_definition: {weapons: [{name: gunn}]}
+  adds: *armed
+  seen: the unit has no weapon.
+  test: shots == 0
+
 - rule: builder-no-stance
   definition: {builder: true, workertime: 100, builddistance: 80, weapons: []}
   seen: the builder never repairs the unit that it is ordered to.
