@@ -11,7 +11,21 @@ from codegen.forks import PER_ENGINE_FIELDS, names_of
 from codegen.load import Entry, Files, item_names
 
 _COMPUTE_HELPERS = {"quotient", "remainder", "abs", "min", "max"}
-_FORMULA_NAMES = {"a", "b", "world", "math", "single", "RADIAN", "RADIAN_32", "ANGLE_32", "abs", "min", "max", "round"}
+_FORMULA_NAMES = {
+    "a",
+    "b",
+    "world",
+    "math",
+    "single",
+    "hypot_32",
+    "RADIAN",
+    "RADIAN_32",
+    "ANGLE_32",
+    "abs",
+    "min",
+    "max",
+    "round",
+}
 
 
 def find_mistakes(files: Files) -> Iterator[str]:

@@ -10,7 +10,7 @@ from referencing import Registry
 from referencing.jsonschema import DRAFT202012
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic
-from cobkit.base.yaml_loader import Document
+from cobkit.base.yaml_loader import YamlFile
 
 
 class SpecError(Exception):
@@ -20,7 +20,7 @@ class SpecError(Exception):
 class Entry(dict[str, Any]):
     """One item of a spec file."""
 
-    def __init__(self, document: Document, index: int) -> None:
+    def __init__(self, document: YamlFile, index: int) -> None:
         super().__init__(document.data[index])
         self._document = document
         self._index = index
@@ -50,9 +50,9 @@ def _line(mistake: Diagnostic) -> str:
     return f"{mistake.span.path}:{mistake.span.line}: {mistake.message}"
 
 
-def _read(spec: Path, name: str) -> Document:
+def _read(spec: Path, name: str) -> YamlFile:
     try:
-        return Document((spec / name).read_text(encoding="utf-8"), f"spec/{name}")
+        return YamlFile((spec / name).read_text(encoding="utf-8"), f"spec/{name}")
     except CobkitError as error:
         raise SpecError(_line(error.diagnostics[0])) from None
 

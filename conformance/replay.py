@@ -22,6 +22,7 @@ _TRACE_UNIT = 1024
 
 _BARE_UNIT = {
     "MAX_SPEED": 0,
+    "STANDINGMOVEORDERS": 0,
     "TARGET_ID": -4,
     **{
         f"WEAPON_{name}": -1 for name in ("RELOADSTATE", "RELOADTIME", "ACCURACY", "SPRAY", "RANGE", "PROJECTILE_SPEED")
@@ -80,7 +81,7 @@ def first_mismatch(trace: Trace, engine: Engine) -> Mismatch | None:
 def _place_unit(machine: Machine, unit: list[float]) -> None:
     own_id, last_id, frame, radius, x, y, z = unit
     world = machine.world
-    world.own_id, world.first_frame, world.ground = int(own_id), int(frame), float(y)
+    world.own_id, world.frame, world.ground = int(own_id), int(frame), float(y)
     world.positions = {world.own_id: (float(x), float(y), float(z))}
     world.heights = {world.own_id: int(single(float(radius)) * ONE)}
     machine.ports.give("MAX_ID", int(last_id))

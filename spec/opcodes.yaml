@@ -150,7 +150,7 @@
   word: 0x1000F000
   inline: [piece]
   pops: [{type: sfx}]
-  bos: ["emit-sfx {type} from {piece}"]
+  bos: ["emit-sfx {type} from {piece:sum}"]
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Emits an effect, such as smoke or a wake, from a piece.
   source: [IMP, TAKE, REC]

@@ -126,6 +126,7 @@
   arguments: [{xz: number}]
   engines: {ta: get, tak: get, spring: get}
   formula: "math.hypot(*world.unpack(a)) * 65536"
+  formulas: {spring: "hypot_32(*world.unpack(a)) * 65536"}
   doc: The length of a packed x and z.
   source: [IMP, TAKE, REC]
 
@@ -147,7 +148,7 @@
   arguments: [{a: number}, {b: number}]
   engines: {ta: get, tak: get, spring: get}
   formula: "math.hypot(a, b)"
-  formulas: {spring: "math.hypot(single(a), single(b))"}
+  formulas: {spring: "hypot_32(a, b)"}
   doc: The length of the vector (a, b).
   source: [IMP, TAKE, REC]
 

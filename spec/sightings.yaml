@@ -107,6 +107,10 @@
   seen: the weapon fires while its turret points more than 46° beside the target.
   test: heading_error > 46
 
+- rule: aim-points-elsewhere
+  seen: the weapon fires while its turret points away from the target.
+  test: heading_error > 46
+
 - rule: turret-swings-home
   adds: *query
   seen: the weapon fires while its turret points more than 46° beside the target.
@@ -149,3 +153,6 @@
 
 - rule: empty-source
   unseen: there is no binary to run.
+
+- rule: scenario-failed
+  unseen: the finding is about what your own scenario expects.

@@ -11,8 +11,9 @@ from collections.abc import Callable
 from typing import Final
 
 from cobkit.base.spec_types import Engine, Opcode
-from cobkit.cob.container import OFFSET_WORDS, Cob
+from cobkit.cob.container import Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed
+from cobkit.cob.layout import OFFSET_WORDS
 from cobkit.generated.arithmetic import ARITHMETIC, DIVISIONS
 from cobkit.generated.opcodes import CALL_SCRIPT, PUSH_CONST
 from cobkit.generated.semantics import SEMANTICS

@@ -89,6 +89,8 @@ class Recording:
         """By channel, these are ticks and values, between which the channel runs straight."""
         self.cut_at: int | None = None
         """At this tick a limit ended the events or the tracks."""
+        self.sampled = 0
+        """The pose has been recorded up to this tick."""
         self._samples_left: int = limits.POSE_SAMPLES
         self._most_events: int = limits.EVENTS
 
@@ -124,6 +126,7 @@ class Recording:
     def sample(self) -> None:
         """Records the pose at the end of a tick."""
         motion, tick = self._motion, self._run.tick
+        self.sampled = tick
         if self._samples_left < 0:
             self.cut_at = self.cut_at or tick
             return

@@ -71,6 +71,7 @@ class UnitState(RunState):
 
     def end_tick(self) -> None:
         """Advances the animations, and records the pose. It may raise Halt."""
+        self.world.frame += 1
         count = self.motion.count()
         if count > 0:
             self.charge(count)

@@ -32,8 +32,8 @@ class World:
         self._motion = motion
         self.own_id: int = OWN_ID
         self.heading = 0
-        self.first_frame = 0
-        """The game was this many ticks old at the run's tick 0."""
+        self.frame = 0
+        """The game's frames begin with their call-ins, and end with the threads and the animations."""
         self.sound_count = 0
         self.ground: float = _GROUND
         self.positions: dict[int, Point] = {OWN_ID: (1000.0, _GROUND, 1000.0), OTHER_ID: (1040.0, _GROUND, 1060.0)}
@@ -41,11 +41,6 @@ class World:
         self.heights: dict[int, int] = {OWN_ID: UNIT_HEIGHT, OTHER_ID: UNIT_HEIGHT}
         self.cargo: dict[int, int] = {}
         """By the id of a carried unit, this is the piece that it rides on."""
-
-    @property
-    def frame(self) -> int:
-        """The number of ticks since the game began."""
-        return self.first_frame + self._run.tick
 
     def attach(self, unit: int, piece: int) -> None:
         """Makes a unit ride on a piece."""

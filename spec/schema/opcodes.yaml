@@ -24,7 +24,9 @@ items:
     pops: {$ref: "common#/$defs/items"}
     pushes: {type: boolean}
     bos:
-      description: Its spellings, the preferred one first. A stack item that one leaves out is pushed as 0.
+      description: >-
+        Its spellings, the preferred one first. A stack item that one leaves out is pushed as 0. `{piece:sum}` also
+        takes a constant sum, as BARScriptCompiler does.
       type: array
       items:
         oneOf:

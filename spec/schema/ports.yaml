@@ -21,8 +21,8 @@ items:
       description: >-
         What it reads in the simulator, as a Python expression over the arguments `a` and `b`, `math`, `RADIAN`
         (in angle units) and `world` (see PortWorld in cobkit/base/spec_types/semantics.py). `single` rounds to a
-        32-bit float, and `RADIAN_32` and `ANGLE_32` (an angle unit in radians) are such floats. The result is
-        truncated.
+        32-bit float, and `RADIAN_32` and `ANGLE_32` (an angle unit in radians) are such floats. `hypot_32` is
+        Spring's own hypot. The result is truncated.
       type: string
     formulas: {description: For the engines that differ., type: object, additionalProperties: {type: string}}
     is_flag: {description: It holds only 0 or 1., type: boolean}

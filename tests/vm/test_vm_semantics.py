@@ -369,7 +369,7 @@ def test_a_loop_without_a_pause_freezes_the_game(engine, monkeypatch):
     monkeypatch.setattr("cobkit.vm.limits.TICK_INSTRUCTIONS", 5000)
     run = ran("G() {\n while (1) { ++a; }\n }\n F() {\n call-script G();\n }", engine, 5)
     (freeze,) = run.findings
-    assert (freeze.rule, freeze.span.line, run.tick) == ("freeze", 3, 0)
+    assert (freeze.rule, freeze.span.line, run.tick) == ("loop-never-yields", 3, 0)
     assert [(note.span.line, note.message) for note in freeze.notes[:2]] == [(3, "in G"), (6, "called from F")]
 
 

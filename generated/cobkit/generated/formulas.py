@@ -19,6 +19,12 @@ def single(value: float) -> float:
     return split - (split - value)
 
 
+def hypot_32(a: int, b: int) -> float:
+    """Returns the length of a vector, rounded where Spring's maths library rounds it."""
+    x, y = single(float(a)), single(float(b))
+    return single(math.sqrt(single(x * x + y * y)))
+
+
 RADIAN: Final = 32768 / math.pi
 RADIAN_32: Final = single(32768 / single(math.pi))
 ANGLE_32: Final = single(math.pi) / 32768
@@ -47,6 +53,8 @@ PORT_FORMULAS: dict[str, dict[str, Callable[[int, int, PortWorld], object]]] = {
     },
     "XZ_HYPOT": {
         "": lambda a, b, world: math.hypot(*world.unpack(a)) * 65536,
+        "spring": lambda a, b, world: hypot_32(*world.unpack(a)) * 65536,
+        "spring106": lambda a, b, world: hypot_32(*world.unpack(a)) * 65536,
     },
     "ATAN": {
         "": lambda a, b, world: round(math.atan2(a, b) * RADIAN) % 65536,
@@ -55,8 +63,8 @@ PORT_FORMULAS: dict[str, dict[str, Callable[[int, int, PortWorld], object]]] = {
     },
     "HYPOT": {
         "": lambda a, b, world: math.hypot(a, b),
-        "spring": lambda a, b, world: math.hypot(single(a), single(b)),
-        "spring106": lambda a, b, world: math.hypot(single(a), single(b)),
+        "spring": lambda a, b, world: hypot_32(a, b),
+        "spring106": lambda a, b, world: hypot_32(a, b),
     },
     "GROUND_HEIGHT": {
         "": lambda a, b, world: world.ground * 65536,
