@@ -94,7 +94,7 @@ def _symbols(opcode: Opcode, parts: list[str], role: str, sums: list[str]) -> li
             symbols.append(f'"{part.lower()}"')
         elif kinds.get(name) == "list":
             symbols.append("arguments")
-        elif name in sums or (name == "piece" and before == "from"):
+        elif name in sums:
             symbols.append("expr")
         elif name not in kinds and name in _SYMBOL_OF_INLINE:
             symbols.append(_SYMBOL_OF_INLINE[name])
