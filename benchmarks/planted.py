@@ -1,8 +1,8 @@
 """Plants faults in the units of real games, and counts how many get a new error or warning from lint or simulate.
 
-Each unit's binary is decompiled, one edit is made in that text, and the result takes the binary's place in a copy of
-the game. The units for each kind are drawn at random from those whose text has a place for it. The faults of aim go
-into the first weapon, and only where that has a turret that the engine aims.
+Each unit's binary is decompiled, one edit is made in that text, and the result is checked in the binary's place. No
+file is changed. The units for each kind are drawn at random from those whose text has a place for it. The faults of
+aim go into the first weapon, and only where that has a turret that the engine aims.
 """
 
 from __future__ import annotations
@@ -10,8 +10,6 @@ from __future__ import annotations
 import argparse
 import json
 import re
-import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -20,11 +18,15 @@ from random import Random
 import cobkit
 from cobkit.game.catalog import game_around
 from cobkit.game.defs.units import UnitDefinition
-from cobkit.testing import play_life
+from cobkit.lint.checker import Selection
+from cobkit.lint.pairs import lint_file
+from cobkit.loader import load_script
+from cobkit.sim.driver import RunOptions, findings_of, play
+from cobkit.sim.load import load_unit
 from cobkit.workspace import Workspace
 
+SPRING = cobkit.Settings(engine="spring")
 AIM = "AimPrimary|AimWeapon1"
-READ_FILES = (".lua", ".fbi", ".tdf", ".txt", ".cob", ".3do", ".s3o", ".dae", ".gltf", ".glb", ".bin")
 TURRET = r"turn (\w+) to y-axis heading speed"
 BARREL = r"turn (\w+) to x-axis (?:<0>|0) - pitch speed"
 
@@ -131,15 +133,18 @@ KINDS: dict[str, tuple[Callable[[UnitDefinition], bool], Edit]] = {
 }
 
 
-def problems_of(script: Path, unit: str) -> Counter[tuple[str, str]]:
+def problems_of(script: str, data: bytes, unit: str, workspace: Workspace) -> Counter[tuple[str, str]]:
     """Counts the errors and warnings of a script by rule and script. Lines move with an edit, so they do not count."""
-    found = [*cobkit.lint_paths([script]), *play_life(script, unit=unit)]
+    loaded = load_unit(script, SPRING, workspace, unit)._replace(script=load_script(script, SPRING, workspace, data))
+    found = lint_file(script, SPRING, workspace, Selection(with_fixes=False), data)
+    found += findings_of(play(loaded, RunOptions()))
     return Counter((finding.rule, finding.script) for finding in found if finding.severity != "info")
 
 
 def run_game(folder: Path, per_kind: int, seed: int) -> list[dict[str, object]]:
-    """Returns a record for each planted fault. The binaries in the folder are changed, and put back."""
-    game = game_around(str(folder), Workspace())
+    """Returns a record for each planted fault."""
+    workspace = Workspace()
+    game = game_around(str(folder), workspace)
     assert game, f"{folder} is not a game"
     units = [unit for unit in game.units if unit.script_path and not unit.uses_lua_script and unit.model_path]
     texts: dict[str, str] = {}
@@ -150,25 +155,20 @@ def run_game(folder: Path, per_kind: int, seed: int) -> list[dict[str, object]]:
         for unit in Random(f"{seed} {kind}").sample(units, len(units)):
             if planted == per_kind or not fits(unit):
                 continue
-            script = Path(unit.script_path or "")
-            original = script.read_bytes()
+            script = unit.script_path or ""
+            original = workspace.files.read(script)
             if unit.name not in texts:
                 texts[unit.name] = cobkit.decompile(cobkit.load(original), "spring", verify=False)
             text = edit(texts[unit.name])
             if text == texts[unit.name]:
                 continue
             if unit.name not in before:
-                before[unit.name] = problems_of(script, unit.name)
-            script.write_bytes(cobkit.compile_text(text, cobkit.Settings(engine="spring")).data)
-            new = problems_of(script, unit.name) - before[unit.name]
-            script.write_bytes(original)
+                before[unit.name] = problems_of(script, original, unit.name, workspace)
+            data = cobkit.compile_text(text, SPRING).data
+            new = problems_of(script, data, unit.name, workspace) - before[unit.name]
             records.append({"kind": kind, "unit": unit.name, "rules": sorted({rule for rule, _ in new})})
             planted += 1
     return records
-
-
-def _unread(folder: str, names: list[str]) -> list[str]:
-    return [name for name in names if not name.lower().endswith(READ_FILES) and not Path(folder, name).is_dir()]
 
 
 def main() -> None:
@@ -181,10 +181,8 @@ def main() -> None:
     arguments = parser.parse_args()
     records = []
     for folder in arguments.games:
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = shutil.copytree(folder, Path(scratch, folder.name), ignore=_unread, copy_function=shutil.copyfile)
-            found = run_game(copy, arguments.per_kind, arguments.seed)
-            records += [{"game": folder.name, **record} for record in found]
+        found = run_game(folder, arguments.per_kind, arguments.seed)
+        records += [{"game": folder.name, **record} for record in found]
     if arguments.records:
         arguments.records.write_text(json.dumps(records, indent=1))
     print("| Fault | Planted | Found | Rate |\n|---|---|---|---|")

@@ -144,6 +144,3 @@ def _check_size(root: yaml.Node) -> None:
             count += len(items)
         if count > NODES or depth > DEPTH:
             raise yaml.MarkedYAMLError(problem=_TOO_BIG, problem_mark=node.start_mark)
-
-
-Document = YamlFile

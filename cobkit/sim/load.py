@@ -64,7 +64,7 @@ def load_unit(
 def with_source(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> LoadedUnit:
     """Puts the source in the place of a binary, if it gives the same code. Findings then have the source's lines."""
     script = unit.script
-    source = _source_of(script.path, workspace) if _is_binary(script) else None
+    source = source_of(script.path, workspace) if _is_binary(script) else None
     return _matched(unit, source, script.path, settings, workspace) if source else unit
 
 
@@ -119,7 +119,7 @@ def _source_beside(binary: str, workspace: Workspace) -> str | None:
     return workspace.file_in(folder, with_suffix(name, ".bos"))
 
 
-def _source_of(binary: str, workspace: Workspace) -> str | None:
-    """Only a game is searched, since any other folder may be very large."""
+def source_of(binary: str, workspace: Workspace) -> str | None:
+    """Returns the source of a binary. Only a game is searched, since any other folder may be very large."""
     game = game_around(binary, workspace)
     return workspace.shared(Pairing, game.root).source_of(binary) if game else _source_beside(binary, workspace)

@@ -11,9 +11,9 @@ from cobkit.ir.cfg import stack_depths
 from cobkit.ir.lift import lift
 from cobkit.loader import LoadedScript
 from cobkit.vm.faults import Fault
-from cobkit.vm.machine import Machine
 from cobkit.vm.recording import Event, Recording
 from cobkit.vm.threads import KILLED, RETURNED
+from cobkit.vm.unit import UnitState
 
 _EXCERPT = 120
 
@@ -56,13 +56,18 @@ def finding_record(finding: Diagnostic) -> dict[str, object]:
     return {**finding.record(), "stack": stack}
 
 
-def diagnose(fault: Fault, machine: Machine, places: SourceLocator) -> Diagnostic:
+def diagnose(fault: Fault, machine: UnitState, places: SourceLocator) -> Diagnostic:
     """Places a fault and its call stack in the source."""
     notes = tuple(Note(places[entry.position], entry.remark) for entry in fault.backtrace)
     message = f"at {machine.time(fault.tick)}, {fault.message}"
-    around = [script for script in machine.script_table if script.entry <= fault.position]
-    script = max(reversed(around), key=lambda script: script.entry).name if around else ""
+    script = script_at(machine, fault.position)
     return Diagnostic(fault.severity, fault.rule, message, places[fault.position], notes, script=script)
+
+
+def script_at(machine: UnitState, position: int) -> str:
+    """Returns the name of the script whose code holds a position, or nothing."""
+    before = [script for script in machine.script_table if script.entry <= position]
+    return max(reversed(before), key=lambda script: script.entry).name if before else ""
 
 
 def coverage_of(script: LoadedScript, executed: set[int]) -> Coverage:
@@ -81,7 +86,7 @@ def coverage_of(script: LoadedScript, executed: set[int]) -> Coverage:
     return Coverage(len(reached), tuple(line for line, has_run in reached.items() if not has_run), tuple(gaps))
 
 
-def trace_of(machine: Machine, places: SourceLocator) -> Iterator[str]:
+def trace_of(machine: UnitState, places: SourceLocator) -> Iterator[str]:
     """Yields a line of text for each event of a recorded run."""
     recording = machine.recording
     assert recording

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from cobkit.sim.driver import PlayedUnit, RunOptions, new_life, split_call
+from cobkit.sim.load import LoadedUnit
 from cobkit.sim.scenario.files import VERSION
 from cobkit.sim.search import Replay, shrink
 
@@ -15,11 +16,7 @@ from cobkit.sim.search import Replay, shrink
 def scenarios_of(played: PlayedUnit, replays: list[Replay], options: RunOptions, script: str, path: str) -> str:
     """Returns the text of a file at `path` with a scenario for each replay. `script` is the file that was run."""
     unit = played.unit
-    relative = os.path.relpath(script, os.path.dirname(path) or ".").replace(os.sep, "/")
-    lines = [f"version: {VERSION}", f"script: {_quoted(relative)}", f"engine: {unit.script.engine.name}"]
-    if unit.definition:
-        lines.append(f"unit: {_quoted(unit.definition.name)}")
-    lines += ["", "scenarios:"]
+    lines = [*header_of(unit, script, path), "", "scenarios:"]
     for replay in replays:
         if not options.call and not replay.is_from_search:
             replay = shrink(replay, partial(new_life, unit, played.machine))
@@ -31,6 +28,15 @@ def scenarios_of(played: PlayedUnit, replays: list[Replay], options: RunOptions,
         lines += ["    steps:", *(f"      - {step}" for step in steps)]
         lines += [f"      - expect: {{no_findings: [{fault.rule}]}}", ""]
     return "\n".join(lines)
+
+
+def header_of(unit: LoadedUnit, script: str, path: str) -> list[str]:
+    """Returns the first lines of a scenario file at `path`, which name the script, the engine and the unit."""
+    relative = os.path.relpath(script, os.path.dirname(path) or ".").replace(os.sep, "/")
+    lines = [f"version: {VERSION}", f"script: {_quoted(relative)}", f"engine: {unit.script.engine.name}"]
+    if unit.definition:
+        lines.append(f"unit: {_quoted(unit.definition.name)}")
+    return lines
 
 
 def _order_steps(replay: Replay) -> Iterator[str]:
