@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 SOURCE_FOLDERS = ("bos", "src", "source", "sources")
 CONFIG_NAME = "cobkit.toml"
+RECORDS_NAME = "built"
+"""This file in a game's `.cobkit` folder says which source and scales gave each binary."""
 OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
 
 IncludeRequest = tuple[str, str, str, tuple[str, ...]]

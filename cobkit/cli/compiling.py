@@ -52,7 +52,7 @@ def _reviewed(
     item: Input,
 ) -> Product:
     from cobkit.project.build.causes import MEANING_ADVICE
-    from cobkit.project.replacement import is_overruled, review
+    from cobkit.project.replacement import is_overruled, replacement_warnings, review
 
     assert old.path
     workspace = workers.workspace()
@@ -62,7 +62,7 @@ def _reviewed(
         held = Diagnostic(ERROR, "", f"held back: {found.hold.reason}", Span(old.path), notes)
         raise CobkitError(*found.hold.places, held)
     record = records_around(old.path, workspace).find(unit.code, old)
-    warnings = (*product.warnings, *found.warnings)
+    warnings = tuple(replacement_warnings(product.warnings, found, chosen))
     return product._replace(warnings=warnings, mended=found.mended, needs_backup=not (record and record.is_own))
 
 

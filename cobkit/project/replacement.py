@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from cobkit.base.diagnostics import WARNING, Diagnostic, Span
 from cobkit.base.light_typing import Literal, NamedTuple
 from cobkit.base.settings import Settings, format_scale
 from cobkit.cob.container import Cob
-from cobkit.compiler.constants import LINEAR
+from cobkit.compiler.differences import RULE as DIALECT_DIFFERENCE
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.compiler.rebuilding import changed_meanings, repaired_faults
 from cobkit.compiler.scales.decision import RULE as UNKNOWN_SCALE
-from cobkit.compiler.scales.decision import ScaleDecision
-from cobkit.compiler.scales.evidence import scales_in_binary
+from cobkit.compiler.scales.decision import ScaleDecision, replaced_linear_scale
 from cobkit.compiler.scales.records import ExistingBinary, records_around
 from cobkit.workspace import Workspace
 
@@ -52,15 +52,21 @@ def review(unit: CompiledUnit, decision: ScaleDecision, old: ExistingBinary, wor
         if warnings:
             reason = "its old compiler read a line in another way, and a build would change what that line does"
             hold = Hold("meaning", reason, tuple(warnings))
-    if decision.is_linear_stated:
-        told = [record.linear] if record else scales_in_binary(code, old.cob, LINEAR)
-        if told and told[0] and unit.scales.linear not in told and any(text[0] == LINEAR for text in code.literals()):
-            was, now = format_scale(told[0]), format_scale(unit.scales.linear)
-            message = f"every distance changes: its linear scale is {was}, and the settings say {now}"
-            warnings.append(Diagnostic(WARNING, UNKNOWN_SCALE, message, Span(old.path)))
-            if decision.linear.conflict:
-                hold = Hold("scale", decision.linear.conflict)
+    if replaced := replaced_linear_scale(code, decision, old, workspace):
+        was, now = format_scale(replaced), format_scale(unit.scales.linear)
+        message = f"every distance changes: its linear scale is {was}, and the settings say {now}"
+        warnings.append(Diagnostic(WARNING, UNKNOWN_SCALE, message, Span(old.path)))
+        if decision.linear.conflict:
+            hold = Hold("scale", decision.linear.conflict)
     return Review(hold, tuple(warnings), tuple(mended))
+
+
+def replacement_warnings(found: Iterable[Diagnostic], review: Review, chosen: Settings) -> list[Diagnostic]:
+    """Returns the warnings for a binary that is replaced.
+
+    The review has asked the binary itself what would change, so guesses about other compilers stay only for --strict.
+    """
+    return [*[d for d in found if chosen.strict or d.rule != DIALECT_DIFFERENCE], *review.warnings]
 
 
 def is_overruled(hold: Hold, chosen: Settings, force: bool, is_named: bool) -> bool:

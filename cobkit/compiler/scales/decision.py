@@ -94,16 +94,30 @@ def decide_scales(
 ) -> ScaleDecision:
     """Decides both scales. `chosen` has the flags alone, and `settings` also what cobkit.toml adds to them."""
     default = stated_scales(code, settings)
+    found = evidence.ScaleEvidence(code, binary.cob) if binary.cob and code.relocations else None
     choices = []
     for bracket in (LINEAR, ANGULAR):
-        unit = _Question(code, binary, bracket, workspace)
+        question = _Question(code, binary, found, bracket, workspace)
         choice = known_scale(code, settings, binary, bracket, workspace)
         if choice is None:
-            choice = unit.infer(default.of(bracket))
+            choice = question.infer(default.of(bracket))
         elif choice.origin == "stated" and not (scale_of(code.stated, bracket) or scale_of(chosen, bracket)):
-            choice = unit.check_usual(choice)
+            choice = question.check_usual(choice)
         choices.append(choice)
     return ScaleDecision(choices[0], choices[1], default.rounding)
+
+
+def replaced_linear_scale(
+    code: ObjectCode, decision: ScaleDecision, binary: ExistingBinary, workspace: Workspace
+) -> float | None:
+    """Returns the linear scale of a binary, if it is known and another one is now stated."""
+    if binary.cob is None or binary.path is None or not decision.is_linear_stated:
+        return None
+    if not evidence.telling_positions(code, LINEAR):
+        return None
+    record = records_around(binary.path, workspace).find(code, binary)
+    told = [record.linear] if record else evidence.ScaleEvidence(code, binary.cob).scales(LINEAR)
+    return told[0] if told and decision.linear.value not in told else None
 
 
 def directive(bracket: str, scale: float) -> str:
@@ -114,7 +128,15 @@ def directive(bracket: str, scale: float) -> str:
 class _Question:
     """This is the question of one scale of one unit."""
 
-    def __init__(self, code: ObjectCode, binary: ExistingBinary, bracket: str, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        code: ObjectCode,
+        binary: ExistingBinary,
+        found: evidence.ScaleEvidence | None,
+        bracket: str,
+        workspace: Workspace,
+    ) -> None:
+        self._evidence = found
         self._code = code
         self._binary = binary
         self._bracket = bracket
@@ -132,7 +154,7 @@ class _Question:
         if told:
             return self._refuse([ScaleClaim(scale, "for some of its constants") for scale in told])
         # The constants of the binary are all gone from the source, so a guess could change them.
-        old_words = evidence.scaled_words(binary.cob, code.engine, bracket) if binary.cob else set()
+        old_words = self._evidence.scaled_words(bracket) if self._evidence else set()
         is_edited = bool(old_words)
         claims = list(origins_of(code, binary, bracket, self._workspace))
         if bracket == LINEAR or is_edited:
@@ -200,8 +222,7 @@ class _Question:
         return choice
 
     def _told(self) -> list[float]:
-        cob = self._binary.cob
-        return evidence.scales_in_binary(self._code, cob, self._bracket) if cob and self._code.relocations else []
+        return self._evidence.scales(self._bracket) if self._evidence else []
 
     def _refuse(self, claims: list[ScaleClaim]) -> ScaleChoice:
         bracket, kind = self._bracket, SCALE_KINDS[self._bracket]
@@ -217,8 +238,8 @@ class _Question:
         return ScaleChoice(claims[0].scale, "refused", self._diagnose(ERROR, message))
 
     def _unusual_fit(self) -> str:
-        cob, bracket = self._binary.cob, self._bracket
-        scale = evidence.unusual_scale_in_binary(self._code, cob, bracket) if cob else None
+        bracket = self._bracket
+        scale = self._evidence.unusual_scale(bracket) if self._evidence else None
         return f" (if nobody changed these numbers, the binary has '{directive(bracket, scale)}')" if scale else ""
 
     def _diagnose(self, severity: str, message: str) -> Diagnostic:

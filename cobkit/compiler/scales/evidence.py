@@ -15,9 +15,13 @@ from cobkit.cob.container import Cob
 from cobkit.cob.instructions import wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
-from cobkit.generated.profiles import USUAL_SCALES
+from cobkit.generated.decoder import BY_WORD
+from cobkit.generated.profiles import ENGINES, USUAL_SCALES
 
-_OPERAND_KINDS = {LINEAR: "distance", ANGULAR: "angle"}
+_SCALED_OPCODES = {
+    bracket: {opcode.name for opcode in BY_WORD.values() if any(kind == wanted for _, kind in opcode.pops)}
+    for bracket, wanted in ((LINEAR, "distance"), (ANGULAR, "angle"))
+}
 # A decompiler prints too few digits, so its constants come back only if they are rounded to the nearest.
 _ROUNDINGS = ("truncate", "nearest")
 _SMALLEST_TELLING = 16
@@ -54,41 +58,69 @@ def are_near(one: float, other: float) -> bool:
     return abs(one / other - 1) < 0.01
 
 
-def scales_in_binary(code: ObjectCode, binary: Cob, bracket: str) -> list[float]:
-    """Returns the usual scales at which constants of the source are in the binary.
+class ScaleEvidence:
+    """This compares the constants of a source with those of its binary. The code is lifted only if it has to be."""
 
-    There is none if the binary does not tell, and more than one if the constants disagree.
-    """
-    positions = telling_positions(code, bracket)
-    if not positions:
-        return []
-    if scale := _scale_of_all(code, positions, binary.words, bracket):
-        return [scale]
-    sites = _paired_sites(code, binary)
-    explained = {scale: _explained(sites, bracket, scale) for scale in USUAL_SCALES[bracket]}
-    best = max(explained, key=lambda scale: len(explained[scale]))
-    if not explained[best]:
-        return []
-    tied = [scale for scale, found in explained.items() if found == explained[best]]
-    if bracket == ANGULAR and len(tied) > 1:
-        # Small angles are the same at each of these scales, but the ones that were edited may not be.
-        roundest = roundest_angular_scales(scaled_words(binary, code.engine, bracket))
-        best = next((scale for scale in tied if scale in roundest), best)
-    # A new line may happen to give, at another scale, a word that an old line accounts for.
-    rivals = [scale for scale, found in explained.items() if not are_near(scale, best) and not found < explained[best]]
-    return [best, *rivals]
+    def __init__(self, code: ObjectCode, binary: Cob) -> None:
+        self._code = code
+        self._binary = binary
+        self._words = binary.words
+        self._pairs: list[tuple[list[Any], list[int]]] | None = None
 
+    def scales(self, bracket: str) -> list[float]:
+        """Returns the usual scales at which constants of the source are in the binary.
 
-def unusual_scale_in_binary(code: ObjectCode, binary: Cob, bracket: str) -> float | None:
-    """Returns a scale at which every constant is in its place. An edit that multiplied them all looks the same."""
-    sites = [(new, old) for new, old in _paired_sites(code, binary) if len(new) == len(old)]
-    pairs = [pair for new, old in sites for pair in zip(new, old) if bracket_told_by(pair[0]) == bracket]
-    literals = [pair for pair in pairs if isinstance(pair[0], str)]
-    # Any one number fits some scale.
-    for scale in candidate_scales(literals) if len(set(literals)) > 1 else []:
-        if all(word in _values(literal, scale) for literal, word in pairs):
-            return scale
-    return None
+        There is none if the binary does not tell, and more than one if the constants disagree.
+        """
+        positions = telling_positions(self._code, bracket)
+        if not positions:
+            return []
+        if scale := _scale_of_all(self._code, positions, self._words, bracket):
+            return [scale]
+        explained = {scale: _explained(self._paired_sites(), bracket, scale) for scale in USUAL_SCALES[bracket]}
+        best = max(explained, key=lambda scale: len(explained[scale]))
+        if not explained[best]:
+            return []
+        tied = [scale for scale, found in explained.items() if found == explained[best]]
+        if bracket == ANGULAR and len(tied) > 1:
+            # Small angles are the same at each of these scales, but the ones that were edited may not be.
+            roundest = roundest_angular_scales(self.scaled_words(bracket))
+            best = next((scale for scale in tied if scale in roundest), best)
+        # A new line may happen to give, at another scale, a word that an old line accounts for.
+        rivals = [scale for scale, found in explained.items() if not found < explained[best]]
+        return [best, *[scale for scale in rivals if not are_near(scale, best)]]
+
+    def unusual_scale(self, bracket: str) -> float | None:
+        """Returns a scale at which every constant is in its place. An edit that multiplied them all looks the same."""
+        sites = [(new, old) for new, old in self._paired_sites() if len(new) == len(old)]
+        pairs = [pair for new, old in sites for pair in zip(new, old) if bracket_told_by(pair[0]) == bracket]
+        literals = [pair for pair in pairs if isinstance(pair[0], str)]
+        # Any one number fits some scale.
+        for scale in candidate_scales(literals) if len(set(literals)) > 1 else []:
+            if all(word in _values(literal, scale) for literal, word in pairs):
+                return scale
+        return None
+
+    def scaled_words(self, bracket: str) -> set[int]:
+        """Returns the sizes of the constants by which the binary moves, or turns, its pieces, except tiny ones."""
+        names = _SCALED_OPCODES[bracket]
+        sites = _binary_sites(self._binary, self._code.engine.name)
+        sizes = {abs(word) for site, words in sites.items() if site[0] in names for word in words}
+        return {size for size in sizes if size >= _SMALLEST_TELLING}
+
+    def _paired_sites(self) -> list[tuple[list[Any], list[int]]]:
+        """Returns the constants of the source beside those that have the same use in the binary."""
+        if self._pairs is None:
+            code = self._code
+            new, old = _sites(code.draft, code.words, code.engine), dict(_binary_sites(self._binary, code.engine.name))
+            pairs = [(new.pop(site), old.pop(site)) for site in list(new) if site in old]
+            # What is left may have gone to another script, or its piece may have a new name.
+            new, old = _merged(new), _merged(old)
+            pairs += [(new.pop(site), old.pop(site)) for site in list(new) if site in old]
+            new, old = _merged(new), _merged(old)
+            pairs += [(new[site], old[site]) for site in new if len(new[site]) == len(old.get(site, ()))]
+            self._pairs = pairs
+        return self._pairs
 
 
 def candidate_scales(pairs: Iterable[tuple[str, int]]) -> list[float]:
@@ -107,18 +139,6 @@ def scales_with_all(literals: Iterable[str], words: set[int], bracket: str) -> t
     telling = [literal for literal in literals if bracket_told_by(literal) == bracket]
     usual = USUAL_SCALES[bracket] if telling else ()
     return tuple([scale for scale in usual if not any(words.isdisjoint(_values(x, scale)) for x in telling)])
-
-
-def scaled_words(binary: Cob, engine: Engine, bracket: str) -> set[int]:
-    """Returns the sizes of the constants by which a binary moves, or turns, its pieces. Tiny ones are left out."""
-    from cobkit.ir.lift import lift
-
-    found = set()
-    for function in lift(binary, engine).functions:
-        for statement in function.statements:
-            if any(kind == _OPERAND_KINDS[bracket] for _, kind in statement.opcode.pops):
-                found.update([abs(node.literal or 0) for node in statement.nodes])
-    return {word for word in found if word >= _SMALLEST_TELLING}
 
 
 def roundest_angular_scales(words: set[int]) -> list[float]:
@@ -168,6 +188,8 @@ def _explained(sites: list[tuple[list[Any], list[int]]], bracket: str, scale: fl
     found: set[tuple[int, int]] = set()
     for site, (new, old) in enumerate(sites):
         literals = {constant for constant in new if bracket_told_by(constant) == bracket}
+        if not literals:
+            continue
         words = set(old)
         present = {literal for literal in literals if not words.isdisjoint(_values(literal, scale))}
         if len(new) == len(old) and present != literals:
@@ -179,15 +201,10 @@ def _explained(sites: list[tuple[list[Any], list[int]]], bracket: str, scale: fl
     return found
 
 
-def _paired_sites(code: ObjectCode, binary: Cob) -> list[tuple[list[Any], list[int]]]:
-    """Returns the constants of the source beside those that have the same use in the binary."""
-    new, old = _sites(code.draft, code.words, code.engine), _sites(binary, binary.words, code.engine)
-    paired = [(new.pop(site), old.pop(site)) for site in list(new) if site in old]
-    # What is left may have gone to another script, or its piece may have a new name.
-    new, old = _merged(new), _merged(old)
-    paired += [(new.pop(site), old.pop(site)) for site in list(new) if site in old]
-    new, old = _merged(new), _merged(old)
-    return paired + [(new[site], old[site]) for site in new if len(new[site]) == len(old.get(site, ()))]
+@lru_cache(2)
+def _binary_sites(binary: Cob, engine: str) -> Sites:
+    """Returns the sites of a binary, which must not be changed. An editor asks again after every key."""
+    return _sites(binary, binary.words, ENGINES[engine])
 
 
 def _merged(sites: Sites) -> Sites:

@@ -23,12 +23,12 @@ from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
 from cobkit.fs.paths import is_link, is_within, path_key, with_suffix
 from cobkit.fs.writing import write_atomically
-from cobkit.workspace import Workspace
+from cobkit.workspace import RECORDS_NAME, Workspace
 
 UNREADABLE = "00000000"
 """This stands for the fingerprint of a source that cannot be read."""
 
-_FILE = os.path.join(OWN_FOLDER, "built")
+_FILE = os.path.join(OWN_FOLDER, RECORDS_NAME)
 
 
 class ExistingBinary(NamedTuple):

@@ -13,7 +13,7 @@ from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.bos.lexer import SCALED_PATTERN, blank_comments
 from cobkit.compiler.constants import ANGULAR, LINEAR
 from cobkit.compiler.object_code import ObjectCode
-from cobkit.compiler.scales.evidence import are_near, scales_in_binary, scales_with_all
+from cobkit.compiler.scales.evidence import ScaleEvidence, are_near, scales_with_all
 from cobkit.compiler.scales.records import ExistingBinary, fingerprint, read_existing, records_around
 from cobkit.fs.paths import path_key, same_path
 from cobkit.fs.roots import SCRIPTS_FOLDER
@@ -150,7 +150,7 @@ def _has_new_usual_scale(home: str, workspace: Workspace) -> bool:
 def _left_binaries(code: ObjectCode, workspace: Workspace) -> Iterator[ScaleClaim]:
     """Yields the scale of each binary that has no source, and that has this unit's pieces and constants."""
     for binary in workspace.shared(_sourceless, _game_folder(code.path, workspace)).get(code.draft.piece_names, ()):
-        for scale in scales_in_binary(code, binary.cob, LINEAR) if binary.cob else ():
+        for scale in ScaleEvidence(code, binary.cob).scales(LINEAR) if binary.cob else ():
             yield ScaleClaim(scale, f"in {binary.path}, which has no source and looks like this one's binary")
 
 

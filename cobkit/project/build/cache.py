@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from zlib import crc32
 
@@ -27,6 +27,7 @@ from cobkit.workspace import IncludeError, IncludeRequest, Workspace
 
 _UNKNOWN = "?"
 """This stands for the checksum of a file that may have changed while it was read."""
+_FORMAT = 2
 _CACHE_BYTES = 256 << 20
 
 
@@ -40,8 +41,8 @@ class CacheEntry(NamedTuple):
     """These are the numbers of the unit's include requests."""
     result: Any
     """It is None for a match."""
-    is_final: bool
-    """It is false if the result also depends on other units, or on who asks."""
+    game: str
+    """If the result also depends on the other units, this is the checksum of them all."""
 
 
 class BuildCache:
@@ -77,15 +78,15 @@ class BuildCache:
         }
         self._is_changed = True
 
-    def result(self, task: BuildTask, only_final: bool) -> BuildResult | None:
+    def result(self, task: BuildTask, game: Callable[[], str]) -> BuildResult | None:
         """Returns the last result of a task, if none of its files has changed and its includes give the same files."""
         stored = self._entries.get(task.source)
-        entry = CacheEntry(*stored) if stored else CacheEntry((), {task.source: ""}, [], None, False)
+        entry = CacheEntry(*stored) if stored else CacheEntry((), {task.source: ""}, [], None, "")
         # All are looked at now, before the compiler reads them.
         now = {path: self.checksum_of(path) for path in entry.checksums}
         if tuple(entry.task) != task or now != entry.checksums or _UNKNOWN in now.values():
             return None
-        if (only_final and not entry.is_final) or not all(map(self._gives_same_file, entry.includes)):
+        if not all(map(self._gives_same_file, entry.includes)) or (entry.game and entry.game != game()):
             return None
         if entry.result is None:
             return BuildResult(task.source, task.binary, MATCH, is_fresh=False)
@@ -100,7 +101,7 @@ class BuildCache:
         result: BuildResult | None,
         includes: Iterable[tuple[IncludeRequest, str | None]],
         binary_checksum: str,
-        is_final: bool = True,
+        game: str = "",
     ) -> None:
         """Stores what came of a task. The result None stands for a match."""
         if not self._numbers:
@@ -115,7 +116,7 @@ class BuildCache:
                 checksums[path] = self._checksum_since_start(path)
         if result:
             result = result._replace(diagnostics=tuple([Diagnostic(*d[:5]) for d in result.diagnostics]))
-        self._entries[task.source] = CacheEntry(task, checksums, numbers, result, is_final)
+        self._entries[task.source] = CacheEntry(task, checksums, numbers, result, game)
         self._is_changed = True
 
     def forget(self, task: BuildTask) -> None:
@@ -128,6 +129,10 @@ class BuildCache:
         if found is None:
             found = self._checksums[path] = self._examine(path)
         return found
+
+    def checksum_of_all(self, paths: Iterable[str]) -> str:
+        """Returns one checksum for many files."""
+        return f"{crc32(ascii([(path, self.checksum_of(path)) for path in paths]).encode()):08x}"
 
     def save(self) -> None:
         """Writes the cache. A game that cannot be written to just has none."""
@@ -188,7 +193,7 @@ class BuildCache:
     def _seal(self, body: bytes) -> bytes:
         """Returns a line that fits no damaged cache, none of another release, and none that came with a copy."""
         folder = os.path.dirname(self._path)
-        return ascii([__version__, os.getcwd(), folder, os.stat(folder).st_ino, crc32(body)]).encode()
+        return ascii([__version__, _FORMAT, os.getcwd(), folder, os.stat(folder).st_ino, crc32(body)]).encode()
 
 
 def _request(stored: Any) -> IncludeRequest:

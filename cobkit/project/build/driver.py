@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Sequence
-from functools import partial
 
 from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings
-from cobkit.fs.outputs import write_with_backup
+from cobkit.fs.outputs import OWN_FOLDER, write_with_backup
 from cobkit.fs.paths import lies_in, path_key
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.project.build.cache import BuildCache
@@ -17,7 +17,7 @@ from cobkit.project.build.tasks import BuildRequest, BuildResult, BuildTask
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.pairing import LeftOut, Pair, folder_of
 from cobkit.project.statuses import BUILT, FAULTY, MATCH
-from cobkit.workspace import Workspace
+from cobkit.workspace import RECORDS_NAME, Workspace
 
 if TYPE_CHECKING:
     from cobkit.project.init.driver import InitResult
@@ -79,6 +79,9 @@ class _GameBuild:
         self._workspace = workspace
         self._run = run
         self._report = report
+        self._files = [os.path.join(home, OWN_FOLDER, RECORDS_NAME)]
+        """A refusal may depend on any of these."""
+        self._game_checksum = functools.cache(lambda: self._cache.checksum_of_all(self._files))
         # `build --check` is the last word in CI, so it trusts nothing that an earlier run left.
         self._cache = BuildCache(home, workspace, is_blank=request.check and not request.is_survey)
 
@@ -99,21 +102,21 @@ class _GameBuild:
 
         sources = set() if request.is_survey else {task.source for task in named}
         results = self._adopted_matches(adopted, tasks, sources) if adopted else {}
-        reused = {}
+        self._files += [path for task in named for path in (task.source, task.binary)]
+        pending = []
         for source, task in tasks.items():
-            found = None if source in results else cache.result(task, only_final=not request.is_repeat)
+            if source in results:
+                continue
+            found = cache.result(task, self._game_checksum)
             is_asked_again = source in sources or (request.force and found and found.status != MATCH)
             if found and (request.is_repeat or not is_asked_again):
-                reused[source] = found
-        if len(reused) + len(results) < len(tasks):
-            if request.is_repeat:
-                reused = {source: result for source, result in reused.items() if cache.result(tasks[source], True)}
-            done = reused.keys() | results.keys()
-            pending = [(task, source in sources) for source, task in tasks.items() if source not in done]
+                results[source] = found
+            else:
+                pending.append((task, source in sources))
+        if pending:
             results |= self._update(pending)
         if not request.check:
             cache.save()
-        results |= reused
         self._report.results.extend(results[source] for source in tasks)
 
     def _named_tasks(self, files: list[str]) -> list[BuildTask]:
@@ -136,6 +139,7 @@ class _GameBuild:
         if plan["has_warnings"] and (config := workspace.config(home)):
             self._report.warnings.extend(config.warnings)
         tasks = [BuildTask(*task) for task in plan["tasks"]]
+        self._files += [*[path for task in tasks for path in (task.source, task.binary)], *plan["sourceless"]]
         found = []
         for folder in folders:
             own = tasks if lies_in(home, folder) else [t for t in tasks if Pair(t.source, t.binary).lies_in(folder)]
@@ -202,7 +206,9 @@ class _GameBuild:
         from cobkit.project.build.updating import plan_update
 
         request, cache = self._request, self._cache
-        updates = self._run(partial(plan_update, self._home, request), pending)
+        updates = self._run(functools.partial(plan_update, self._home, request), pending)
+        # The game is summed up as the updates saw it, before any of them is written.
+        game = self._game_checksum() if any(update.result.has_failed for update in updates) else ""
         results, records = {}, {}
         for (task, is_named), update in zip(pending, updates):
             result = update.result
@@ -216,9 +222,15 @@ class _GameBuild:
             results[task.source] = result
             if update.record:
                 records[task.binary] = update.record
-            is_in_step = result.status in (MATCH, BUILT)
-            is_final = is_in_step or (update.is_final and not is_named and not request.force)
-            cache.store_result(task, None if is_in_step else result, update.includes, update.checksum, is_final)
+            if result.status in (MATCH, BUILT):
+                cache.store_result(task, None, update.includes, update.checksum)
+            elif request.force or (is_named and not request.is_repeat):
+                # A build that names no source and forces nothing could decide otherwise.
+                cache.forget(task)
+            else:
+                cache.store_result(
+                    task, result, update.includes, update.checksum, "" if update.is_final and not is_named else game
+                )
         if not request.check:
             save_records(records, self._workspace)
         return results

@@ -50,7 +50,9 @@ def make_plan(home: str, chosen: Settings, key: str, cache: BuildCache, workspac
         # An include decides whether a .bos with no binary is a unit or a header.
         watched += texts
     config = workspace.config(home)
-    plan = {"tasks": tasks, "left_out": pairing.left_out, "has_warnings": bool(config and config.warnings)}
+    plan: dict[str, Any] = {"tasks": tasks, "left_out": pairing.left_out}
+    plan["sourceless"] = [pair.binary for pair in pairing.pairs if not pair.source]
+    plan["has_warnings"] = bool(config and config.warnings)
     cache.store_plan(key, watched, plan, [task.source for task in tasks])
     return plan
 

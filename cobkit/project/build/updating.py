@@ -112,13 +112,13 @@ class _Unit:
         warnings = [*unit.diagnostics, *decision.diagnostics]
         mended: tuple[str, ...] = ()
         if old.cob:
-            from cobkit.project.replacement import is_overruled, review
+            from cobkit.project.replacement import is_overruled, replacement_warnings, review
 
             found = review(unit, decision, old, self._workspace)
             if found.hold and not is_overruled(found.hold, request.settings, request.force, self._is_named):
                 result = self._result(HELD)._replace(reason=found.hold.reason, diagnostics=found.hold.places)
                 return UnitUpdate(result)
-            warnings += found.warnings
+            warnings = replacement_warnings(warnings, found, request.settings)
             mended = found.mended
         result = self._result(BUILT)._replace(diagnostics=self._graded(warnings), mended=mended)
         data = unit.cob.to_bytes()

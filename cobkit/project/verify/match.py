@@ -14,7 +14,14 @@ from cobkit.cob.container import Cob
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.linker import link, link_as
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode
-from cobkit.compiler.scales.decision import ScaleChoice, ScaleDecision, decide_scales, known_scale, stated_scales
+from cobkit.compiler.scales.decision import (
+    ScaleChoice,
+    ScaleDecision,
+    decide_scales,
+    known_scale,
+    replaced_linear_scale,
+    stated_scales,
+)
 from cobkit.compiler.scales.evidence import telling_positions
 from cobkit.compiler.scales.records import BuildRecord, ExistingBinary, new_record, read_existing, records_around
 from cobkit.compiler.translation import translate
@@ -207,6 +214,12 @@ class PairMatch:
             with suppress(CobkitError):
                 return link(code, unit.scales)
         return unit
+
+    def replaced_linear_scale(self) -> float | None:
+        """Returns the linear scale of the binary, if it is known and a build would use another."""
+        if self._reader is None or self.decision is None:
+            return None
+        return replaced_linear_scale(self._reader.code(), self.decision, self.existing, self._reader.workspace)
 
     def new_record(self) -> BuildRecord | None:
         """Returns the record of a match."""

@@ -5,8 +5,6 @@ from __future__ import annotations
 from cobkit.base.diagnostics import Span
 from cobkit.base.settings import format_scale
 from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
-from cobkit.compiler.constants import LINEAR
-from cobkit.compiler.scales.evidence import scales_in_binary
 from cobkit.ir.lift import lift
 from cobkit.project.diff.changes import ScriptChange, changes_from, summary
 from cobkit.project.diff.statements import changed_positions
@@ -24,18 +22,10 @@ def stale_reason(match: PairMatch, changes: list[ScriptChange] | None = None) ->
     if match.binary and has_short_opcodes(match.binary):
         return SHORT_OPCODES
     reason = summary(stale_changes(match) if changes is None else changes)
-    old = old_linear_scale(match)
+    old = match.replaced_linear_scale()
     if old and match.unit:
         return f"its linear scale is {format_scale(old)}, not {format_scale(match.unit.scales.linear)}; {reason}"
     return reason
-
-
-def old_linear_scale(match: PairMatch) -> float | None:
-    """Returns the linear scale of the binary, if it is known and a build would use another."""
-    if match.binary is None or match.code is None or match.decision is None or not match.decision.is_linear_stated:
-        return None
-    told = [match.record.linear] if match.record else scales_in_binary(match.code, match.binary, LINEAR)
-    return told[0] if told and match.decision.linear.value not in told else None
 
 
 def error_reason(match: PairMatch, source: str) -> str:
