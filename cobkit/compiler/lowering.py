@@ -65,7 +65,9 @@ class Template:
         self.is_doubtful = False
         """Another compiler might read the clause differently."""
         self.may_regroup = False
-        """It has a chain of several operators."""
+        """It has a chain of several operators, or one with a `!` or a call in it."""
+        self.has_odd_part = False
+        """It has a number or an opcode that compilers write in different ways."""
         self.has_stray_word = False
         """It ends in an operand that the engine will take for an opcode."""
         self.is_plain = True
@@ -149,7 +151,7 @@ class _Lowering:
     def _number(self, token: str) -> int:
         if token.isdigit() and len(token) < 10 and (token[0] != "0" or token == "0"):
             return int(token)
-        self._template.is_doubtful = True
+        self._template.is_doubtful = self._template.has_odd_part = True
         try:
             value = plain_value(token, self._dialect)
         except ValueError as error:
@@ -179,7 +181,7 @@ class _Lowering:
     def _chain(self, operands: list[Any], operators: list[str], kind: str) -> None:
         template, dialect = self._template, self._dialect
         template.is_doubtful |= _is_doubtful(operands, operators)
-        template.may_regroup |= len(operators) > 1 or isinstance(operands[0], FormCall)
+        template.may_regroup |= len(operators) > 1 or any([isinstance(operand, FormCall) for operand in operands])
         was_in_product = self._is_in_product
         self._is_in_product = was_in_product or "*" in operators or "/" in operators
         if dialect.folds == "integer_runs":
@@ -232,7 +234,7 @@ class _Lowering:
             is_lua = kind == "script" and opcode.does == "call_lua"
             self._inline("lua" if is_lua else kind, [] if slot == LEFT_OUT else slots[slot])
         if meaning.unread:
-            template.is_doubtful = True
+            template.is_doubtful = template.has_odd_part = True
             for slot in meaning.unread if "keeps_unread_operands" in self._faults else ():
                 self._inline("axis", slots[slot])
                 template.has_stray_word = True
@@ -289,7 +291,7 @@ class _Lowering:
     def _opcode(self, meaning: Meaning) -> Opcode:
         opcode = OPCODES[meaning.opcode]
         if opcode.substitute:
-            self._template.is_doubtful = True
+            self._template.is_doubtful = self._template.has_odd_part = True
             if self._dialect.substitutes and not self._target.is_unchecked and self._engine not in opcode.engines:
                 opcode = OPCODES[opcode.substitute]
         if self._engine not in opcode.engines:

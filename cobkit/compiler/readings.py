@@ -130,9 +130,14 @@ Found = tuple[tuple[str, Quirk, str, str], ...]
 def statement_differences(target: Target, dialects: tuple[str, ...], scales: Scales) -> Callable[[Clause], Found]:
     """Returns a function that compares a clause. It remembers its results, as units share most of their lines."""
     others = [target._replace(dialect=name) for name in dialects]
+    folds_floats = any([DIALECTS[name].folds == "leading_literals" for name in (target.dialect, *dialects)])
 
     def compare(clause: Clause) -> Found:
-        words = lower(clause, target).words
+        template = lower(clause, target)
+        words = template.words
+        # Single operators on plain numbers have one value everywhere, unless they are folded in floating point.
+        if not (template.may_regroup or template.has_odd_part or folds_floats):
+            return ()
         found = []
         for other in others:
             if lower(clause, other).words != words and (difference := _compare(clause, target, other, scales)):
