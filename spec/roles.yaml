@@ -47,9 +47,16 @@
 - {name: buildPitch, of: static, clues: [set from pitch in build]}
 - {name: isBuilding, of: static, clues: [set to 1 in build, set to 0 in build_end], unless: [computed]}
 - {name: isNotBuilding, of: static, clues: [set to 0 in build, set to 1 in build_end], unless: [computed]}
-- {name: isActive, of: static, clues: [set to 1 in activate or extract or Go, set to 0 in deactivate or Stop], unless: [computed]}
-- {name: isInactive, of: static, clues: [set to 0 in activate or extract or Go, set to 1 in deactivate or Stop], unless: [computed]}
-- {name: spinSpeed, of: static, clues: [computed from rate in rate or wind, passed to SPIN]}
+- {name: isActive, of: static, clues: [set to 1 in activate, set to 0 in deactivate], unless: [computed]}
+- {name: isInactive, of: static, clues: [set to 0 in activate, set to 1 in deactivate], unless: [computed]}
+
+# Motion
+- {name: spinSpeed, of: static, clues: [passed to SPIN as speed]}
+- {name: turnSpeed, of: local, clues: [passed to TURN as speed, set], unless: [passed to TURN as target]}
+- {name: turnAngle, of: local, clues: [passed to TURN as target, set], unless: [passed to TURN as speed]}
+- {name: animationDelay, of: static, clues: [passed to SLEEP in Walk or Walklegs, computed]}
+- {name: pieceXZ, of: local, clues: [set from PIECE_XZ]}
+- {name: altitude, of: local, clues: [set from UNIT_Y]}
 
 # Damage
 - {name: healthPercent, of: local, clues: [set from HEALTH], unless: [set to 0, set to 1, set to another number]}

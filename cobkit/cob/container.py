@@ -9,7 +9,6 @@ from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import default_engine
 from cobkit.cob.instructions import Instruction, decode_all
-from cobkit.cob.layout import OFFSET_WORDS as OFFSET_WORDS
 from cobkit.cob.layout import SOUND_VERSION as SOUND_VERSION
 from cobkit.cob.layout import Layout as Layout
 

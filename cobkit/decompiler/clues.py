@@ -92,7 +92,7 @@ class _ClueFinder:
         root = statement.nodes[-1]
         for node in statement.nodes:
             arguments = node.arguments
-            for argument in arguments:
+            for place, argument in enumerate(arguments):
                 if not argument.op.variable_kind or self._parameter(argument):
                     continue
                 usage = self._variable_usage(function, argument)
@@ -104,6 +104,8 @@ class _ClueFinder:
                 elif node is root:
                     is_answer = self._parameter(root) != "" and self._parameters[root.operand][1] == "piece"
                     self._note(usage, "answered" if is_answer else "passed to " + root.op.name)
+                    if root.op.has_measures and len(arguments) == len(root.op.kinds):
+                        self._note(usage, f"passed to {root.op.name} as {root.opcode.pops[place][0]}")
         if root.op.variable_kind and root.arguments and not self._parameter(root):
             self._read_store(statement, self._variable_usage(function, root))
 

@@ -56,6 +56,9 @@ def choose_notation(
 def _given_names(module: Module, roles: dict[Owned, str], path: str, workspace: Workspace) -> dict[Owned, str]:
     from cobkit.decompiler.authors import author_names
 
-    # A named signal takes a line. Reports give lines of the text with roles alone, so no further line may come.
+    # A named signal takes a line. Reports give lines of the text with roles alone, so the same signals need names.
     given = author_names(module, path, workspace)
-    return {subject: name for subject, name in given.items() if subject[0] != SIGNAL or subject in roles}
+    signals = {subject: given.get(subject, name) for subject, name in roles.items() if subject[0] == SIGNAL}
+    are_distinct = len({name.lower() for name in signals.values()}) == len(signals)
+    variables = {subject: name for subject, name in given.items() if subject[0] != SIGNAL}
+    return variables | signals if are_distinct else variables

@@ -9,9 +9,10 @@ $defs:
         A source, after `from`, is a port, a call-in's parameter, `argument` for any other parameter, or the name that
         an earlier entry gave to a static. `set from` takes the source's value as it is, and `computed from` uses it in
         any way. `computed` is any value but a plain number. `answered` goes into the piece that a query gives back.
-        `compared` is with another variable. `passed to` names the opcode that takes the variable as a whole operand.
+        `compared` is with another variable. `passed to` names the opcode that takes the variable as a whole
+        operand, and for a motion `as` can name that operand.
       type: string
-      pattern: "^(set to 0|set to 1|set to another number|set|computed|toggled|stepped|(set|computed) from \\w+|read|tested|compared|answered|passed to [A-Z_]+|sent|set as mask)( in \\w+( or \\w+)*)?$"
+      pattern: "^(set to 0|set to 1|set to another number|set|computed|toggled|stepped|(set|computed) from \\w+|read|tested|compared|answered|passed to [A-Z_]+( as \\w+)?|sent|set as mask)( in \\w+( or \\w+)*)?$"
 type: array
 items:
   type: object

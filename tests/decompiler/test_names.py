@@ -35,6 +35,7 @@ def named(cob, path=""):
         (GUN.format(n=2, v="b"), ["global_0", "barrelIndex"]),
         (GUN.format(n=3, v="a") + GUN.format(n=1, v="b"), ["barrelIndex_3", "barrelIndex_1"]),
         ("SetMaxReloadTime(t) { b = t * 2; } F() { sleep b; }", ["global_0", "restoreDelay"]),
+        ("F() { spin base around y-axis speed a accelerate b; }", ["spinSpeed", "global_1"]),
         ("AimPrimary(h, p) { a = h; b = p; }", ["aimHeading", "aimPitch"]),
     ],
 )
@@ -118,6 +119,12 @@ def test_two_versions_share_their_names():
     share_names(old, new, [(0, 0)])
     assert old.locals[0] == new.locals[0] == ["healthPercent"]
     assert old.signals == new.signals == {8: "SIG_MOVE"}
+
+
+def test_an_author_cannot_take_the_name_of_another_signal(write):
+    aims = "AimWeapon1(h, p) {{ signal {0}; set-signal-mask {0}; }} AimWeapon2(h, p) {{ signal 4; set-signal-mask 4; }}"
+    write("a.bos", "#define SIG_AIM_2 2\n" + aims.format("SIG_AIM_2"))
+    assert named(binary(aims.format(2)), "a.cob").names.signals == {2: "SIG_AIM_1", 4: "SIG_AIM_2"}
 
 
 def test_every_role_can_be_spelled_and_names_real_call_ins():
