@@ -238,11 +238,27 @@
   summary: A query does not set the parameter that the engine reads.
   why: >-
     The answer is read from a parameter, never from the result. Where the engine has a sound fallback, it is a hint.
-    If only some paths leave a weapon's muzzle unset, it is a warning.
+    If a weapon's barrel counter can take a value that leaves the muzzle unset, it is a warning.
   faulty: |
     QueryPrimary(piecenum) { return turret; }
   corrected: |
     QueryPrimary(piecenum) { piecenum = turret; }
+
+- name: wrong-muzzle
+  severity: warning
+  summary: A weapon's shots do not leave from the pieces that the script seems to mean.
+  why: >-
+    Lint works out each piece that the weapon's Query script can answer with, following its barrel counter. It reports
+    a muzzle that never flashes beside a flash that never shoots, and a single muzzle such as `flare1` beside a
+    `flare2` that nothing uses.
+  faulty: |
+    piece flare1, flare2;
+    QueryPrimary(piecenum) { piecenum = flare1; }
+  corrected: |
+    piece flare1, flare2;
+    static-var barrel;
+    FirePrimary() { barrel = !barrel; }
+    QueryPrimary(piecenum) { piecenum = flare1 + barrel; }
 
 - name: bad-answer
   severity: warning
@@ -753,8 +769,8 @@
   summary: An instruction takes more values than were pushed.
   why: >-
     It removes the slot of a variable, which the next push overwrites. Two paths that meet with different numbers of
-    values pending are reported too. Scriptor's pop after play-sound does this on Spring; in a thread without
-    variables it is harmless, and a hint.
+    values pending are reported too. Scriptor's pop after play-sound does this on Spring; if no variable is
+    read after it, it is a hint, or a warning in a call-in with parameters, where the engine logs an error.
   file: scripts/tank.coba
   faulty: |
     .script Create
@@ -991,8 +1007,9 @@
   engines: [spring]
   summary: The muzzle rests below the ground.
   why: >-
-    For cannons and missiles, Spring looks for a free line of fire from the muzzle before it aims. From below the ground
-    it may find none, and then the weapon never begins to aim.
+    For cannons and missiles, Spring judges the line of fire from the muzzle before it aims, and it holds a shot while
+    the muzzle is below the ground. The weapon can then choose targets that it cannot hit. On flat ground it still
+    fires, once it has been aimed.
   given:
     - units/tank.lua: |
         return { tank = { objectname = "tank.dae", weapons = { { def = "gun" } },
@@ -1095,6 +1112,20 @@
     AimWeapon1(heading, pitch) { return get VETERAN_LEVEL > 0; }
   corrected: |
     AimWeapon1(heading, pitch) { return 1; }
+
+- name: spins-after-stop
+  severity: warning
+  found_by: [simulator]
+  summary: A piece keeps spinning after the call-in that should end it.
+  why: >-
+    A spin goes on until a command stops it. This one began in Activate, StartMoving or StartBuilding, and still runs
+    16 s after the opposite call-in.
+  faulty: |
+    Activate() { spin turret around y-axis speed <90>; }
+    Deactivate() { stop-spin base around y-axis; }
+  corrected: |
+    Activate() { spin turret around y-axis speed <90>; }
+    Deactivate() { stop-spin turret around y-axis; }
 
 - name: division-overflow
   severity: error

@@ -4,10 +4,14 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from cobkit.game.catalog import Game, UnitDefinition
+from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.ir.call_graph import CallGraph
 from cobkit.ir.lift import lift
 from cobkit.ir.signal_masks import SignalMasks
+from cobkit.lint.piece_uses import find_unused_pieces
 from cobkit.lint.source_tree import SourceTree
 from cobkit.loader import LoadedScript
 
@@ -27,6 +31,7 @@ class LintContext:
         """This is None outside a game."""
         self.units = units
         self._masks: SignalMasks | None = None
+        self._unused_pieces: set[int] | None = None
         self._references: set[tuple[str, int]] | None = None
 
     @property
@@ -45,6 +50,13 @@ class LintContext:
                 self._references |= function.references
         return self._references
 
+    @property
+    def unused_pieces(self) -> set[int]:
+        """Returns the pieces that are neither animated nor used as values."""
+        if self._unused_pieces is None:
+            self._unused_pieces = find_unused_pieces(self.graph.module, self.references, self.script.symbols)
+        return self._unused_pieces
+
     def parameter_count(self, script: int) -> int | None:
         """Returns how many parameters a script declares. Only a BOS source tells this."""
         symbols = self.script.symbols
@@ -53,4 +65,10 @@ class LintContext:
     def scripts_by_weapon(self, role: str) -> dict[int, str]:
         """Returns the name of the call-in that has a role for each weapon, by the weapon's number."""
         callins = self.graph.callins.items()
-        return {callin.spellings().index(name) + 1: name for name, callin in callins if callin.role == role}
+        return {weapon_of(name, self.engine.name): name for name, callin in callins if callin.role == role}
+
+
+@cache
+def weapon_of(callin: str, engine: str) -> int:
+    """Returns the number, from 1, of the weapon that a call-in serves."""
+    return ENGINE_CALLINS[engine][callin].spellings().index(callin) + 1

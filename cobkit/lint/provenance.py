@@ -1,11 +1,17 @@
-"""This module follows a value back through the variables that it was copied to."""
+"""This module finds where a value comes from, and which values a static can hold."""
 
 # native: lint
 
 from __future__ import annotations
 
 from cobkit.ir.call_graph import CallGraph, Procedure
+from cobkit.ir.const_eval import evaluate
+from cobkit.ir.def_use import written
 from cobkit.ir.nodes import Expr, Variable
+
+_MOST_VALUES = 32
+_LARGEST_VALUE = 256
+"""A counter that passes this does not wrap round."""
 
 
 class ValueSource:
@@ -52,3 +58,51 @@ def reaching_stores(procedure: Procedure, index: int, variable: Variable) -> lis
     stops = set(stores)
     procedure.spend(len(stores))
     return [store for store in stores if index in procedure.reach([store + 1], stops)]
+
+
+def static_values(graph: CallGraph, static: Variable) -> set[int]:
+    """Returns what a static can hold whenever a thread pauses or ends, or nothing if that is not a few known numbers.
+
+    Each script that sets it is run for each value in turn, so a counter that wraps round is followed.
+    """
+    writers = [procedure for procedure in graph.procedures if static in procedure.stores]
+    graph.spend(len(graph.procedures))
+    creates = [create for create in graph.playing("create") if create in writers]
+    values = _values_left(creates[0], static, 0) if creates else {0}
+    pending = list(values)
+    while pending and None not in values and len(values) <= _MOST_VALUES:
+        value = pending.pop()
+        for writer in writers:
+            assert value is not None
+            new = _values_left(writer, static, value) - values
+            values |= new
+            pending += new
+    return set() if pending or None in values else {value for value in values if value is not None}
+
+
+def _values_left(procedure: Procedure, static: Variable, first: int) -> set[int | None]:
+    """Returns the values that a script leaves in a static, with None if one is unknown. It takes every open branch."""
+    left: set[int | None] = set()
+    pending = [(0, first)]
+    seen = set(pending)
+    while pending:
+        index, value = pending.pop()
+        if not 0 <= index < procedure.end:
+            left.add(value)
+            continue
+        statement, exits = procedure.statements[index], procedure.after(index)
+        procedure.spend(len(statement.words))
+        if not exits or statement.opcode.waits or statement.flow == "call":
+            left.add(value)
+        if static in statement.references and (written(statement) == static or len(exits) > 1):
+            result = evaluate(statement, {static: value}).get(statement.arguments[0]) if statement.arguments else None
+            if len(exits) > 1:
+                exits = exits if result is None else (procedure.taken(index, result),)
+            elif result is None or abs(result) > _LARGEST_VALUE:
+                return {None}
+            else:
+                value = result
+        states = {(successor, value) for successor in exits} - seen
+        seen |= states
+        pending += states
+    return left

@@ -51,7 +51,7 @@ def late_answers(context: LintContext) -> Iterator[Finding]:
 
 @check("query-unset")
 def missing_answers(context: LintContext) -> Iterator[Finding]:
-    """Finds queries that do not set the parameter which the engine reads, on any path or on some."""
+    """Finds queries that do not set the parameter which the engine reads, on any path."""
     for query, callin, slot in _answering(context):
         if slot is None or (callin.result == "wreck_level" and not _has_wreck(context)):
             continue
@@ -65,19 +65,6 @@ def missing_answers(context: LintContext) -> Iterator[Finding]:
             yield Finding(header_of(query), f"it never sets {parameter}; the engine ignores what it returns")
         elif not stores and callin.result == "piece":
             yield Finding(header_of(query), f"it never sets {parameter}", WARNING if is_lost else INFO)
-        elif query.role == "muzzle" and _can_skip(context.graph, query, stores):
-            message = f"for some values of its tests, it does not set {parameter}"
-            yield Finding(header_of(query), message, WARNING)
-
-
-def _can_skip(graph: CallGraph, procedure: Procedure, stores: list[int]) -> bool:
-    """Tells whether a value that is stored in the one tested variable leads past all of some statements."""
-    if not procedure.tests or not procedure.unconditional.isdisjoint(stores):
-        return False
-    for case in cases(graph, procedure, procedure.tests, guesses=False):
-        if len(case) == 1 and {None, *stores}.isdisjoint(path(procedure, 0, case)):
-            return True
-    return False
 
 
 @check("bad-answer")

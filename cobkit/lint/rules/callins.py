@@ -5,15 +5,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
+from cobkit.base import limits
 from cobkit.base.diagnostics import INFO, WARNING, Fix
 from cobkit.base.engines import without_forks
 from cobkit.bos import edits
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.profiles import ENGINES
 from cobkit.ir.call_graph import CallGraph
-from cobkit.lint.context import LintContext
+from cobkit.lint.context import LintContext, weapon_of
 from cobkit.lint.fixes import FixSite
 from cobkit.lint.registry import Declared, Finding, check
 
@@ -44,6 +45,7 @@ def misnamed_callins(context: LintContext) -> Iterator[Finding]:
             yield Finding(place, f"{never}; it is a call-in of {ENGINES[other].title} (--engine {other})", WARNING)
 
 
+@lru_cache(limits.CACHE_ENTRIES)
 def callin_meant(name: str, engine: str) -> str:
     """Returns the right spelling of the call-in that a name resembles, or nothing."""
     known = _callins_in_lower_case(engine)
@@ -72,9 +74,8 @@ def _other_engine(graph: CallGraph, name: str) -> str:
     for engine in without_forks(ENGINES):
         callin = ENGINE_CALLINS[engine.name].get(name)
         if callin and callin.role in _WEAPON_ROLES:
-            weapon = callin.spellings().index(name)
             for own_name, own in graph.callins.items():
-                if own.role == callin.role and own.spellings().index(own_name) == weapon:
+                if own.role == callin.role and weapon_of(own_name, graph.engine.name) == weapon_of(name, engine.name):
                     return ""
             return engine.name
     return ""

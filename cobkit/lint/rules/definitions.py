@@ -15,7 +15,7 @@ from cobkit.game.defs.fields import flag, table
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.layouts import LAYOUTS
-from cobkit.lint.context import LintContext
+from cobkit.lint.context import LintContext, weapon_of
 from cobkit.lint.registry import NAME, Declared, Finding, check, definition_check, header_of
 from cobkit.lint.rules.callins import callin_meant
 
@@ -137,7 +137,7 @@ def _fired_weapons(context: LintContext) -> list[tuple[Game, UnitDefinition, Wea
 
 def _has_any(context: LintContext, weapon: Weapon, *roles: str) -> bool:
     meant = _callins_meant(context)
-    return any(callin.role in roles and callin.spellings().index(name) + 1 == weapon.slot for name, callin in meant)
+    return any(callin.role in roles and weapon_of(name, context.engine.name) == weapon.slot for name, callin in meant)
 
 
 def _callins_meant(context: LintContext) -> list[tuple[str, CallIn]]:

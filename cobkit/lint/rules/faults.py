@@ -21,21 +21,26 @@ from cobkit.lint.registry import Finding, check
 def engine_faults(context: LintContext) -> Iterator[Finding]:
     """Reports what the validator of the IR finds."""
     for fault in validate(context.graph.module):
-        severity = INFO if _is_harmless_pop(context.graph, fault.position) else ""
-        yield Finding(fault.position, fault.message, severity, rule=fault.rule)
+        yield Finding(fault.position, fault.message, _lower_severity(context.graph, fault.position), rule=fault.rule)
 
 
-def _is_harmless_pop(graph: CallGraph, position: int) -> bool:
+def _lower_severity(graph: CallGraph, position: int) -> str:
     """Where calls share one stack that cannot underflow, an extra pop matters only if a variable is read later."""
     procedure = graph.procedure_at(position)
     if procedure is None or graph.has_thread_slots:
-        return False
+        return ""
     index = procedure.function.index_of(position)
     if index < 0 or procedure.statements[index].words != (POP_STACK.word,):
-        return False
+        return ""
     if procedure.slots:
-        return not _reads_lost_local(procedure, index)
-    return not any(caller.slots and _reads_lost_local(caller, 0) for caller in callers_of([procedure], starts=False))
+        is_read = _reads_lost_local(procedure, index)
+    else:
+        is_read = any(caller.slots and _reads_lost_local(caller, 0) for caller in callers_of([procedure], starts=False))
+    if is_read:
+        return ""
+    # The engine reads a call-in's arguments back if it ends at once, and logs an error for each that is gone.
+    arguments = len(procedure.callin.parameters) if procedure.callin else 0
+    return WARNING if arguments >= max(procedure.slots, 1) and not procedure.pauses else INFO
 
 
 def _reads_lost_local(procedure: Procedure, start: int) -> bool:

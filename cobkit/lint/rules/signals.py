@@ -15,7 +15,7 @@ from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.ir.call_graph import CallSite, Procedure, callees_of
 from cobkit.ir.def_use import reads
 from cobkit.ir.signal_masks import ALL, Mask, are_deaf, sent_by
-from cobkit.lint.context import LintContext
+from cobkit.lint.context import LintContext, weapon_of
 from cobkit.lint.fixes import FixSite
 from cobkit.lint.registry import Finding, check, header_of
 
@@ -125,7 +125,8 @@ def aims_that_end_each_other(context: LintContext) -> Iterator[Finding]:
     for aim in aims:
         masks = context.masks.at(aim, aim.pauses[-1]) if aim.pauses else set()
         for other in aims:
-            if _weapon(aim) != _weapon(other) and any(mask and mask & sent[aim] & sent[other] for mask in masks):
+            is_rival = weapon_of(aim.name, aim.engine) != weapon_of(other.name, aim.engine)
+            if is_rival and any(mask and mask & sent[aim] & sent[other] for mask in masks):
                 message = f"'{other.name}' sends the same signal, which ends this script before it reports ready"
                 yield Finding(header_of(aim), message)
                 break
@@ -133,11 +134,6 @@ def aims_that_end_each_other(context: LintContext) -> Iterator[Finding]:
 
 def _sent_during(procedure: Procedure) -> int:
     return sent_by(callees_of([procedure], starts=False))
-
-
-def _weapon(aim: Procedure) -> int:
-    assert aim.callin
-    return aim.callin.spellings().index(aim.name)
 
 
 @check("restore-unkillable")

@@ -41,12 +41,18 @@ def unset_divisors(context: LintContext) -> dict[int, tuple[Statement, Expr]]:
     graph = context.graph
     zeros: dict[object, int] = {v: 0 for v in context.references if v[0] == "static" and v not in graph.written}
     found: dict[int, tuple[Statement, Expr]] = {}
-    for statement, division in _operations(context, _DIVISIONS) if zeros else []:
-        divisor = division.arguments[1]
-        if divisor.value is None and evaluate(statement, zeros).get(divisor) == 0:
-            # The divisor is computed last, so the nearest static before the division is in it.
-            before = [node for node in statement.nodes if node.position < division.position and node.variable in zeros]
-            found.setdefault(before[-1].operand, (statement, division))
+    operations = _operations(context, _DIVISIONS) if zeros else []
+    for statement in dict.fromkeys(statement for statement, _ in operations):
+        values = evaluate(statement, zeros)
+        static = 0
+        for node in statement.nodes:
+            if node.variable in zeros:
+                static = node.operand
+            elif (
+                _is_one_of(node, _DIVISIONS) and node.arguments[1].value is None and values.get(node.arguments[1]) == 0
+            ):
+                # The divisor is computed last, so the nearest static before the division is in it.
+                found.setdefault(static, (statement, node))
     return found
 
 
@@ -75,8 +81,12 @@ def _operations(context: LintContext, words: set[int]) -> list[tuple[Statement, 
             continue
         for index, statement in enumerate(procedure.statements):
             if not words.isdisjoint(statement.words) and index in procedure.reached:
-                found += [(statement, n) for n in statement.nodes if n.opcode.word in words and len(n.arguments) == 2]
+                found += [(statement, n) for n in statement.nodes if _is_one_of(n, words)]
     return found
+
+
+def _is_one_of(node: Expr, words: set[int]) -> bool:
+    return node.opcode.word in words and len(node.arguments) == 2
 
 
 @check("unknown-port", "port-access")

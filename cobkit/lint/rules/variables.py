@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from cobkit.base.diagnostics import INFO
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import CallSite, Procedure
-from cobkit.ir.def_use import reads, unset_reads, written
-from cobkit.ir.kinds import owned, parameters_of, variable_kinds
-from cobkit.ir.nodes import Expr, Module, Statement
+from cobkit.ir.def_use import unset_reads
+from cobkit.ir.nodes import Expr
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import remove_declared_name
 from cobkit.lint.registry import NAME, Declared, Finding, check
@@ -25,44 +24,8 @@ _MOST_PARAMETERS = 64
 @check("unused-piece")
 def unused_pieces(context: LintContext) -> Iterator[Finding]:
     """Finds pieces that are neither animated nor used as values."""
-    module, symbols = context.graph.module, context.script.symbols
-    unused = {number for number in range(len(module.cob.piece_names)) if ("piece", number) not in context.references}
-    if symbols:
-        unused -= symbols.piece_values
-    elif unused:
-        unused -= _numbers_passed_on(module)
-    if unused:
-        for number in sorted(unused - _stored_pieces(module)):
-            yield Finding(Declared("piece", number), f"the piece '{NAME}' is never used")
-
-
-def _numbers_passed_on(module: Module) -> set[int]:
-    """Returns the numbers that may end up as pieces. Without a source, nothing tells them from others."""
-    statements = [s for function in module.functions for s in function.statements if _passes_values_on(s)]
-    return {node.operand for statement in statements for node in statement.nodes if node.op.is_constant}
-
-
-def _passes_values_on(statement: Statement) -> bool:
-    op = statement.op
-    if op.variable_kind or op.count_at or op.flow == "return" or op.opcode is opcodes.ATTACH_UNIT:
-        return True
-    return statement.accesses_ports and any(node.opcode is opcodes.GET for node in statement.nodes)
-
-
-def _stored_pieces(module: Module) -> set[int]:
-    """Returns the pieces whose numbers can be stored in a variable that holds a piece."""
-    kinds = variable_kinds(module, parameters_of(module))
-    found: set[int] = set()
-    first_reached = count = len(module.cob.piece_names)
-    for function in module.functions:
-        for statement in function.statements:
-            if written(statement) and kinds.get(owned(function, statement.nodes[-1])) == "piece":
-                numbers = [node.operand for node in statement.nodes if node.op.is_constant]
-                found.update(numbers)
-                if numbers and reads(statement):
-                    # `piecenum = flare1 + barrel` reaches the pieces that follow.
-                    first_reached = min(first_reached, max(min(numbers), 0))
-    return found.union(range(first_reached, count))
+    for number in sorted(context.unused_pieces):
+        yield Finding(Declared("piece", number), f"the piece '{NAME}' is never used")
 
 
 @check("unused-static", "static-never-set")

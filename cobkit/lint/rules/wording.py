@@ -31,9 +31,11 @@ def generated_names(context: LintContext) -> Iterator[Finding]:
 def numbered_signals(context: LintContext) -> Iterator[Finding]:
     """Finds signals and masks that are written as bare numbers."""
     source = context.source
-    for procedure in context.procedures if source else []:
+    if source is None:
+        return
+    for procedure in context.procedures:
         for index in procedure.where(SIGNAL, SET_SIGNAL_MASK):
-            if source and procedure.operand(index):
+            if procedure.operand(index):
                 statement = source.statement_at(procedure.position(index))
                 if isinstance(statement, ast.CallStmt) and (number := _bare_number(statement.call.args[0])):
                     place = source.unit.source_map.locate(procedure.position(index), number)

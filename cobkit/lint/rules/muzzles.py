@@ -1,0 +1,79 @@
+"""These checks work out which pieces a weapon's shots can leave from, and compare them with the rest of the script."""
+
+# native: lint
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cobkit.base.diagnostics import WARNING
+from cobkit.generated import opcodes
+from cobkit.ir.call_graph import Procedure
+from cobkit.ir.const_eval import evaluate
+from cobkit.ir.def_use import written
+from cobkit.ir.paths import path
+from cobkit.lint.context import LintContext, weapon_of
+from cobkit.lint.provenance import static_values
+from cobkit.lint.registry import Finding, check, header_of
+
+_ANSWER = ("local", 0)
+_DIGITS = "0123456789"
+
+
+@check("query-unset", "wrong-muzzle")
+def wrong_muzzles(context: LintContext) -> Iterator[Finding]:
+    """Finds a value of a weapon's barrel counter that gives no muzzle, or one that the script does not seem to mean."""
+    for query in context.graph.playing("muzzle"):
+        answers = _answers(context, query) if _ANSWER in query.stores else {}
+        if skipping := [value for value, piece in answers.items() if piece is None]:
+            (static,) = _statics_in(query)
+            name = context.script.source_map.name_of(*static)
+            message = f"'{name}' can be {min(skipping)}, and then this does not set its first parameter to a muzzle"
+            yield Finding(header_of(query), message, WARNING, rule="query-unset")
+        elif answers and (
+            message := _mismatch(context, query, {piece for piece in answers.values() if piece is not None})
+        ):
+            yield Finding(header_of(query), message, rule="wrong-muzzle")
+
+
+def _statics_in(query: Procedure) -> list[tuple[str, int]]:
+    return [reference for reference in query.function.references if reference[0] == "static"]
+
+
+def _answers(context: LintContext, query: Procedure) -> dict[int, int | None]:
+    """Returns the piece, or None, for each value of the query's one static. It is empty if any is unknown."""
+    statics = _statics_in(query)
+    if len(statics) > 1:
+        return {}
+    answers: dict[int, int | None] = {}
+    for value in static_values(context.graph, statics[0]) if statics else {0}:
+        case: dict[object, int] = dict.fromkeys(statics, value)
+        answers[value] = None
+        for index in [0, *path(query, 0, case)]:
+            if index is None or not 0 <= index < query.end:
+                return {}
+            statement = query.statements[index]
+            if (stored := written(statement)) and statement.arguments:
+                result = evaluate(statement, case).get(statement.arguments[0])
+                if result is None:
+                    return {}
+                case = case | {stored: result}
+                answers[value] = case.get(_ANSWER)
+    return answers
+
+
+def _mismatch(context: LintContext, query: Procedure, muzzles: set[int]) -> str:
+    names = context.script.cob.piece_names
+    if not muzzles <= set(range(len(names))):
+        return ""
+    weapon = weapon_of(query.name, query.engine)
+    fires = [fire for fire in context.graph.playing("fire") if weapon_of(fire.name, fire.engine) == weapon]
+    flashes = {fire.inline(index)[0] for fire in fires for index in fire.where(opcodes.SHOW)} & set(range(len(names)))
+    if muzzles & flashes and muzzles - flashes and flashes - muzzles:
+        unlit, unused = names[min(muzzles - flashes)], names[min(flashes - muzzles)]
+        return f"shots can leave from '{unlit}', which never flashes, and never from '{unused}', which does"
+    stem = names[min(muzzles)].rstrip(_DIGITS)
+    twins = [n for n, name in enumerate(names) if name.rstrip(_DIGITS) == stem and n not in muzzles]
+    if len(muzzles) == 1 and twins and context.unused_pieces.issuperset(twins):
+        return f"every shot leaves from '{names[min(muzzles)]}', and '{names[twins[0]]}' is declared but never used"
+    return ""
