@@ -10,7 +10,7 @@ from cobkit.base.settings import Settings
 from cobkit.bos.sources import read_source
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.translation import translate
-from cobkit.fs.paths import path_key
+from cobkit.fs.paths import is_within, path_key
 from cobkit.lint.checker import Selection
 from cobkit.lint.drafts import Draft, DraftFiles, first_draft
 from cobkit.lint.pairs import lint_file
@@ -37,7 +37,6 @@ class Fixer:
         self._allows_unsafe = allows_unsafe
         self._paths: dict[str, str] = {}
         self._refused: set[Edits] = set()
-        self._readers: dict[str, list[str]] = {}
         self.drafts: dict[str, Draft] = {}
         self.notes: list[Diagnostic] = []
         """These say which fixes were left out, and why."""
@@ -60,22 +59,29 @@ class Fixer:
 
     def _fixes_of(self, source: str, workspace: Workspace) -> list[Edits]:
         found = lint_file(source, self._settings, workspace, self._selection)
-        return [self._keyed(d.fix) for d in found if d.fix and (d.fix.is_safe or self._allows_unsafe)]
+        fixes = [self._keyed(d.fix) for d in found if d.fix and (d.fix.is_safe or self._allows_unsafe)]
+        root = workspace.surroundings(os.path.dirname(source)).root or "."
+        outside = [edits for edits in fixes if not all(is_within(self._paths[edit.path], root) for edit in edits)]
+        self._refuse(outside, "this file lies outside the game, and other games may use it")
+        return fixes
 
     def _keyed(self, fix: Fix) -> Edits:
         self._paths.update((path_key(edit.path), os.path.normpath(edit.path)) for edit in fix.edits)
         return tuple(edit._replace(path=path_key(edit.path)) for edit in fix.edits)
 
     def _refuse_harmful(self, chosen: list[Edits], wanted: dict[str, list[Edits]], before: Workspace) -> None:
-        reaching: dict[str, dict[Edits, None]] = {}
+        by_file: dict[str, list[Edits]] = {}
         for edits in chosen:
-            for unit in self._units_reading(edits[0].path):
-                reaching.setdefault(unit, {})[edits] = None
+            for key in {edit.path for edit in edits}:
+                by_file.setdefault(key, []).append(edits)
         after = self._workspace_with(chosen)
-        for unit, fixes in reaching.items():
+        for unit in self._units_reading([self._paths[key] for key in by_file]):
+            code = self._translated(unit, before)
+            files = map(path_key, code.dependencies if code else [])
+            fixes = list(dict.fromkeys(edits for key in files for edits in by_file.get(key, ())))
             asked = set(wanted[path_key(unit)] if path_key(unit) in wanted else self._fixes_of(unit, before))
             own = [edits for edits in fixes if edits in asked]
-            if own and self._outcome(unit, after)[1] and not self._outcome(unit, before)[1]:
+            if own and code and not code.errors and self._outcome(unit, after)[1]:
                 self._refuse(own, f"{unit} would no longer compile")
             elif len(own) < len(fixes):
                 expected = self._outcome(unit, self._workspace_with(own) if own else before)
@@ -91,15 +97,13 @@ class Fixer:
                 span = Span(self._paths[edits[0].path], edits[0].line)
                 self.notes.append(Diagnostic(WARNING, "", f"this was not fixed, since {reason}", span))
 
-    def _units_reading(self, key: str) -> list[str]:
-        """Returns the sources of a file's game that are that file or include it."""
-        if key not in self._readers:
-            path = self._paths[key]
-            pairs = sources_reached([path], self._disk.home(os.path.dirname(path)), self._settings, self._disk)
-            self._readers[key] = [pair.source for pair in pairs if pair.source and path_key(pair.source) != key]
-            if path.lower().endswith(".bos"):
-                self._readers[key].append(path)
-        return self._readers[key]
+    def _units_reading(self, paths: list[str]) -> list[str]:
+        """Returns the sources that are among some files, or that may include one."""
+        units = {path_key(path): path for path in paths if path.lower().endswith(".bos")}
+        for home in {self._disk.home(os.path.dirname(path)) for path in paths}:
+            pairs = sources_reached(paths, home, self._settings, self._disk)
+            units |= {path_key(pair.source): pair.source for pair in pairs if pair.source}
+        return list(units.values())
 
     def _outcome(self, unit: str, workspace: Workspace) -> tuple[object, list[str]]:
         """Returns all that a unit compiles to at any scale, and its errors."""

@@ -102,3 +102,11 @@ def test_a_header_that_two_units_read_in_two_ways_is_left_alone(cli, write):
     old_unit(write, "b", "standard")
     assert "not fixed, since it would also change b.bos" in cli("lint", "--fix").err
     assert header.read_text() == HEADER
+
+
+def test_a_header_outside_the_game_is_left_alone(cli, write):
+    header = write("shared/common.h", HEADER)
+    write("game/modinfo.lua", "return {}")
+    old_unit(write, "game/scripts/a", "scriptor")
+    assert "lies outside the game" in cli("lint", "game", "-I", "shared", "--fix").err
+    assert header.read_text() == HEADER
