@@ -49,7 +49,7 @@ class Observation:
     turned: float = 0
     damage: float = 0
     """It lost this much health to a hit of 100."""
-    repaired: float = 0
+    built: float = 0
     wreck: float = 0
     heap: float = 0
 
@@ -120,7 +120,7 @@ def _shows(sighting: dict[str, Any], trial: Trial) -> bool:
 def _play(command: Sequence[str], trials: list[Trial], seconds: float | None) -> None:
     units = {trial.name: {**_UNIT, "script": f"{trial.name}.cob", **trial.definition} for trial in trials}
     files: dict[str, str | bytes] = {
-        **definitions_file({**units, "patient": _PLAIN}, _WEAPONS, _FEATURES),
+        **definitions_file({**units, "hut": _PLAIN}, _WEAPONS, _FEATURES),
         **{f"scripts/{trial.name}.cob": trial.script for trial in trials},
         "scripts/plain.cob": _built("tank.bos", _PLAIN_SCRIPT),
         "objects3d/tank.s3o": s3o_bytes(_MODEL),

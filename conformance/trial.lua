@@ -35,9 +35,8 @@ local function give_orders(unit, trial)
     Spring.CallCOBScript(unit, call[1], 0, unpack(call, 2))
   end
   if UnitDefs[Spring.GetUnitDefID(unit)].isBuilder then
-    trial.patient = Spring.CreateUnit("patient", trial.x + REACH, trial.y, trial.z, 0, 0)
-    Spring.SetUnitHealth(trial.patient, 100)
-    Spring.GiveOrderToUnit(unit, CMD.REPAIR, {trial.patient}, {})
+    local option = UnitDefs[Spring.GetUnitDefID(unit)].buildOptions[1]
+    Spring.GiveOrderToUnit(unit, -option, {trial.x + REACH, trial.y, trial.z, 0}, {})
   else
     Spring.GiveOrderToUnit(unit, CMD.ATTACK, {trial.x + REACH, trial.y, trial.z}, {})
   end
@@ -47,9 +46,6 @@ local function hit(unit, trial)
   local before = Spring.GetUnitHealth(unit)
   Spring.AddUnitDamage(unit, 100, 0, -1, gun, 1, 0, 0)
   Report("damage", trial.name, before - Spring.GetUnitHealth(unit))
-  if trial.patient then
-    Report("repaired", trial.name, Spring.GetUnitHealth(trial.patient) - 100)
-  end
   for piece = 1, #Spring.GetUnitPieceList(unit) do
     local is_bound, x, y, z = pcall(Spring.UnitScript.CallAsUnit, unit, Spring.UnitScript.GetPieceRotation, piece)
     if is_bound and x then
@@ -67,6 +63,12 @@ function ProjectileCreated(projectile, unit)
     Report("shot_height", trial.name, y - trial.y)
     Report("heading_error", trial.name, math.deg(math.abs(math.atan2(dz, dx))))
     Report("pitch_error", trial.name, math.deg(math.abs(math.asin(dy) - math.atan2(trial.y - y, trial.x + REACH - x))))
+  end
+end
+
+function UnitCreated(_, _, _, builder)
+  if by_unit[builder] then
+    Report("built", by_unit[builder].name, 1)
   end
 end
 
@@ -96,6 +98,6 @@ function GameFrame(frame)
   end
 end
 
-for _, name in ipairs({"GameFrame", "ProjectileCreated", "FeatureCreated"}) do
+for _, name in ipairs({"GameFrame", "ProjectileCreated", "UnitCreated", "FeatureCreated"}) do
   Script.UpdateCallIn(name)
 end

@@ -16,10 +16,6 @@
   seen: the game crashes.
   test: stopped
 
-- rule: invalid-call
-  seen: the game crashes.
-  test: stopped
-
 # The engine logs an error
 
 - rule: div-zero
@@ -123,9 +119,9 @@
   test: shots == 0
 
 - rule: builder-no-stance
-  definition: {builder: true, workertime: 100, builddistance: 80, weapons: []}
-  seen: the builder never repairs the unit that it is ordered to.
-  test: repaired < 1
+  definition: {builder: true, workertime: 100, builddistance: 200, buildoptions: [hut], weapons: []}
+  seen: the builder never starts what it is ordered to build. It can still repair.
+  test: not built
 
 - rule: killed-no-wreck-level
   seen: a full wreck is left.
@@ -135,6 +131,9 @@
 
 - rule: spring-stack-underflow
   unseen: it takes 0 for the missing value and logs nothing, so the example only sleeps for too short a time.
+
+- rule: invalid-call
+  unseen: it reads stray memory, so anything may happen. In a trial the call did nothing, and nothing was logged.
 
 - rule: malformed-cob
   unseen: it does not check a file, so it ignores the example's wrong length. Worse damage makes it read stray memory.

@@ -100,13 +100,13 @@ class Actions:
     def _animate(self, step: Step, thread: Thread, values: list[int]) -> None:
         motion, kind, channel = self._motion, step.kind, step.operand
         if kind == predecode.TURN_NOW:
-            motion.turn_now(channel, thread, values[0])
+            motion.turn_now(channel, thread, float(values[0]))
         elif kind == predecode.MOVE_NOW:
-            motion.move_now(channel, thread, values[0])
+            motion.move_now(channel, thread, float(values[0]))
         elif kind == predecode.STOP_SPIN:
-            motion.stop_spin(channel, thread, values[0])
+            motion.stop_spin(channel, thread, float(values[0]))
         else:
-            speed, other = values[step.operation.speed_at], values[1 - step.operation.speed_at]
+            speed, other = float(values[step.operation.speed_at]), float(values[1 - step.operation.speed_at])
             if kind == predecode.TURN:
                 motion.turn(channel, thread, speed, other)
             elif kind == predecode.MOVE:

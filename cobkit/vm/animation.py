@@ -67,27 +67,27 @@ class Motion(ABC):
         self.causes[channel] = thread, thread.at
 
     @abstractmethod
-    def move(self, channel: int, thread: Thread, speed: int, target: int) -> None:
+    def move(self, channel: int, thread: Thread, speed: float, target: float) -> None:
         """Starts to slide or to scale a piece."""
 
     @abstractmethod
-    def turn(self, channel: int, thread: Thread, speed: int, target: int) -> None:
+    def turn(self, channel: int, thread: Thread, speed: float, target: float) -> None:
         """Starts to turn a piece."""
 
     @abstractmethod
-    def spin(self, channel: int, thread: Thread, acceleration: int, speed: int) -> None:
+    def spin(self, channel: int, thread: Thread, acceleration: float, speed: float) -> None:
         """Starts to turn a piece without end."""
 
     @abstractmethod
-    def stop_spin(self, channel: int, thread: Thread, deceleration: int) -> None:
+    def stop_spin(self, channel: int, thread: Thread, deceleration: float) -> None:
         """Slows a spinning piece to rest."""
 
     @abstractmethod
-    def move_now(self, channel: int, thread: Thread, target: int) -> None:
+    def move_now(self, channel: int, thread: Thread, target: float) -> None:
         """Sets a position or a size at once."""
 
     @abstractmethod
-    def turn_now(self, channel: int, thread: Thread, target: int) -> None:
+    def turn_now(self, channel: int, thread: Thread, target: float) -> None:
         """Sets an angle at once."""
 
     @abstractmethod

@@ -49,17 +49,21 @@ class Machine(UnitState):
         self._interpreter = Interpreter(self, self.scheduler, self._table, cob.static_count)
         self.statics = self._interpreter.statics
         self.static_writers = self._interpreter.static_writers
-        """By static variable, this is the position of the last assignment."""
 
     @property
     def instructions(self) -> int:
-        """The number of instructions that have run."""
         return self._interpreter.instructions
 
     @property
     def costs(self) -> dict[int, int]:
-        """The number of instructions by tick, for the ticks in which any ran."""
         return self._interpreter.costs()
+
+    @property
+    def most_threads(self) -> int:
+        return self.scheduler.most_threads
+
+    def ticks_to_wake(self, thread: Thread) -> int:
+        return self.scheduler.ticks_to_wake(thread)
 
     def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
         call = Call(name, arguments, self.tick, on_end)
@@ -82,10 +86,6 @@ class Machine(UnitState):
             return
 
     def observe(self, observer: Callable[[Thread, int], None] | None) -> None:
-        """Has `observer(thread, position)` called before each statement. None ends that, and all of its cost.
-
-        The thread, `statics`, `motion` and `instructions` are up to date at that time.
-        """
         functions = [] if observer is None else lift(self.cob, self.engine).functions
         starts = {statement.position for function in functions for statement in function.statements}
         self._interpreter.observe(observer, starts)

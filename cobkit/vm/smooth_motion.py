@@ -13,7 +13,7 @@ from typing import Final
 
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.generated.formulas import single
-from cobkit.vm.animation import CHANNELS, MOVE, ONE, SCALE, TURN, Motion, is_turn
+from cobkit.vm.animation import CHANNELS, MOVE, SCALE, TURN, Motion, is_turn
 from cobkit.vm.piece_tree import PieceTree
 from cobkit.vm.threads import Thread
 
@@ -47,9 +47,9 @@ class _Track:
         """The value changes by this much in a tick. For a spin, its speed does."""
         self.speed = 0.0
 
-    def convert(self, number: int) -> float:
-        """Returns a script's number in the engine's units."""
-        return single(single(float(number)) * self.unit)
+    def convert(self, number: float) -> float:
+        """Returns a script's number in the engine's units. The engine rounds COB's integers to floats first."""
+        return single((single(number) if number % 1.0 == 0.0 else number) * self.unit)
 
 
 def _add(tracks: list[_Track], track: _Track) -> None:
@@ -86,14 +86,14 @@ class SmoothMotion(Motion):
         self._spins: list[_Track] = []
         self._moves: list[_Track] = []
 
-    def move(self, channel: int, thread: Thread, speed: int, target: int) -> None:
+    def move(self, channel: int, thread: Thread, speed: float, target: float) -> None:
         track = self._command(channel, thread)
         track.goal = single(track.rest + track.sign * track.convert(target))
-        track.target = float(target)
+        track.target = target
         track.step = single(abs(track.convert(speed)) / self._rate)
         _add(self._moves, track)
 
-    def turn(self, channel: int, thread: Thread, speed: int, target: int) -> None:
+    def turn(self, channel: int, thread: Thread, speed: float, target: float) -> None:
         track = self._command(channel, thread)
         if track.is_spin:
             self._end_spin(track)
@@ -102,11 +102,11 @@ class SmoothMotion(Motion):
             angle = self._wrapped(angle)
         # The engine blends the angle with its wrapped value, which rounds twice more.
         track.goal = single(angle + single(self._wrapped(angle) - angle))
-        track.target = float(target % ONE)
+        track.target = target % _CIRCLE
         track.step = single(abs(track.convert(speed)) / self._rate)
         _add(self._turns, track)
 
-    def spin(self, channel: int, thread: Thread, acceleration: int, speed: int) -> None:
+    def spin(self, channel: int, thread: Thread, acceleration: float, speed: float) -> None:
         track = self._command(channel, thread)
         if not track.is_spin:
             if track.index >= 0:
@@ -116,26 +116,26 @@ class SmoothMotion(Motion):
             track.speed = 0.0
             _add(self._spins, track)
         track.goal = track.sign * track.convert(speed)
-        track.step = track.convert(max(acceleration, 0))
+        track.step = track.convert(max(acceleration, 0.0))
         if acceleration <= 0:
             track.speed = track.goal
 
-    def stop_spin(self, channel: int, thread: Thread, deceleration: int) -> None:
+    def stop_spin(self, channel: int, thread: Thread, deceleration: float) -> None:
         if self.is_spinning(channel):
-            self.spin(channel, thread, deceleration, 0)
+            self.spin(channel, thread, deceleration, 0.0)
             if deceleration <= 0:
                 self._end_spin(self._command(channel, thread))
 
-    def move_now(self, channel: int, thread: Thread, target: int) -> None:
+    def move_now(self, channel: int, thread: Thread, target: float) -> None:
         track = self._command(channel, thread)
         track.value = single(track.rest + track.sign * track.convert(target))
-        self.values[channel] = float(target)
+        self.values[channel] = target
 
-    def turn_now(self, channel: int, thread: Thread, target: int) -> None:
+    def turn_now(self, channel: int, thread: Thread, target: float) -> None:
         track = self._command(channel, thread)
         angle = track.sign * track.convert(target)
         track.value = angle if self._keeps_raw_angles else self._wrapped(angle)
-        self.values[channel] = float(target % ONE)
+        self.values[channel] = target % _CIRCLE
 
     def step(self) -> None:
         earlier = len(self.arrived)

@@ -50,34 +50,35 @@ class SteppedMotion(Motion):
         super().__init__(shown, tick_rate)
         self._steppers: dict[int, _Stepper] = {}
 
-    def move(self, channel: int, thread: Thread, speed: int, target: int) -> None:
-        value, step = self._stop(channel, thread), quotient(speed, self.tick_rate)
+    def move(self, channel: int, thread: Thread, speed: float, target: float) -> None:
+        value, step = self._stop(channel, thread), self._per_tick(speed)
         if step != 0:
-            self._steppers[channel] = _Stepper(channel, value, -step if target < value else step, target, False, 0)
+            self._steppers[channel] = _Stepper(channel, value, -step if target < value else step, int(target), False, 0)
 
-    def turn(self, channel: int, thread: Thread, speed: int, target: int) -> None:
-        value, step = self._stop(channel, thread), quotient(speed, self.tick_rate)
-        distance = target % ONE - value
+    def turn(self, channel: int, thread: Thread, speed: float, target: float) -> None:
+        value, step = self._stop(channel, thread), self._per_tick(speed)
+        angle = int(target) % ONE
+        distance = angle - value
         if step != 0 and distance != 0:
             is_backward = (abs(distance) > HALF) != (distance < 0)
-            self._steppers[channel] = _Stepper(channel, value, -step if is_backward else step, target % ONE, False, 0)
+            self._steppers[channel] = _Stepper(channel, value, -step if is_backward else step, angle, False, 0)
 
-    def spin(self, channel: int, thread: Thread, acceleration: int, speed: int) -> None:
+    def spin(self, channel: int, thread: Thread, acceleration: float, speed: float) -> None:
         before = self._steppers.get(channel)
         value = self._stop(channel, thread)
-        goal, change = quotient(speed, self.tick_rate), quotient(acceleration, self.tick_rate)
+        goal, change = self._per_tick(speed), self._per_tick(acceleration)
         step = goal if change == 0 else 0 if before is None else before.step
         self._steppers[channel] = _Stepper(channel, value, step, goal, True, change)
 
-    def stop_spin(self, channel: int, thread: Thread, deceleration: int) -> None:
+    def stop_spin(self, channel: int, thread: Thread, deceleration: float) -> None:
         if channel in self._steppers:
-            self.spin(channel, thread, -deceleration, 0)
+            self.spin(channel, thread, -deceleration, 0.0)
 
-    def move_now(self, channel: int, thread: Thread, target: int) -> None:
+    def move_now(self, channel: int, thread: Thread, target: float) -> None:
         self._stop(channel, thread)
-        self.values[channel] = float(target)
+        self.values[channel] = target
 
-    def turn_now(self, channel: int, thread: Thread, target: int) -> None:
+    def turn_now(self, channel: int, thread: Thread, target: float) -> None:
         self.move_now(channel, thread, target % ONE)
 
     def step(self) -> None:
@@ -107,6 +108,9 @@ class SteppedMotion(Motion):
 
     def is_travelling(self) -> bool:
         return any(not stepper.is_spin for stepper in self._steppers.values())
+
+    def _per_tick(self, speed: float) -> int:
+        return quotient(int(speed), self.tick_rate)
 
     def _stop(self, channel: int, thread: Thread) -> int:
         self.note_cause(channel, thread)

@@ -44,10 +44,39 @@ class UnitState(RunState):
         self.world = World(self, pieces, self.motion)
         self.ports = Ports(self, self.world)
         self.recording = Recording(self, self.motion) if record else None
+        self.statics: list[int] = []
+        self.static_writers: list[int | None] = []
+        """By static variable, this is the position of the last assignment."""
         self.executed: set[int] = set()
         """These are the positions that have run. Of a statement that ran, the first position is always here."""
         self.on_effect: Callable[[str, int, tuple[int, ...], Thread], None] | None = None
         """It gets the kind of each effect, its piece or -1, its values and its thread, with or without a recording."""
+
+    @property
+    @abstractmethod
+    def instructions(self) -> int:
+        """The number of instructions that have run."""
+
+    @property
+    @abstractmethod
+    def costs(self) -> dict[int, int]:
+        """The number of instructions by tick, for the ticks in which any ran."""
+
+    @property
+    @abstractmethod
+    def most_threads(self) -> int:
+        """The largest number of threads that were alive at once."""
+
+    @abstractmethod
+    def ticks_to_wake(self, thread: Thread) -> int:
+        """Returns in how many ticks a sleeping thread runs again."""
+
+    @abstractmethod
+    def observe(self, observer: Callable[[Thread, int], None] | None) -> None:
+        """Has `observer(thread, position)` called before each statement. None ends that, and all of its cost.
+
+        The thread, `statics`, `motion` and `instructions` are up to date at that time.
+        """
 
     @abstractmethod
     def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
