@@ -1161,6 +1161,33 @@
   corrected: |
     Create() { hide base; }
 
+- name: lua-error
+  severity: error
+  engines: [spring]
+  found_by: [simulator]
+  summary: A Lua unit script raises an error.
+  why: >-
+    The engine logs it and ends the thread. A call-in that is no thread is never called again for that unit.
+  file: scripts/tank.lua
+  faulty: |
+    function script.Create() Turn(base, y_axis, 1) end
+  corrected: |
+    local base = piece "base"
+    function script.Create() Turn(base, y_axis, 1) end
+
+- name: unknown-call
+  severity: info
+  engines: [spring]
+  found_by: [simulator]
+  summary: A Lua unit script uses a part of the engine or of a gadget that cobkit does not model.
+  why: >-
+    The call does nothing and returns nothing, so the game may differ.
+  file: scripts/tank.lua
+  faulty: |
+    function script.Create() Spring.GetWind() end
+  corrected: |
+    function script.Create() Spring.GetGameFrame() end
+
 - name: scenario-failed
   severity: error
   found_by: [check]

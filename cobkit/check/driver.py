@@ -101,9 +101,11 @@ def _is_inside(finding: Diagnostic, extent: CheckExtent) -> bool:
 
 def _units(home: str, extent: CheckExtent, workspace: Workspace) -> list[UnitRef]:
     """Lint reports the units that cannot be run."""
-    scripts = {path_key(half) for pair in extent.pairs for half in pair if half}
-    refs = find_units([home or "."], workspace).units if scripts else []
-    return [ref for ref in refs if extent.files is None or path_key(ref.path) in scripts]
+    refs = find_units([home or "."], workspace).units
+    if extent.files is None:
+        return refs
+    scripts = extent.files.union(path_key(half) for pair in extent.pairs for half in pair if half)
+    return [ref for ref in refs if path_key(ref.path) in scripts]
 
 
 def _simulate(settings: Settings, workspace: Workspace, ref: UnitRef) -> list[Diagnostic]:

@@ -27,7 +27,7 @@ class CheckExtent(NamedTuple):
     pairs: list[Pair]
     scenario_files: list[str]
     files: frozenset[str] | None = None
-    """A finding on a definition or a setting counts only in these files, by `path_key`. None stands for all."""
+    """These files, by `path_key`, changed or belong to a unit that was reached. None stands for all."""
 
 
 def whole_game(home: str, workspace: Workspace) -> CheckExtent:
@@ -46,9 +46,10 @@ def reached_by(changed: list[str], home: str, settings: Settings, workspace: Wor
     units = [unit for unit in game.units if _reaches(keys, names, unit, game)] if game else []
     scripts = [unit.script_path for unit in units if unit.script_path]
     pairs = sources_reached([*changed, *scripts], home, settings, workspace)
-    stems = {stem_of(half) for pair in pairs for half in pair if half} | set(map(stem_of, changed))
+    stems = {stem_of(half) for pair in pairs for half in pair if half} | set(map(stem_of, [*changed, *scripts]))
     scenarios = [p for p in _scenario_files(home, workspace) if path_key(p) in keys or _tested(p, workspace) in stems]
-    return CheckExtent(pairs, scenarios, frozenset(keys | {path_key(unit.span.path) for unit in units}))
+    definitions = [unit.span.path for unit in units]
+    return CheckExtent(pairs, scenarios, frozenset(keys.union(map(path_key, [*scripts, *definitions]))))
 
 
 def _is_shared(names: set[str], game: Game) -> bool:
@@ -59,6 +60,9 @@ def _is_shared(names: set[str], game: Game) -> bool:
 
 def _reaches(keys: set[str], names: set[str], unit: UnitDefinition, game: Game) -> bool:
     if any(path and path_key(path) in keys for path in (unit.span.path, unit.model_path)):
+        return True
+    # A Lua script may include any other.
+    if unit.uses_lua_script and any(name.startswith("scripts/") and name.endswith(".lua") for name in names):
         return True
     # What a unit lacks may have been in a file that was just changed or deleted.
     lacking = [unit.model if not unit.model_path else "", unit.script if not unit.script_path else ""]

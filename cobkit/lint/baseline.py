@@ -6,7 +6,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import PurePath
 
 from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import NamedTuple
@@ -44,7 +43,7 @@ def identity(finding: Diagnostic, folder: str) -> Identity:
     """Returns the identity of a finding, with a path that starts from a folder."""
     span = finding.span
     try:
-        path = PurePath(os.path.relpath(span.path or ".", folder or ".")).as_posix()
+        path = os.path.relpath(span.path or ".", folder or ".").replace(os.sep, "/")
     except ValueError:
         path = span.path
     covered = "".join(span.text[span.column - 1 : span.column - 1 + span.width].split())

@@ -12,9 +12,7 @@ from cobkit.base.light_typing import NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
 from cobkit.base.source_map import Place
 from cobkit.bos.edits import EditError
-from cobkit.compiler.clarifying import difference_fixes
 from cobkit.compiler.differences import RULE as DIFFERENCE
-from cobkit.compiler.rebuilding import changed_meanings
 from cobkit.compiler.scales.records import read_existing
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.generated.rules import RULES
@@ -27,16 +25,9 @@ from cobkit.loader import LoadedScript
 from cobkit.workspace import Workspace
 
 import_module("cobkit.lint.rules")
-require_checks(
-    reported_elsewhere={
-        CHECK_NOT_RUN,
-        "stale-cob",
-        "linear-scale",
-        "unknown-definition",
-        "missing-base",
-        "unused-setting",
-    }
-)
+_OF_FILES = {CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "missing-base", "unused-setting"}
+"""These come from reading and pairing files, and not from a check."""
+require_checks(reported_elsewhere=_OF_FILES)
 
 _ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready", "query-unset"}
 
@@ -114,10 +105,14 @@ def _from_the_compiler(
     if unit and unit.code.doubts and DIFFERENCE in selection.rules:
         running = read_existing(binary or workspace.binary_of(script.path), workspace).cob
         if running and running.code != unit.cob.code:
+            from cobkit.compiler.rebuilding import changed_meanings
+
             changed = [d.diagnostic(unit.code) for d in changed_meanings(unit.code, unit.scales, running)]
             places = {(d.rule, d.span, d.notes) for d in changed}
             found = changed + [d for d in found if (d.rule, d.span, d.notes) not in places]
         if selection.with_fixes:
+            from cobkit.compiler.clarifying import difference_fixes
+
             fixes = difference_fixes(unit, running)
     for stray in found:
         if stray.rule == "stray-punctuation" and stray.span.path == script.path and not stray.notes:

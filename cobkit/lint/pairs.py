@@ -19,7 +19,6 @@ from cobkit.loader import from_compiled, load_script
 from cobkit.project.pairing import Pair
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import PairMatch, match_in_game, match_pair
-from cobkit.project.verify.reasons import stale_reason
 from cobkit.workspace import Workspace
 
 _COMPILERS_CAN_CAUSE = frozenset(
@@ -123,6 +122,8 @@ def _not_yet_built(
 def _staleness(match: PairMatch, source: str, binary: str, workspace: Workspace) -> Iterator[Diagnostic]:
     name = os.path.basename(binary)
     if match.binary and match.unit:
+        from cobkit.project.verify.reasons import stale_reason
+
         message = f"{name}, which is what runs, was not built from this source: {stale_reason(match)}"
         config = workspace.config(os.path.dirname(source))
         is_held = config is not None and config.hold(source, match.existing.checksum) is not None

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from cobkit.bos import ast
+from cobkit.bos.lexer import TOKEN
 from cobkit.bos.tree_builder import TreeBuilder
 from cobkit.compiler.object_code import CompiledUnit
 
@@ -24,6 +25,12 @@ class SourceTree:
     def statement_at(self, position: int) -> ast.StmtNode:
         """Returns the statement behind a position in the code, without its body."""
         return self._builder.statement(self.unit.source_map.clause_at(position))
+
+    def line_has_number(self, position: int) -> bool:
+        """Tells, without tracing any macro, whether a number is written on the line behind a position."""
+        program = self.unit.code.program
+        line = program.line_of(self.unit.source_map.clause_at(position))
+        return any(token[0].isdigit() for token in TOKEN.findall(program.locator.span(program.text.places[line]).text))
 
     @cached_property
     def mentions(self) -> Counter[str]:

@@ -8,10 +8,13 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from cobkit.base.diagnostics import SILENCER, CobkitError, Diagnostic, refusal
+from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.rules import CHECK_NOT_RUN, NEVER_ACCEPTED, RULE_SETS, ids_meant, rules_named
 from cobkit.base.text import decode_text, unify_line_ends
-from cobkit.config import Config
 from cobkit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cobkit.config import Config
 
 _COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?(?::\s*([\w.-]+(?:\s*,\s*[\w.-]+)*))?")
 _WHOLE_FILE = 0

@@ -41,7 +41,11 @@ def findings(cli, write, rule, text, *options):
     return {finding["rule"]: finding["severity"] for finding in reversed(found)}
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+# The examples that are Lua unit scripts run in tests/lua/.
+OF_BOS = {name: rule for name, rule in RULES.items() if rule.file != "scripts/tank.lua"}
+
+
+@pytest.mark.parametrize("rule", OF_BOS.values(), ids=OF_BOS)
 def test_examples(cli, write, rule):
     expected = LOWER_THAN_THE_RULE.get(rule.name, rule.severity)
     assert findings(cli, write, rule, rule.faulty).get(rule.name) == expected

@@ -35,7 +35,7 @@ def numbered_signals(context: LintContext) -> Iterator[Finding]:
         return
     for procedure in context.procedures:
         for index in procedure.where(SIGNAL, SET_SIGNAL_MASK):
-            if procedure.operand(index):
+            if procedure.operand(index) and source.line_has_number(procedure.position(index)):
                 statement = source.statement_at(procedure.position(index))
                 if isinstance(statement, ast.CallStmt) and (number := _bare_number(statement.call.args[0])):
                     place = source.unit.source_map.locate(procedure.position(index), number)
