@@ -23,7 +23,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cobkit import Settings
-from cobkit.bos.lexer import blank_comments
 from cobkit.bos.sources import read_source
 from cobkit.cli.main import main as cobkit
 from cobkit.cob.reader import read_cob
@@ -45,9 +44,10 @@ _EDITS = {
     "every [x] times 2": (rf"\[{_NUMBER}\]", 2),
     "every [x] times 1.2": (rf"\[{_NUMBER}\]", 1.2),
     "every <x> times 1.5": (rf"<{_NUMBER}>", 1.5),
-    "every speed times 2": (rf"(?i)speed\s*[\[<]{_NUMBER}[\]>]", 2),
+    "every speed times 2": (rf"speed\s*[\[<]{_NUMBER}[\]>]", 2),
     ONE_VALUE: (rf"[\[<]{_NUMBER}[\]>]", 2),
 }
+_COMPILED_ONE_BY_ONE = 12
 _COPIED = (".bos", ".cob", ".h", "modinfo.lua", "modinfo.tdf")
 
 Counts = Counter[tuple[str, str, str]]
@@ -66,7 +66,8 @@ class Unit(NamedTuple):
 def edited(text: str, kind: str, rng: random.Random) -> str:
     """Returns a source with one kind of edit made outside its comments."""
     pattern, factor = _EDITS[kind]
-    found = [match for match in re.finditer(pattern, blank_comments(text)[0]) if abs(float(match[1])) >= 0.1]
+    matches = re.finditer(rf"//[^\n]*|/\*.*?\*/|{pattern}", text, re.DOTALL | re.IGNORECASE)
+    found = [match for match in matches if match[1] and abs(float(match[1])) >= 0.1]
     if found and kind == ONE_VALUE:
         found = [rng.choice(found)]
     for match in reversed(found):
@@ -75,30 +76,49 @@ def edited(text: str, kind: str, rng: random.Random) -> str:
 
 
 def run(game: Path, sample: int, seed: int) -> Counts:
-    """Makes each edit in `sample` units of a game, in a tenth as many groups of three, and in as many headers."""
+    """Makes each edit in `sample` units of a game, and in a few groups of three and a few headers."""
     counts: Counts = Counter()
     rng = random.Random(seed)
     with _copy_of(game):
         units = _matching_units()
-        headers = Counter(path for unit in units for path in unit.code.dependencies[1:] if not os.path.isabs(path))
         for mode in ("without", "with"):
             if mode == "with":
                 _call("init")
             for kind in _EDITS:
-                own = [unit for unit in units if _can_edit(unit.source, kind)]
-                shared = [path for path, _ in headers.most_common() if _can_edit(path, kind)]
-                few = sample // 10 + 1
-                trials = [("one unit", [unit.source]) for unit in rng.sample(own, min(sample, len(own)))]
-                if len(own) >= 3:
-                    trials += [
-                        ("three units", [unit.source for unit in rng.sample(own, 3)]) for _ in range(min(few, 3))
-                    ]
-                trials += [("a header", [path]) for path in shared[: min(few, 3)]]
-                for place, paths in trials:
-                    users = [unit for unit in units if set(paths) & set(unit.code.dependencies)]
-                    for outcome in _trial(paths, users, kind, place == "one unit", rng):
-                        counts[f"{place}, {mode} {CONFIG_NAME}", kind, outcome] += 1
+                for place, outcome in _trials(units, kind, sample, rng):
+                    counts[f"{place}, {mode} {CONFIG_NAME}", kind, outcome] += 1
     return counts
+
+
+def _trials(units: list[Unit], kind: str, sample: int, rng: random.Random) -> Iterator[tuple[str, str]]:
+    own = [unit for unit in units if _can_edit(unit.source, kind)]
+    for unit in rng.sample(own, min(sample, len(own))):
+        yield from (("one unit", outcome) for outcome in _trial([unit.source], [unit], kind, True, rng))
+    few = min(sample // 20 + 1, 3)
+    for _ in range(few if len(own) >= 3 else 0):
+        three = rng.sample(own, 3)
+        paths = [unit.source for unit in three]
+        yield from (("three units", outcome) for outcome in _trial(paths, three, kind, False, rng))
+        # Few games have scaled numbers in their headers, so a header is also made for the purpose.
+        with _moved_to_header(three) as header:
+            yield from (("a header", outcome) for outcome in _trial([header], three, kind, False, rng))
+    headers = Counter(path for unit in units for path in unit.code.dependencies[1:] if not os.path.isabs(path))
+    for header in [path for path, _ in headers.most_common() if _can_edit(path, kind)][:few]:
+        users = [unit for unit in units if header in unit.code.dependencies]
+        yield from (("a header", outcome) for outcome in _trial([header], users, kind, False, rng))
+
+
+@contextmanager
+def _moved_to_header(units: list[Unit]) -> Iterator[str]:
+    header = os.path.join(os.path.dirname(units[0].source), "moved_here.h")
+    with _restoring(header, *[unit.source for unit in units]):
+        parts = []
+        for number, unit in enumerate(units):
+            source = Path(unit.source)
+            parts.append(f"#ifdef MOVED_{number}\n{source.read_text('latin-1').partition(chr(26))[0]}\n#endif\n")
+            source.write_text(f'#define MOVED_{number}\n#include "{os.path.relpath(header, source.parent)}"\n')
+        Path(header).write_text("".join(parts), "latin-1")
+        yield header
 
 
 def _trial(paths: list[str], users: list[Unit], kind: str, is_alone: bool, rng: random.Random) -> Iterator[str]:
@@ -108,13 +128,14 @@ def _trial(paths: list[str], users: list[Unit], kind: str, is_alone: bool, rng: 
         workspace = Workspace()
         codes = {unit.source: _translated(unit, workspace) for unit in users}
         users = [unit for unit in users if _changed_constants(unit, codes[unit.source])]
+        assert not any(codes[unit.source].errors for unit in users), "the edit broke a source"
         if not users:
             return
         verdicts = json.loads(_call("verify", "--format", "json", *(paths if is_alone else ["."]))[1])
         matching = {verdict["source"] for verdict in verdicts if verdict["status"] == "match"}
         yield from ["FALSE MATCH" for unit in users if unit.source in matching]
         binaries = [unit.binary for unit in users]
-        for unit in users:
+        for unit in users[:_COMPILED_ONE_BY_ONE]:
             with _restoring(unit.binary, CONFIG_NAME):
                 yield from _judged([unit], codes, kind, lambda: _call("compile", unit.source, "-o", unit.binary))  # noqa: B023
         # A first build examines the whole game, which would take too long for each single unit.

@@ -11,7 +11,6 @@ from cobkit.base.settings import Settings, format_scale
 from cobkit.cob.container import Cob
 from cobkit.compiler.differences import RULE as DIALECT_DIFFERENCE
 from cobkit.compiler.object_code import CompiledUnit
-from cobkit.compiler.rebuilding import changed_meanings, repaired_faults
 from cobkit.compiler.scales.decision import RULE as UNKNOWN_SCALE
 from cobkit.compiler.scales.decision import ScaleDecision, replaced_linear_scale
 from cobkit.compiler.scales.records import ExistingBinary, records_around
@@ -47,6 +46,8 @@ def review(unit: CompiledUnit, decision: ScaleDecision, old: ExistingBinary, wor
     record = records_around(old.path, workspace).find(code, old)
     hold, warnings, mended = None, [], []
     if not (record and record.is_own and record.dialect == code.dialect.name):
+        from cobkit.compiler.rebuilding import changed_meanings, repaired_faults
+
         warnings = [change.diagnostic(code) for change in changed_meanings(code, unit.scales, old.cob)]
         mended = [*repaired_faults(old.cob, unit.cob, code.engine), *_rounding(unit, old.cob)]
         if warnings:

@@ -122,6 +122,18 @@ def test_a_renamed_source_finds_the_binary_that_it_left(write):
     assert cobkit.compile_file("b.bos") == build(unit(1, 2), linear_scale=65536)
 
 
+@pytest.mark.parametrize("linear", [163840, 65536])
+def test_a_unit_with_only_tiny_distances_keeps_their_values(write, linear):
+    source = pair(write, "a", unit("0.00006", 0), linear_scale=linear)
+    assert cobkit.compile_file(source) == build(unit("0.00006", 0), linear_scale=linear)
+
+
+def test_an_old_source_is_told_by_the_binary_beside_it_if_the_games_own_does_not(write):
+    write("scripts/a.cob", build(unit(7, 9)).data)
+    source = pair(write, "scripts/bos/old/a", unit(1, 2), linear_scale=65536)
+    assert cobkit.compile_file(source) == build(unit(1, 2), linear_scale=65536)
+
+
 def test_modinfo_means_spring(write):
     write("game/ModInfo.lua", "")
     assert cobkit.compile_file(write("game/scripts/a.bos", "F() { return 5 % 2; }")).cob.words[4] == 0x10034001

@@ -14,7 +14,8 @@ from cobkit.base.settings import Settings, format_scale
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.scales import evidence
-from cobkit.compiler.scales.records import ExistingBinary, records_around
+from cobkit.compiler.scales.records import ExistingBinary, read_existing, records_around
+from cobkit.fs.paths import with_suffix
 from cobkit.generated.profiles import USUAL_SCALES
 from cobkit.workspace import CONFIG_NAME, Workspace
 
@@ -149,6 +150,8 @@ class _Question:
             return ScaleChoice(told[0], "binary")
         if not evidence.telling_positions(code, bracket):
             return ScaleChoice(default, "default")
+        if not told and len(beside := self._told_beside()) == 1:
+            return ScaleChoice(beside[0], "binary")
         from cobkit.compiler.scales.relatives import ScaleClaim, game_scales, origins_of
 
         if told:
@@ -223,6 +226,13 @@ class _Question:
 
     def _told(self) -> list[float]:
         return self._evidence.scales(self._bracket) if self._evidence else []
+
+    def _told_beside(self) -> list[float]:
+        """An old source may have its own binary beside it, while the game loads a newer one from elsewhere."""
+        folder, name = os.path.split(with_suffix(self._code.path, ".cob"))
+        path = self._workspace.file_in(folder, name)
+        cob = read_existing(path, self._workspace).cob if path != self._binary.path else None
+        return evidence.ScaleEvidence(self._code, cob).scales(self._bracket) if cob else []
 
     def _refuse(self, claims: list[ScaleClaim]) -> ScaleChoice:
         bracket, kind = self._bracket, SCALE_KINDS[self._bracket]

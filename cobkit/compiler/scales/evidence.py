@@ -39,6 +39,9 @@ def bracket_told_by(constant: Any) -> str:
     """Returns the bracket of a constant that is large enough to tell scales apart, or else nothing."""
     if isinstance(constant, int):
         return ""
+    if isinstance(constant, str):
+        is_large = abs(float(constant[1:-1])) * min(USUAL_SCALES[constant[0]]) >= _SMALLEST_TELLING
+        return constant[0] if is_large else ""
     usual = Scales(min(USUAL_SCALES[LINEAR]), min(USUAL_SCALES[ANGULAR]), _ROUNDINGS[0])
     doubled = {LINEAR: usual._replace(linear=2 * usual.linear), ANGULAR: usual._replace(angular=2 * usual.angular)}
     for bracket, scales in doubled.items():
@@ -74,7 +77,7 @@ class ScaleEvidence:
         """
         positions = telling_positions(self._code, bracket)
         if not positions:
-            return []
+            return self._scales_of_tiny_constants(bracket)
         if scale := _scale_of_all(self._code, positions, self._words, bracket):
             return [scale]
         explained = {scale: _explained(self._paired_sites(), bracket, scale) for scale in USUAL_SCALES[bracket]}
@@ -108,6 +111,17 @@ class ScaleEvidence:
         sizes = {abs(word) for site, words in sites.items() if site[0] in names for word in words}
         return {size for size in sizes if size >= _SMALLEST_TELLING}
 
+    def _scales_of_tiny_constants(self, bracket: str) -> list[float]:
+        """Returns the one scale at which constants that are too small to show an edit are all in their places."""
+        tiny = {literal for literal in self._code.literals() if literal[0] == bracket}
+        usual = USUAL_SCALES[bracket]
+        if all(len({_values(literal, scale)[0] for scale in usual}) == 1 for literal in tiny):
+            return []
+        sites = [(new, old) for new, old in self._paired_sites() if len(new) == len(old)]
+        pairs = [pair for new, old in sites for pair in zip(new, old) if pair[0] in tiny]
+        fitting = [scale for scale in usual if all(word in _values(literal, scale) for literal, word in pairs)]
+        return fitting if len(fitting) == 1 else []
+
     def _paired_sites(self) -> list[tuple[list[Any], list[int]]]:
         """Returns the constants of the source beside those that have the same use in the binary."""
         if self._pairs is None:
@@ -137,8 +151,12 @@ def candidate_scales(pairs: Iterable[tuple[str, int]]) -> list[float]:
 def scales_with_all(literals: Iterable[str], words: set[int], bracket: str) -> tuple[float, ...]:
     """Returns the usual scales at which each literal is somewhere among the words. This needs no compiling."""
     telling = [literal for literal in literals if bracket_told_by(literal) == bracket]
-    usual = USUAL_SCALES[bracket] if telling else ()
-    return tuple([scale for scale in usual if not any(words.isdisjoint(_values(x, scale)) for x in telling)])
+    found = []
+    for scale in USUAL_SCALES[bracket] if telling else ():
+        truncated, nearest = [_values_at(scale, rounding) for rounding in _ROUNDINGS]
+        if all(truncated(literal) in words or nearest(literal) in words for literal in telling):
+            found.append(scale)
+    return tuple(found)
 
 
 def roundest_angular_scales(words: set[int]) -> list[float]:

@@ -13,10 +13,10 @@ from cobkit.fs.outputs import OWN_FOLDER, write_with_backup
 from cobkit.fs.paths import lies_in, path_key
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.project.build.cache import BuildCache
-from cobkit.project.build.tasks import BuildRequest, BuildResult, BuildTask
+from cobkit.project.build.tasks import UNEXPLAINED, BuildRequest, BuildResult, BuildTask
 from cobkit.project.jobs import Runner, in_turn
 from cobkit.project.pairing import LeftOut, Pair, folder_of
-from cobkit.project.statuses import BUILT, FAULTY, MATCH
+from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH
 from cobkit.workspace import RECORDS_NAME, Workspace
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class _GameBuild:
             self._report.warnings.extend(config.warnings)
 
         sources = set() if request.is_survey else {task.source for task in named}
-        results = self._adopted_matches(adopted, tasks, sources) if adopted else {}
+        results = self._adopted_results(adopted, tasks, sources) if adopted else {}
         self._files += [path for task in named for path in (task.source, task.binary)]
         pending = []
         for source, task in tasks.items():
@@ -181,23 +181,31 @@ class _GameBuild:
             self._report.adopted.append(adopted)
         return adopted
 
-    def _adopted_matches(
+    def _adopted_results(
         self, adopted: InitResult, tasks: dict[str, BuildTask], named: set[str]
     ) -> dict[str, BuildResult]:
-        """Returns the results of the pairs that have just been seen to match, to save compiling them again."""
+        """Returns the results of the pairs that have just been matched or held, to save compiling them again."""
         from cobkit.compiler.scales.records import save_records
 
+        chosen = self._request.settings
+        held = {one.verdict.source for one in adopted.settings.held}
         results, records = {}, {}
         for one in adopted.examinations:
-            source, binary = one.verdict.source or "", one.verdict.binary or ""
+            verdict = one.verdict
+            source, binary = verdict.source or "", verdict.binary or ""
             task = tasks.get(source)
             if one.record and binary:
                 records[binary] = one.record
-            if one.record and task and task.binary == binary and source not in named:
-                is_as_planned = one.verdict.settings.include_dirs == self._request.settings.include_dirs
-                if is_as_planned and not task.rival and not self._request.settings.strict:
-                    self._cache.store_result(task, None, one.includes, one.checksum)
-                    results[source] = BuildResult(source, binary, MATCH)
+            if task is None or task.binary != binary or task.rival or source in named or chosen.strict:
+                continue
+            if one.record and verdict.settings.include_dirs == chosen.include_dirs:
+                results[source] = BuildResult(source, binary, MATCH)
+                self._cache.store_result(task, None, one.includes, one.checksum)
+            elif source in held and verdict.settings.include_dirs == chosen.include_dirs:
+                results[source] = BuildResult(
+                    source, binary, HELD, (), UNEXPLAINED, verdict.reason, verdict.causes, is_accepted=True
+                )
+                self._cache.store_result(task, results[source], one.includes, one.checksum)
         save_records(records, self._workspace)
         return results
 

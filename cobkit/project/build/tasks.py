@@ -10,6 +10,8 @@ from cobkit.base.settings import Settings
 from cobkit.project.statuses import BUILT, MATCH
 from cobkit.workspace import Workspace
 
+UNEXPLAINED = "its source does not explain it"
+
 Grader = Callable[[Iterable[Diagnostic], str, Workspace], list[Diagnostic]]
 """A grader takes the warnings about a source, and returns those that are not silenced, with their severities."""
 

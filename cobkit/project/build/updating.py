@@ -12,12 +12,11 @@ from cobkit.compiler.object_code import CompiledUnit
 from cobkit.compiler.scales.decision import ScaleDecision
 from cobkit.compiler.scales.records import UNREADABLE, BuildRecord, fingerprint, new_record, records_around
 from cobkit.fs.paths import is_link, is_within
-from cobkit.project.build.tasks import BuildRequest, BuildResult, BuildTask
+from cobkit.project.build.tasks import UNEXPLAINED, BuildRequest, BuildResult, BuildTask
 from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH, NO_BINARY, STALE
 from cobkit.project.verify.match import PairMatch, match_pair
 from cobkit.workspace import CONFIG_NAME, IncludeRequest, Workspace
 
-UNEXPLAINED = "its source does not explain it"
 _WEIGHTY_KEYS = {"skip", "define", "dialect"}
 """Without these, a source would build something else, and nothing but the exception tells."""
 

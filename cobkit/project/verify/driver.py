@@ -139,9 +139,11 @@ def _examine(home: str, reads_config: bool, workspace: Workspace, unit: tuple[Pa
     tiny = {text[0] for text in code.literals() if is_nonzero_literal(text)} if match.fits else set()
     used = [bracket for bracket in (LINEAR, ANGULAR) if bracket in tiny or telling_positions(code, bracket)]
     brackets = [bracket for bracket in used if not scale_of(code.stated, bracket)]
-    examination = Examination(verdict, match.decision, match.fits, None, "".join(brackets), checksum=checksum)
+    examination = Examination(
+        verdict, match.decision, match.fits, open_brackets="".join(brackets), checksum=checksum, includes=includes
+    )
     if match.status == MATCH:
-        return examination._replace(compiler=match.settings.dialect, record=match.new_record(), includes=includes)
+        return examination._replace(compiler=match.settings.dialect, record=match.new_record())
     nearest = match.nearest_unit if match.binary else None
     return examination._replace(
         equations=match.equations,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
@@ -27,6 +28,7 @@ from cobkit.compiler.scales.records import BuildRecord, ExistingBinary, new_reco
 from cobkit.compiler.translation import translate
 from cobkit.fs.paths import lies_in
 from cobkit.generated.decoder import BY_WORD
+from cobkit.generated.opcodes import RETURN
 from cobkit.generated.profiles import DIALECTS, USUAL_SCALES
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import FAULTY, MATCH, NO_BINARY, STALE
@@ -45,6 +47,7 @@ _SHAPES = {dialect.name: dialect._replace(name="", rounding="", doc="") for dial
 _FAMILY = {name: next(first for first in _SHAPES if _SHAPES[first] == shape) for name, shape in _SHAPES.items()}
 OTHER_DIALECTS = tuple(name for name in dict.fromkeys(_FAMILY.values()) if name != DEFAULT_DIALECT.name)
 
+_OPERATORS = [word for word, opcode in BY_WORD.items() if opcode.pops and opcode.pushes]
 _HEADER_ATTEMPTS = 8
 _RANKS = {MATCH: 0, STALE: 1, NO_BINARY: 1, FAULTY: 2}
 
@@ -87,7 +90,12 @@ class _Reader:
             return []
         if not code.is_complete:
             return []
-        return [name for name in OTHER_DIALECTS if not self.record or _FAMILY.get(self.record.dialect) == name]
+        if self.record:
+            return [name for name in OTHER_DIALECTS if _FAMILY.get(self.record.dialect) == name]
+        if self.existing.cob and _may_be_folded(self.existing.cob, code.draft):
+            return list(OTHER_DIALECTS)
+        # Each try costs a translation. With nothing folded and no more returns, these give what another one does.
+        return [name for name in OTHER_DIALECTS if not DIALECTS[name].folds or DIALECTS[name].is_current]
 
     def fit(self, dialect: str | None = None) -> _Fit | None:
         code, settings, binary = self.code(dialect), self.settings, self.existing.cob
@@ -315,6 +323,12 @@ def _fit_in_another_dialect(reader: _Reader) -> _Fit | None:
             return fit
         first = first or fit
     return first
+
+
+def _may_be_folded(binary: Cob, own: Cob) -> bool:
+    """Tells whether a binary has fewer operators, or more returns, than its source has in the default dialect."""
+    theirs, ours = Counter(binary.words), Counter(own.words)
+    return any(theirs[word] < ours[word] for word in _OPERATORS) or theirs[RETURN.word] > ours[RETURN.word]
 
 
 def _roundings(code: ObjectCode, settings: Settings) -> tuple[str, ...]:
