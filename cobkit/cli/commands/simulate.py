@@ -27,10 +27,14 @@ from cobkit.sim.driver import (
     report_of,
     simulate_unit,
 )
-from cobkit.sim.export import GLTF_MARK, PAGE_MARK
+from cobkit.sim.export import GLTF_MARK
+from cobkit.sim.profile.driver import UnitProfile, profile_of, profile_unit
+from cobkit.sim.profile.tables import game_tables, unit_tables
 from cobkit.sim.report import SourceLocator, trace_of
 from cobkit.sim.search import Replay
 from cobkit.sim.session import BadValue, Pose
+from cobkit.viewer import PAGE_MARK
+from cobkit.viewer.tracer import Tracer
 from cobkit.vm.threads import FAILED, PENDING, RETURNED
 from cobkit.workspace import Workspace
 
@@ -55,6 +59,7 @@ def configure_simulate(parser: argparse.ArgumentParser) -> None:
     add("--ticks", type=count, metavar="N", help="how long --call runs; by default until it is done, at most 10 s")
     add("--trace", action="store_true", help="print each event with its source line")
     add("--coverage", action="store_true", help="list the lines that never ran")
+    add("--profile", action="store_true", help="say where the script spends the game's time")
     add("--html", metavar="FILE", help="write a page that plays the run")
     add("--gltf", metavar="FILE", help="write the run as an animated .gltf or .glb")
 
@@ -86,11 +91,16 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     if arguments.write_baseline:
         return triage.write_baseline({"simulate": selected})
     new = triage.new(selected)
+    loaded = [ref for ref, report in zip(found.units, reports) if report.engine and arguments.profile]
+    job = partial(workers.collecting, _profile, settings, run)
+    profiles = dict(zip(loaded, workers.run_all(job, loaded, arguments.jobs)))
     if arguments.format == "json":
         kept = set(new)
         console.report(problem for problem in found.problems if problem in kept)
         reports = [report._replace(findings=[f for f in report.findings if f in kept]) for report in reports]
-        console.out_json([_record(report, arguments, trace) for report in reports])
+        console.out_json(
+            [_record(report, arguments, trace, profiles.get(ref)) for ref, report in zip(found.units, reports)]
+        )
     else:
         in_full = RULE_SETS["all"] if arguments.verbose or len(reports) == 1 else triage.asked_for
         console.out_lines(trace)
@@ -98,13 +108,15 @@ def run_simulate(arguments: argparse.Namespace) -> int:
         totals = f"{console.count(len(reports), 'unit')}: {findings.summary(new, in_full, len(selected) - len(new))}"
         if found.lua_units:
             totals += f"; not run: {console.count(len(found.lua_units), 'unit')} with a Lua script"
-        console.out_lines([*_details(reports, arguments), totals])
-    return triage.status(new)
+        console.out_lines([*_details(reports, arguments), *_profile_lines(profiles), totals])
+    return max(triage.status(new), int(any(profile.stopped for profile in profiles.values())))
 
 
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.ticks is not None and not arguments.call:
         raise console.WrongCall("--ticks goes with --call")
+    if arguments.call and arguments.profile:
+        raise console.WrongCall("--profile gives the unit orders of its own, and does not go with --call")
     if arguments.call and (arguments.search is not None or arguments.reaim):
         raise console.WrongCall("--search and --reaim are for the whole life, and do not go with --call")
     if arguments.write_scenario and not arguments.write_scenario.lower().endswith((".yaml", ".yml")):
@@ -141,6 +153,17 @@ def _simulate(settings: Settings, run: RunOptions, ref: UnitRef) -> UnitReport:
         raise console.WrongCall(f"{ref.path}: {error}") from None
 
 
+def _profile(settings: Settings, run: RunOptions, ref: UnitRef) -> UnitProfile:
+    return profile_unit(settings, run, workers.workspace(), ref)
+
+
+def _profile_lines(profiles: dict[UnitRef, UnitProfile]) -> Iterator[str]:
+    if len(profiles) == 1:
+        yield from unit_tables(*profiles.values())
+    elif profiles:
+        yield from game_tables([(ref.unit or ref.path, profile) for ref, profile in profiles.items()])
+
+
 def _play_and_write(
     arguments: argparse.Namespace,
     settings: Settings,
@@ -150,8 +173,9 @@ def _play_and_write(
     trace: list[str],
 ) -> UnitReport:
     """Plays one unit, writes the files that were asked for, and fills `trace`."""
+    tracer = Tracer()
     try:
-        played = play_unit(settings, run, workers.workspace(), ref)
+        played = play_unit(settings, run, workers.workspace(), ref, tracer.watch if arguments.html else None)
     except CobkitError as error:
         return failure_report(ref, error)
     except BadValue as error:
@@ -160,9 +184,10 @@ def _play_and_write(
     if arguments.trace:
         trace += trace_of(machine, places)
     if arguments.html:
-        from cobkit.sim.export.page import page_of
+        from cobkit.viewer.page import recorded_page
 
-        write_report(arguments.html, page_of(machine, places, ref.path, played.stages), PAGE_MARK)
+        profile = profile_of(played.unit, run.seed, run.reaim_ticks)
+        write_report(arguments.html, recorded_page(played, tracer, profile, workers.workspace()), PAGE_MARK)
     if arguments.gltf:
         from cobkit.sim.export.gltf import gltf_of
 
@@ -198,8 +223,12 @@ def _is_selected(finding: Diagnostic, triage: findings.Triage) -> bool:
     return finding.rule in (*triage.rules, COMPILE_ERROR, CHECK_NOT_RUN) or finding.rule not in RULE_SETS["all"]
 
 
-def _record(report: UnitReport, arguments: argparse.Namespace, trace: list[str]) -> dict[str, Any]:
+def _record(
+    report: UnitReport, arguments: argparse.Namespace, trace: list[str], profile: UnitProfile | None
+) -> dict[str, Any]:
     record = report.record()
+    if profile:
+        record["profile"] = profile.record()
     if arguments.coverage and report.engine:
         record["missed_lines"] = [{"path": path, "line": line} for path, line in report.coverage.missed]
     if arguments.trace and report.engine:

@@ -16,6 +16,7 @@ _GLB_TEXT_AT = 20
 _CHUNK_HEADER = 8
 _TRIANGLES = 4
 _COMPONENTS = {5120: "b", 5121: "B", 5122: "h", 5123: "H", 5125: "I", 5126: "f"}
+_WHOLES = {5121: 0xFF, 5123: 0xFFFF}
 
 
 def read_gltf(data: bytes, geometry: bool, metadata: dict[Any, Any]) -> list[ModelPiece]:
@@ -69,6 +70,7 @@ class _GltfReader:
     def _with_mesh(self, piece: ModelPiece, primitives: list[dict[str, Any]]) -> ModelPiece:
         vertices: list[Point] = []
         polygons: list[list[int]] = []
+        uvs: list[tuple[float, float]] = []
         count = 0
         self._counter.count(len(primitives))
         for primitive in primitives:
@@ -80,8 +82,18 @@ class _GltfReader:
             if self._geometry and primitive.get("mode", _TRIANGLES) == _TRIANGLES:
                 indices = self._indices(primitive, own)
                 polygons += [[count + index for index in indices[at : at + 3]] for at in range(0, len(indices), 3)]
+            if self._geometry:
+                uvs += self._uvs(primitive["attributes"], own)
             count += own
-        return scenes.with_mesh(piece, vertices, count, polygons if self._geometry else None)
+        return scenes.with_mesh(piece._replace(uvs=tuple(uvs)), vertices, count, polygons if self._geometry else None)
+
+    def _uvs(self, attributes: dict[str, int], count: int) -> list[tuple[float, float]]:
+        """glTF counts from the top of a texture, and may give fractions as integers."""
+        if "TEXCOORD_0" not in attributes:
+            return [(0.0, 0.0)] * count
+        accessor = self._document["accessors"][attributes["TEXCOORD_0"]]
+        whole = _WHOLES.get(accessor.get("componentType"), 1)
+        return [(u / whole, 1 - v / whole) for u, v in self._rows(accessor, 2, count)]
 
     def _indices(self, primitive: dict[str, Any], vertex_count: int) -> list[int]:
         if "indices" not in primitive:

@@ -10,6 +10,15 @@ Triangle = tuple[int, int, int]
 FORWARD: Point = (0.0, 0.0, 1.0)
 
 
+class Face(NamedTuple):
+    """This is one polygon of a .3do model. It is covered by a whole texture, or else has a colour of the palette."""
+
+    corners: tuple[int, ...]
+    """They run anticlockwise. The last one has the texture's top left corner."""
+    texture: str
+    colour: int
+
+
 class ModelPiece(NamedTuple):
     """This is one piece of a model. Lengths are in world units, y is up, and the unit faces +z."""
 
@@ -32,6 +41,10 @@ class ModelPiece(NamedTuple):
     """They leave in this direction. Its length means nothing, and may be 0."""
     textures: tuple[str, ...] = ()
     """These are known where the vertices were read. Those of a whole model stand on its root."""
+    uvs: tuple[tuple[float, float], ...] = ()
+    """This has each vertex's place in the model's texture, from its bottom left corner, if the format has such."""
+    faces: tuple[Face, ...] = ()
+    """A .3do model has these in the place of `uvs`. They cover the same ground as `triangles`."""
 
 
 class RestPose(NamedTuple):

@@ -26,11 +26,13 @@ def read_s3o(data: bytes, geometry: bool) -> list[ModelPiece]:
         fields = records.piece(_PIECE, at)
         name, child_count, children_at, vertex_count, vertices_at, kind, index_count, indices_at = fields[:8]
         wanted = vertex_count if geometry else min(vertex_count, EMIT_VERTICES)
-        vertices = tuple(map(point, records.rows("<3f20x", vertices_at, wanted, "a vertex list")))
+        rows = records.rows("<3f12x2f", vertices_at, wanted, "a vertex list")
+        vertices = tuple([point(row[:3]) for row in rows])
         piece = with_emitter(ModelPiece(records.name(name), parent, point(fields[8:])), vertices, vertex_count)
         if geometry:
             polygons = _polygons(kind, records.numbers("I", indices_at, index_count, "an index list"))
             piece = piece._replace(vertices=vertices, triangles=fans(polygons, len(vertices)))
+            piece = piece._replace(uvs=tuple([(row[3], row[4]) for row in rows]))
         children = records.numbers("i", children_at, child_count, "a list of children")
         pending += [(child, len(pieces)) for child in reversed(children)]
         pieces.append(piece)

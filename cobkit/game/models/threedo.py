@@ -6,11 +6,11 @@ from math import dist
 from struct import Struct
 
 from cobkit.base.geometry import Point, cross, normalized, subtract
-from cobkit.game.models.pieces import ModelError, ModelPiece
+from cobkit.game.models.pieces import Face, ModelError, ModelPiece
 from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, fans, with_emitter
 
 _PIECE = Struct("<13i")
-_PRIMITIVE = "<4xi4x2i12x"
+_PRIMITIVE = "<2i4x2i12x"
 _UNIT = 65536
 _BASE_PLATE_SIDE = 30
 
@@ -31,16 +31,18 @@ def read_3do(data: bytes, geometry: bool) -> list[ModelPiece]:
         piece = with_emitter(ModelPiece(records.name(name), parent, _point(x, y, z)), vertices, vertex_count)
         if geometry:
             primitives = records.rows(_PRIMITIVE, polygons_at, polygon_count, "a polygon list")
+            names = {at: records.name(at) for _, _, _, at in primitives if 0 < at < len(data)}
             # Negating z mirrors a polygon, so its corners are taken in reverse.
-            polygons = [
-                records.numbers("H", start, count, "a polygon")[::-1]
-                for number, (count, start, _) in enumerate(primitives)
+            faces = [
+                Face(tuple(records.numbers("H", start, count, "a polygon")[::-1]), names.get(texture, ""), colour)
+                for number, (colour, count, start, texture) in enumerate(primitives)
                 if count > 2 and (parent >= 0 or number != selection)
             ]
-            drawn = [polygon for polygon in polygons if not _is_base_plate(polygon, vertices)]
-            names = dict.fromkeys(texture for _, _, texture in primitives if 0 < texture < len(data))
-            textures = tuple(dict.fromkeys(map(records.name, names)))
-            piece = piece._replace(vertices=vertices, triangles=fans(drawn, len(vertices)), textures=textures)
+            faces = [face for face in faces if max(face.corners) < len(vertices)]
+            drawn = tuple([face for face in faces if not _is_base_plate(face.corners, vertices)])
+            triangles = fans([face.corners for face in drawn], len(vertices))
+            textures = tuple(dict.fromkeys(names.values()))
+            piece = piece._replace(vertices=vertices, triangles=triangles, textures=textures, faces=drawn)
         if sibling > 0 and parent >= 0:
             pending.append((sibling, parent))
         if child > 0:
@@ -49,9 +51,9 @@ def read_3do(data: bytes, geometry: bool) -> list[ModelPiece]:
     return pieces
 
 
-def _is_base_plate(polygon: list[int], vertices: tuple[Point, ...]) -> bool:
+def _is_base_plate(polygon: tuple[int, ...], vertices: tuple[Point, ...]) -> bool:
     """Many models do not mark their selection plate. Spring knows it as a large, low quad that faces down."""
-    if len(polygon) != 4 or max(polygon) >= len(vertices):
+    if len(polygon) != 4:
         return False
     first, second, third, fourth = [vertices[number] for number in polygon]
     if max(first[1], second[1], third[1], fourth[1]) > 0:
