@@ -11,7 +11,7 @@ from cobkit.sim.driver import split_call
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.session import BadValue, Simulation
 from cobkit.sim.weapons import AimTarget
-from cobkit.viewer.tracer import Tracer
+from cobkit.viewer.tracer import StepTracer
 
 MOST_SECONDS: Final = 600
 _MOST_ACTIONS: Final = 1000
@@ -57,7 +57,7 @@ class ActionPlayer:
 
     def __init__(self, unit: LoadedUnit) -> None:
         self.simulation = Simulation(unit)
-        self.tracer = Tracer()
+        self.tracer = StepTracer()
         self.tracer.watch(self.simulation.life)
         self.steps: list[dict[str, Any]] = []
         """These are the steps of a scenario that does the same."""

@@ -16,12 +16,12 @@ from cobkit.sim.profile.driver import UnitProfile
 from cobkit.viewer.run_record import profile_record, run_record
 from cobkit.viewer.scene import scene_record
 from cobkit.viewer.textures import TextureLoader
-from cobkit.viewer.tracer import Tracer
+from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.faults import Fault
 from cobkit.workspace import Workspace
 
 
-def recorded_page(played: PlayedUnit, tracer: Tracer, profile: UnitProfile, workspace: Workspace) -> bytes:
+def recorded_page(played: PlayedUnit, tracer: StepTracer, profile: UnitProfile, workspace: Workspace) -> bytes:
     """Returns the page with a run in it."""
     unit = played.unit
     game = game_around(unit.script.path, workspace)
@@ -39,7 +39,7 @@ def live_page() -> bytes:
     return _page(None)
 
 
-def played_record(played: PlayedUnit, tracer: Tracer) -> dict[str, Any]:
+def played_record(played: PlayedUnit, tracer: StepTracer) -> dict[str, Any]:
     """Returns the run of a whole life or of one call. What only the search found has no moment in it."""
     findings: list[tuple[Diagnostic, Fault | None]] = [
         (finding, None if replay.is_from_search else replay.fault)

@@ -13,14 +13,17 @@ from cobkit.base.geometry import Point
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.profile.driver import UnitProfile
 from cobkit.viewer.sources import LineTable, file_name, note_record
-from cobkit.viewer.tracer import Tracer
+from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.animation import CHANNELS
 from cobkit.vm.faults import Fault
 from cobkit.vm.recording import Lifespan
 
 
 def run_record(
-    unit: LoadedUnit, tracer: Tracer, findings: Sequence[tuple[Diagnostic, Fault | None]], stages: list[tuple[int, str]]
+    unit: LoadedUnit,
+    tracer: StepTracer,
+    findings: Sequence[tuple[Diagnostic, Fault | None]],
+    stages: list[tuple[int, str]],
 ) -> dict[str, Any]:
     """Returns a whole run. Each finding comes with its fault, if that happened in this run."""
     tracer.flush()
@@ -65,7 +68,7 @@ def profile_record(profile: UnitProfile, script: str) -> dict[str, Any]:
     return record
 
 
-def _steps(unit: LoadedUnit, tracer: Tracer, lines: LineTable) -> dict[str, Any]:
+def _steps(unit: LoadedUnit, tracer: StepTracer, lines: LineTable) -> dict[str, Any]:
     steps, source_map = tracer.steps, unit.script.source_map
     counts: dict[int, int] = {}
     contexts = []
@@ -90,7 +93,7 @@ def _steps(unit: LoadedUnit, tracer: Tracer, lines: LineTable) -> dict[str, Any]
     }
 
 
-def _thread(number: int, life: Lifespan, tracer: Tracer, lines: LineTable) -> dict[str, Any]:
+def _thread(number: int, life: Lifespan, tracer: StepTracer, lines: LineTable) -> dict[str, Any]:
     return {
         "number": number,
         "script": printable(life.script),
@@ -103,7 +106,7 @@ def _thread(number: int, life: Lifespan, tracer: Tracer, lines: LineTable) -> di
     }
 
 
-def _variables(unit: LoadedUnit, tracer: Tracer) -> list[dict[str, Any]]:
+def _variables(unit: LoadedUnit, tracer: StepTracer) -> list[dict[str, Any]]:
     machine, source_map = tracer.life.machine, unit.script.source_map
     statics = [
         {"name": printable(source_map.name_of("static", number)), "changes": [(0, 0, 0), *tracer.statics[number]]}
@@ -117,13 +120,13 @@ def _variables(unit: LoadedUnit, tracer: Tracer) -> list[dict[str, Any]]:
     return statics + ports
 
 
-def _weapon(slot: int, tracer: Tracer) -> dict[str, Any]:
+def _weapon(slot: int, tracer: StepTracer) -> dict[str, Any]:
     targets = [(tick, point and _rounded(point)) for tick, point in tracer.targets[slot]]
     return {"slot": slot, "targets": targets, "muzzles": tracer.muzzles[slot]}
 
 
 def _finding(
-    finding: Diagnostic, fault: Fault | None, unit: LoadedUnit, tracer: Tracer, lines: LineTable
+    finding: Diagnostic, fault: Fault | None, unit: LoadedUnit, tracer: StepTracer, lines: LineTable
 ) -> dict[str, Any]:
     record = note_record(finding, unit.script.path)
     if fault is None:
@@ -136,7 +139,7 @@ def _finding(
     return record | {"tick": fault.tick, "step": step if is_now else None, "piece": _piece_of(finding, step, tracer)}
 
 
-def _piece_of(finding: Diagnostic, step: int, tracer: Tracer) -> int:
+def _piece_of(finding: Diagnostic, step: int, tracer: StepTracer) -> int:
     """This is the piece that the message names, or the line moves or waits for, or the line names; or else -1."""
     numbers = {name.lower(): number for number, name in enumerate(tracer.life.machine.pieces.names)}
     quoted = [numbers.get(name.lower()) for name in re.findall(r"'([^' ]+)'", finding.message)]

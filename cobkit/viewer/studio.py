@@ -23,7 +23,7 @@ from cobkit.viewer.actions import MOST_SECONDS, ActionPlayer, read_actions
 from cobkit.viewer.live_unit import LiveUnit
 from cobkit.viewer.page import played_record
 from cobkit.viewer.run_record import profile_record, run_record
-from cobkit.viewer.tracer import Tracer
+from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.faults import Fault
 from cobkit.workspace import Workspace
 
@@ -144,7 +144,7 @@ def _actions_answer(unit: LoadedUnit, request: Request) -> dict[str, Any]:
 
 
 def _life_answer(unit: LoadedUnit) -> dict[str, Any]:
-    tracer = Tracer()
+    tracer = StepTracer()
     return {"run": played_record(play(unit, RunOptions(record=True, searches=0), tracer.watch), tracer)}
 
 

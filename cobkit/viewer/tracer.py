@@ -47,7 +47,7 @@ class TracedStep(NamedTuple):
     context: int
 
 
-class Tracer:
+class StepTracer:
     """A tracer watches one life. `watch` must come before anything runs, and `flush` after the last thing."""
 
     def __init__(self) -> None:

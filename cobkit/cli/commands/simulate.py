@@ -34,7 +34,7 @@ from cobkit.sim.report import SourceLocator, trace_of
 from cobkit.sim.search import Replay
 from cobkit.sim.session import BadValue, Pose
 from cobkit.viewer import PAGE_MARK
-from cobkit.viewer.tracer import Tracer
+from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.threads import FAILED, PENDING, RETURNED
 from cobkit.workspace import Workspace
 
@@ -173,7 +173,7 @@ def _play_and_write(
     trace: list[str],
 ) -> UnitReport:
     """Plays one unit, writes the files that were asked for, and fills `trace`."""
-    tracer = Tracer()
+    tracer = StepTracer()
     try:
         played = play_unit(settings, run, workers.workspace(), ref, tracer.watch if arguments.html else None)
     except CobkitError as error:

@@ -36,7 +36,7 @@ def unit_tables(profile: UnitProfile) -> Iterator[str]:
         for (path, line, text), work in phase.lines[:_ROWS]:
             yield _row(work, phase.seconds, f"    {path}:{line}: {text[:_TEXT_WIDTH]}")
         for loop in phase.polling:
-            yield f"{loop.path}:{loop.line}: {_loop_text(loop)}"
+            yield f"{loop.path}:{loop.line}: a polling loop: {_loop_text(loop)}"
     if profile.stopped:
         yield f"The profile is not complete: {profile.stopped}"
     yield from ("", _LEGEND)
@@ -73,6 +73,4 @@ def _row(work: Work, seconds: float, title: str) -> str:
 
 
 def _loop_text(loop: PollingLoop) -> str:
-    return (
-        f"{loop.script} polls: it wakes {loop.wakeups:g} times a second and changes nothing, at a cost of {loop.cost:g}"
-    )
+    return f"{loop.script} wakes {loop.wakeups:g} times a second and changes nothing, at a cost of {loop.cost:.0f}"

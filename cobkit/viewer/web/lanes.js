@@ -58,6 +58,7 @@ export function curveLanes(run) {
 function drawCurve(pen, xOf, height, channel, track) {
   const kind = channel % CHANNELS;
   const isTurn = kind >= TURN && kind < SCALE;
+  /** @type {{tick: number, value: number, isStart: boolean}[]} */
   const points = [];
   for (let at = 0; at < track.length; at += 2) {
     const [tick, value] = [track[at], inUserUnits(channel, track[at + 1])];

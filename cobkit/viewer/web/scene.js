@@ -25,8 +25,7 @@ export class Scene {
     this.joints = record.joints;
     this.vertices = new Float32Array(fromBase64(record.vertices));
     this.indices = new Uint32Array(fromBase64(record.indices));
-    const rest = this.place([], []);
-    this.bounds = this.boundsOf(rest);
+    this.bounds = this.boundsOf(this.place([], []));
   }
 
   /**
@@ -64,7 +63,8 @@ export class Scene {
     placed.forEach(({ matrix, isShown }, number) => {
       const { first, count } = this.joints[number];
       if (this.indices.length === 0) include(apply(matrix, [0, 0, 0]));
-      for (let index = first; isShown && index < first + count; index++) include(this.corner(matrix, index));
+      if (!isShown) return;
+      for (let index = first; index < first + count; index++) include(this.corner(matrix, index));
     });
     const size = subtract(high, low);
     return { centre: add(low, size, 0.5), radius: Math.max(8, Math.hypot(...size) / 2) };
@@ -80,7 +80,8 @@ export class Scene {
     let [nearest, found] = [Infinity, -1];
     placed.forEach(({ matrix, isShown }, number) => {
       const { first, count } = this.joints[number];
-      for (let index = first; isShown && index < first + count; index += 3) {
+      if (!isShown) return;
+      for (let index = first; index < first + count; index += 3) {
         const distance = rayDistance(origin, direction, [0, 1, 2].map((n) => this.corner(matrix, index + n)));
         if (distance < nearest) [nearest, found] = [distance, number];
       }

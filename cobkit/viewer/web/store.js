@@ -75,6 +75,11 @@ export function flush() {
   }
 }
 
+/** Has the canvases painted again. */
+export function repaint() {
+  update({ repaints: state.repaints + 1 });
+}
+
 /**
  * Paints the page again whenever an element changes its size, and returns an object that always has that size.
  * @param {Element} element
@@ -84,7 +89,7 @@ export function sizeOf(element) {
   new ResizeObserver(([{ contentRect }]) => {
     size.width = contentRect.width;
     size.height = contentRect.height;
-    update({ repaints: state.repaints + 1 });
+    repaint();
   }).observe(element);
   return size;
 }

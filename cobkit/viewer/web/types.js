@@ -113,5 +113,3 @@
  * @property {string[]} [abilities]
  * @property {string[]} [ports]
  */
-
-export {};

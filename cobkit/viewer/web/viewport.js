@@ -6,7 +6,7 @@ import { byId, onKeys, pointerIn } from "./dom.js";
 import { add, apply } from "./math.js";
 import { Overlay } from "./overlay.js";
 import { Renderer } from "./renderer.js";
-import { sizeOf, state, update, watch } from "./store.js";
+import { repaint, sizeOf, state, watch } from "./store.js";
 
 /** @import { PlacedJoint } from "./scene.js" */
 /** @import { Point } from "./types.js" */
@@ -57,7 +57,6 @@ export function startViewport(onGround) {
 function modelPainter() {
   const canvas = byId("model", HTMLCanvasElement);
   const gl = canvas.getContext("webgl2", { alpha: false });
-  const repaint = () => update({ repaints: state.repaints + 1 });
   let renderer = gl && new Renderer(gl, repaint);
   byId("no-webgl").hidden = gl !== null;
   canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
