@@ -527,7 +527,7 @@
   summary: "`emit-sfx` names an effect or a weapon that the unit does not have."
   why: >-
     1024 is the first effect in the unit's `sfxtypes`; 2048 fires its first weapon, and 4096 detonates it. For a
-    weapon that is not there, Spring logs an error each time.
+    weapon that is not there, Spring logs an error each time. It is a hint if another unit with this script has it.
   given:
     - units/tank.lua: |
         return { tank = { objectname = "tank.gltf", sfxtypes = { explosiongenerators = { "custom:flash" } } } }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span
 from cobkit.base.rules import COMPILE_ERROR
@@ -63,9 +63,8 @@ def lint_pair(
     else:
         found = lint_file(binary, settings, workspace, selection)
         if match.unit:
-            found += _not_yet_built(
-                lint_unit(from_compiled(match.unit), workspace, selection, binary), found, match.unit
-            )
+            in_source = lint_unit(from_compiled(_with_differences_as_hints(match.unit)), workspace, selection, binary)
+            found += _not_yet_built(in_source, found, match.unit)
         about_the_pair = _staleness(match, source, binary, workspace)
     found += unsuppressed([d for d in map(graded, about_the_pair) if d.rule in selection.rules], source, workspace)
     return found, match.settings.dialect if match.status == MATCH else None
@@ -79,15 +78,13 @@ def compilers_are_known(home: str, settings: Settings, workspace: Workspace) -> 
 
 def _lint_matched(match: PairMatch, unit: CompiledUnit, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
     code, binary = unit.code, match.existing.path
-    diagnostics: Iterable[Diagnostic]
     if code.dialect is DEFAULT_DIALECT:
-        # The binary shows that no other compiler built this unit.
-        diagnostics = [d._replace(severity=INFO) if d.rule == DIFFERENCE else d for d in unit.diagnostics]
+        unit = _with_differences_as_hints(unit)
     else:
         # The rules find an old compiler's faults in the binary, and say what harm they do.
         faults = {d.diagnostic(code) for d in warned_differences(code, unit.scales) if not d.changes_meaning}
-        diagnostics = [d for d in unit.diagnostics if d not in faults]
-    found = lint_unit(from_compiled(unit._replace(diagnostics=tuple(diagnostics))), workspace, selection, binary)
+        unit = unit._replace(diagnostics=tuple(d for d in unit.diagnostics if d not in faults))
+    found = lint_unit(from_compiled(unit), workspace, selection, binary)
     suspects = {d.rule for d in found if d.severity != INFO} & _COMPILERS_CAN_CAUSE
     if not suspects or match.code is None or match.code is code or match.code.errors:
         return found
@@ -104,6 +101,13 @@ def _lint_matched(match: PairMatch, unit: CompiledUnit, workspace: Workspace, se
         d._replace(message=d.message + cure) if d.rule in suspects and (d.rule, d.script) not in remaining else d
         for d in found
     ]
+
+
+def _with_differences_as_hints(unit: CompiledUnit) -> CompiledUnit:
+    """Where there is a binary, `lint_unit` warns about the places that it really runs as another compiler does."""
+    return unit._replace(
+        diagnostics=tuple(d._replace(severity=INFO) if d.rule == DIFFERENCE else d for d in unit.diagnostics)
+    )
 
 
 def _not_yet_built(

@@ -264,3 +264,11 @@ def test_lua_that_cannot_start_fails_and_cannot_be_silenced(cli, write, monkeypa
         assert [rule for _, _, rule in findings(cli, path)] == ["check-not-run"]
         assert cli("lint", path, "--write-baseline").status == 1
     assert not Path("game/cobkit-baseline.json").exists()
+
+
+def test_an_effect_that_only_a_borrower_of_the_script_lacks_is_a_hint(cli, write):
+    write("modinfo.lua", "return {}")
+    write("scripts/tank.cob", build("piece base; Create() { emit-sfx 1024 from base; }").data)
+    write("units/tank.lua", 'return { tank = { sfxtypes = { explosiongenerators = { "a" } } } }')
+    write("units/decoy.lua", 'return { decoy = { script = "tank.cob" } }')
+    assert "info: this shows effect 1 of 'decoy'" in cli("lint", "--select", "missing-effect").out

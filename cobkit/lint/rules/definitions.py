@@ -196,14 +196,17 @@ def missing_effects(context: LintContext) -> Iterator[Finding]:
         procedure.operand(at): procedure.position(at)
         for procedure, at in reversed(context.graph.each(opcodes.EMIT_SFX))
     }
-    for unit in context.units:
-        for value, position in emits.items():
-            kind, number = _effect(context, value)
+    for value, position in emits.items():
+        kind, number = _effect(context, value)
+        messages = []
+        for unit in context.units:
             if kind == "effect" and number > unit.effect_count:
-                message = f"this shows effect {number} of '{unit.name}', whose sfxtypes list {unit.effect_count}"
-                yield Finding(position, message)
+                messages.append(f"this shows effect {number} of '{unit.name}', whose sfxtypes list {unit.effect_count}")
             elif kind == "weapon" and all(weapon.slot != number for weapon in unit.weapons):
-                yield Finding(position, f"this uses weapon {number}, which '{unit.name}' does not have")
+                messages.append(f"this uses weapon {number}, which '{unit.name}' does not have")
+        if messages:
+            # A decoy or a stub borrows a script that was written for a unit which has more.
+            yield Finding(position, messages[0], INFO if len(messages) < len(context.units) else "")
 
 
 def _effect(context: LintContext, value: int | None) -> tuple[str, int]:

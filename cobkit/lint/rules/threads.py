@@ -11,9 +11,11 @@ from graphlib import CycleError, TopologicalSorter
 from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated.opcodes import STACK_ALLOC
 from cobkit.ir.call_graph import CallGraph, Procedure, callees_of, callers_of
-from cobkit.ir.paths import MOST_CASES, cases, path
+from cobkit.ir.def_use import reads
+from cobkit.ir.paths import MOST_CASES, Case, cases, path
 from cobkit.ir.validate import duplicate_message
 from cobkit.lint.context import LintContext
+from cobkit.lint.provenance import static_values
 from cobkit.lint.registry import Declared, Finding, check, header_of
 
 _MOST_SEARCHED = 200
@@ -47,11 +49,22 @@ def _run_on(graph: CallGraph, procedure: Procedure, following: Procedure | None)
         target, is_idle = f"'{following.name}'", following.is_idle
     last = max(at for at in procedure.reached if 0 <= at < procedure.end and procedure.end in procedure.after(at))
     message = f"a path from here has no return, and runs on into {target}"
-    tried = list(cases(graph, procedure, procedure.tests, guesses=True))
+    tried = _cases(graph, procedure)
     is_covered = len(tried) < MOST_CASES and all({None, procedure.end}.isdisjoint(path(procedure, 0, c)) for c in tried)
     if is_covered:
         message += "; for now, the tests cover every value"
     return Finding(procedure.position(last), message, INFO if is_idle or is_covered else "")
+
+
+def _cases(graph: CallGraph, procedure: Procedure) -> list[Case]:
+    """Returns values for what a script tests. Those of a single counter are worked out, and others are guessed."""
+    tests = [procedure.statements[index] for index in procedure.tests]
+    tested = {variable for test in tests for variable in reads(test)}
+    if len(tested) == 1 and not any(test.accesses_ports for test in tests):
+        (variable,) = tested
+        if variable[0] == "static" and (values := static_values(graph, variable)):
+            return [{variable: value} for value in values]
+    return list(cases(graph, procedure, procedure.tests, guesses=True))
 
 
 @check("falls-off-end")
