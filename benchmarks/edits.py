@@ -22,6 +22,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
+from cobkit.generated.profiles import USUAL_SCALES
+
 from cobkit import Settings
 from cobkit.bos.sources import read_source
 from cobkit.cli.main import main as cobkit
@@ -178,8 +180,11 @@ def _changed_constants(unit: Unit, code: ObjectCode) -> list[str]:
 
 
 def _still_tells(unit: Unit, code: ObjectCode) -> bool:
+    """A small angle tells nothing, as it is the same at each usual scale."""
     bracket = bracket_told_by(_changed_constants(unit, code)[0])
-    return any(old == new and bracket_told_by(new) == bracket for old, new in zip(unit.code.words, code.words))
+    kept = [new for old, new in zip(unit.code.words, code.words) if old == new and bracket_told_by(new) == bracket]
+    first, second = [Scales(scale, scale, "truncate") for scale in USUAL_SCALES[bracket][:2]]
+    return any(first.value_of(constant) != second.value_of(constant) for constant in kept)
 
 
 def _translated(unit: Unit, workspace: Workspace) -> ObjectCode:

@@ -19,7 +19,7 @@ from cobkit.base.text import encode_text
 from cobkit.fs.cache import stamp_of
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
-from cobkit.fs.paths import is_within
+from cobkit.fs.paths import is_link, is_within
 from cobkit.fs.writing import write_atomically
 from cobkit.project.build.tasks import BuildResult, BuildTask
 from cobkit.project.statuses import MATCH
@@ -169,6 +169,8 @@ class BuildCache:
         known = self._stamps.get(path)
         if known and stamp == tuple(known[:-1]):
             return str(known[-1])
+        if is_link(path) and not os.path.isdir(path) and not is_within(path, self._home):
+            return _UNKNOWN
         try:
             if os.path.isdir(path or "."):
                 data = encode_text("\0".join(sorted(name for name in os.listdir(path or ".") if name[0] != ".")))
