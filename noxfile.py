@@ -78,5 +78,7 @@ def lint(session: nox.Session) -> None:
 def javascript(session: nox.Session) -> None:
     """Lint the viewer's JavaScript, and check its types. This needs Node, which fetches the two tools."""
     npx = shutil.which("npx") or "npx"
-    session.run(npx, "--yes", "oxlint@1.100.0", "--deny-warnings", "--deny=suspicious", "cobkit/viewer/web")
+    session.run(
+        npx, "--yes", "oxlint@1.100.0", "--deny-warnings", "--config=tests/viewer/oxlint.json", "cobkit/viewer/web"
+    )
     session.run(npx, "--yes", "--package=typescript@5.9.3", "tsc", "--project", "tests/viewer/tsconfig.json")

@@ -15,7 +15,23 @@ Point = tuple[float, float, float]
 Face = list[Point]
 
 FOLDER = Path(__file__).parent / "outpost" / "objects3d"
-TEXTURE = "plain.tga"
+TEXTURE, SECOND = "paints.tga", "plain.tga"
+"""The second texture says where a model glows, shines or has holes. These have none of that."""
+PAINTS = [(168, 176, 186, 0), (88, 96, 108, 0), (128, 128, 128, 255), (255, 200, 70, 0)]
+"""These are the texture's points: light and dark metal, the team's colour, and flame."""
+PAINT_OF = {
+    "barrel": 1,
+    "gun": 1,
+    "guns": 1,
+    "axle": 1,
+    "pelvis": 1,
+    "shin": 1,
+    "boom": 2,
+    "torso": 2,
+    "turret": 2,
+    "flare": 3,
+}
+"""This goes by the last word of a piece's name. Any other piece has the first paint."""
 GRID = 256
 """Steps to a world unit. Rounding to them gives the same bytes with every maths library."""
 
@@ -149,16 +165,17 @@ def as_s3o(root: Piece) -> bytes:
         children = [[write(child)] for child in piece.children]
         vertices: list[list[float]] = []
         triangles = []
+        u = (PAINT_OF.get(piece.name.split("_")[-1], 0) + 0.5) / len(PAINTS)
         for face in piece.faces:
             first = len(vertices)
             triangles += [(first, first + corner - 1, first + corner) for corner in range(2, len(face))]
-            vertices += [[*snapped(point), *normal(face), 0, 0] for point in face]
+            vertices += [[*snapped(point), *normal(face), u, 0.5] for point in face]
         fields = [out.add(piece.name.encode() + b"\0"), len(children), out.add_rows("<i", children)]
         fields += [len(vertices), out.add_rows("<8f", vertices), 0, 0, 3 * len(triangles)]
         return out.add(struct.pack("<10i3f", *fields, out.add_rows("<3I", triangles), 0, *piece.offset))
 
-    root_at, texture = write(root), out.add(TEXTURE.encode() + b"\0")
-    struct.pack_into("<12si5f4i", out, 0, b"Spring unit", 0, 22, 30, 0, 10, 0, root_at, 0, texture, texture)
+    root_at, texture, second = write(root), out.add(TEXTURE.encode() + b"\0"), out.add(SECOND.encode() + b"\0")
+    struct.pack_into("<12si5f4i", out, 0, b"Spring unit", 0, 22, 30, 0, 10, 0, root_at, 0, texture, second)
     return bytes(out)
 
 
@@ -186,9 +203,10 @@ def as_3do(root: Piece) -> bytes:
     return bytes(out)
 
 
-def texture() -> bytes:
-    """Returns a grey picture of four points, since the engine warns of an .s3o model that has no texture."""
-    return struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, 2, 2, 32, 8) + bytes((128, 128, 128, 255)) * 4
+def texture(paints: Sequence[tuple[int, int, int, int]]) -> bytes:
+    """Returns a picture of one row, with a point for each paint."""
+    points = [bytes((blue, green, red, alpha)) for red, green, blue, alpha in paints]
+    return struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, len(paints), 1, 32, 8) + b"".join(points)
 
 
 def models() -> dict[str, bytes]:
@@ -200,4 +218,5 @@ if __name__ == "__main__":
     for name, data in models().items():
         (FOLDER / name).write_bytes(data)
     (FOLDER.parent / "unittextures").mkdir(exist_ok=True)
-    (FOLDER.parent / "unittextures" / TEXTURE).write_bytes(texture())
+    (FOLDER.parent / "unittextures" / TEXTURE).write_bytes(texture(PAINTS))
+    (FOLDER.parent / "unittextures" / SECOND).write_bytes(texture([(0, 0, 0, 255)]))

@@ -48,6 +48,7 @@ COMMANDS = {
     "ctx": Command("ctx", "name game folders, and choose the one in use", "ctx add kingdoms games/kingdoms"),
     "model": Command("model", "show the pieces of a model, and which a script uses", "model tank --game mygame"),
     "simulate": Command("simulate", "play a unit's life without the game", "simulate scripts/tank.bos --html run.html"),
+    "view": Command("view", "see a unit move in a browser while you edit it", "view scripts/tank.bos"),
     "test": Command("test", "run scenario files", "test tests --junit results.xml"),
     "fmt": Command("fmt", "format BOS source", "fmt scripts --check"),
     "lsp": Command("lsp", "serve an editor over standard input and output", "lsp"),

@@ -8,14 +8,15 @@ from struct import pack
 from typing import Any
 
 from cobkit.base.diagnostics import printable
-from cobkit.base.geometry import Point
+from cobkit.base.geometry import Point, normalized, rotate, subtract
 from cobkit.game.models import Model, ModelPiece
-from cobkit.game.models.pieces import Face
-from cobkit.game.models.reading import fans
+from cobkit.game.models.pieces import Face, RestPose
+from cobkit.game.models.reading import EMIT_VERTICES, fans
 from cobkit.viewer.textures import Cell, TextureLoader
 from cobkit.vm.piece_tree import Joint
 
 _LARGEST = 1e30
+_STRAIGHT = 0.9
 
 
 def scene_record(model: Model | None, joints: Sequence[Joint], textures: TextureLoader) -> dict[str, Any]:
@@ -31,12 +32,16 @@ def scene_record(model: Model | None, joints: Sequence[Joint], textures: Texture
     numbers: list[float] = []
     indices: list[int] = []
     records = []
-    for joint, piece in zip(joints, pieces):
+    rests = model.rest_poses() if model else [RestPose(joint.offset, joint.rotation, 1.0) for joint in joints]
+    for joint, piece, rest in zip(joints, pieces, rests):
         first, start = len(numbers) // 5, len(indices)
         for vertex, uv in zip(piece.vertices, piece.uvs or [(0.0, 0.0)] * len(piece.vertices)):
             numbers += (*vertex, *uv)
         indices += [first + corner for triangle in piece.triangles for corner in triangle]
-        records.append({**_joint_record(joint), "first": start, "count": len(indices) - start})
+        barrel = _barrel_of(piece, rest, rests[piece.parent] if piece.parent >= 0 else rest)
+        records.append(
+            {**_joint_record(joint), "barrel": _finite(barrel), "first": start, "count": len(indices) - start}
+        )
     return {
         "hasModel": model is not None,
         "joints": records,
@@ -56,8 +61,20 @@ def _joint_record(joint: Joint) -> dict[str, Any]:
         "rotation": _finite(joint.rotation),
         "scale": _finite([joint.scale])[0],
         "emitAt": _finite(joint.emit_position),
-        "emitTo": _finite(joint.emit_direction),
     }
+
+
+def _barrel_of(piece: ModelPiece, rest: RestPose, parent: RestPose) -> Point:
+    """Returns where a piece points if it is a muzzle, in its own frame.
+
+    A piece of two vertices says that itself. Any other points to the unit's front at rest, or to its back if it
+    lies straight behind its parent.
+    """
+    if piece.vertex_count == EMIT_VERTICES and any(piece.emit_direction):
+        return piece.emit_direction
+    is_behind = normalized(subtract(rest.position, parent.position))[2] < -_STRAIGHT
+    x, y, z, w = rest.rotation
+    return rotate((0.0, 0.0, -1.0 if is_behind else 1.0), (-x, -y, -z, w))
 
 
 def _look_of(face: Face) -> str | int:

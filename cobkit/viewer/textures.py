@@ -26,6 +26,7 @@ _PLAIN: Final = (150, 155, 160)
 _FORMATS: Final = ("BMP", "DDS", "JPEG", "PNG", "TIFF", "TGA")
 _DAMAGE: Final = (OSError, ValueError, NotImplementedError, Image.DecompressionBombError)
 _MOST_PIXELS: Final = 8192 * 8192
+_EXACT_PIXELS: Final = 256 * 256
 _SIDE: Final = 2048
 _CELL: Final = 64
 _FOLDER: Final = "unittextures"
@@ -129,5 +130,5 @@ def _image(data: bytes) -> Image.Image | None:
 
 def _data_address(picture: Image.Image) -> str:
     file = BytesIO()
-    picture.save(file, "WEBP", quality=88, method=0)
+    picture.save(file, "WEBP", lossless=picture.width * picture.height <= _EXACT_PIXELS, quality=88, method=0)
     return "data:image/webp;base64," + b64encode(file.getvalue()).decode()

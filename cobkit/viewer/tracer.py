@@ -20,9 +20,9 @@ from cobkit.vm.threads import Thread
 MOST_STEPS: Final = 200_000
 _MOST_LOCALS: Final = 32
 _MOST_CALLERS: Final = 16
-_TARGET_DISTANCE: Final = 4
-"""A target that is only a direction is drawn this many times as far away as the muzzle, and at least 60 away."""
-_LEAST_DISTANCE: Final = 60.0
+_TARGET_DISTANCE: Final = 2.5
+"""A target that is only a direction is drawn this many times as far away as the muzzle, and at least 40 away."""
+_LEAST_DISTANCE: Final = 40.0
 
 
 class ThreadContext(NamedTuple):

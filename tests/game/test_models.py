@@ -182,7 +182,7 @@ def test_the_emitter_is_known_without_the_geometry(suffix):
     first, second = full[0].vertices[:2]
     assert (full[0].emit_position, full[0].emit_direction) == (first, tuple(b - a for a, b in zip(first, second)))
     assert (full[1].vertex_count, full[1].emit_position, full[1].emit_direction) == (0, (0, 0, 0), (0, 0, 1))
-    assert [piece._replace(vertices=(), triangles=(), textures=()) for piece in full] == list(bare)
+    assert [piece._replace(vertices=(), triangles=(), textures=(), uvs=(), faces=()) for piece in full] == list(bare)
 
 
 def test_a_single_vertex_is_the_direction():

@@ -29,10 +29,10 @@ function countOf(kind) {
   return state.actions.filter((action) => action.kind === kind && action.tick <= state.moment.tick).length;
 }
 
-/** Returns a point on the ground ahead, to the right and to the left in turn. */
+/** Returns a point on the ground, to the right and to the left in turn. */
 function nextTarget() {
   const radius = state.scene?.bounds.radius ?? 20;
-  return [(countOf("aim") % 2 ? 1.6 : -1.6) * radius, 0, 2 * radius];
+  return [(countOf("aim") % 2 ? 2 : -1) * radius, 0, (countOf("aim") % 2 ? -0.5 : 1.8) * radius];
 }
 
 /**

@@ -49,6 +49,15 @@ function choose(joint, piece) {
   if (joint !== state.chosen.joint || piece !== state.chosen.piece) update({ chosen: { joint, piece } });
 }
 
+/** Shows the line that last moved the chosen piece, or else the first that will. */
+export function revealMover() {
+  const { run, moment, chosen } = state;
+  if (!run) return;
+  const steps = run.commandsOf(chosen.piece);
+  const step = steps.findLast((one) => one < moment.step) ?? steps[0];
+  if (step !== undefined) update({ revealed: { ...run.placeOf(step) } });
+}
+
 /**
  * Goes to the end of a tick.
  * @param {number} tick

@@ -1,6 +1,6 @@
 // This module says what the rows of the timeline hold, and draws them: curves of pieces, or lives of threads.
 
-import { choosePiece } from "./commands.js";
+import { choosePiece, revealMover } from "./commands.js";
 import { AXIS_COLOURS } from "./overlay.js";
 import { CHANNELS, SCALE, TURN, inUserUnits } from "./run.js";
 import { state, update } from "./store.js";
@@ -40,7 +40,10 @@ export function curveLanes(run) {
       name: run.record.pieces[piece],
       height,
       isChosen,
-      choose: () => choosePiece(piece),
+      choose() {
+        choosePiece(piece);
+        revealMover();
+      },
       draw: (pen, xOf) => tracks.forEach(({ channel, track }) => drawCurve(pen, xOf, height, channel, [...track, run.record.ticks, track[track.length - 1]])),
       describe: () => "",
     };

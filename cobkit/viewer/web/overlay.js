@@ -14,7 +14,10 @@ const TARGET = "#ff6bcb";
 const RAY = "#67e8f9";
 const SHOT = "#ffe066";
 const EFFECT = "#ffa657";
+const FRONT = "#98a3b5";
 const TEXT = "#e6ebf2";
+const LABEL_FONT = "bold 12px system-ui, sans-serif";
+const EDGE_PIXELS = 14;
 const AXIS_PIXELS = 46;
 const SHOT_TICKS = 8;
 const EFFECT_TICKS = 18;
@@ -45,8 +48,7 @@ export class Overlay {
    */
   draw(tick, chosen) {
     const { radius } = this.scene.bounds;
-    this.line([0, 0, radius], [0, 0, radius * 1.3], "#8590a3", 1.5);
-    this.label([0, 0, radius * 1.3], "front", "#8590a3");
+    for (const side of [-0.08, 0.08]) this.line([side * radius, 0, radius * 0.95], [0, 0, radius * 1.05], FRONT, 2);
     if (this.scene.indices.length === 0) this.placed.forEach((_, joint) => this.drawAxes(joint, false));
     this.drawWeapons(tick);
     this.drawShots(tick);
@@ -80,13 +82,29 @@ export class Overlay {
       const target = latest(targets, tick)?.[1];
       if (!target) continue;
       this.line(target, [target[0], 0, target[2]], TARGET, 1, [2, 3]);
-      this.circle(target, 9, TARGET);
-      this.circle(target, 2.5, TARGET, true);
+      this.drawTarget(target);
       const muzzle = this.emitter(latest(muzzles, tick)?.[1] ?? -1);
       if (!muzzle) continue;
       const reach = Math.hypot(...subtract(target, muzzle.at));
       this.line(muzzle.at, add(muzzle.at, muzzle.to, reach), RAY, 1.5, [6, 4]);
     }
+  }
+
+  /**
+   * Draws a target. One that is out of sight is a dot at the edge, on the way to it.
+   * @param {Point} target
+   */
+  drawTarget(target) {
+    const { view, pen } = this;
+    const [start, end] = view.projectLine(this.scene.bounds.centre, target);
+    if (!start || !end) return;
+    const [x, y] = [end[0] - view.width / 2, end[1] - view.height / 2];
+    const outside = Math.max(1, Math.abs(x) / (view.width / 2 - EDGE_PIXELS), Math.abs(y) / (view.height / 2 - EDGE_PIXELS));
+    if (outside === 1) this.circle(target, 9, TARGET);
+    pen.fillStyle = TARGET;
+    pen.beginPath();
+    pen.arc(view.width / 2 + x / outside, view.height / 2 + y / outside, outside === 1 ? 2.5 : 5, 0, 2 * Math.PI);
+    pen.fill();
   }
 
   /** @param {number} tick */
@@ -122,8 +140,8 @@ export class Overlay {
   emitter(piece) {
     const joint = piece < 0 ? -1 : this.record.drivers.indexOf(piece);
     if (joint < 0) return null;
-    const [{ matrix }, { emitAt, emitTo }] = [this.placed[joint], this.scene.joints[joint]];
-    return { at: apply(matrix, emitAt), to: normalized(apply(matrix, emitTo, 0)) };
+    const [{ matrix }, { emitAt, barrel }] = [this.placed[joint], this.scene.joints[joint]];
+    return { at: apply(matrix, emitAt), to: normalized(apply(matrix, barrel, 0)) };
   }
 
   /**
@@ -170,7 +188,7 @@ export class Overlay {
   label(point, text, colour, below = 0) {
     const pixel = this.view.project(point);
     if (!pixel) return;
-    Object.assign(this.pen, { strokeStyle: "#14181f", fillStyle: colour, lineWidth: 3, lineJoin: "round" });
+    Object.assign(this.pen, { strokeStyle: "#14181f", fillStyle: colour, lineWidth: 2, lineJoin: "round", font: LABEL_FONT });
     this.pen.strokeText(text, pixel[0] + 5, pixel[1] + below);
     this.pen.fillText(text, pixel[0] + 5, pixel[1] + below);
   }

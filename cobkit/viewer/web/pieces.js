@@ -1,6 +1,6 @@
 // This module shows the tree of pieces, and for the chosen one its pose and the lines that last moved it.
 
-import { chooseJoint, choosePiece, goToStep } from "./commands.js";
+import { chooseJoint, choosePiece, goToStep, revealMover } from "./commands.js";
 import { button, byId, make, onKeys, refill, scrollWithin } from "./dom.js";
 import { CHANNELS, CHANNEL_NAMES, SCALE, TURN, VISIBLE, inUserUnits } from "./run.js";
 import { state, watch } from "./store.js";
@@ -58,8 +58,10 @@ function chosenIndex() {
 /** @param {number} index */
 function chooseEntry(index) {
   const entry = entries[index];
-  if (entry?.joint >= 0) chooseJoint(entry.joint);
-  else if (entry) choosePiece(entry.piece);
+  if (!entry) return;
+  if (entry.joint >= 0) chooseJoint(entry.joint);
+  else choosePiece(entry.piece);
+  revealMover();
 }
 
 function markChosen() {

@@ -142,6 +142,15 @@ export class Run {
   }
 
   /**
+   * Returns the steps that give a piece a command, in order.
+   * @param {number} piece
+   */
+  commandsOf(piece) {
+    const own = this.commands.filter(({ channel }) => Math.floor(channel / CHANNELS) === piece);
+    return own.flatMap(({ list }) => list.map(([step]) => step)).toSorted((a, b) => a - b);
+  }
+
+  /**
    * Returns the living threads. Each has the step at which it stands, or -1 before its first, and its next step.
    * @param {Moment} moment
    * @returns {{thread: Thread, step: number, next: number | undefined, isRunning: boolean}[]}

@@ -4,7 +4,6 @@ import { choosePiece } from "./commands.js";
 import { byId, make, onKeys, scrollWithin } from "./dom.js";
 import { colouredLines } from "./highlight.js";
 import { clamp } from "./math.js";
-import { CHANNELS } from "./run.js";
 import { state, update, watch } from "./store.js";
 
 const box = byId("source");
@@ -112,8 +111,7 @@ function markPiece() {
   for (const name of box.querySelectorAll(".chosen")) name.classList.remove("chosen");
   for (const name of box.querySelectorAll(`[data-piece="${chosen.piece}"]`)) name.classList.add("chosen");
   if (!run) return;
-  const commands = run.commands.filter(({ channel }) => Math.floor(channel / CHANNELS) === chosen.piece);
-  const places = new Set(commands.flatMap(({ list }) => list.map(([step]) => run.placeOf(step))));
+  const places = new Set(run.commandsOf(chosen.piece).map((step) => run.placeOf(step)));
   markLines("mover", [...places].filter(({ file }) => file === shown.name && !isBroken).map(({ line }) => line));
 }
 

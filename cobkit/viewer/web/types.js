@@ -69,7 +69,7 @@
  * @property {number[]} rotation
  * @property {number} scale
  * @property {Point} emitAt
- * @property {Point} emitTo
+ * @property {Point} barrel It points this way if it is a muzzle.
  * @property {number} first Its triangles begin at this index.
  * @property {number} count
  */

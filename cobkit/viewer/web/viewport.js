@@ -1,7 +1,7 @@
 // This module shows the model, and turns the mouse, fingers and keys on it into camera moves and choices.
 
 import { View, dolly, frameUnit, orbit } from "./camera.js";
-import { chooseJoint } from "./commands.js";
+import { chooseJoint, revealMover } from "./commands.js";
 import { byId, onKeys, pointerIn } from "./dom.js";
 import { add, apply } from "./math.js";
 import { Overlay } from "./overlay.js";
@@ -130,6 +130,10 @@ function click(x, y, onGround) {
   };
   const joint = scene.indices.length ? scene.pick(placed, view.eye, ray) : placed.findIndex(isAtPivot);
   const distance = -view.eye[1] / ray[1];
-  if (joint >= 0) chooseJoint(joint);
-  else if (distance > 0 && distance < 1e5) onGround(add(view.eye, ray, distance));
+  if (joint >= 0) {
+    chooseJoint(joint);
+    revealMover();
+  } else if (distance > 0 && distance < 1e5) {
+    onGround(add(view.eye, ray, distance));
+  }
 }
