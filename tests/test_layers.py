@@ -1,4 +1,4 @@
-"""Imports point one way, and the converters need nothing but the standard library."""
+"""Imports point one way, names are unique and documented, and the converters need nothing but the standard library."""
 
 import ast
 import pickle
@@ -6,45 +6,41 @@ import subprocess
 import sys
 import typing
 
+import conventions
 import pytest
 from helpers import ROOT
 
 import cobkit
 
-# Each may import those on its own line and above.
-LAYERS = [
-    ["base", "generated"],
-    ["fs"],
-    ["config", "workspace"],
-    ["cob"],
-    ["ir"],
-    ["asm", "bos"],
-    ["compiler", "formatter"],
-    ["decompiler"],
-    ["loader", "editing", "vm"],
-    ["game", "project"],
-    ["lint", "sim", "lua", "scaffold"],
-    ["check", "viewer"],
-    ["api", "cli", "lsp", "testing", "__init__", "__main__"],
-]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+
+@pytest.fixture(scope="module")
+def trees():
+    return conventions.modules(ROOT)
 
 
-def imported_on_load(tree):
-    for node in tree.body:
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("cobkit"):
-            parts = node.module.split(".")[1:2] or [alias.name for alias in node.names]
-            yield from (part for part in parts if part != "__version__")
+def test_imports_point_down(trees):
+    assert conventions.upward_imports(trees) == []
 
 
-def test_imports_point_down():
-    upward = [
-        (path.relative_to(ROOT).as_posix(), name)
-        for path in (ROOT / "cobkit").rglob("*.py")
-        for name in imported_on_load(ast.parse(path.read_text(encoding="utf-8")))
-        if LEVEL[name] > LEVEL[path.relative_to(ROOT / "cobkit").parts[0].removesuffix(".py")]
-    ]
-    assert upward == []
+def test_an_import_inside_a_function_is_seen():
+    trees = {"cob.reader": ast.parse("def read():\n    from cobkit.ir import lift"), "ir.lift": ast.parse("")}
+    assert conventions.upward_imports(trees) == ["cob.reader imports ir.lift"]
+
+
+def test_no_modules_import_each_other_in_a_circle(trees):
+    assert [circle for name in conventions.LEVELS if (circle := conventions.circle_within(name, trees))] == []
+
+
+def test_few_modules_lie_loose(trees):
+    assert len([name for name in trees if "." not in name and not name.startswith("__")]) <= 6
+
+
+def test_no_class_name_is_used_twice(trees):
+    assert conventions.repeated_classes(trees) == {}
+
+
+def test_every_public_name_has_a_docstring(trees):
+    assert conventions.undocumented(trees) == []
 
 
 def test_converters_run_without_site_packages(write):
