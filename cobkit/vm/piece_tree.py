@@ -18,7 +18,8 @@ from cobkit.vm.animation import CHANNELS, ONE
 if TYPE_CHECKING:
     from cobkit.game.models import Model
 
-_AHEAD: Final = (0.0, 0.0, 1.0)
+# mypyc cannot use a Final tuple as a default value.
+_AHEAD: Point = (0.0, 0.0, 1.0)
 _RADIANS: Final = tau / ONE
 _LOOSE_SPACING: Final = 12.0
 
