@@ -155,7 +155,7 @@ class _Question:
         from cobkit.compiler.scales.relatives import ScaleClaim, game_scales, origins_of
 
         if told:
-            return self._refuse([ScaleClaim(scale, "for some of its constants") for scale in told])
+            return self._refuse([ScaleClaim(scale, "by some of its constants") for scale in told])
         # The constants of the binary are all gone from the source, so a guess could change them.
         old_words = self._evidence.scaled_words(bracket) if self._evidence else set()
         is_edited = bool(old_words)

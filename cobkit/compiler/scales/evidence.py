@@ -88,7 +88,10 @@ class ScaleEvidence:
         if bracket == ANGULAR and len(tied) > 1:
             # Small angles are the same at each of these scales, but the ones that were edited may not be.
             roundest = roundest_angular_scales(self.scaled_words(bracket))
-            best = next((scale for scale in tied if scale in roundest), best)
+            other = next((scale for scale in tied if scale in roundest), best)
+            constants = [self._code.words[position] for position in positions]
+            if any(_values(constant, best)[0] != _values(constant, other)[0] for constant in constants):
+                return [best, other]
         # A new line may happen to give, at another scale, a word that an old line accounts for.
         rivals = [scale for scale, found in explained.items() if not found < explained[best]]
         return [best, *[scale for scale in rivals if not are_near(scale, best)]]
