@@ -10,12 +10,14 @@ from functools import partial
 from cobkit.base.diagnostics import ERROR, Diagnostic
 from cobkit.base.light_typing import Any
 from cobkit.cli import options, workers
+from cobkit.project.build.causes import some_names
 from cobkit.project.jobs import Job, Runner
 from cobkit.project.pairing import LeftOut
 from cobkit.workspace import Workspace
 
 SHORT_LIST = 8
 """Without -v, a longer list is cut short."""
+_FILES_WITH_ERRORS = 8
 _IN_FULL = 3
 """Without -v, more diagnostics than this are printed without their lines of source."""
 
@@ -60,18 +62,34 @@ def shortened(lines: Sequence[str], what: str, verbose: bool, most: int = SHORT_
     return [*lines[:most], f"... and {len(lines) - most} more {what}; -v shows them"]
 
 
-def diagnostic_lines(found: Iterable[Diagnostic], verbose: bool) -> list[str]:
-    """Returns every error and the first few warnings. One in a header is given once, however many units include it."""
+def diagnostic_lines(found: Iterable[Diagnostic], verbose: bool, in_full: int = _IN_FULL) -> list[str]:
+    """Returns the lines for some diagnostics. Of many, it gives the first error of each file and a few warnings.
+
+    One in a header is given once, however many units include it.
+    """
     distinct = list({(d.span, d.message): d for d in found}.values())
-    if verbose or len(distinct) <= _IN_FULL:
+    if verbose or len(distinct) <= in_full:
         return list(map(str, distinct))
-    errors = [_one_line(d) for d in distinct if d.severity == ERROR]
+    by_file: dict[str, list[Diagnostic]] = {}
+    for diagnostic in distinct:
+        if diagnostic.severity == ERROR:
+            by_file.setdefault(diagnostic.span.path, []).append(diagnostic)
+    if len(by_file) == 1:
+        errors = [str(error) for own in by_file.values() for error in own]
+    else:
+        errors = [_one_line(own[0]) + (f" (and {len(own) - 1} more)" if own[1:] else "") for own in by_file.values()]
+        errors = shortened(errors, "files with errors", verbose, _FILES_WITH_ERRORS)
     return errors + shortened([_one_line(d) for d in distinct if d.severity != ERROR], "warnings", verbose, _IN_FULL)
 
 
 def left_out_lines(left_out: Sequence[LeftOut], verbose: bool) -> list[str]:
     """Returns the lines that name the sources which a command passed over."""
-    return shortened([f"Left out {entry.path}: {entry.reason}" for entry in left_out], "are left out", verbose, 2)
+    if verbose or len(left_out) <= _IN_FULL:
+        return [f"Left out {entry.path}: {entry.reason}" for entry in left_out]
+    groups: dict[str, list[str]] = {}
+    for entry in left_out:
+        groups.setdefault("it is a header" if entry.is_header else entry.reason, []).append(entry.path)
+    return [f"Left out {some_names(paths)}: for each, {reason}" for reason, paths in groups.items()]
 
 
 def _one_line(diagnostic: Diagnostic) -> str:

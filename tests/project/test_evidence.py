@@ -134,6 +134,14 @@ def test_an_old_source_is_told_by_the_binary_beside_it_if_the_games_own_does_not
     assert cobkit.compile_file(source) == build(unit(1, 2), linear_scale=65536)
 
 
+def test_small_angles_do_not_tell_the_scale_of_a_large_one_that_was_edited(write):
+    text = "piece a; F() {{ turn a to x-axis <1> speed <{}>; }}"
+    pair(write, "a", text.format(70))
+    assert cobkit.compile_file(write("a.bos", text.format(140))) == build(text.format(140))
+    pair(write, "a", text.format(70), angular_scale=182.044)
+    assert "'.angular_scale 182' or '.angular_scale 182.044'" in refusal(write("a.bos", text.format(140)))
+
+
 def test_modinfo_means_spring(write):
     write("game/ModInfo.lua", "")
     assert cobkit.compile_file(write("game/scripts/a.bos", "F() { return 5 % 2; }")).cob.words[4] == 0x10034001

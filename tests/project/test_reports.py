@@ -55,6 +55,14 @@ def test_diff_shows_an_equal_hunk_once_and_no_source_whose_binary_is_the_same(ga
     assert len(json.loads(cli("diff", "../old", ".", "--format", "json").out)) == UNITS
 
 
+def test_a_build_with_many_errors_gives_the_first_of_each_file(cli, write):
+    for number in range(20):
+        write(f"u{number}.bos", "F() {\nhide a;\nhide b;\n}")
+    short = cli("build").err
+    assert (len(short.splitlines()), short.count("(and 1 more)"), "12 more files with errors" in short) == (11, 8, True)
+    assert cli("build", "-v").err.count("unknown piece") == 40
+
+
 def test_a_long_diff_is_cut_short_unless_all_is_asked_for(cli, write):
     for number in range(60):
         write(f"old/u{number}.cob", compiled(f"F() {{ sleep {number}; }}"))

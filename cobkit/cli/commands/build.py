@@ -16,6 +16,7 @@ from cobkit.project.statuses import BUILT, FAULTY, HELD, MATCH
 _POLL_SECONDS = 0.25
 _LOST_LINES = 24
 """Without -v, this much is shown of what a build would change in a held binary."""
+_HELD_LINES = 5
 _HELD_IN_FULL = 3
 
 _UNEXPLAINED_ADVICE = (
@@ -121,13 +122,14 @@ def _held_lines(held: list[BuildResult], verbose: bool) -> list[str]:
             lost = games.shortened(result.lost, "lines", verbose, _LOST_LINES)
             lines += [str(_hold(result)), *[f"    {line}" for line in lost]]
     else:
-        lines += games.shortened(_grouped_holds(others), "are held", verbose)
+        lines += games.shortened(_grouped_holds(others), "are held", verbose, _HELD_LINES)
     if any(result.difference for result in others):
         lines += _UNEXPLAINED_ADVICE
     if misread:
         names = some_names([result.binary for result in misread], len(misread) if verbose else _HELD_IN_FULL)
         lines.append(f"error: held back {names}: {misread[0].reason}")
-        lines += games.diagnostic_lines([place for result in misread for place in result.diagnostics], verbose)
+        places = [place for result in misread for place in result.diagnostics]
+        lines += games.diagnostic_lines(places, verbose, 0 if others else _HELD_IN_FULL)
         lines.append(MEANING_ADVICE)
     return lines
 

@@ -70,12 +70,12 @@ class BuildCache:
         return self._plan["value"] if is_same else None
 
     def store_plan(self, key: str, watched: Iterable[str], value: Any, sources: Iterable[str]) -> None:
-        """Stores a plan. Of the old results, only the matches of these sources stay, as a new file may end an error."""
+        """Stores a plan. Of the old results, the failures go, as a new file may change their messages."""
         self._plan = {"key": key, "watched": {path: self.checksum_of(path) for path in watched}, "value": value}
         kept = [source for source in sources if source in self._entries]
-        self._entries = {
-            source: self._entries[source] for source in kept if CacheEntry(*self._entries[source]).result is None
-        }
+        results = {source: CacheEntry(*self._entries[source]).result for source in kept}
+        passed = [source for source, result in results.items() if not result or BuildResult(*result).is_accepted]
+        self._entries = {source: self._entries[source] for source in passed}
         self._is_changed = True
 
     def result(self, task: BuildTask, game: Callable[[], str]) -> BuildResult | None:

@@ -32,7 +32,7 @@ def problems_by_cause(results: Iterable[BuildResult]) -> list[Diagnostic]:
     for causes, group in groups.items():
         if causes and len(group) > 1:
             message = shared_cause([result.binary for result in group], causes)
-            found.append(_stale(message, causes[0], group))
+            found.insert(0, _stale(message, causes[0], group))
         else:
             found += [_stale(result.difference, Span(result.binary), [result]) for result in group]
     # Units that share a header share its mistakes.

@@ -59,8 +59,17 @@ def make_plan(home: str, chosen: Settings, key: str, cache: BuildCache, workspac
 
 def _task(source: str, binary: str, chosen: Settings, workspace: Workspace) -> BuildTask:
     config = workspace.config(os.path.dirname(source))
-    settings = ascii([chosen, workspace.settings_for(source, chosen), config.rules if config else None])
+    shared = workspace.shared(_shared_settings, config.folder) if config else None
+    settings = ascii([chosen, workspace.settings_for(source, chosen), shared])
     return BuildTask(source, binary, f"{crc32(settings.encode()):08x}")
+
+
+def _shared_settings(folder: str, workspace: Workspace) -> int:
+    """Returns a checksum of what a cobkit.toml says about all units, besides their settings."""
+    config = workspace.config(folder)
+    assert config
+    missing = [name for name in config.common.get("held", ()) if workspace.files.find(folder, name) is None]
+    return crc32(ascii([config.rules, config.common.get("held"), missing]).encode())
 
 
 def _watched(home: str) -> tuple[list[str], list[str]]:
