@@ -250,9 +250,9 @@
   why: >-
     Lint works out each piece that the weapon's Query script can answer with, following its barrel counter. It reports
     a muzzle that never flashes beside a flash that never shoots, and a single muzzle such as `flare1` beside a
-    `flare2` that nothing uses.
+    `flare2` and a `flare3` that nothing uses. With only one such piece, it is a hint.
   faulty: |
-    piece flare1, flare2;
+    piece flare1, flare2, flare3;
     QueryPrimary(piecenum) { piecenum = flare1; }
   corrected: |
     piece flare1, flare2;

@@ -272,3 +272,9 @@ def test_an_effect_that_only_a_borrower_of_the_script_lacks_is_a_hint(cli, write
     write("units/tank.lua", 'return { tank = { sfxtypes = { explosiongenerators = { "a" } } } }')
     write("units/decoy.lua", 'return { decoy = { script = "tank.cob" } }')
     assert "info: this shows effect 1 of 'decoy'" in cli("lint", "--select", "missing-effect").out
+
+
+@pytest.mark.parametrize("path", ["units/tank.lua", "objects3d/tank.s3o"])
+def test_a_definition_or_a_model_is_not_read_as_a_script(cli, path):
+    result = cli("lint", EXAMPLE / path)
+    assert (result.status, "this is no BOS or COB script" in result.out) == (1, True)

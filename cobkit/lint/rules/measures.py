@@ -79,7 +79,7 @@ def _wrong_brackets(position: int, written: str, value: int, kind: str, role: st
 
 def _no_brackets(position: int, value: int, kind: str, role: str) -> Finding:
     opener, closer = _BRACKETS[kind]
-    amount = f"{value / _ONE:.2g} units" if kind == "distance" else f"{value * 360 / _ONE:.2g} degrees"
+    amount = f"{value / _ONE:.5f} units" if kind == "distance" else f"{value * 360 / _ONE:.2f} degrees"
     if role == "speed":
         amount += " a second"
     return Finding(position, f"without brackets, {value} is {amount}; did you mean {opener}{value}{closer}?")

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.base.diagnostics import WARNING
+from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import Procedure
 from cobkit.ir.const_eval import evaluate
@@ -30,10 +30,8 @@ def wrong_muzzles(context: LintContext) -> Iterator[Finding]:
             name = context.script.source_map.name_of(*static)
             message = f"'{name}' can be {min(skipping)}, and then this does not set its first parameter to a muzzle"
             yield Finding(header_of(query), message, WARNING, rule="query-unset")
-        elif answers and (
-            message := _mismatch(context, query, {piece for piece in answers.values() if piece is not None})
-        ):
-            yield Finding(header_of(query), message, rule="wrong-muzzle")
+        elif answers:
+            yield from _mismatches(context, query, {piece for piece in answers.values() if piece is not None})
 
 
 def _statics_in(query: Procedure) -> list[tuple[str, int]]:
@@ -62,18 +60,21 @@ def _answers(context: LintContext, query: Procedure) -> dict[int, int | None]:
     return answers
 
 
-def _mismatch(context: LintContext, query: Procedure, muzzles: set[int]) -> str:
+def _mismatches(context: LintContext, query: Procedure, muzzles: set[int]) -> Iterator[Finding]:
     names = context.script.cob.piece_names
-    if not muzzles <= set(range(len(names))):
-        return ""
+    pieces = set(range(len(names)))
+    if not muzzles <= pieces:
+        return
     weapon = weapon_of(query.name, query.engine)
     fires = [fire for fire in context.graph.playing("fire") if weapon_of(fire.name, fire.engine) == weapon]
-    flashes = {fire.inline(index)[0] for fire in fires for index in fire.where(opcodes.SHOW)} & set(range(len(names)))
+    flashes = {fire.inline(index)[0] for fire in fires for index in fire.where(opcodes.SHOW)} & pieces
+    first = names[min(muzzles)]
+    twins = [n for n, name in enumerate(names) if name.rstrip(_DIGITS) == first.rstrip(_DIGITS) and n not in muzzles]
     if muzzles & flashes and muzzles - flashes and flashes - muzzles:
         unlit, unused = names[min(muzzles - flashes)], names[min(flashes - muzzles)]
-        return f"shots can leave from '{unlit}', which never flashes, and never from '{unused}', which does"
-    stem = names[min(muzzles)].rstrip(_DIGITS)
-    twins = [n for n, name in enumerate(names) if name.rstrip(_DIGITS) == stem and n not in muzzles]
-    if len(muzzles) == 1 and twins and context.unused_pieces.issuperset(twins):
-        return f"every shot leaves from '{names[min(muzzles)]}', and '{names[twins[0]]}' is declared but never used"
-    return ""
+        message = f"shots can leave from '{unlit}', which never flashes, and never from '{unused}', which does"
+        yield Finding(header_of(query), message, rule="wrong-muzzle")
+    elif len(muzzles) == 1 and twins and context.unused_pieces.issuperset(twins):
+        message = f"every shot leaves from '{first}', and '{names[twins[0]]}' is declared but never used"
+        # One spare piece is often just left over from the script that this one was copied from.
+        yield Finding(header_of(query), message, "" if len(twins) > 1 else INFO, rule="wrong-muzzle")
