@@ -8,9 +8,10 @@ import re
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
 from cobkit.base.light_typing import Any, Final
-from cobkit.base.memo import memoize
+from cobkit.base.memo import remember
 from cobkit.cob.directives import STRING_PATTERN, parse_directive, parse_integer
-from cobkit.cob.instructions import ALL_BITS, AXES, wrap
+from cobkit.cob.instructions import AXES
+from cobkit.cob.words import ALL_BITS, wrap
 from cobkit.generated.decoder import decode, masked
 from cobkit.generated.encoder import MISNOMERS, WORDS
 
@@ -44,6 +45,7 @@ class ListingLine:
 
 
 BLANK: Final = ListingLine()
+_KNOWN: Final[dict[str, ListingLine]] = {}
 
 
 class _BadToken(ValueError):
@@ -52,9 +54,13 @@ class _BadToken(ValueError):
         self.token = token
 
 
-@memoize
 def parse_line(text: str) -> ListingLine:
     """Returns what a line says. A mistake in it becomes its problem."""
+    line = _KNOWN.get(text)
+    return remember(_KNOWN, text, _parse_labelled(text)) if line is None else line
+
+
+def _parse_labelled(text: str) -> ListingLine:
     found = _LABEL.match(text) if ":" in text else None
     label = found[1] if found else ""
     try:

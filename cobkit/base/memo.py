@@ -1,6 +1,6 @@
 """This module has a cache for the functions that run once for every line or statement."""
 
-# native: source
+# native: cob
 
 from __future__ import annotations
 
@@ -18,12 +18,17 @@ class _Memo(dict[Key, Value]):
         self._function = function
 
     def __missing__(self, key: Key) -> Value:
-        if len(self) >= limits.CACHE_ENTRIES:
-            self.clear()
-        value = self[key] = self._function(key)
-        return value
+        return remember(self, key, self._function(key))
 
 
 def memoize(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
     """Returns a function with a cache. Unlike with `lru_cache`, a hit is one dictionary look-up."""
     return _Memo(function).__getitem__
+
+
+def remember(cache: dict[Key, Value], key: Key, value: Value) -> Value:
+    """Stores a value in a bounded cache, and returns it. Compiled code reads its own dictionary faster than a memo."""
+    if len(cache) >= limits.CACHE_ENTRIES:
+        cache.clear()
+    cache[key] = value
+    return value

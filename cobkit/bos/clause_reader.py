@@ -8,7 +8,6 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem
-from cobkit.base.memo import memoize
 from cobkit.bos.clauses import (
     Clause,
     DeclareClause,
@@ -16,7 +15,7 @@ from cobkit.bos.clauses import (
     VerbatimClause,
     is_name,
 )
-from cobkit.bos.lexer import JOINT, VERBATIM, Line
+from cobkit.bos.lexer import JOINT, VERBATIM, Line, Tokens
 from cobkit.bos.locator import Locator
 from cobkit.bos.other_readings import parse_with_wide_ports, stand_in, with_hyphenated_names
 from cobkit.bos.parser import Mismatch, parse_clause
@@ -32,10 +31,14 @@ _MARGIN = 64
 _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 
 
-@memoize
 def whole_clauses(line: Line) -> tuple[Clause, ...]:
     """Returns the clauses of a line that reads the same wherever it stands. For other lines, it returns none."""
-    tokens = line.tokens
+    if line.clauses is None:
+        line.clauses = _parse_alone(line.tokens)
+    return line.clauses
+
+
+def _parse_alone(tokens: Tokens) -> tuple[Clause, ...]:
     if tokens[0] == VERBATIM:
         return (VerbatimClause(tokens[1]),)
     if JOINT in tokens:
@@ -87,9 +90,11 @@ class ClauseReader:
         for number, line in enumerate(self._lines):
             if number < unread:
                 continue
-            if whole := whole_clauses(line):
+            whole = whole_clauses(line)
+            if len(whole) > 0:
                 first_clauses.append(len(clauses))
-                clauses += whole
+                for clause in whole:
+                    clauses.append(clause)
                 continue
             self._read_passage(number)
             unread = len(first_clauses)

@@ -55,7 +55,8 @@ RawExpr = str | FormCall | Chain | Bracketed
 class Clause:
     """This is the base class of all clauses."""
 
-    __slots__ = ()
+    compiled: object = None
+    """The compiler keeps here the code that it has made of the clause, since units share most of their clauses."""
 
 
 class CallClause(Clause):
@@ -150,7 +151,7 @@ class VerbatimClause(Clause):
 
 def is_name(token: str) -> bool:
     """Tells whether a token is a name or a keyword."""
-    return token[:1].isalpha() or token[:1] == "_"
+    return len(token) > 0 and (token[0] == "_" or token[0].isalpha())
 
 
 def is_number(token: str) -> bool:

@@ -7,15 +7,16 @@ from __future__ import annotations
 import re
 
 from cobkit.base.light_typing import Final
-from cobkit.base.memo import memoize
+from cobkit.base.memo import remember
+from cobkit.bos.clauses import Clause
 from cobkit.cob.instructions import AXES
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
 
 Tokens = tuple[str, ...]
 
-JOINT = ""
+JOINT: Final = ""
 """This stands before a hyphen with no space around it, which may be part of a name: `tail-fin` or `n-1`."""
-VERBATIM = "\n"
+VERBATIM: Final = "\n"
 """This starts the tokens of a line in the syntax of listings. The line itself follows."""
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212" + b"\x96\x97".decode("ascii", "surrogateescape")
 
@@ -34,29 +35,43 @@ _VISIBLE = re.compile(r"[^\n\t]")
 
 
 class Line:
-    """This holds the tokens of a line. Equal lines share one object, which is a cheap key for what they parse to."""
+    """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
-    __slots__ = ("tokens",)
+    __slots__ = ("clauses", "tokens")
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens: Final = tokens
+        self.clauses: tuple[Clause, ...] | None = None
+        """The clause reader keeps here what the line parses to by itself."""
 
 
-_lex_word = memoize(TOKEN.findall)
+_WORDS: Final[dict[str, Tokens]] = {}
+_BY_TEXT: Final[dict[str, Line]] = {}
+_BY_TOKENS: Final[dict[Tokens, Line]] = {}
 
 
-def _read_line(text: str) -> Line:
+def line_with(tokens: Tokens) -> Line:
+    """Returns the one Line that has some tokens."""
+    line = _BY_TOKENS.get(tokens)
+    return remember(_BY_TOKENS, tokens, Line(tokens)) if line is None else line
+
+
+def read_line(text: str) -> Line:
+    """Returns the Line of a text that has no comments."""
+    line = _BY_TEXT.get(text)
+    return remember(_BY_TEXT, text, _lex_line(text)) if line is None else line
+
+
+def _lex_line(text: str) -> Line:
     tokens: list[str] = []
     # Only a string holds a space, and words repeat far more than lines do.
     for word in [text] if '"' in text else text.split():
-        tokens += _lex_word(word)
+        found = _WORDS.get(word)
+        for token in remember(_WORDS, word, tuple(TOKEN.findall(word))) if found is None else found:
+            tokens.append(token)
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return Line((VERBATIM, text[text.index(".") :]))
     return line_with(tuple(tokens))
-
-
-line_with = memoize(Line)
-read_line = memoize(_read_line)
 
 
 def lex(text: str) -> Tokens:

@@ -9,12 +9,15 @@ import re
 import struct
 from functools import lru_cache
 
-from cobkit.base import limits
+from cobkit.base.light_typing import Final
+from cobkit.base.memo import remember
 from cobkit.base.spec_types.dialects import Dialect
 
 _OCTAL = re.compile(r"-?0[0-7]*")
 _NUMBER = re.compile(r"-?(?:0[xX][0-9a-fA-F]+|[0-9]+\.?[0-9]*|\.[0-9]+)")
 _LONGEST = 100
+_HUGE: Final = 2.0**200
+_SIZES: Final[dict[str, float]] = {}
 
 
 def plain_value(text: str, dialect: Dialect) -> int:
@@ -52,7 +55,14 @@ def as_float32(scale: float) -> float:
     return value
 
 
-@lru_cache(limits.CACHE_ENTRIES)
+def literal_size(literal: str) -> float:
+    """Returns the number inside `[2.4]` or `<35>`. One too large for a float is cut to one that fits no word."""
+    size = _SIZES.get(literal)
+    if size is None:
+        size = remember(_SIZES, literal, max(-_HUGE, min(float(literal[1:-1]), _HUGE)))
+    return size
+
+
 def scaled_value(literal: str, scale: float, rounding: str) -> int:
     """Returns the value of `[2.4]` or `<35>`, before it is wrapped to 32 bits."""
     if rounding == "exact":
@@ -60,4 +70,4 @@ def scaled_value(literal: str, scale: float, rounding: str) -> int:
 
         return int(Fraction(literal[1:-1][:_LONGEST]) * Fraction(scale).limit_denominator(1_000_000))
     # Scriptor keeps its scales as float32 and multiplies in double; shipped bytes depend on both.
-    return round_as(float(literal[1:-1]) * as_float32(scale), rounding)
+    return round_as(literal_size(literal) * as_float32(scale), rounding)

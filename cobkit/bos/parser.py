@@ -6,11 +6,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import itemgetter
+from sys import intern
 
 from cobkit.base import limits
-from cobkit.base.light_typing import Any
-from cobkit.base.memo import memoize
+from cobkit.base.light_typing import Any, Final
+from cobkit.base.memo import remember
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
 from cobkit.bos.lexer import JOINT
@@ -18,10 +18,11 @@ from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
 
-END = "$END"
-WIDE_GET = "\0get"
+END: Final = "$END"
+WIDE_GET: Final = "\0get"
 """This token stands for a `get` whose port is a whole expression."""
-_STACK_LIMIT = 2 * limits.EXPRESSION_DEPTH
+_STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
+_SYMBOLS: Final[dict[str, str]] = {}
 
 
 class Mismatch(Exception):
@@ -33,16 +34,20 @@ class Mismatch(Exception):
         """This is empty if the clause nests too deeply."""
 
 
-@memoize
 def symbol_of(token: str) -> str:
     """Returns the grammar's symbol for a token."""
+    symbol = _SYMBOLS.get(token)
+    return remember(_SYMBOLS, token, _find_symbol(token)) if symbol is None else symbol
+
+
+def _find_symbol(token: str) -> str:
     if token == JOINT or token in MARKS:
         return token
     if token == WIDE_GET:
         return "_WIDE"
     if clauses.is_name(token):
         lower = token.lower()
-        return lower if lower in WORDS else "AXIS" if lower in AXES else "NAME"
+        return intern(lower) if lower in WORDS else "AXIS" if lower in AXES else "NAME"
     if clauses.is_scaled(token):
         return "SCALED"
     return "NUMBER" if clauses.is_number(token) else "STRING" if len(token) > 1 and token[0] == '"' else token
@@ -93,26 +98,36 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _reducer(builder: str, length: int, kept: tuple[int, ...]) -> Callable[[list[Any]], Any] | None:
-    """Returns what builds a rule's value from those of its symbols, or None if one value just passes through."""
-    if not builder:
-        return itemgetter(kept[0]) if length > 1 else None
-    role, _, number = builder.rpartition("_")
-    if number.isdigit():
-        form = FORMS[int(number)]
-        if role == "statement":
-            return lambda values: CallClause(FormCall(form, tuple([values[index] for index in kept])))
-        return lambda values: FormCall(form, tuple([values[index] for index in kept]))
-    build = _BUILDERS[builder]
-    return lambda values: build(*[values[index] for index in kept])
+class _Rule:
+    """This is a rule of the grammar, with what builds its value from those of its symbols."""
+
+    def __init__(self, result: str, length: int, builder: str, kept: tuple[int, ...]) -> None:
+        role, _, number = builder.rpartition("_")
+        self.result = result
+        self.length = length
+        self.kept = list(kept)
+        self.is_clause = result == "clause"
+        self.passes_through = not builder and length == 1
+        self.form = FORMS[int(number)] if number.isdigit() else None
+        self.is_statement = role == "statement"
+        self.builder = _BUILDERS.get(builder)
+
+    def build(self, values: list[Any], first: int) -> Any:
+        parts = [values[first + index] for index in self.kept]
+        if self.form is not None:
+            call = FormCall(self.form, tuple(parts))
+            return CallClause(call) if self.is_statement else call
+        return self.builder(*parts) if self.builder is not None else parts[0]
 
 
-_RULES = [(result, length, _reducer(builder, length, kept)) for result, length, builder, kept in RULES]
+_RULES: Final = [_Rule(result, length, builder, kept) for result, length, builder, kept in RULES]
+_ROWS: Final = list(ROWS)
+_FORCED: Final = list(FORCED)
 
 
 def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False) -> tuple[Clause, int]:
     """Returns the clause that starts at a token, and the index of the token after it."""
-    rows = ROWS
+    rows = _ROWS
     states = [0]
     values: list[Any] = []
     state = 0
@@ -120,8 +135,8 @@ def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False)
     end = len(tokens)
     symbol = "NAME" if first_is_name else symbol_of(tokens[index])
     while True:
-        action = FORCED[state] or rows[state].get(symbol)
-        if action is None:
+        action = _FORCED[state] or rows[state].get(symbol, 0)
+        if action == 0:
             if symbol == JOINT:
                 index += 1
                 symbol = symbol_of(tokens[index]) if index < end else END
@@ -139,16 +154,18 @@ def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False)
             if len(values) > _STACK_LIMIT:
                 raise Mismatch(index - 1, ())
         else:
-            result, length, reduce = _RULES[~action]
-            if reduce is None:
-                states[-1] = state = rows[states[-2]][result]
+            rule = _RULES[~action]
+            if rule.passes_through:
+                states[-1] = state = rows[states[-2]][rule.result]
                 continue
-            first = len(values) - length
-            value = reduce(values[first:])
-            if result == "clause":
+            first = len(values) - rule.length
+            value = rule.build(values, first)
+            if rule.is_clause:
                 clause: Clause = value
                 return clause, index
-            del states[first + 1 :]
-            values[first:] = (value,)
-            state = rows[states[-1]][result]
+            while len(values) > first:
+                states.pop()
+                values.pop()
+            values.append(value)
+            state = rows[states[-1]][rule.result]
             states.append(state)

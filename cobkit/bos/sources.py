@@ -28,7 +28,7 @@ class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = unify_line_ends(text)
-        if self.text.count("\n") >= limits.SOURCE_LINES:
+        if len(self.text) >= limits.SOURCE_LINES and self.text.count("\n") >= limits.SOURCE_LINES:
             raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
         code, self.unclosed_comment = blank_comments(self.text)
         self.lines = code.split("\n")
@@ -37,7 +37,7 @@ class Source:
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
-        self.lexed = list(map(read_line, self.lines))
+        self.lexed = [read_line(line) for line in self.lines]
         self.size = sum([len(line.tokens) for line in self.lexed])
         """This counts its tokens."""
         self._check_size(self.size)

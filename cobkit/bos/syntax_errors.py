@@ -62,7 +62,7 @@ def _expected(tokens: list[str], error: Mismatch) -> str:
         return "a statement"
     if "NUMBER" in symbols and "*" not in symbols:
         return "a value"
-    if "*" in symbols:
+    if "*" in symbols or (symbols == {")"} and tokens[error.index - 1] != "("):
         # The tables merge all that can follow a value anywhere; only this statement's own words help.
         seen = tokens[: error.index]
         if seen.count("(") > seen.count(")"):

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types import Engine, Opcode
+from cobkit.cob.words import ALL_BITS as ALL_BITS
+from cobkit.cob.words import wrap as wrap
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.decoder import BY_WORD, decode, masked
 
 AXES = ("x-axis", "y-axis", "z-axis")
-ALL_BITS = 0xFFFFFFFF
 
 
 class Instruction(NamedTuple):
@@ -58,11 +59,6 @@ def executed(word: int, engine: Engine) -> Opcode | None:
 def pushes(opcode: Opcode, engine: str) -> bool:
     """Tells whether an opcode leaves a value on the stack, on an engine."""
     return opcode.engines.get(engine, opcode).pushes
-
-
-def wrap(value: int) -> int:
-    """Returns a number cut to a signed 32-bit word."""
-    return ((value + 0x80000000) & ALL_BITS) - 0x80000000
 
 
 def compute(opcode: Opcode, engine: str, *operands: int) -> int | None:

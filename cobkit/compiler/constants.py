@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.base.light_typing import Any, Final, NamedTuple
 from cobkit.bos.numbers import round_as, scaled_value
 from cobkit.compiler.folding import INTEGER_RUN, float_value, integer_value
 
-LINEAR = "["
-ANGULAR = "<"
+LINEAR: Final = "["
+ANGULAR: Final = "<"
 
 Constant = str | tuple[Any, ...]
 """A constant is the text of one scaled literal, or a run of literals and operators that the dialect folds."""

@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from cobkit.base.diagnostics import Problem
@@ -32,9 +31,12 @@ _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 class _Packed:
     """This is a finished template. A game has tens of thousands, so it is as small as can be."""
 
-    __slots__ = ("fixups", "unusual", "words")
+    __slots__ = ("fixups", "other", "target", "unusual", "words")
 
-    def __init__(self, template: Template) -> None:
+    def __init__(self, template: Template, target: Target) -> None:
+        self.target = target
+        self.other: _Packed | None = None
+        """This is the same clause, for another target."""
         self.words = tuple(template.words)
         self.fixups = _shared(tuple(template.fixups))
         is_usual = template.is_plain and not (template.ends or template.is_doubtful)
@@ -51,12 +53,13 @@ def _pack(clause: Clause, target: Target) -> _Packed:
     dialect = DIALECTS[target.dialect]
     if template.is_doubtful and template.may_regroup and dialect.groups_like in dialect.compare_with:
         template = regrouped(clause, template, target)
-    return _Packed(template)
+    return _Packed(template, target)
 
 
 @lru_cache(16)
-def _packer(target: Target) -> Callable[[Clause], _Packed]:
-    return memoize(lambda clause: _pack(clause, target))
+def _interned(target: Target) -> Target:
+    """Returns one object for equal targets, which is quick to compare."""
+    return target
 
 
 class Emitter:
@@ -84,9 +87,19 @@ class Emitter:
 
     def set_unchecked(self, is_unchecked: bool) -> None:
         """Starts or ends a stretch that compiles as it is written, even where the engine would fail on it."""
-        self.target = self.target._replace(is_unchecked=is_unchecked)
-        self._packed = _packer(self.target)
+        self.target = _interned(self.target._replace(is_unchecked=is_unchecked))
         self.scope.is_lenient = is_unchecked or self.dialect.decompiled
+
+    def _packed(self, clause: Clause) -> _Packed:
+        first = clause.compiled
+        latest = packed = first if isinstance(first, _Packed) else None
+        while packed is not None and packed.target is not self.target and packed.target != self.target:
+            packed = packed.other
+        if packed is None:
+            packed = _pack(clause, self.target)
+            packed.other = latest
+            clause.compiled = packed
+        return packed
 
     def report(self, problem: Problem) -> None:
         """Reports a problem with the present clause."""
@@ -103,7 +116,7 @@ class Emitter:
             packed = self._prepare(clause, packed, packed.unusual)
         code = self.code
         start = len(code)
-        code += packed.words
+        code.extend(packed.words)
         for offset, kind, name in packed.fixups:
             piece = self.scope.pieces.get(name) if kind == "piece" else None
             if piece is None:

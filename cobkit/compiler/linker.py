@@ -5,18 +5,16 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Quota, raise_errors
-from cobkit.base.light_typing import Any
-from cobkit.base.memo import memoize
 from cobkit.base.settings import format_scale
 from cobkit.cob.container import Cob
-from cobkit.cob.instructions import wrap
+from cobkit.cob.words import wrap
 from cobkit.compiler.constants import Constant, Scales, is_nonzero_literal
 from cobkit.compiler.differences import RULE, warned_differences
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode, in_reading_order
+from cobkit.compiler.values import values_of
 
 
 def link(code: ObjectCode, scales: Scales, strict: bool = False) -> CompiledUnit:
@@ -42,13 +40,12 @@ def relocate(code: ObjectCode, scales: Scales) -> tuple[Cob, list[tuple[int, Pro
     if not code.relocations:
         return code.draft, problems
     words = list(code.words)
-    usual_value = _usual_values(scales)
-    for position in code.relocations:
-        value = usual_value(words[position])
-        if value is None:
+    constants = [words[position] for position in code.relocations]
+    for position, value in zip(code.relocations, values_of(constants, scales)):
+        word = wrap(value)
+        if word != value or (value == 0 and is_nonzero_literal(words[position])):
             problems.append((position, _odd_constant(words[position], scales)))
-            value = wrap(scales.value_of(words[position]))
-        words[position] = value
+        words[position] = word
     return code.draft._replace(code=struct.pack(f"<{len(words)}i", *words)), problems
 
 
@@ -68,17 +65,6 @@ def _linked(code: ObjectCode, scales: Scales) -> tuple[Cob, tuple[Diagnostic, ..
         if message := quota.admit(WARNING, RULE, difference.message):
             found.append(difference._replace(message=message).diagnostic(code))
     return cob, in_reading_order(found)
-
-
-@lru_cache(16)
-def _usual_values(scales: Scales) -> Callable[[Any], int | None]:
-    """Returns a function that gives a constant's value, or None if it overflows or vanishes."""
-
-    def usual_value(constant: Any) -> int | None:
-        value = scales.value_of(constant)
-        return None if value != wrap(value) or (not value and is_nonzero_literal(constant)) else value
-
-    return memoize(usual_value)
 
 
 def _odd_constant(constant: Constant, scales: Scales) -> Problem:

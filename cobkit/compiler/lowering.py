@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, Final
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 from cobkit.bos.clauses import (
     AssignClause,
@@ -24,15 +24,17 @@ from cobkit.bos.clauses import (
 from cobkit.bos.grouping import Operation
 from cobkit.bos.numbers import plain_value
 from cobkit.bos.symbols import is_constant_for
-from cobkit.cob.instructions import AXES, pushes, wrap
+from cobkit.cob.instructions import AXES, pushes
+from cobkit.cob.words import wrap
 from cobkit.compiler import folding
 from cobkit.compiler.target import Target
 from cobkit.generated import opcodes
 from cobkit.generated.opcodes import OPCODES
 from cobkit.generated.profiles import DIALECTS
 
-PUSH = opcodes.PUSH_CONST.word
-_NO_PIECES: dict[str, int] = {}
+PUSH: Final = opcodes.PUSH_CONST.word
+_AXIS_NUMBERS: Final = {axis: number for number, axis in enumerate(AXES)}
+_NO_PIECES: Final[dict[str, int]] = {}
 _NOTABLE_LOSS = 0.05
 """Outside a product, a fraction gets a warning only if the number changes by this share."""
 
@@ -111,7 +113,7 @@ class _Lowering:
 
     def _value(self, expr: Any, kind: str) -> None:
         if isinstance(expr, str):
-            if expr[0] in "<[":
+            if expr[0] == "<" or expr[0] == "[":
                 self._push(expr)
             elif is_number(expr):
                 self._push(wrap(self._number(expr)))
@@ -129,7 +131,8 @@ class _Lowering:
             self._call(expr)
 
     def _push(self, constant: Any) -> None:
-        self._words += (PUSH, constant)
+        self._words.append(PUSH)
+        self._words.append(constant)
         if self._terms is not None:
             self._terms.append(Term(None, 0, constant, ""))
 
@@ -144,7 +147,8 @@ class _Lowering:
         else:
             fixup = "constant" if is_constant_for(token, kind) else "load"
             self._template.fixups.append((len(self._words), fixup, token))
-        self._words += (PUSH, 0)
+        self._words.append(PUSH)
+        self._words.append(0)
         if self._terms is not None:
             self._terms.append(Term(None, 0, 0, token))
 
@@ -248,7 +252,7 @@ class _Lowering:
     def _inline(self, kind: str, operand: Any) -> None:
         words = self._words
         if kind == "axis":
-            axis = AXES.index(operand.lower())
+            axis = _AXIS_NUMBERS[operand] if operand in _AXIS_NUMBERS else AXES.index(operand.lower())
             words.append(self._axes.targets[axis] if self._axes else axis)
         elif kind == "count":
             words.append(len(operand))
@@ -336,4 +340,4 @@ def _is_doubtful(operands: list[Any], operators: list[str]) -> bool:
     if len(operators) == 1:
         # Only two literals can be folded.
         return operators[0] != "|" and not any([operand[0].isalpha() for operand in operands])
-    return set(operators) != {"|"}
+    return not operators or operators.count("|") < len(operators)

@@ -4,17 +4,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, Final
 from cobkit.base.memo import memoize
 from cobkit.base.spec_types import Engine
-from cobkit.bos.numbers import scaled_value
+from cobkit.bos.numbers import literal_size, scaled_value
 from cobkit.cob.container import Cob
-from cobkit.cob.instructions import wrap
+from cobkit.cob.words import wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
+from cobkit.compiler.values import words_of
 from cobkit.generated.decoder import BY_WORD
 from cobkit.generated.profiles import ENGINES, USUAL_SCALES
 
@@ -23,9 +24,11 @@ _SCALED_OPCODES = {
     for bracket, wanted in ((LINEAR, "distance"), (ANGULAR, "angle"))
 }
 # A decompiler prints too few digits, so its constants come back only if they are rounded to the nearest.
-_ROUNDINGS = ("truncate", "nearest")
-_SMALLEST_TELLING = 16
+_ROUNDINGS: Final = ("truncate", "nearest")
+_SMALLEST_TELLING: Final = 16
 """A smaller word may be the same at two scales."""
+_LEAST_LINEAR: Final = min(USUAL_SCALES[LINEAR])
+_LEAST_ANGULAR: Final = min(USUAL_SCALES[ANGULAR])
 _FEWEST_IN_ORDER = 3
 """Fewer distinct values than this could turn up in the right order by chance."""
 _MOST_CANDIDATES = 12
@@ -34,15 +37,20 @@ Sites = dict[tuple[Any, ...], list[Any]]
 """These are constants by their use: the instruction, its axis, their place in it, its piece and its script."""
 
 
-@memoize
 def bracket_told_by(constant: Any) -> str:
     """Returns the bracket of a constant that is large enough to tell scales apart, or else nothing."""
     if isinstance(constant, int):
         return ""
     if isinstance(constant, str):
-        is_large = abs(float(constant[1:-1])) * min(USUAL_SCALES[constant[0]]) >= _SMALLEST_TELLING
-        return constant[0] if is_large else ""
-    usual = Scales(min(USUAL_SCALES[LINEAR]), min(USUAL_SCALES[ANGULAR]), _ROUNDINGS[0])
+        is_linear = constant[0] == "["
+        is_large = abs(literal_size(constant)) * (_LEAST_LINEAR if is_linear else _LEAST_ANGULAR) >= _SMALLEST_TELLING
+        return (LINEAR if is_linear else ANGULAR) if is_large else ""
+    return _bracket_of_run(constant)
+
+
+@memoize
+def _bracket_of_run(constant: Any) -> str:
+    usual = Scales(_LEAST_LINEAR, _LEAST_ANGULAR, _ROUNDINGS[0])
     doubled = {LINEAR: usual._replace(linear=2 * usual.linear), ANGULAR: usual._replace(angular=2 * usual.angular)}
     for bracket, scales in doubled.items():
         if abs(scales.value_of(constant) - usual.value_of(constant)) >= _SMALLEST_TELLING:
@@ -156,8 +164,9 @@ def scales_with_all(literals: Iterable[str], words: set[int], bracket: str) -> t
     telling = [literal for literal in literals if bracket_told_by(literal) == bracket]
     found = []
     for scale in USUAL_SCALES[bracket] if telling else ():
-        truncated, nearest = [_values_at(scale, rounding) for rounding in _ROUNDINGS]
-        if all(truncated(literal) in words or nearest(literal) in words for literal in telling):
+        truncated = words_of(telling, Scales(scale, scale, _ROUNDINGS[0]))
+        missing = [literal for literal, word in zip(telling, truncated) if word not in words]
+        if words.issuperset(words_of(missing, Scales(scale, scale, _ROUNDINGS[1]))):
             found.append(scale)
     return tuple(found)
 
@@ -171,24 +180,21 @@ def roundest_angular_scales(words: set[int]) -> list[float]:
     return [scale for scale, count in counts.items() if count == max(counts.values())]
 
 
-@lru_cache(64)
-def _values_at(scale: float, rounding: str) -> Callable[[Any], int]:
-    scales = Scales(scale, scale, rounding)
-    return memoize(lambda constant: wrap(scales.value_of(constant)))
-
-
 def _values(literal: Any, scale: float) -> list[int]:
-    return [_values_at(scale, rounding)(literal) for rounding in _ROUNDINGS]
+    if isinstance(literal, str):
+        return [wrap(scaled_value(literal, scale, rounding)) for rounding in _ROUNDINGS]
+    return [wrap(Scales(scale, scale, rounding).value_of(literal)) for rounding in _ROUNDINGS]
 
 
 def _scale_of_all(code: ObjectCode, positions: list[int], words: tuple[int, ...], bracket: str) -> float | None:
     """Returns the scale at which no constant has changed. This settles most units, and needs no lifting."""
-    literals = [code.words[position] for position in positions]
-    in_place = [words[position] for position in positions] if len(words) == len(code.words) else []
+    source_words = code.words
+    literals = [source_words[position] for position in positions]
+    in_place = [words[position] for position in positions] if len(words) == len(source_words) else []
     has_enough = len(set(literals)) >= _FEWEST_IN_ORDER
     for rounding in _ROUNDINGS:
         for scale in USUAL_SCALES[bracket]:
-            values = list(map(_values_at(scale, rounding), literals))
+            values = words_of(literals, Scales(scale, scale, rounding))
             if values == in_place or (has_enough and _appear_in_order(values, words)):
                 return scale
     return None
