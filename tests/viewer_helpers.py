@@ -15,7 +15,7 @@ def look(page, expression):
 def wait_until(page, expression):
     page.evaluate(
         f"""import('viewer/store.js').then(async ({{ state }}) => {{
-        const deadline = Date.now() + 60000;
+        const deadline = Date.now() + 15000;
         while (!({expression})) {{
             if (Date.now() > deadline) throw new Error('it never came true');
             await new Promise((resolve) => setTimeout(resolve, 20));
@@ -42,7 +42,8 @@ def line(page, text):
 def click_at(page, point):
     """Clicks where a point of the unit's space is drawn."""
     pixel = page.evaluate(
-        "point => import('viewer/camera.js').then(({ View }) => new View(marks.getBoundingClientRect()).project(point))", point
+        "point => import('viewer/camera.js').then(({ View }) => new View(marks.getBoundingClientRect()).project(point))",
+        point,
     )
     page.locator("#marks").click(position=dict(zip("xy", pixel)))
 

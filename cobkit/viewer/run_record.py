@@ -37,7 +37,7 @@ def run_record(
         "engine": machine.engine.title,
         "rate": machine.semantics.tick_rate,
         "ticks": max(machine.tick, 1),
-        "cutAt": tracer.cut_at or recording.cut_at,
+        "cutAt": recording.cut_at if tracer.cut_at is None else tracer.cut_at,
         "stages": [(tick, printable(name)) for tick, name in stages],
         "scripts": [printable(script.name) for script in machine.script_table],
         "pieces": list(map(printable, pieces)),

@@ -56,13 +56,15 @@ class TextureLoader:
         columns = ceil(sqrt(len(looks))) or 1
         side = max(1, min(_CELL, _SIDE // columns))
         picture = Image.new("RGB", (columns * side, columns * side), _PLAIN)
-        team_names = self._bytes(f"{_FACE_FOLDER}/teamtex.txt").decode("latin-1").lower().split()
+        team_names = set(
+            map(str.strip, self._bytes(f"{_FACE_FOLDER}/teamtex.txt").decode("latin-1").lower().split("\n"))
+        )
         palette = self._bytes(f"{_FACE_FOLDER}/palette.pal")
         cells = []
         for number, look in enumerate(looks):
             left, top = number % columns * side, number // columns * side
             if isinstance(look, str):
-                if face := self._face(look, look.lower() in team_names):
+                if face := self._face(look, team_names):
                     picture.paste(face.resize((side, side)), (left, top))
             elif look >= 0 and len(colour := palette[4 * look : 4 * look + 3]) == 3:
                 picture.paste(tuple(colour), (left, top, left + side, top + side))
@@ -72,14 +74,14 @@ class TextureLoader:
             cells.append((x0, y0, x1, y1))
         return _data_address(picture), cells
 
-    def _face(self, name: str, has_team_colour: bool) -> Image.Image | None:
-        stem = f"{_FACE_FOLDER}/{name}{'' if has_team_colour else '00'}"
-        image = _image(self._bytes(f"{stem}.tga") or self._bytes(f"{stem}.bmp"))
+    def _face(self, name: str, team_names: set[str]) -> Image.Image | None:
+        stem = name.lower() if name.lower() in team_names else f"{name.lower()}00"
+        image = _image(self._bytes(f"{_FACE_FOLDER}/{stem}.tga") or self._bytes(f"{_FACE_FOLDER}/{stem}.bmp"))
         if image is None:
             self.missing.append(name)
             return None
         image = image.convert("RGB")
-        if not has_team_colour:
+        if stem not in team_names:
             return image
         # Pure purple stands for the team's colour, and its brightness is kept.
         red, green, blue = image.split()

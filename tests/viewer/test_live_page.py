@@ -156,7 +156,9 @@ def test_a_save_replays_to_the_same_moment(view, page, game):
 
     maker = runpy.run_path(str(EXAMPLE.parent / "make_models.py"))
     tank = maker["tank"]()
-    (game / "objects3d/tank.s3o").write_bytes(maker["as_s3o"](tank._replace(children=[maker["Piece"]("flag", (0, 9, 0)), *tank.children])))
+    (game / "objects3d/tank.s3o").write_bytes(
+        maker["as_s3o"](tank._replace(children=[maker["Piece"]("flag", (0, 9, 0)), *tank.children]))
+    )
     expect(page.locator("#tree")).to_contain_text("flag")
     expect(page.locator("#tree [aria-selected=true]")).to_have_text("turret")
     assert look(page, "[state.moment.tick, state.camera]") == [105, camera]

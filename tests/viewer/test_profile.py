@@ -45,8 +45,18 @@ def test_work_is_counted_by_line_and_by_script(cli, write):
     idle = profile(cli, write)["idle"]
     lines, scripts = by("line", idle["lines"]), by("name", idle["scripts"])
     # On Spring, a sleep of 300 ms takes 10 ticks.
-    assert (lines[5]["wakeups"], lines[8]["instructions"], lines[12]["threads"], lines[15]["animation_steps"]) == (3, 12, 3, 30)
-    assert (scripts["Beat"]["wakeups"], scripts["Beat"]["engine_calls"], idle["wakeups"], idle["callins"]) == (3, 0, 9, 0)
+    assert (lines[5]["wakeups"], lines[8]["instructions"], lines[12]["threads"], lines[15]["animation_steps"]) == (
+        3,
+        12,
+        3,
+        30,
+    )
+    assert (scripts["Beat"]["wakeups"], scripts["Beat"]["engine_calls"], idle["wakeups"], idle["callins"]) == (
+        3,
+        0,
+        9,
+        0,
+    )
     for whole in (idle["lines"], idle["scripts"]):
         assert sum(entry["cost"] for entry in whole) == pytest.approx(idle["cost"], abs=0.1)
     assert idle["cost"] == pytest.approx(sum(idle[kind] * weight for kind, weight in WEIGHTS.items()), rel=0.001)
@@ -54,7 +64,14 @@ def test_work_is_counted_by_line_and_by_script(cli, write):
 
 def test_the_states_are_counted_apart(cli, write):
     phases = profile(cli, write)
-    calls = {name: {line: entry["engine_calls"] for line, entry in by("line", phases[name]["lines"]).items() if entry["engine_calls"]} for name in ("idle", "moving", "fighting")}
+    calls = {
+        name: {
+            line: entry["engine_calls"]
+            for line, entry in by("line", phases[name]["lines"]).items()
+            if entry["engine_calls"]
+        }
+        for name in ("idle", "moving", "fighting")
+    }
     assert calls == {"idle": {}, "moving": {4: 3}, "fighting": {20: 2}}
     aim = by("name", phases["fighting"]["scripts"])["AimWeapon1"]
     assert (aim["callins"], aim["stack"]) == (2, 3)
@@ -63,7 +80,9 @@ def test_the_states_are_counted_apart(cli, write):
 @pytest.mark.parametrize("engine", ["spring", "ta"])
 def test_only_a_loop_that_changes_nothing_polls(cli, write, engine):
     phases = profile(cli, write, engine=engine)
-    assert [(loop["script"], loop["line"], loop["text"]) for loop in phases["idle"]["polling"]] == [("Poll", 5, "sleep 300;")]
+    assert [(loop["script"], loop["line"], loop["text"]) for loop in phases["idle"]["polling"]] == [
+        ("Poll", 5, "sleep 300;")
+    ]
     assert phases["moving"]["polling"] == []
 
 

@@ -43,7 +43,8 @@ Create()
 @pytest.fixture
 def show(cli, page):
     def open_page(*arguments):
-        cli("simulate", *arguments, "--search=0" if "--call" not in arguments else "--seed=0", "--html", "run.html")
+        outcome = cli("simulate", *arguments, "--html", "run.html")
+        assert Path("run.html").exists(), outcome
         page.goto(Path("run.html").resolve().as_uri())
         page.wait_for_selector("body:not(.no-run)")
 
@@ -66,7 +67,10 @@ def test_the_page_puts_pieces_where_the_simulator_does(show, page, game):
     show(script, "--call=Bend", "--ticks=70")
     page.keyboard.press("End")
     machine = play(load_unit(str(script), Settings(), Workspace()), RunOptions(call="Bend", ticks=70)).machine
-    drawn = look(page, "state.scene.place(state.run.record.drivers, state.run.pose(state.moment)).map((joint) => joint.matrix.slice(12, 15))")
+    drawn = look(
+        page,
+        "state.scene.place(state.run.record.drivers, state.run.pose(state.moment)).map((joint) => joint.matrix.slice(12, 15))",
+    )
     for joint, place in zip(machine.pieces.joints, drawn, strict=True):
         assert place == pytest.approx(machine.pieces.position(joint.piece, machine.motion.values), abs=0.01)
 
@@ -123,7 +127,11 @@ def test_the_camera_is_free_during_playback(show, page):
     for key in ("ArrowLeft", "+", "Shift+ArrowUp"):
         page.keyboard.press(key)
     moved = look(page, "state.camera")
-    assert (moved["yaw"] > dragged["yaw"], moved["distance"] < dragged["distance"], moved["centre"] != dragged["centre"]) == (True,) * 3
+    assert (
+        moved["yaw"] > dragged["yaw"],
+        moved["distance"] < dragged["distance"],
+        moved["centre"] != dragged["centre"],
+    ) == (True,) * 3
     wait_until(page, f"state.moment.tick > {look(page, 'state.moment.tick') + 3}")
     assert look(page, "[state.camera, state.isPlaying]") == [moved, True]
     page.keyboard.press("Space")
@@ -190,7 +198,9 @@ def test_a_piece_names_the_lines_that_moved_it(show, page, write):
     show(write("a.bos", NESTED), "--engine=spring", "--call=Outer")
     page.locator("#tree").get_by_text("arm").click()
     press(page, "To the end")
-    expect(page.locator(".channel")).to_have_text([re.compile(r"move y2\.50a\.bos:17 at 0\.40 s"), re.compile(r"turn x30\.0°a\.bos:5 at")])
+    expect(page.locator(".channel")).to_have_text(
+        [re.compile(r"move y2\.50a\.bos:17 at 0\.40 s"), re.compile(r"turn x30\.0°a\.bos:5 at")]
+    )
     page.locator(".channel .link").first.click()
     expect(page.locator(".row.running")).to_contain_text("move arm")
     expect(page.locator(".channel")).to_have_count(1)

@@ -6,6 +6,7 @@ import json
 import struct
 
 import pytest
+from cobkit.generated.semantics import SEMANTICS
 from helpers import EXAMPLE
 from PIL import Image
 
@@ -13,7 +14,6 @@ from cobkit.fs.files import Files
 from cobkit.game.models import Model, ModelPiece, read_model
 from cobkit.game.models.pieces import Face
 from cobkit.game.tree import GameTree
-from cobkit.generated.semantics import SEMANTICS
 from cobkit.viewer.scene import scene_record
 from cobkit.viewer.textures import TextureLoader
 from cobkit.vm.piece_tree import PieceTree
@@ -69,25 +69,38 @@ def test_a_missing_or_damaged_texture_is_named(write, content):
 
 def test_the_faces_of_a_3do_have_textures_the_team_colour_or_the_palette(write):
     write("unittextures/tatex/Hull00.BMP", picture("BMP", RED, GREEN))
-    write("unittextures/tatex/logo.tga", picture("TGA", (200, 0, 200)))
-    write("unittextures/tatex/teamtex.txt", "Logo\r\n")
+    write("unittextures/tatex/a logo.tga", picture("TGA", (200, 0, 200)))
+    write("unittextures/tatex/flag00.tga", picture("TGA", (200, 0, 200)))
+    write("unittextures/tatex/teamtex.txt", "A Logo\r\nflag00\r\n")
     write("unittextures/tatex/palette.pal", bytes(4) + bytes((*GREEN, 0)))
-    faces = [Face((0, 1, 2, 3), "hidden", 0), Face((1, 2, 3, 0), "HULL", 0), Face((0, 1, 2), "logo", 0), Face((1, 2, 3), "", 1), Face((0, 2, 3), "lost", 0)]
+    faces = [
+        Face((0, 1, 2, 3), "hidden", 0),
+        Face((1, 2, 3, 0), "HULL", 0),
+        Face((0, 1, 2), "a logo", 0),
+        Face((0, 1, 3), "flag", 0),
+        Face((1, 2, 3), "", 1),
+        Face((0, 2, 3), "lost", 0),
+    ]
     record = scene(ModelPiece("a", -1, (0, 0, 0), SQUARE, faces=tuple(faces)))
-    wanted = [GREEN, GREEN, RED, RED, *[TEAM] * 3, *[GREEN] * 3, *[(150, 155, 160)] * 3]
+    wanted = [GREEN, GREEN, RED, RED, *[TEAM] * 6, *[GREEN] * 3, *[(150, 155, 160)] * 3]
     assert [colour[:3] for colour in colours(record)] == wanted
-    assert (record["joints"][0]["count"], "lost" in record["missingTextures"]) == (15, True)
+    assert (record["joints"][0]["count"], "lost" in record["missingTextures"]) == (18, True)
 
 
 def test_the_readers_give_places_in_the_texture(write):
     assert set(read_model(str(EXAMPLE / "objects3d/tank.s3o")).pieces[1].uvs) == {(0.625, 0.5)}
-    assert {(face.texture, face.colour) for face in read_model(str(EXAMPLE / "objects3d/radar.3do")).pieces[0].faces} == {("", 85)}
+    assert {
+        (face.texture, face.colour) for face in read_model(str(EXAMPLE / "objects3d/radar.3do")).pieces[0].faces
+    } == {("", 85)}
     data = struct.pack("<3f2H", 1, 2, 3, 0xFFFF, 0)
     document = {
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}}, {"attributes": {"POSITION": 0}}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 1}, {"bufferView": 0, "byteOffset": 12, "componentType": 5123, "count": 1}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 1},
+            {"bufferView": 0, "byteOffset": 12, "componentType": 5123, "count": 1},
+        ],
         "bufferViews": [{"buffer": 0}],
         "buffers": [{"uri": "data:;base64," + base64.b64encode(data).decode()}],
     }

@@ -47,7 +47,12 @@ def test_the_command_prints_its_address_first(game):
 
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
-    [(["game", "--unit=tnk"], 2, "did you mean 'tank'"), (["game", "--port=70000"], 2, "up to 65535"), (["none.bos"], 1, "cannot read"), (["game/weapons"], 1, "no .cob or .bos")],
+    [
+        (["game", "--unit=tnk"], 2, "did you mean 'tank'"),
+        (["game", "--port=70000"], 2, "up to 65535"),
+        (["none.bos"], 1, "cannot read"),
+        (["game/weapons"], 1, "no .cob or .bos"),
+    ],
 )
 def test_a_wrong_call_starts_no_server(cli, game, arguments, status, message):
     outcome = cli("view", "--no-browser", *arguments)
@@ -63,11 +68,21 @@ def test_a_port_in_use_is_named(cli, game, serve):
 def test_only_the_page_itself_is_answered(game, serve):
     server = serve(game)
     address, port = server.address, server.server_address[1]
-    assert (server.server_address[0], len(server.secret) >= 32, server.secret != serve(game).secret) == ("127.0.0.1", True, True)
+    assert (server.server_address[0], len(server.secret) >= 32, server.secret != serve(game).secret) == (
+        "127.0.0.1",
+        True,
+        True,
+    )
     for route, body in (("", None), ("units", {})):
         assert send(address, route, body)[0] == 200
         assert send(address, route, body, Host=f"localhost:{port}", Origin=f"http://localhost:{port}")[0] == 200
-        for headers in ({"Host": f"other.test:{port}"}, {"Host": "127.0.0.1"}, {"Origin": "http://other.test"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}):
+        for headers in (
+            {"Host": f"other.test:{port}"},
+            {"Host": "127.0.0.1"},
+            {"Origin": "http://other.test"},
+            {"Origin": "null"},
+            {"Origin": "http://127.0.0.1:1"},
+        ):
             assert send(address, route, body, **headers)[0] == 403, headers
         for path in ("/", "//", f"/{server.secret[:-1]}/", f"/{server.secret}x/", "/%C3%A9/"):
             status, text = send(address, body=body, path=path + route)
@@ -124,7 +139,14 @@ def test_no_scenario_is_written_through_a_link(game, serve, tmp_path):
 def test_a_saved_scenario_holds_the_pose_and_replaces_nothing(game, serve, cli):
     script = game / "scripts/walker.bos"
     server = serve(script)
-    actions = [(60, "move"), (62, "aim", 30, 0, 30), (90, "set", "health", "30"), (95, "call", "FireWeapon1"), (99, "hit", 50), (500, "stop")]
+    actions = [
+        (60, "move"),
+        (62, "aim", 30, 0, 30),
+        (90, "set", "health", "30"),
+        (95, "call", "FireWeapon1"),
+        (99, "hit", 50),
+        (500, "stop"),
+    ]
     paths = [run(server, *actions, tick=111, route="save")["path"] for _ in range(2)]
     assert [os.path.basename(path) for path in paths] == ["walker.yaml", "walker-2.yaml"]
     assert cli("test", *paths).status == 0
@@ -133,9 +155,23 @@ def test_a_saved_scenario_holds_the_pose_and_replaces_nothing(game, serve, cli):
 
 
 def test_an_action_that_fails_says_why_and_the_rest_go_on(game, serve):
-    actions = [(60, "dance"), (60, "set", "HEALTH", "much"), (61, "aim", 1, 0, 1), (62, "off"), (70, "kill", 50, 3), (80, "on")]
+    actions = [
+        (60, "dance"),
+        (60, "set", "HEALTH", "much"),
+        (61, "aim", 1, 0, 1),
+        (62, "off"),
+        (70, "kill", 50, 3),
+        (80, "on"),
+    ]
     remarks = run(serve(game / "scripts/radar.bos"), *actions)["remarks"]
-    assert [remark[:22] for remark in remarks] == ["there is no order 'dan", "there is no whole numb", "the unit has no weapon", "", "", "the unit is dead by no"]
+    assert [remark[:22] for remark in remarks] == [
+        "there is no order 'dan",
+        "there is no whole numb",
+        "the unit has no weapon",
+        "",
+        "",
+        "the unit is dead by no",
+    ]
 
 
 def test_a_game_runs_the_source_and_a_named_binary_runs_itself(game, serve):

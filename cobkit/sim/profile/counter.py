@@ -6,9 +6,11 @@ from collections import defaultdict
 from typing import Final
 
 from cobkit.generated.opcodes import OPCODES
+from cobkit.ir.lift import lift
 from cobkit.sim.profile.work import WEIGHTS, Work
 from cobkit.vm.machine import Machine
 from cobkit.vm.threads import Thread
+from cobkit.vm.unit import UnitState
 
 _OPCODES: Final = {opcode.name: opcode for opcode in OPCODES.values()}
 _OWN_BUSINESS: Final = ("signal", "set_mask", "discard")
@@ -26,7 +28,7 @@ class IdleWakeups:
 class WorkCounter:
     """A counter watches a recorded machine. It uses up the events of the recording."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: UnitState) -> None:
         assert machine.recording
         self.by_position: defaultdict[int, Work] = defaultdict(Work)
         self.idle_wakeups: defaultdict[int, IdleWakeups] = defaultdict(IdleWakeups)
@@ -35,6 +37,8 @@ class WorkCounter:
         self._events = machine.recording.events
         self._instructions = machine.instructions
         self._statics = list(machine.statics)
+        functions = lift(machine.cob, machine.engine).functions if isinstance(machine, Machine) else []
+        self._peaks = {statement.position: statement.peak for each in functions for statement in each.statements}
         self._position = -1
         self._thread = 0
         self._pauses: dict[int, tuple[int, int] | None] = {}
@@ -62,11 +66,13 @@ class WorkCounter:
     def _before_statement(self, thread: Thread, position: int) -> None:
         self._close_statement()
         work = self.by_position[position]
-        work.stack = max(work.stack, thread.top)
+        work.stack = max(work.stack, thread.top - thread.pending + self._peaks.get(position, 0))
         if thread.number != self._thread:
             self._woke_at = None
         if thread.number not in self._pauses:
-            work.counts["callins" if thread.call.thread is thread else "threads"] += thread.caller is None
+            # Where each `call-script` has a thread of its own, that is no start.
+            if thread.caller is None:
+                work.counts["callins" if thread.call.thread is thread else "threads"] += 1
         elif (pause := self._pauses[thread.number]) and pause[0] < self._machine.tick:
             self.by_position[pause[1]].counts["wakeups"] += 1
             self._woke_at, self._cost_since_waking = pause[1], WEIGHTS["wakeups"]

@@ -124,7 +124,7 @@ function placeMarkers() {
     marker.style.left = `${clamp(xOf(tick), 7, size.width - 7)}px`;
     markers.push(marker);
   };
-  for (const { tick, label } of state.actions) mark(tick, "action", label, () => goToTick(tick));
+  for (const { tick, label } of state.actions) mark(tick, "action", `${label} at ${state.run?.time(tick)}`, () => goToTick(tick));
   for (const finding of state.run?.record.findings ?? []) {
     const { tick, severity, message } = finding;
     if (tick !== undefined) mark(tick, severity, `${severity}: ${message}`, () => showFinding(finding));
