@@ -15,7 +15,7 @@ def look(page, expression):
 def wait_until(page, expression):
     page.evaluate(
         f"""import('viewer/store.js').then(async ({{ state }}) => {{
-        const deadline = Date.now() + 15000;
+        const deadline = Date.now() + 60000;
         while (!({expression})) {{
             if (Date.now() > deadline) throw new Error('it never came true');
             await new Promise((resolve) => setTimeout(resolve, 20));

@@ -27,7 +27,7 @@ def run_record(
 ) -> dict[str, Any]:
     """Returns a whole run. Each finding comes with its fault, if that happened in this run."""
     tracer.flush()
-    machine, lines = tracer.life.machine, LineTable(unit.script)
+    machine, lines = tracer.life.machine, LineTable(unit.script.source_map)
     recording = machine.recording
     assert recording
     pieces = machine.pieces.names

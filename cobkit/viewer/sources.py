@@ -6,36 +6,37 @@ import os
 from typing import Any
 
 from cobkit.base.diagnostics import Diagnostic, printable
+from cobkit.base.source_map import SourceMap
 from cobkit.decompiler.text_map import DecompiledMap
-from cobkit.loader import LoadedScript
 
 
 class LineTable:
     """The page refers to a line by its index in `lines`."""
 
-    def __init__(self, script: LoadedScript) -> None:
-        self._script = script
-        source_map = script.source_map
+    def __init__(self, source_map: SourceMap) -> None:
+        self._source_map = source_map
         own = source_map.unit.text if isinstance(source_map, DecompiledMap) else ""
-        self.texts = {script.path: own, **source_map.texts()}
+        self.texts = {source_map.path: own, **source_map.texts()}
         self.lines: dict[tuple[str, int], int] = {}
         self._by_position: dict[int, int] = {}
 
     def index(self, path: str, line: int) -> int:
         """Returns the index of a line. One in a file without text stands for the whole script."""
-        return self.lines.setdefault((path, line) if path in self.texts else (self._script.path, 0), len(self.lines))
+        return self.lines.setdefault(
+            (path, line) if path in self.texts else (self._source_map.path, 0), len(self.lines)
+        )
 
     def index_at(self, position: int) -> int:
         """Returns the index of the line behind a position in the code."""
         if position not in self._by_position:
-            self._by_position[position] = self.index(*self._script.source_map.line_at(position))
+            self._by_position[position] = self.index(*self._source_map.line_at(position))
         return self._by_position[position]
 
     def record(self) -> dict[str, Any]:
         """Returns the files, and the file and the number of each line."""
         numbers = {path: number for number, path in enumerate(self.texts)}
         return {
-            "files": [file_record(path, text, self._script.path) for path, text in self.texts.items()],
+            "files": [file_record(path, text, self._source_map.path) for path, text in self.texts.items()],
             "lines": [(numbers[path], line) for path, line in self.lines],
         }
 

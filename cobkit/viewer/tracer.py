@@ -6,6 +6,7 @@ A step is one run of one statement. A change that is noted with step n holds fro
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import zip_longest
 from math import dist
 from typing import Final, NamedTuple
 
@@ -101,7 +102,7 @@ class StepTracer:
         for event in events:
             self._note_event(event, step)
         if self._statics != machine.statics:
-            for number, (old, new) in enumerate(zip(self._statics, machine.statics)):
+            for number, (old, new) in enumerate(zip_longest(self._statics, machine.statics, fillvalue=0)):
                 if old != new:
                     self.statics[number].append((step, last_tick, new))
             self._statics = list(machine.statics)

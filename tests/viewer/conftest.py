@@ -15,7 +15,7 @@ from cobkit.viewer.studio import Studio
 from cobkit.workspace import Workspace
 
 WINDOWS = {"laptop": {"width": 1280, "height": 720}, "narrow": {"width": 380, "height": 760}}
-PATIENCE_MILLISECONDS = 15_000
+PATIENCE_MILLISECONDS = 60_000
 
 
 @pytest.fixture

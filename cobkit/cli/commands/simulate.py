@@ -43,7 +43,7 @@ _RANKED = 10
 
 def configure_simulate(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `simulate`."""
-    options.add_paths(parser, "scripts (.bos, .cob, .coba), folders or games; by default, the game in use")
+    options.add_paths(parser, "scripts (.bos, .cob, .coba, .lua), folders or games; by default, the game in use")
     options.add_source_settings(parser)
     options.add_base(parser)
     options.add_format(parser)
@@ -106,8 +106,6 @@ def run_simulate(arguments: argparse.Namespace) -> int:
         console.out_lines(trace)
         findings.show(new, in_full, all_warnings=arguments.strict)
         totals = f"{console.count(len(reports), 'unit')}: {findings.summary(new, in_full, len(selected) - len(new))}"
-        if found.lua_units:
-            totals += f"; not run: {console.count(len(found.lua_units), 'unit')} with a Lua script"
         console.out_lines([*_details(reports, arguments), *_profile_lines(profiles), totals])
     return max(triage.status(new), int(any(profile.stopped for profile in profiles.values())))
 
@@ -132,11 +130,9 @@ def _check_options(arguments: argparse.Namespace) -> None:
 
 def _find(paths: list[str], arguments: argparse.Namespace) -> FoundUnits:
     found = find_units(paths, workers.workspace(), arguments.unit)
-    if not found.units and found.lua_units and arguments.unit:
-        raise console.WrongCall(f"'{arguments.unit}' has a Lua script, and the simulator runs only COB")
     if not found.units and not found.problems:
         wanted = f"unit '{arguments.unit}'" if arguments.unit else "unit"
-        raise console.WrongCall(f"there is no {wanted} with a COB script here")
+        raise console.WrongCall(f"there is no {wanted} with a script here")
     if not found.units:
         raise CobkitError(*(problem._replace(severity=ERROR) for problem in found.problems))
     for option in ("html", "gltf", "trace", "write-scenario"):

@@ -67,10 +67,12 @@ export class Renderer {
     this.grid = gl.createVertexArray();
     gl.bindVertexArray(this.grid);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    // Some drivers shade a line wrongly if it ends behind the camera, so each is only as long as one square.
     const lines = [];
     for (let at = -GRID_LINES; at <= GRID_LINES; at++) {
-      lines.push(at, 0, -GRID_LINES, at, 0, GRID_LINES, -GRID_LINES, 0, at, GRID_LINES, 0, at);
+      for (let on = -GRID_LINES; on < GRID_LINES; on++) lines.push(at, 0, on, at, 0, on + 1, on, 0, at, on + 1, 0, at);
     }
+    this.gridVertices = lines.length / 3;
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(lines), gl.STATIC_DRAW);
     gl.enableVertexAttribArray(0);
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
@@ -114,7 +116,7 @@ export class Renderer {
     gl.uniformMatrix4fv(uniforms.model, false, matrixOf([0, 0, 0], [0, 0, 0, 1], spacing));
     gl.uniform4fv(uniforms.tint, GRID);
     gl.bindVertexArray(this.grid);
-    gl.drawArrays(gl.LINES, 0, 4 * (2 * GRID_LINES + 1));
+    gl.drawArrays(gl.LINES, 0, this.gridVertices);
     gl.bindVertexArray(this.mesh);
 
     gl.enable(gl.DEPTH_TEST);
