@@ -17,7 +17,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -133,26 +133,21 @@ def _trial(paths: list[str], users: list[Unit], kind: str, is_alone: bool, rng: 
         assert not any(codes[unit.source].errors for unit in users), "the edit broke a source"
         if not users:
             return
-        verdicts = json.loads(_call("verify", "--format", "json", *(paths if is_alone else ["."]))[1])
-        matching = {verdict["source"] for verdict in verdicts if verdict["status"] == "match"}
-        yield from ["FALSE MATCH" for unit in users if unit.source in matching]
-        binaries = [unit.binary for unit in users]
+        sources, binaries = [unit.source for unit in users], [unit.binary for unit in users]
+        verdicts = json.loads(_call("verify", "--format", "json", *sources)[1])
+        yield from ["FALSE MATCH" for verdict in verdicts if verdict["status"] == "match"]
         for unit in users[:_COMPILED_ONE_BY_ONE]:
-            with _restoring(unit.binary, CONFIG_NAME):
-                yield from _judged([unit], codes, kind, lambda: _call("compile", unit.source, "-o", unit.binary))  # noqa: B023
+            with _restoring(unit.binary):
+                yield from _judged([unit], codes, kind, "compile", unit.source, "-o", unit.binary)
         # A first build examines the whole game, which would take too long for each single unit.
-        if not is_alone or os.path.exists(CONFIG_NAME):
-            with _restoring(*(binaries if is_alone else map(str, Path().rglob("*.cob"))), CONFIG_NAME):
-                yield from _judged(
-                    users, codes, kind, lambda: _call("build", "-v", *(paths if is_alone else ["--force"]))
-                )
+        if os.path.exists(CONFIG_NAME) or not is_alone:
+            with _restoring(*binaries, CONFIG_NAME):
+                yield from _judged(users, codes, kind, "build", "-v", *sources)
 
 
-def _judged(
-    users: list[Unit], codes: dict[str, ObjectCode], kind: str, command: Callable[[], tuple[int, str]]
-) -> Iterator[str]:
+def _judged(users: list[Unit], codes: dict[str, ObjectCode], kind: str, *command: str) -> Iterator[str]:
     before = {unit.binary: Path(unit.binary).read_bytes() for unit in users}
-    status, output = command()
+    status, output = _call(*command)
     for unit in users:
         code, data = codes[unit.source], Path(unit.binary).read_bytes()
         if data != before[unit.binary]:
@@ -223,7 +218,6 @@ def _call(*arguments: str) -> tuple[int, str]:
 @contextmanager
 def _restoring(*paths: str) -> Iterator[None]:
     saved = {path: Path(path).read_bytes() if os.path.exists(path) else None for path in paths}
-    binaries = set(Path().rglob("*.cob")) if len(paths) > 4 else None
     yield
     shutil.rmtree(".cobkit", ignore_errors=True)
     for path, data in saved.items():
@@ -231,8 +225,6 @@ def _restoring(*paths: str) -> Iterator[None]:
             Path(path).unlink(missing_ok=True)
         elif Path(path).read_bytes() != data:
             Path(path).write_bytes(data)
-    for added in set(Path().rglob("*.cob")) - binaries if binaries else ():
-        added.unlink()
 
 
 @contextmanager

@@ -12,8 +12,7 @@ from cobkit.base.light_typing import TYPE_CHECKING, Any, TypeVar
 from cobkit.base.settings import DECOMPILED_MARK, Settings
 from cobkit.fs.files import Files
 from cobkit.fs.paths import ancestors, is_link, is_within
-from cobkit.fs.roots import SCRIPTS_FOLDER as SCRIPTS_FOLDER
-from cobkit.fs.roots import find_surroundings
+from cobkit.fs.roots import SCRIPTS_FOLDER, find_surroundings
 
 if TYPE_CHECKING:
     from cobkit.config import Config

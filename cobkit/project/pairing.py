@@ -9,8 +9,7 @@ from functools import cached_property
 from cobkit.base.diagnostics import refusal
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
-from cobkit.fs.paths import is_within, lies_in, path_key, same_path, with_suffix
-from cobkit.fs.paths import stem_of as stem_of
+from cobkit.fs.paths import is_within, lies_in, path_key, same_path, stem_of, with_suffix
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.project.includes import file_name, included_names, resolve
 from cobkit.workspace import CONFIG_NAME, SOURCE_FOLDERS, Workspace

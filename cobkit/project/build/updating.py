@@ -160,15 +160,14 @@ class _Unit:
 
     def _described(self, status: str, with_lines: bool = False) -> BuildResult:
         """Returns a result that says how the binary differs from its source."""
-        from cobkit.project.diff.changes import change_lines
+        from cobkit.project.diff.changes import change_lines, changes_from
         from cobkit.project.verify import reasons
 
         match = self._match
         if match.errors:
             return self._result(status)._replace(difference=reasons.error_reason(match, self._task.source))
-        changes = reasons.stale_changes(match)
-        return self._result(status)._replace(
-            difference=reasons.stale_reason(match, changes),
-            causes=tuple(reasons.header_causes(match)),
-            lost=tuple(change_lines(changes)) if with_lines else (),
-        )
+        if match.binary is None or match.nearest_unit is None:
+            return self._result(status)._replace(difference="it has not been built")
+        difference, causes = reasons.staleness(match)
+        lost = tuple(change_lines(changes_from(match.binary, match.nearest_unit))) if with_lines else ()
+        return self._result(status)._replace(difference=difference, causes=causes, lost=lost)

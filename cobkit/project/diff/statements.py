@@ -6,8 +6,20 @@ from __future__ import annotations
 
 from collections import Counter
 
+from cobkit.base.light_typing import NamedTuple
 from cobkit.ir.alignment import common_stretches
 from cobkit.ir.nodes import Function, Module, Statement
+
+
+class Departures(NamedTuple):
+    """These are the places where one binary departs from another, found without decompiling either."""
+
+    scripts: list[str]
+    """These scripts are on both sides, and have other statements."""
+    positions: list[int]
+    """These are in the new code."""
+    is_complete: bool
+    """It is false if another script differs only in numbers of names, or in jumps. Its text may be the same."""
 
 
 def paired_functions(old: Module, new: Module) -> list[tuple[Function, Function]]:
@@ -38,21 +50,37 @@ def paired_statics(old: Module, new: Module) -> dict[int, int]:
     return paired
 
 
-def changed_positions(old: Module, new: Module) -> list[int]:
-    """Returns a position in the new code for each place where it departs from the old."""
+def departures(old: Module, new: Module) -> Departures:
+    """Finds each place where the new code departs from the old."""
     old_names = {function.name for function in old.functions}
     positions = [function.start for function in new.functions if function.name not in old_names]
+    scripts = []
+    is_complete = True
     for before, after in paired_functions(old, new):
-        if old.words[before.start : before.code_end] == new.words[after.start : after.code_end]:
+        if _movable_words(before, old) == _movable_words(after, new):
             continue
+        one, other = _keys(before, old), _keys(after, new)
+        if one == other:
+            is_complete = False
+            continue
+        scripts.append(after.name)
         at = other_at = 0
-        for start, other_start, size in common_stretches(_keys(before, old), _keys(after, new)):
+        for start, other_start, size in common_stretches(one, other):
             if after.statements and (start > at or other_start > other_at):
                 statement = after.statements[min(other_at, len(after.statements) - 1)]
                 was = before.statements[at] if start > at else None
                 positions.append(_first_difference(was, statement))
             at, other_at = start + size, other_start + size
-    return positions
+    return Departures(scripts, positions, is_complete)
+
+
+def _movable_words(function: Function, module: Module) -> list[int]:
+    """Returns the code of a function, with its jump targets counted from its start."""
+    words = list(module.words[function.start : function.code_end])
+    for statement in function.statements:
+        if statement.target is not None:
+            words[statement.last + statement.op.label_at - function.start] -= function.start
+    return words
 
 
 def _first_difference(old: Statement | None, new: Statement) -> int:

@@ -163,8 +163,8 @@ def _verdict(match: PairMatch, source: str, binary: str | None) -> Verdict:
 
     if match.status == FAULTY:
         return Verdict(source, binary, FAULTY, reasons.error_reason(match, source), match.settings, tuple(match.errors))
-    causes = tuple(reasons.header_causes(match))
-    return Verdict(source, binary, STALE, reasons.stale_reason(match), match.settings, causes=causes)
+    reason, causes = reasons.staleness(match)
+    return Verdict(source, binary, STALE, reason, match.settings, causes=causes)
 
 
 def _with_unusual_scales(found: list[Examination]) -> list[Examination]:
