@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT
 
 from cobkit.game.catalog import game_around
-from cobkit.game.defs import lua
+from cobkit.game.defs import lua, sandbox
 from cobkit.workspace import Workspace
 
 
@@ -144,7 +144,7 @@ def test_a_table_that_holds_itself_is_cut_short(load):
     [
         ("LUA_BYTES", 8 << 20, "local t = {}; for n = 1, 99 do t[n] = t end; return {a = t}", "limit of 8 MB"),
         ("LUA_GAME_SECONDS", 0, "return {a = {}}", "the game's Lua takes longer"),
-        ("_SANDBOX", "missing", "return {a = {}}", "cannot start Lua"),
+        ("_DEFINITIONS", "missing", "return {a = {}}", "cannot start Lua"),
     ],
 )
 def test_where_lua_fails_as_a_whole_the_fbi_units_remain(write, monkeypatch, limit, value, code, reason):
@@ -228,7 +228,7 @@ def test_a_games_own_loader_hides_no_damage(load):
 def test_lua_that_cannot_start_is_never_a_success(cli, load, write, monkeypatch, command, path):
     load("return {a = {}}")
     write("g/scripts/a.bos", "Create() { sleep 1; }")
-    monkeypatch.setattr(lua, "_HOST", "missing")
+    monkeypatch.setattr(sandbox, "_HOST", "missing")
     outcome = cli(command, path)
     assert (outcome.status, "[check-not-run]" in outcome.out + outcome.err) == (1, True)
 

@@ -6,10 +6,12 @@ A process can be stopped, and its crash harms nobody. This file runs as a script
 
 from __future__ import annotations
 
-import faulthandler
 import marshal
+import os
 import sys
 import time
+from _thread import start_new_thread
+from math import inf
 
 TYPE_CHECKING = False  # Importing typing would take a third of this process's start.
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 _TABLE_DEPTH = 8
 _ENTRY_BYTES = 64
+_WATCH_SECONDS = 0.1
+_NUMBERS = (int, float, bool)
 
 
 def send(pipe: IO[bytes], *message: Any) -> None:
@@ -31,48 +35,55 @@ def receive(pipe: IO[bytes]) -> Any:
     return marshal.loads(pipe.read(int.from_bytes(pipe.read(4), "little")))
 
 
-class _Host:
-    def __init__(self, sandbox: bytes, engine_api: bytes, instructions: int, memory: int, seconds: float) -> None:
+class _Watchdog:
+    """The watchdog ends this process when a step has used up its processor time. Lua does not hold up its thread."""
+
+    def __init__(self) -> None:
+        self.deadline = inf
+        start_new_thread(self._watch, ())
+
+    def _watch(self) -> None:
+        while time.process_time() < self.deadline:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+
+class _State:
+    """A state is one Lua with its own memory, which shares nothing with the others."""
+
+    def __init__(self, server: _Server, programs: list[bytes], instructions: int, memory: int) -> None:
         from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped]
 
-        self._seconds = seconds
+        self._server = server
         self._memory = self._room = memory
-        self._watched_since = 0.0
         self._lua: Any = LuaRuntime(
             encoding=None, register_eval=False, register_builtins=False, attribute_filter=_refuse, max_memory=memory
         )
         self._table_type = type(self._lua.table())
         self._collect = self._lua.eval("collectgarbage")
-        self._step, self._base_of = self._lua.execute(sandbox, self._ask, engine_api, instructions)
+        sandbox, engine_api, *others = programs
+        self._step, self._base_of = self._lua.execute(sandbox, self._ask, engine_api, instructions, *others)
         self._keys: dict[bytes, str] = {}
 
-    def run(self, name: str, *arguments: Any) -> tuple[bool, Any]:
-        self._watch()
+    def run(self, step: tuple[Any, ...]) -> list[Any]:
+        """Returns whether a step ran to its end, and then its results or the reason."""
         try:
-            self._room = self._memory
-            ok, result = self._step(*map(self._foreign, (name, *arguments)))
-            if not ok and result == b"not enough memory":
+            results = self._step(*map(self._foreign, step))
+            if results == (False, b"not enough memory"):
                 raise MemoryError
-            return ok, self._plain(result, 0)
+            return self._all_plain(results if type(results) is tuple else (results,))
         except MemoryError:
             self._collect()
-            return False, f"it needs more than the limit of {self._memory >> 20} MB"
-
-    def _watch(self) -> None:
-        """Ends this process if the next step takes too long. The timer is a thread that needs nothing of Python."""
-        if time.monotonic() - self._watched_since > self._seconds / 20:
-            faulthandler.dump_traceback_later(self._seconds, exit=True)
-            self._watched_since = time.monotonic()
+            return [False, f"it needs more than the limit of {self._memory >> 20} MB"]
 
     def _ask(self, *question: Any) -> Any:
-        # The parent may be slow to unpack a file, which is no fault of the game's code.
-        spent = time.monotonic() - self._watched_since
-        faulthandler.cancel_dump_traceback_later()
-        send(sys.stdout.buffer, "ask", *[self._plain(part, 0) for part in question])
-        (answer,) = receive(sys.stdin.buffer)
-        faulthandler.dump_traceback_later(max(self._seconds - spent, 0.001), exit=True)
-        self._watched_since = time.monotonic() - spent
-        return self._foreign(answer)
+        send(sys.stdout.buffer, "ask", *self._all_plain(question))
+        answer = self._server.serve()
+        return tuple(map(self._foreign, answer)) if type(answer) is tuple else self._foreign(answer)
+
+    def _all_plain(self, values: tuple[Any, ...]) -> list[Any]:
+        self._room = self._memory
+        return [value if type(value) in _NUMBERS else self._plain(value, 0) for value in values]
 
     def _foreign(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -97,7 +108,7 @@ class _Host:
                 if type(key) is bytes:
                     key = self._keys.get(key) or self._keys.setdefault(key, self._plain(key, 0).lower())
                 if type(key) in (str, int) and key not in plain and key != "__index":
-                    plain[key] = item if type(item) in (int, float, bool) else self._plain(item, depth + 1)
+                    plain[key] = item if type(item) in _NUMBERS else self._plain(item, depth + 1)
             value = self._base_of(value)
             if value is None:
                 break
@@ -108,17 +119,47 @@ def _refuse(*_: object) -> None:
     raise AttributeError("Python is out of reach")
 
 
+class _Server:
+    """The server keeps the states, by the numbers that the parent gives them."""
+
+    def __init__(self) -> None:
+        self._states: dict[int, _State] = {}
+        self._watchdog = _Watchdog()
+
+    def serve(self) -> Any:
+        """Does what the parent asks, until that sends the answer to an open question."""
+        while True:
+            kind, *parts = receive(sys.stdin.buffer)
+            if kind == "answer":
+                return parts[0]
+            if kind == "no answer":
+                raise LookupError
+            send(sys.stdout.buffer, "done", *(self._open(*parts) if kind == "open" else self._run(*parts)))
+
+    def _open(self, number: int, closed: list[int], *setup: Any) -> list[Any]:
+        for old in closed:
+            self._states.pop(old, None)
+        try:
+            self._states[number] = _State(self, *setup)
+        except ImportError:
+            return [0.0, False, "Lua needs the lupa package: pip install lupa"]
+        return [0.0, True]
+
+    def _run(self, number: int, seconds: float, step: tuple[Any, ...]) -> list[Any]:
+        began, outer = time.process_time(), self._watchdog.deadline
+        self._watchdog.deadline = min(outer, began + seconds)
+        results = self._states[number].run(step)
+        self._watchdog.deadline = outer
+        return [time.process_time() - began, *results]
+
+
 def serve() -> None:
-    """Runs the steps that arrive on standard input."""
-    sys.path[:], *setup = receive(sys.stdin.buffer)
+    """Does what arrives on standard input, until that ends."""
+    (sys.path[:],) = receive(sys.stdin.buffer)
     try:
-        host = _Host(*setup)
-    except ImportError:
-        send(sys.stdout.buffer, "unable", "Lua needs the lupa package: pip install lupa")
-        return
-    send(sys.stdout.buffer, "ready")
-    for step in receive(sys.stdin.buffer):
-        send(sys.stdout.buffer, "done", *host.run(*step))
+        _Server().serve()
+    except EOFError:
+        os._exit(0)
 
 
 if __name__ == "__main__":

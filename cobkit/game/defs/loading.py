@@ -13,7 +13,8 @@ from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS, GameDefinitio
 from cobkit.game.defs.fbi import read_fbi
 from cobkit.game.defs.fields import Table, table
 from cobkit.game.defs.inputs import Inputs
-from cobkit.game.defs.lua import NO_TABLE, LuaError, LuaStep, lua_text, run_steps
+from cobkit.game.defs.lua import NO_TABLE, LuaStep, lua_text, run_steps
+from cobkit.game.defs.sandbox import LuaError
 from cobkit.game.defs.tdf import read_tdf
 
 if TYPE_CHECKING:

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import os
-import subprocess
-import sys
 import time
 from codecs import BOM_UTF8
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.wildcards import name_matches
-from cobkit.game.defs import host
 from cobkit.game.defs.fields import Table
 from cobkit.game.defs.inputs import Inputs
+from cobkit.game.defs.sandbox import LuaCrash, LuaError, LuaProcess, Sandbox
 from cobkit.game.defs.tdf import read_tdf
 from cobkit.game.tree import steps_down
 
@@ -30,14 +28,11 @@ LUA_GAME_SECONDS = 60.0
 NO_TABLE = "it returns no table"
 """The sandbox gives this reason for a file that ran to its end and defined nothing."""
 
-_SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
-_ENGINE_API = os.path.join(os.path.dirname(__file__), "engine_api.lua")
-_HOST = os.path.join(os.path.dirname(__file__), "host.py")
-_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_DEFINITIONS = os.path.join(os.path.dirname(__file__), "definitions.lua")
 _LONGEST_PATTERN = 256
 
 LuaStep = tuple[Any, ...]
-"""This is the name of a step in sandbox.lua, and its arguments."""
+"""This is the name of a step in definitions.lua, and its arguments."""
 _FbiReader = Callable[[bytes, str], Table]
 
 
@@ -49,10 +44,6 @@ class LuaResult(NamedTuple):
     """This is the result, or else the reason for the failure."""
 
 
-class LuaError(Exception):
-    """No step could be done."""
-
-
 def lua_text(data: bytes, path: str) -> bytes:
     """Returns a file as Lua can read it. Lua reads bytes, and knows no byte order mark."""
     return encode_text(decode_text(data, path)) if b"\0" in data[:4] else data.removeprefix(BOM_UTF8)
@@ -61,7 +52,7 @@ def lua_text(data: bytes, path: str) -> bytes:
 def run_steps(steps: list[LuaStep], inputs: Inputs, read_fbi: _FbiReader = read_tdf) -> list[LuaResult]:
     """Runs steps in order. One that hangs or crashes the worker fails, and the others run again without it."""
     deadline = time.monotonic() + LUA_GAME_SECONDS
-    answer = partial(_answer, inputs, read_fbi)
+    answer = partial(answer_about_files, inputs, read_fbi)
     fatal: dict[int, LuaResult] = {}
     while True:
         numbers = [number for number in range(len(steps)) if number not in fatal]
@@ -77,51 +68,20 @@ def run_steps(steps: list[LuaStep], inputs: Inputs, read_fbi: _FbiReader = read_
         fatal[numbers[len(results)]] = LuaResult(False, reason)
 
 
-def _worker_command() -> list[str]:
-    if getattr(sys, "frozen", False):
-        return [sys.executable, "--lua-worker"]
-    # -I keeps the working folder, which may be the game's, off the path that the worker starts with.
-    return [sys.executable, "-I", "-S", _HOST]
-
-
 def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) -> list[LuaResult]:
     results: list[LuaResult] = []
-    try:
-        with open(_SANDBOX, "rb") as sandbox, open(_ENGINE_API, "rb") as engine_api:
-            code = sandbox.read(), engine_api.read()
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(
-            _worker_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, creationflags=_NO_WINDOW
-        )
-    except OSError as error:
-        raise LuaError(f"cannot start Lua: {error.strerror}") from None
-    assert process.stdin and process.stdout
-    is_ready = False
-    with suppress(EOFError, OSError, ValueError), process:
-        try:
-            paths = [path for path in map(str, sys.path) if os.path.isabs(path) and path != os.getcwd()]
-            host.send(process.stdin, paths, *code, LUA_INSTRUCTIONS, LUA_BYTES, LUA_FILE_SECONDS)
-            while len(results) < len(steps):
-                kind, *parts = host.receive(process.stdout)
-                if time.monotonic() > deadline:
-                    raise LuaError(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
-                if kind == "ready":
-                    is_ready = True
-                    host.send(process.stdin, *steps)
-                elif kind == "ask":
-                    host.send(process.stdin, answer(*parts))
-                elif kind == "done":
-                    results.append(LuaResult(*parts))
-                else:
-                    raise LuaError(parts[0])
-        finally:
-            process.kill()
-    if not is_ready:
-        raise LuaError("cannot start Lua: its process ended at once")
+    with suppress(LuaCrash), closing(LuaProcess()) as process:
+        sandbox = Sandbox(process, [_DEFINITIONS], LUA_INSTRUCTIONS, LUA_BYTES)
+        for step in steps:
+            is_done, value, *_ = *sandbox.run(step, answer, LUA_FILE_SECONDS), None
+            if time.monotonic() > deadline:
+                raise LuaError(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
+            results.append(LuaResult(is_done, value))
     return results
 
 
-def _answer(inputs: Inputs, read_fbi: _FbiReader, question: str, name: str, *more: Any) -> Any:
+def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name: str, *more: Any) -> Any:
+    """Answers a question of engine_api.lua."""
     if question in ("files", "folders"):
         return _listing(inputs, name, question == "folders", *more)
     if question == "exists":

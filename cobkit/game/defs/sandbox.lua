@@ -1,4 +1,4 @@
--- The world that a game's definitions run in, with no way to files, processes or Python.
+-- The world that a game's Lua runs in, with no way to files, processes or Python.
 -- `host` reaches the game's own files. It is the only foreign object here, and game code never sees it.
 local host, engine_api, step_limit = ...
 
@@ -8,6 +8,9 @@ local rawget, setfenv, setmetatable, tostring, type, xpcall = rawget, setfenv, s
 local byte, find, lower, rawset, sub = string.byte, string.find, string.lower, rawset, string.sub
 local G = _G
 
+-- This is what cobkit's own programs get. Game code never sees it either.
+local box = { debug = debug, dump = string.dump }
+
 for _, name in ipairs({
   "collectgarbage", "debug", "dofile", "gcinfo", "io", "loadfile", "module", "newproxy", "os", "package", "python",
   "require",
@@ -16,26 +19,38 @@ for _, name in ipairs({
 end
 string.dump = nil
 
--- An exception of Python's would be a foreign object too.
-local function ask(...)
-  local ok, answer = pcall(host, ...)
-  if not ok then error("not enough memory", 0) end
-  return answer
-end
-
 -- Counting instructions
 
 local STEP = 10000
-local steps = 0
+local steps, abort_reason = 0, nil
 
 local function check_steps()
-  if steps > step_limit then error("it runs more than the limit of " .. step_limit .. " instructions", 0) end
+  if abort_reason then error(abort_reason, 0) end
+end
+
+-- Ends the step with an error that game code cannot catch.
+local function abort(reason)
+  abort_reason = abort_reason or reason
+  check_steps()
 end
 
 local function count()
   steps = steps + STEP
-  check_steps()
+  if steps > step_limit then abort("it runs more than the limit of " .. step_limit .. " instructions") end
 end
+
+-- Has a coroutine counted, or without one the running code.
+function box.watch(thread)
+  if thread then sethook(thread, count, "", STEP) else sethook(count, "", STEP) end
+end
+
+-- An exception of Python's would be a foreign object too.
+local function answered(ok, ...)
+  if not ok then abort("not enough memory") end
+  return ...
+end
+
+local function ask(...) return answered(pcall(host, ...)) end
 
 -- Catching the error must not let a loop go on.
 local function checked(...)
@@ -63,7 +78,7 @@ function coroutine.resume(...) return checked(resume(...)) end
 
 function coroutine.create(work)
   local thread = create(work)
-  sethook(thread, count, "", STEP)
+  box.watch(thread)
   return thread
 end
 
@@ -121,153 +136,40 @@ function VFS.FileExists(name)
   return engine_file(name) ~= nil or ask("exists", name)
 end
 
--- A game's own defs.lua runs for what it prepares. The loading that it would go on to start is done here instead.
-local LOADERS = {}
-for _, name in ipairs({ "unitdefs", "featuredefs", "weapondefs", "armordefs", "movedefs", "defs_post" }) do
-  LOADERS["gamedata/" .. name .. ".lua"] = true
-end
-local is_preparing = false
-
--- While a game's own loader runs, this notes what each file in the folder of definitions gives.
-local folder, watched
-
-local function noted(name, ok, result, ...)
-  if not ok then
-    watched.failures[name] = type(result) == "string" and result or "it raises an error"
-    error(result, 0)
-  end
-  for key in next, type(result) == "table" and result or {} do watched.origins[key] = name end
-  return result, ...
-end
-
-local function include(name, environment)
-  name = tostring(name)
-  if is_preparing and LOADERS[lower(name)] then return {} end
-  local text = ask("read", name)
-  if not text then return engine_file(name) or error("it includes " .. name .. ", which is missing", 0) end
-  if watched and sub(lower(name), 1, #folder) == folder then
-    return noted(lower(name), pcall(run, name, text, environment))
-  end
-  return run(name, text, environment)
-end
-
-local current = G
 function VFS.Include(name, environment)
   if type(environment) ~= "table" then
     -- A tail call leaves no caller to inherit from.
     local has_caller, inherited = pcall(getfenv, 3)
-    environment = has_caller and inherited or current
+    environment = has_caller and inherited or box.environment
   end
   local function pass(...) return ... end
-  return pass(include(name, environment))
+  return pass(box.include(tostring(name), environment))
 end
 
--- The steps of loading, which the host calls
+-- The programs. They fill in `steps`, `include` and `before_step`, and may replace `watch`.
 
-local system, shared, kind, tables = G, {}, nil, {}
-local steps_by_name = {}
+box.ask, box.compile, box.run, box.engine_file, box.options = ask, compile, run, engine_file, options
+box.abort, box.environment, box.steps = abort, G, {}
+for _, program in ipairs({ select(4, ...) }) do assert(loadstring(program, "=cobkit"))(box) end
 
-local function private(name)
-  local environment = { Shared = shared, GetFilename = function() return name end }
-  environment._G = environment
-  -- Games replace the global setmetatable to slip their base classes into this environment.
-  current = G.setmetatable(environment, { __index = system })
-  return current
-end
+local depth = 0
 
-local function as_table(result)
-  if type(result) ~= "table" then error("it returns no table", 0) end
-  return result
-end
-
-local function publish(name, definitions)
-  if type(G.DEFS) ~= "table" then G.DEFS = {} end
-  G.DEFS[lower(sub(name, 1, 1)) .. sub(name, 2)], tables[name] = definitions, definitions
-end
-
-G.DEFS = { armorDefs = {}, moveDefs = {} }
-
-function steps_by_name.evaluate(name, text) return as_table(run(name, text, private(name)) or {}) end
-function steps_by_name.process(name, text) run(name, text, G) end
-function steps_by_name.system(name, text) system = run(name, text, G) or G end
-function steps_by_name.armor(name, text) publish("ArmorDefs", run(name, text, G)) end
-function steps_by_name.movement(name, text) publish("MoveDefs", run(name, text, G)) end
-function steps_by_name.export(name) return tables[name] end
-
-function steps_by_name.describe(name, text)
-  local info = lowerkeys(steps_by_name.evaluate(name, text))
-  for key, field in next, { Name = "name", ShortName = "shortname", Version = "version", Desc = "description" } do
-    Game["game" .. key], Game["mod" .. key] = tostring(info[field] or ""), tostring(info[field] or "")
-  end
-end
-
--- A match with no options set has the defaults of modoptions.lua.
-function steps_by_name.options(name, text)
-  for _, option in next, steps_by_name.evaluate(name, text) do
-    if type(option) == "table" and type(option.key) == "string" and option.def ~= nil then
-      local value = option.def
-      if type(value) == "boolean" then value = value and 1 or 0 end
-      options[lower(option.key)] = tostring(value)
-    end
-  end
-end
-
-function steps_by_name.prepare(name, text)
-  is_preparing = true
-  run(name, text, G)
-end
-
-function steps_by_name.begin(name, its_folder)
-  shared, kind, folder = {}, name, its_folder .. "/"
-  publish(kind, {})
-  G[kind], G.Shared = tables[kind], shared
-end
-
-function steps_by_name.add(definitions)
-  for key, definition in next, definitions do tables[kind][key] = definition end
-end
-
-function steps_by_name.define(name, text)
-  local added = {}
-  for key, definition in next, as_table(run(name, text, private(name))) do
-    if type(key) == "string" and type(definition) == "table" then
-      tables[kind][key], added[#added + 1] = definition, key
-    end
-  end
-  return added
-end
-
-function steps_by_name.load(name, text)
-  watched = { origins = {}, failures = {} }
-  publish(kind, as_table(run(name, text, G)))
-  return watched
-end
-
--- A game's scripts drop a `def` that names no weapon, and the name is wanted for the report.
-function steps_by_name.list_weapons()
-  local listed = {}
-  for name, unit in next, tables[kind] do
-    local weapons = type(unit) == "table" and unit.weapons
-    for slot, mount in next, type(weapons) == "table" and weapons or {} do
-      if type(mount) == "table" and type(mount.def) == "string" then
-        listed[name] = listed[name] or {}
-        listed[name][slot] = mount.def
-      end
-    end
-  end
-  return listed
-end
-
-local function finish(ok, result)
-  sethook()
-  if ok or type(result) == "string" then return ok, result end
+local function finish(ok, ...)
+  depth = depth - 1
+  if depth == 0 then sethook() end
+  if ok or type((...)) == "string" then return ok, ... end
   return false, "it raises an error"
 end
 
+-- The host may run a step while it answers a question of another.
 local function step(name, ...)
-  steps, current, is_preparing, watched = 0, G, false, nil
-  sethook(count, "", STEP)
-  return finish(pcall(steps_by_name[name], ...))
+  if depth == 0 then
+    steps, abort_reason = 0, nil
+    box.before_step()
+    box.watch()
+  end
+  depth = depth + 1
+  return finish(pcall(box.steps[name], ...))
 end
 
 -- The table that a table inherits from, found without running game code.
