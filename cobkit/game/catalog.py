@@ -79,8 +79,8 @@ class Game:
         return unit
 
     def units_of(self, path: str) -> list[UnitDefinition]:
-        """Returns the units that run a .cob, or that would run what a source or listing builds."""
-        binary = path if path.lower().endswith(".cob") else self._workspace.binary_of(path)
+        """Returns the units that run a .cob or a .lua, or that would run what a source or listing builds."""
+        binary = path if path.lower().endswith((".cob", ".lua")) else self._workspace.binary_of(path)
         units = map(self._unit, self.definitions.users.get(stem_of(binary or path), ()))
         if binary:
             return [unit for unit in units if unit.script_path and same_path(unit.script_path, binary)]

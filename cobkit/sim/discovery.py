@@ -26,7 +26,6 @@ class FoundUnits(NamedTuple):
     problems: list[Diagnostic]
     """These name the folders, definitions and units that cannot be run."""
     lua_units: list[str]
-    """These units have Lua scripts, which the simulator does not run."""
 
 
 def find_units(paths: Iterable[str], workspace: Workspace, name: str | None = None) -> FoundUnits:
@@ -60,9 +59,8 @@ def _add_folder(found: FoundUnits, folder: str, workspace: Workspace, name: str 
 
 def _units_of_game(game: Game, workspace: Workspace) -> list[UnitRef]:
     """Returns each unit with its binary, or else its source. If definitions are unknown, any script may be in use."""
-    units = [unit for unit in game.units if not unit.uses_lua_script]
-    refs = [UnitRef(unit.script_path, unit.name) for unit in units if unit.script_path]
-    if len(refs) < len(units):
+    refs = [UnitRef(unit.script_path, unit.name) for unit in game.units if unit.script_path]
+    if len(refs) < len(game.units):
         refs += [ref for source in _unbuilt_sources(game.root, workspace) for ref in _users_of(source, game)]
     if game.has_unread_units:
         refs += [UnitRef(script) for script in _scripts_in(game.root, game, workspace) if not game.units_of(script)]
@@ -73,21 +71,20 @@ def _add_gaps(found: FoundUnits, game: Game, refs: list[UnitRef], name: str | No
     """Records the units that have nothing to run."""
     runnable = {ref.unit for ref in refs}
     for unit in game.units:
-        if unit.name in runnable or name not in (None, unit.name):
-            continue
-        if unit.uses_lua_script:
-            found.lua_units.append(unit.name)
-        else:
+        if unit.name not in runnable and name in (None, unit.name):
             message = f"'{unit.name}' was not run, because its script '{unit.script}' is not in the game"
             span = game.span_of(unit, "script")
             found.problems.append(Diagnostic(WARNING, "missing-script", message, span, subject=unit.name))
 
 
 def _scripts_in(folder: str, game: Game | None, workspace: Workspace) -> list[str]:
-    """Returns the binaries, loose or in the game's archives, and the sources that have no binary."""
+    """Returns the binaries, loose or in the game's archives, the Lua scripts of its units, and the sources that have no binary."""
     binaries = list(workspace.files.walk(folder, ".cob"))
     if game and game.tree.archives:
         binaries += [path for path in game.tree.below("", ".cob").values() if lies_in(path, folder)]
+    # Other Lua files are included ones, or no unit scripts at all.
+    lua = [unit.script_path for unit in game.units if unit.uses_lua_script] if game else []
+    binaries += [path for path in lua if path and lies_in(path, folder)]
     return list(dict.fromkeys(binaries)) + _unbuilt_sources(folder, workspace)
 
 

@@ -19,8 +19,8 @@ from cobkit.sim.search import Replay, search
 from cobkit.sim.session import Pose, Simulation
 from cobkit.sim.unknowns import review
 from cobkit.vm.faults import Fault
-from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call
+from cobkit.vm.unit import UnitState
 from cobkit.workspace import Workspace
 
 Watch = Callable[[Life], None]
@@ -55,7 +55,7 @@ class PlayedUnit(NamedTuple):
     """A played unit is the state after a run."""
 
     unit: LoadedUnit
-    machine: Machine
+    machine: UnitState
     """This is the machine of the life. Each sequence of the search has one of its own."""
     stages: list[tuple[int, str]]
     """Each is the first tick and the name of a part of the life."""
@@ -163,7 +163,7 @@ def play(unit: LoadedUnit, options: RunOptions, watch: Watch | None = None) -> P
     return PlayedUnit(unit, machine, life.stages, replays, found.executed, found.runs, weapons)
 
 
-def new_life(unit: LoadedUnit, twin: Machine, seed: int) -> Life:
+def new_life(unit: LoadedUnit, twin: UnitState, seed: int) -> Life:
     """Returns the unit in a new machine, before it is created."""
     return Life(unit.machine(seed, twin=twin), unit.definition)
 
@@ -192,7 +192,7 @@ def report_of(
         round(machine.tick / machine.semantics.tick_rate, 2),
         machine.instructions,
         max(machine.costs.values(), default=0),
-        machine.scheduler.most_threads,
+        machine.most_threads,
     )
     return UnitReport(
         ref.path,
@@ -228,11 +228,11 @@ def _play_call(unit: LoadedUnit, text: str, options: RunOptions, watch: Watch | 
     else:
         simulation.wait(ticks=options.ticks)
     replays = _reviewed(_replays_of(machine, (), options.seed), unit, machine.executed)
-    poses = {piece: simulation.piece(piece) for piece in machine.cob.piece_names}
+    poses = {piece: simulation.piece(piece) for piece in machine.pieces.names}
     return PlayedUnit(unit, machine, [(0, call.name)], replays, machine.executed, call=call, poses=poses)
 
 
-def _replays_of(machine: Machine, orders: tuple[Order, ...], seed: int) -> list[Replay]:
+def _replays_of(machine: UnitState, orders: tuple[Order, ...], seed: int) -> list[Replay]:
     return [Replay(fault, orders, seed) for fault in sorted(machine.faults.values(), key=lambda fault: fault.tick)]
 
 

@@ -11,15 +11,20 @@ from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.fs.paths import stem_of, with_suffix
 from cobkit.game.catalog import game_around
 from cobkit.loader import LoadedScript, from_compiled, load_script
+from cobkit.lua.machine import new_machine
+from cobkit.lua.script import LuaScript, is_lua, load_lua, lua_engine
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import match_pair
 from cobkit.vm.machine import Machine
+from cobkit.vm.unit import UnitState
 from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
     from cobkit.game.defs.units import UnitDefinition
     from cobkit.game.models import Model
+
+UnitScript = LoadedScript | LuaScript
 
 _CHECKOUT_SECONDS = 2
 """Files that were written together may differ in age by this much."""
@@ -28,15 +33,18 @@ _CHECKOUT_SECONDS = 2
 class LoadedUnit(NamedTuple):
     """A loaded unit is a script, with as much of its unit as is known."""
 
-    script: LoadedScript
+    script: UnitScript
     definition: UnitDefinition | None = None
     model: Model | None = None
     notes: tuple[Diagnostic, ...] = ()
     """These say why the definition or the model could not be read."""
 
-    def machine(self, seed: int = 0, record: bool = False, twin: Machine | None = None) -> Machine:
+    def machine(self, seed: int = 0, record: bool = False, twin: UnitState | None = None) -> UnitState:
         """Returns a new machine, in which nothing has run yet. It is made faster from an earlier one, its `twin`."""
-        return Machine(self.script.cob, self.script.engine, self.model, seed, record, twin)
+        script = self.script
+        if isinstance(script, LuaScript):
+            return new_machine(script, self.definition, self.model, seed, record)
+        return Machine(script.cob, script.engine, self.model, seed, record, twin if isinstance(twin, Machine) else None)
 
 
 def load_unit(
@@ -47,7 +55,11 @@ def load_unit(
     # The default engine is only the game's last guess, and the script's version may tell better.
     engine = game.engine.name if game and game.engine != default_engine(0) else None
     engine = workspace.settings_for(path, settings).engine or engine
-    script = load_script(path, settings._replace(strict=False, engine=engine), workspace)
+    script: UnitScript
+    if is_lua(path):
+        script = load_lua(path, lua_engine(engine), workspace)
+    else:
+        script = load_script(path, settings._replace(strict=False, engine=engine), workspace)
     definitions = {definition.name: definition for definition in game.units_of(path)} if game else {}
     notes = game.unknown_for(path) if game else []
     if name is not None and name.lower() not in definitions:
@@ -110,7 +122,7 @@ def _matched(unit: LoadedUnit, source: str, binary: str, settings: Settings, wor
     return unit._replace(script=from_compiled(match.unit)) if match.status == MATCH and match.unit else unit
 
 
-def _is_binary(script: LoadedScript) -> bool:
+def _is_binary(script: UnitScript) -> bool:
     return script.path.lower().endswith(".cob")
 
 

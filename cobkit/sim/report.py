@@ -9,7 +9,8 @@ from typing import NamedTuple
 from cobkit.base.diagnostics import Diagnostic, Note, Span
 from cobkit.ir.cfg import stack_depths
 from cobkit.ir.lift import lift
-from cobkit.loader import LoadedScript
+from cobkit.lua.script import LuaScript
+from cobkit.sim.load import UnitScript
 from cobkit.vm.faults import Fault
 from cobkit.vm.recording import Event, Recording
 from cobkit.vm.threads import KILLED, RETURNED
@@ -41,11 +42,11 @@ class Coverage(NamedTuple):
 class SourceLocator(dict[int, Span]):
     """A locator remembers the span of each code position. A position outside the code stands for the whole file."""
 
-    def __init__(self, script: LoadedScript) -> None:
+    def __init__(self, script: UnitScript) -> None:
         self.script = script
 
     def __missing__(self, position: int) -> Span:
-        is_inside = 0 <= position < len(self.script.cob.code) // 4
+        is_inside = isinstance(self.script, LuaScript) or 0 <= position < len(self.script.cob.code) // 4
         span = self[position] = self.script.source_map.span_at(position) if is_inside else Span(self.script.path)
         return span
 
@@ -70,20 +71,27 @@ def script_at(machine: UnitState, position: int) -> str:
     return max(reversed(before), key=lambda script: script.entry).name if before else ""
 
 
-def coverage_of(script: LoadedScript, executed: set[int]) -> Coverage:
+def coverage_of(script: UnitScript, executed: set[int]) -> Coverage:
     """Counts the lines that ran. Lines that no path reaches, such as those after an endless loop, are left out."""
     reached: dict[tuple[str, int], bool] = {}
-    for function in lift(script.cob, script.engine).functions:
-        for index in sorted(stack_depths(function)[0]) if function.scripts else ():
-            position = function.statements[index].position
-            line = script.source_map.line_at(position)
-            reached[line] = reached.get(line) or position in executed
+    for position in _reachable(script):
+        line = script.source_map.line_at(position)
+        reached[line] = reached.get(line) or position in executed
     gaps = []
     for (path, has_run), group in groupby(sorted(reached), lambda line: (line[0], reached[line])):
         numbers = [number for _, number in group]
         if not has_run:
             gaps.append((path, numbers[0], numbers[-1]))
     return Coverage(len(reached), tuple(line for line, has_run in reached.items() if not has_run), tuple(gaps))
+
+
+def _reachable(script: UnitScript) -> Iterator[int]:
+    if isinstance(script, LuaScript):
+        yield from script.source_map.statement_starts()
+        return
+    for function in lift(script.cob, script.engine).functions:
+        for index in sorted(stack_depths(function)[0]) if function.scripts else ():
+            yield function.statements[index].position
 
 
 def trace_of(machine: UnitState, places: SourceLocator) -> Iterator[str]:

@@ -14,6 +14,7 @@ from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import numbered_name
 from cobkit.cob.instructions import ALL_BITS, wrap
 from cobkit.generated.constants import CONSTANTS
+from cobkit.lua.script import LuaScript
 from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.orders import ORDER_PARAMETERS, Order
@@ -77,7 +78,7 @@ class Simulation:
         self.places = SourceLocator(unit.script)
         self.calls: dict[str, Call] = {}
         """This has the latest call of each script."""
-        self._pieces = {name.lower(): n for n, name in reversed(list(enumerate(unit.script.cob.piece_names)))}
+        self._pieces = {name.lower(): n for n, name in reversed(list(enumerate(self.machine.pieces.names)))}
 
     @property
     def tick(self) -> int:
@@ -193,19 +194,21 @@ class Simulation:
     def _scale(self, bracket: str) -> float:
         if compiled := self.unit.script.compiled:
             return compiled.scales.of(bracket)
+        if isinstance(self.unit.script, LuaScript):
+            return ONE if bracket == "[" else DEFAULT_DIALECT.angular_scale
         if bracket == "[":
             raise BadValue("without its source, a script does not tell what [1] is; write the distance as a number")
         return DEFAULT_DIALECT.angular_scale
 
     def check_script(self, name: str) -> None:
         """Raises BadValue unless the unit has a script of this name."""
-        if name not in self.machine.scripts:
+        if name not in self.machine.scripts and all(script.name != name for script in self.machine.script_table):
             raise _unknown("script", name, self.machine.scripts)
 
     def piece_number(self, name: str) -> int:
         """Returns the number of a piece, whose name may be in any letter case."""
         if name.lower() not in self._pieces:
-            raise _unknown("piece", name, self.machine.cob.piece_names)
+            raise _unknown("piece", name, self.machine.pieces.names)
         return self._pieces[name.lower()]
 
     def static_number(self, name: str) -> int:
@@ -233,7 +236,7 @@ class Simulation:
             return self._pieces[text.lower()]
         if constant := CONSTANTS.get(text.upper()):
             return constant.value if isinstance(constant, Flag) else constant.number
-        raise _unknown("whole number, piece or constant", text, [*self.machine.cob.piece_names, *CONSTANTS])
+        raise _unknown("whole number, piece or constant", text, [*self.machine.pieces.names, *CONSTANTS])
 
     def _bounded(self, seconds: float, ticks: int) -> int:
         rate = self.machine.semantics.tick_rate

@@ -9,7 +9,7 @@ local byte, find, lower, rawset, sub = string.byte, string.find, string.lower, r
 local G = _G
 
 -- This is what cobkit's own programs get. Game code never sees it either.
-local box = { debug = debug, dump = string.dump }
+local box = { collect = collectgarbage, debug = debug, dump = string.dump }
 
 for _, name in ipairs({
   "collectgarbage", "debug", "dofile", "gcinfo", "io", "loadfile", "module", "newproxy", "os", "package", "python",

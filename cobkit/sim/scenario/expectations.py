@@ -147,7 +147,7 @@ class Expectations:
         if call.answer is None:
             raise BadValue(f"{self._machine.engine.title} reads no answer from {name}; try `returned`")
         callin = self._machine.callins[call.name]
-        pieces = dict(enumerate(self._machine.cob.piece_names)) if (callin.answer, "piece") in callin.parameters else {}
+        pieces = dict(enumerate(self._machine.pieces.names)) if (callin.answer, "piece") in callin.parameters else {}
 
         def check() -> Shortfall | None:
             latest = self._simulation.calls[call.name]
@@ -194,7 +194,7 @@ class Expectations:
     def _thread_mismatch(self, name: str | None, wanted: Any) -> Shortfall | None:
         machine = self._machine
         machine.add_work(len(machine.threads))
-        scripts = machine.cob.scripts
+        scripts = machine.script_table
         threads = [t for t in machine.threads.values() if name in (None, scripts[t.started_as].name)]
         if _fits(len(threads), wanted):
             return None
@@ -210,7 +210,7 @@ class Expectations:
         simulation = self._simulation
         if wanted["kind"] not in EFFECTS:
             raise BadValue(f"there is no effect '{wanted['kind']}'; the kinds are {', '.join(EFFECTS)}")
-        piece = self._machine.cob.piece_names[simulation.piece_number(wanted["piece"])] if "piece" in wanted else None
+        piece = self._machine.pieces.names[simulation.piece_number(wanted["piece"])] if "piece" in wanted else None
         values = (simulation.value(value_of(wanted["value"])),) if "value" in wanted else ()
         count = wanted.get("count", {"at_least": 1})
         what = " ".join(str(wanted[key]) for key in ("kind", "name", "value", "piece") if key in wanted)

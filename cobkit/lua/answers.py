@@ -1,0 +1,186 @@
+"""This module answers what a Lua script asks about its unit and the world, from what a COB script's ports tell."""
+
+from __future__ import annotations
+
+from math import cos, sin, tau
+
+from cobkit.base.geometry import Point, add, from_euler, rotate
+from cobkit.base.light_typing import Any
+from cobkit.game.defs.fields import Table, number, table, text
+from cobkit.game.defs.units import UnitDefinition
+from cobkit.generated import opcodes
+from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
+from cobkit.generated.formulas import single
+from cobkit.base.spec_types import Engine, Flag
+from cobkit.lua.commands import lua_unit, whole
+from cobkit.vm.animation import CHANNELS, ONE, SCALE, is_turn
+from cobkit.vm.unit import UnitState
+
+DEFINITION_ID = 1
+
+SFX_FLAGS = {
+    "SHATTER": "SHATTER",
+    "EXPLODE": "EXPLODE_ON_HIT",
+    "EXPLODE_ON_HIT": "EXPLODE_ON_HIT",
+    "SMOKE": "SMOKE",
+    "FIRE": "FIRE",
+    "NONE": "BITMAPONLY",
+    "NO_CEG_TRAIL": "NOCEGTRAIL",
+    "NO_HEATCLOUD": "NOHEATCLOUD",
+    "RECURSIVE": "RECURSIVE",
+    "VTOL": "SFXTYPE_VTOL",
+    "WAKE": "SFXTYPE_WAKE1",
+    "REVERSE_WAKE": "SFXTYPE_REVERSEWAKE1",
+    "WHITE_SMOKE": "SFXTYPE_WHITESMOKE",
+    "BLACK_SMOKE": "SFXTYPE_BLACKSMOKE",
+    "BUBBLE": "SFXTYPE_SUBBUBBLES",
+    "CEG": "SFX_CEG",
+    "FIRE_WEAPON": "SFX_FIRE_WEAPON",
+    "DETONATE_WEAPON": "SFX_DETONATE_WEAPON",
+    "GLOBAL": "SFX_GLOBAL",
+}
+"""By its name in Lua's table SFX, this is a flag's name in BOS. `SFX.FALL` is 0, since all debris falls."""
+
+_ONLY_IN_COB = ("KSIN", "KCOS", "KTAN", "SQRT")
+_USUAL_HEALTH = 1000.0
+_FIELDS = {
+    "humanname": ("name",),
+    "tooltip": ("description",),
+    "health": ("health", "maxdamage"),
+    "metalcost": ("metalcost", "buildcostmetal"),
+    "energycost": ("energycost", "buildcostenergy"),
+    "buildspeed": ("workertime",),
+    "losradius": ("sightdistance",),
+    "radarradius": ("radardistance",),
+    "sonarradius": ("sonardistance",),
+    "reload": ("reloadtime",),
+    "salvosize": ("burst",),
+}
+"""These fields of a definition have other names in its file."""
+
+
+def constant_tables(engine: Engine) -> dict[str, Any]:
+    """Returns Lua's tables COB and SFX, and whether the engine can scale pieces."""
+    ports = [port for port in ENGINE_PORTS[engine.name].values() if port.name not in ("", *_ONLY_IN_COB)]
+    flags = {name: CONSTANTS[flag] for name, flag in SFX_FLAGS.items()}
+    return {
+        "COB": {port.name: port.number for port in ports if not port.per_thread},
+        "SFX": {"FALL": 0} | {name: flag.value for name, flag in flags.items() if isinstance(flag, Flag)},
+        "has_scaling": engine.name in opcodes.SCALE.engines,
+    }
+
+
+class UnitAnswers:
+    """Each public method answers the question of the same name in surroundings.lua or callouts.lua."""
+
+    def __init__(self, unit: UnitState, definition: UnitDefinition | None) -> None:
+        self._unit = unit
+        self._definition = definition
+        self._fields = definition.fields if definition else {}
+        self._weapons = {weapon.slot: weapon for weapon in definition.weapons} if definition else {}
+        self.most_health = number(self._fields, "health") or number(self._fields, "maxdamage") or _USUAL_HEALTH
+
+    def answer(self, question: str, a: Any, b: Any, c: Any) -> Any:
+        """Returns the answer to a question. A tuple is several values."""
+        unit, world, read = self._unit, self._unit.world, self._unit.ports.read
+        match question:
+            case "is busy":
+                return unit.motion.is_busy(a)
+            case "is spinning":
+                return unit.motion.is_spinning(a)
+            case "pose":
+                return tuple(map(self._pose, range(a, a + (1 if a % CHANNELS == SCALE else 3))))
+            case "origin":
+                return unit.pieces.position(a, self._charged_pose())
+            case "emitter":
+                point, direction = unit.pieces.emitter(a, self._charged_pose())
+                if b:
+                    point, direction = add(self._turned(point), world.positions[world.own_id]), self._turned(direction)
+                return (*point, *direction)
+            case "pieces":
+                return list(unit.pieces.names)
+            case "random":
+                return unit.rng.between(whole(a), whole(b))
+            case "fraction":
+                return unit.rng.below(1 << 24) / (1 << 24)
+            case "exists":
+                return world.exists(a)
+            case "position":
+                x, y, z = world.unit_position(a)
+                middle = (x, y + world.unit_height(a) / ONE / 2, z)
+                return (x, y, z, *middle * (bool(b) + bool(c)))
+            case "heading":
+                return world.unit_heading(a)
+            case "height":
+                return world.unit_height(a) / ONE
+            case "direction":
+                return self._ahead(1.0)
+            case "velocity":
+                return (*self._ahead(read("CURRENT_SPEED") / ONE), read("CURRENT_SPEED") / ONE)
+            case "health":
+                built = 1 - read("BUILD_PERCENT_LEFT") / 100
+                return self.most_health * read("HEALTH") / 100, self.most_health, 0, 0, built
+            case "is stunned":
+                return read("BUILD_PERCENT_LEFT") > 0, False, read("BUILD_PERCENT_LEFT") > 0
+            case "experience":
+                return read("VETERAN_LEVEL") / 100
+            case "is active":
+                return bool(read("ACTIVATION"))
+            case "cargo":
+                return list(world.cargo)
+            case "ground":
+                return world.ground
+            case "longest reload":
+                return 1000 * max(map(self._reload_seconds, self._weapons), default=0)
+            case "definition":
+                return self._of_unit(b.lower())
+            case "weapon" if a in self._weapons:
+                return self._reload_seconds(a) if b == "reload" else _field(self._weapons[a].fields, b.lower())
+        return None
+
+    def _pose(self, channel: int) -> float:
+        value = self._unit.motion.values[channel] * lua_unit(channel)
+        return single(value % single(tau) if is_turn(channel) else value)
+
+    def _charged_pose(self) -> list[float]:
+        self._unit.charge_heavy(self._unit.pieces.depth)
+        return self._unit.motion.values
+
+    def _turned(self, point: Point) -> Point:
+        return rotate(point, from_euler(0.0, self._unit.world.heading * tau / ONE, 0.0))
+
+    def _ahead(self, length: float) -> Point:
+        angle = self._unit.world.heading * tau / ONE
+        return sin(angle) * length, 0.0, cos(angle) * length
+
+    def _reload_seconds(self, slot: int) -> float:
+        rate = self._unit.semantics.tick_rate
+        return max(1, whole(self._weapons[slot].reload_seconds * rate + 0.001)) / rate
+
+    def _of_unit(self, key: str) -> Any:
+        definition = self._definition
+        if definition is None:
+            return {"id": DEFINITION_ID, "customparams": {}}.get(key)
+        derived = {
+            "id": DEFINITION_ID,
+            "name": definition.name,
+            "weapons": [{"weaponDef": slot} for slot in self._weapons],
+            "canfly": definition.can_fly,
+            "canmove": definition.can_move,
+            "isbuilder": definition.is_builder,
+            "isfactory": definition.is_factory,
+            "speed": number(self._fields, "speed") or number(self._fields, "maxvelocity") * 30,
+        }
+        return derived[key] if key in derived else _field(self._fields, key)
+
+
+def _field(fields: Table, key: str) -> Any:
+    """The engine has a default for each field, and cobkit knows only those that the game states."""
+    if key == "customparams":
+        custom = table(fields, key)
+        return {name: str(int(v)) if isinstance(v, bool) else text(custom, name) for name, v in custom.items()}
+    name = next((name for name in _FIELDS.get(key, (key,)) if name in fields), "")
+    if isinstance(fields.get(name), str):
+        # An .fbi file has its numbers as text.
+        return number(fields, name) if number(fields, name, 1) == number(fields, name) else fields[name]
+    return None if isinstance(fields.get(name), dict) else fields.get(name)

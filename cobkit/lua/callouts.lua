@@ -1,0 +1,197 @@
+-- Spring.UnitScript: the functions with which a script moves its pieces and runs its threads.
+local box = ...
+
+local unit = box.unit
+local ask, emit, pause, require_thread = unit.ask, unit.emit, unit.pause, unit.require_thread
+local error, select, tonumber, type, unpack = error, select, tonumber, type, unpack
+local ceil, floor = math.ceil, math.floor
+
+local MOVE, TURN, SCALE, CHANNELS = 0, 3, 6, 8
+local MASK_BITS = 2 ^ 24
+
+local UnitScript = {}
+Spring.UnitScript = UnitScript
+
+-- Arguments
+
+local function number(value, name, place, default)
+  local found = tonumber(value == nil and default or value or false)
+  return found or error("bad argument #" .. place .. " to '" .. name .. "' (number expected, got " .. type(value) .. ")", 0)
+end
+
+local function whole(value, name, place, default)
+  value = number(value, name, place, default)
+  return value < 0 and ceil(value) or floor(value)
+end
+unit.number, unit.whole = number, whole
+
+-- Returns the piece counted from 0.
+local function piece_of(value, name)
+  local piece = whole(value, name, 1)
+  if not (piece >= 1 and piece <= unit.piece_count) then error(name .. ": the model has no piece number " .. piece, 0) end
+  return piece - 1
+end
+unit.piece_of = piece_of
+
+local function channel_of(first, piece, axis, name)
+  if first == SCALE then return piece_of(piece, name) * CHANNELS + SCALE end
+  if type(axis) ~= "number" or not (axis >= 1 and axis < 4) then error(name .. ": the axis is not 1, 2 or 3", 0) end
+  return piece_of(piece, name) * CHANNELS + first + floor(axis) - 1
+end
+
+-- Animations
+
+-- These channels were given a target in this step, so nobody need be asked whether they are busy.
+local travelling = {}
+function unit.forget_targets() travelling = {} end
+
+local function animation(name, first)
+  return function(piece, axis, target, speed)
+    local channel = channel_of(first, piece, axis, name)
+    speed = number(speed, name, 4, 0)
+    if speed ~= 0 then travelling[channel] = not unit.is_loading end
+    emit(name, channel, number(target, name, 3), speed)
+  end
+end
+
+local function waiter(name, first)
+  return function(piece, axis)
+    local channel = channel_of(first, piece, axis, name)
+    emit("wait for", channel)
+    if travelling[channel] or ask("is busy", channel) then
+      require_thread(name)
+      pause("wait", channel)
+    end
+  end
+end
+
+local function tester(name, first, question)
+  return function(piece, axis) return ask(question, channel_of(first, piece, axis, name)) end
+end
+
+UnitScript.Move, UnitScript.Turn = animation("Move", MOVE), animation("Turn", TURN)
+UnitScript.WaitForMove, UnitScript.WaitForTurn = waiter("WaitForMove", MOVE), waiter("WaitForTurn", TURN)
+UnitScript.IsInMove, UnitScript.IsInTurn = tester("IsInMove", MOVE, "is busy"), tester("IsInTurn", TURN, "is busy")
+UnitScript.IsInSpin = tester("IsInSpin", TURN, "is spinning")
+
+function UnitScript.Spin(piece, axis, speed, acceleration)
+  local channel = channel_of(TURN, piece, axis, "Spin")
+  travelling[channel] = nil
+  emit("Spin", channel, number(speed, "Spin", 3), number(acceleration, "Spin", 4, 0))
+end
+
+function UnitScript.StopSpin(piece, axis, deceleration)
+  emit("StopSpin", channel_of(TURN, piece, axis, "StopSpin"), number(deceleration, "StopSpin", 3, 0))
+end
+
+function UnitScript.Hide(piece) emit("Hide", piece_of(piece, "Hide")) end
+function UnitScript.Show(piece) emit("Show", piece_of(piece, "Show")) end
+
+function UnitScript.SetPieceVisibility(piece, is_shown)
+  emit(is_shown and "Show" or "Hide", piece_of(piece, "SetPieceVisibility"))
+end
+
+function UnitScript.GetPieceTranslation(piece) return ask("pose", channel_of(MOVE, piece, 1, "GetPieceTranslation")) end
+function UnitScript.GetPieceRotation(piece) return ask("pose", channel_of(TURN, piece, 1, "GetPieceRotation")) end
+function UnitScript.GetPiecePosDir(piece) return ask("emitter", piece_of(piece, "GetPiecePosDir")) end
+
+-- Effects
+
+function UnitScript.ShowFlare(piece) emit("ShowFlare", piece_of(piece, "ShowFlare")) end
+function UnitScript.Explode(piece, flags) emit("Explode", piece_of(piece, "Explode"), whole(flags, "Explode", 2)) end
+function UnitScript.DropUnit(passenger) emit("DropUnit", whole(passenger, "DropUnit", 1)) end
+
+function UnitScript.AttachUnit(piece, passenger)
+  emit("AttachUnit", whole(passenger, "AttachUnit", 2), whole(piece, "AttachUnit", 1) - 1)
+end
+
+function UnitScript.EmitSfx(piece, kind)
+  local name = type(kind) == "string" and not tonumber(kind) and unit.text(kind)
+  emit("EmitSfx", piece_of(piece, "EmitSfx"), name and SFX.GLOBAL or whole(kind, "EmitSfx", 2, SFX.GLOBAL), name or "")
+end
+
+-- Ports
+
+local function packed(x, z, name) return whole(x, name, 2) * 65536 + whole(z, name, 3) % 65536 end
+
+local function port_argument(value, place)
+  if type(value) == "table" then return packed(value[1], value[2], "GetUnitValue") end
+  return whole(value, "GetUnitValue", place, 0)
+end
+
+function UnitScript.GetUnitValue(...)
+  local splits = type((...)) == "boolean" and (...)
+  local port, a, b = select(type((...)) == "boolean" and 2 or 1, ...)
+  local value = ask("get", whole(port, "GetUnitValue", 1), port_argument(a, 2), port_argument(b, 3))
+  if splits then return floor(value / 65536), (value + 32768) % 65536 - 32768 end
+  return value
+end
+
+function UnitScript.SetUnitValue(port, ...)
+  local value, z = ...
+  value = select("#", ...) > 1 and packed(value, z, "SetUnitValue") or unit.plain_number(value) or value
+  ask("set", whole(port, "SetUnitValue", 1), whole(value, "SetUnitValue", 2))
+  travelling = {}
+end
+
+-- Threads
+
+-- Numbers are compared bit by bit. Any other mask matches only itself, and stands for a negative number.
+local masks, mask_count = setmetatable({}, { __mode = "k" }), 0
+
+local function mask_of(value)
+  if type(value) == "number" then return floor(value) % MASK_BITS end
+  if value == nil then value = masks end
+  if not masks[value] then mask_count, masks[value] = mask_count + 1, -1 - mask_count end
+  return masks[value]
+end
+
+function UnitScript.Signal(mask) emit("Signal", mask_of(mask)) end
+
+function UnitScript.SetSignalMask(mask)
+  emit("SetSignalMask", mask_of(mask))
+  require_thread("SetSignalMask")
+end
+
+function UnitScript.Sleep(milliseconds)
+  milliseconds = number(milliseconds, "Sleep", 1)
+  emit("at")
+  require_thread("Sleep")
+  pause("sleep", milliseconds)
+end
+
+function UnitScript.StartThread(work, ...)
+  emit("at")
+  if unit.is_loading then error("StartThread cannot be used while the file is loaded; call it in script.Create", 0) end
+  if type(work) ~= "function" then error("bad argument #1 to 'StartThread' (function expected, got " .. type(work) .. ")", 0) end
+  unit.start(work, true, ...)
+end
+
+function UnitScript.SetDeathScriptFinished() end
+function UnitScript.GetActiveUnitID() return unit.id end
+function UnitScript.GetScriptEnv(id) return id == unit.id and box.environment or nil end
+function UnitScript.GetLongestReloadTime() return ask("longest reload") end
+
+function UnitScript.CallAsUnit(id, work, ...)
+  if id == unit.id then return work(...) end
+  unit.note_unknown("Spring.UnitScript.CallAsUnit for another unit", true)
+end
+
+-- What came with the scaling of pieces
+
+function unit.add_scaling()
+  local scale = animation("Scale", SCALE)
+  function UnitScript.Scale(piece, target, speed) return scale(piece, nil, target, speed) end
+  function UnitScript.GetPieceScale(piece) return (ask("pose", channel_of(SCALE, piece, nil, "GetPieceScale"))) end
+  UnitScript.WaitForScale, UnitScript.IsInScale = waiter("WaitForScale", SCALE), tester("IsInScale", SCALE, "is busy")
+
+  local sizes = { SetPieceVisibility = 2, Spin = 4, StopSpin = 3, Turn = 4, Explode = 2, Move = 4, Scale = 3 }
+  for name, size in pairs(sizes) do
+    local single = UnitScript[name]
+    UnitScript["Multi" .. name] = function(...)
+      local values, count = { ... }, select("#", ...)
+      if count % size ~= 0 then error("Multi" .. name .. " needs a multiple of " .. size .. " arguments", 0) end
+      for last = count, size, -size do single(unpack(values, last - size + 1, last)) end
+    end
+  end
+end

@@ -1,0 +1,23 @@
+"""This module opens a sandbox for a unit. All those of one thread share a process, which is slow to start."""
+
+from __future__ import annotations
+
+import os
+import threading
+
+from cobkit.game.defs.sandbox import LuaProcess, Sandbox
+from cobkit.lua import limits
+
+_PROGRAMS = [
+    os.path.join(os.path.dirname(__file__), f"{name}.lua")
+    for name in ("threads", "callouts", "surroundings", "framework")
+]
+_OWN = threading.local()
+
+
+def open_sandbox() -> Sandbox:
+    """Returns a new sandbox with the unit script framework. It raises LuaError."""
+    if not hasattr(_OWN, "process") or not _OWN.process.is_usable:
+        _OWN.process = LuaProcess()
+    # The framework counts lines, and no instructions.
+    return Sandbox(_OWN.process, _PROGRAMS, 0, limits.UNIT_BYTES)

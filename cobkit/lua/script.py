@@ -1,0 +1,99 @@
+"""This module loads a Lua unit script, and finds the files that it includes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
+from cobkit.base.light_typing import Any
+from cobkit.base.spec_types import Engine
+from cobkit.fs.roots import SCRIPTS_FOLDER
+from cobkit.game.catalog import game_around
+from cobkit.game.defs.inputs import Inputs
+from cobkit.game.defs.lua import answer_about_files, lua_text
+from cobkit.game.defs.tdf import read_tdf
+from cobkit.game.tree import GameTree, steps_down
+from cobkit.generated.layouts import LAYOUTS
+from cobkit.generated.profiles import ENGINES
+from cobkit.lua.source_map import LuaSourceMap, compiled
+from cobkit.workspace import Workspace
+
+SUFFIX = ".lua"
+
+
+class LuaScript:
+    """A Lua script has the fields of a `LoadedScript` that do not speak of a binary."""
+
+    def __init__(self, path: str, engine: Engine, tree: GameTree, is_game: bool, files: Mapping[str, bytes]) -> None:
+        self.path = path
+        self.engine = engine
+        self.source_map = LuaSourceMap(path)
+        self.diagnostics: tuple[Diagnostic, ...] = ()
+        self.compiled = None
+        self.loose_pieces: list[str] | None = None
+        """Without a model, these are the pieces that it names while it loads. They are known after the first run."""
+        self._tree = tree
+        self._inputs = Inputs(tree)
+        self._is_game = is_game
+        self._given = {_key(name): data for name, data in files.items()}
+        self._opened: dict[str, tuple[int, bytes]] = {}
+
+    @cached_property
+    def gadget(self) -> str | None:
+        """This names the game's own copy of the unit script framework."""
+        found = self._tree.below("luarules", LAYOUTS[self.engine.name].lua_script_gadget) if self._is_game else {}
+        return next(iter(found), None)
+
+    def open_main(self) -> bytes:
+        """Reads the script itself, which `open` then knows by the empty name. It raises CobkitError."""
+        given = [data for name, data in self._given.items() if f"/{_key(self.path)}".endswith(f"/{name}")]
+        code = lua_text(given[0] if given else self._tree.files.read(self.path), self.path)
+        self._opened[""] = self.source_map.add_file(self.path, code), code
+        return code
+
+    def open(self, name: str) -> tuple[int, bytes] | None:
+        """Returns the first position and the code of a file of the game, or None if it cannot be read."""
+        if name not in self._opened:
+            key = _key(name)
+            # Outside a game, the script's own folder stands for `scripts`.
+            found = self._tree.find(key if self._is_game else key.removeprefix(f"{SCRIPTS_FOLDER}/"))
+            path = found or os.path.join(self._tree.root, name)
+            if key not in self._given and not found:
+                return None
+            try:
+                code = lua_text(self._given[key] if key in self._given else self._tree.files.read(path), path)
+                self._opened[name] = self.source_map.add_file(path, code), code
+            except CobkitError:
+                return None
+        return self._opened[name]
+
+    def answer(self, *question: Any) -> Any:
+        """Answers a question of the script's `VFS`."""
+        return answer_about_files(self._inputs, read_tdf, *question)
+
+
+def is_lua(path: str) -> bool:
+    """Tells whether a path names a Lua file."""
+    return path.lower().endswith(SUFFIX)
+
+
+def lua_engine(name: str | None) -> Engine:
+    """Returns the engine of that name, or without one the first that runs Lua unit scripts."""
+    return ENGINES[name or next(name for name in ENGINES if LAYOUTS[name].lua_script_gadget)]
+
+
+def load_lua(path: str, engine: Engine, workspace: Workspace, files: Mapping[str, bytes] | None = None) -> LuaScript:
+    """Loads a script, or raises CobkitError. `files` stand in for those of the game, by names like `scripts/a.lua`."""
+    if not LAYOUTS[engine.name].lua_script_gadget:
+        raise refusal(path, f"{engine.title} runs no Lua unit scripts")
+    game = game_around(path, workspace)
+    tree = game.tree if game else GameTree(os.path.dirname(path), workspace.files)
+    script = LuaScript(path, engine, tree, game is not None, files or {})
+    compiled(script.open_main(), path)
+    return script
+
+
+def _key(name: str) -> str:
+    return "/".join(steps_down(name) or name.replace("\\", "/").split("/")).lower()

@@ -1,0 +1,108 @@
+"""This module leads from a position in a Lua script to its line. Each file that runs gets a range of positions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from cobkit.base.diagnostics import CobkitError, Diagnostic, ERROR, Span, refusal
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR
+from cobkit.base.source_map import Declaration, Place, SourceMap
+from cobkit.base.text import decode_text, encode_text, unify_line_ends
+from cobkit.cob.container import Script
+from cobkit.game.defs.sandbox import LuaCrash, LuaError
+from cobkit.lua import limits
+from cobkit.lua.bytecode import lines_in_functions
+from cobkit.lua.process import open_sandbox
+
+_FUNCTION = re.compile(r"\s*(?:local\s+)?(?:function\s+([\w.:]+)|([\w.]+)\s*=\s*function\b)", re.ASCII)
+_SYNTAX_ERROR = re.compile(r"0:(\d+): (.*)", re.DOTALL)
+
+
+class _File(NamedTuple):
+    path: str
+    code: bytes
+    lines: list[str]
+    functions: list[Script]
+
+
+class LuaSourceMap(SourceMap):
+    """The map grows as runs include files and meet variables. A position keeps its meaning in all runs of a script."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._files: list[_File] = []
+        self._bases: dict[str, int] = {}
+        self._starts: dict[str, list[int]] = {}
+        self.names: dict[str, list[str]] = {"static": [], "local": []}
+        """By kind, these name the variables. A local has one number in all functions."""
+
+    def add_file(self, path: str, code: bytes) -> int:
+        """Returns the first position of a file, to which its lines are added."""
+        if path not in self._bases:
+            base = self._bases[path] = len(self._files) * limits.FILE_LINES
+            lines = unify_line_ends(decode_text(code, path)).split("\n")
+            if len(lines) >= limits.FILE_LINES or len(self._files) >= limits.FILES:
+                del self._bases[path]
+                raise refusal(path, f"a script may have {limits.FILES} files of {limits.FILE_LINES - 1} lines at most")
+            found = [(_FUNCTION.match(line), base + number) for number, line in enumerate(lines, 1)]
+            functions = [Script((match[1] or match[2]).removeprefix("script."), at) for match, at in found if match]
+            self._files.append(_File(path, code, lines, functions))
+            self.__dict__.pop("_positions_by_line", None)
+        return self._bases[path]
+
+    def functions(self) -> list[Script]:
+        """Returns the functions that begin a line and have a name."""
+        return [function for file in self._files for function in file.functions]
+
+    def number_of(self, kind: str, name: str) -> int:
+        """Returns the number of a static or a local, which gets one if it has none."""
+        if name not in self.names[kind]:
+            self.names[kind].append(name)
+        return self.names[kind].index(name)
+
+    def statement_starts(self) -> Sequence[int]:
+        for file in self._files:
+            if file.path not in self._starts:
+                self._starts[file.path] = []
+                with suppress(CobkitError):
+                    lines = lines_in_functions(compiled(file.code, file.path))
+                    self._starts[file.path] = [self._bases[file.path] + line for line in sorted(lines)]
+        return [position for file in self._files for position in self._starts[file.path]]
+
+    def locate(self, position: int, token: str = "") -> Place:
+        number, line = divmod(position, limits.FILE_LINES)
+        if not 0 <= number < len(self._files):
+            return Place(Span(self.path))
+        return Place(_span_of(self._files[number].path, self._files[number].lines, line))
+
+    def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
+        return Declaration(self.names[kind][number], Span(self.path))
+
+    def texts(self) -> dict[str, str]:
+        return {file.path: "\n".join(file.lines) for file in self._files}
+
+
+def compiled(code: bytes, path: str) -> bytes:
+    """Returns the bytecode of a file, none of which runs. It raises CobkitError at the line of a syntax error."""
+    try:
+        is_lua, result = open_sandbox().run(("compile", code), lambda *_: None, limits.UNIT_SECONDS)
+    except LuaError as error:
+        raise refusal(path, str(error), CHECK_NOT_RUN) from None
+    except LuaCrash:
+        raise refusal(path, "Lua crashes on this file, or takes too long to read it", COMPILE_ERROR) from None
+    if is_lua:
+        return encode_text(result)
+    match = _SYNTAX_ERROR.fullmatch(result)
+    lines = unify_line_ends(decode_text(code, path)).split("\n")
+    span = _span_of(path, lines, int(match[1]) if match else 0)
+    raise CobkitError(Diagnostic(ERROR, COMPILE_ERROR, match[2] if match else result, span))
+
+
+def _span_of(path: str, lines: list[str], line: int) -> Span:
+    if not 0 < line <= len(lines):
+        return Span(path)
+    text = lines[line - 1]
+    return Span(path, line, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)

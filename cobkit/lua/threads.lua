@@ -1,0 +1,215 @@
+-- Runs a unit's code in coroutines, counts its lines, and collects the events that machine.py applies.
+-- A position is a file's first position plus a line. The name of a file's chunk is that first position.
+local box = ...
+
+local getinfo, getlocal, sethook = box.debug.getinfo, box.debug.getlocal, box.debug.sethook
+local create, resume, running = coroutine.create, coroutine.resume, coroutine.running
+local status, yield = coroutine.status, coroutine.yield
+local error, next, tonumber, type, unpack = error, next, tonumber, type, unpack
+local match, sub = string.match, string.sub
+local ask_host, abort = box.ask, box.abort
+
+local EVENT_SIZE, MOST_WAITING, MOST_LEVELS, LONGEST_TEXT = 6, 3000, 40, 300
+
+local unit = { bases = {}, frame = 0, most_lines = 0 }
+box.unit = unit
+local bases = unit.bases
+
+-- Events
+
+local events, size, lines, work = {}, 0, 0, 0
+local current, at = { number = 0 }, 0
+
+local function take()
+  local count, ran = size, lines
+  size, lines = 0, 0
+  return ran, unpack(events, 1, count)
+end
+
+local function add(kind, position, a, b, c)
+  events[size + 1], events[size + 2], events[size + 3] = kind, current.number, position
+  events[size + 4], events[size + 5], events[size + 6], size = a or 0, b or 0, c or 0, size + EVENT_SIZE
+  if size >= MOST_WAITING then ask_host("unit", "nothing", 0, 0, 0, take()) end
+end
+
+-- Notes an event on the line that called the function which calls this.
+function unit.emit(kind, a, b, c)
+  local caller = getinfo(3, "Sl")
+  local base = caller and bases[caller.source]
+  at = base and base + caller.currentline or at
+  add(kind, at, a, b, c)
+end
+
+-- The answer may depend on all that the script has done, so the events go first.
+function unit.ask(question, a, b, c)
+  add("at", at)
+  return ask_host("unit", question, a or 0, b or 0, c or 0, take())
+end
+
+function unit.position_of(work)
+  local info = getinfo(work, "S")
+  return bases[info.source] and bases[info.source] + info.linedefined
+end
+
+-- Lines
+
+local seen = {}
+
+local function report_locals()
+  for index = 1, MOST_LEVELS do
+    local name, value = getlocal(3, index)
+    if not name then break end
+    local number = unit.plain_number(value)
+    if number and sub(name, 1, 1) ~= "(" then add("local", at, name, number) end
+  end
+end
+
+local function on_line(_, line)
+  work = work + 1
+  if work > unit.most_lines then unit.ask("freeze") end
+  local base = bases[getinfo(2, "S").source]
+  if not base then return end
+  at, lines = base + line, lines + 1
+  if not seen[at] then
+    seen[at] = true
+    add("line", at)
+  end
+  if unit.is_observed then
+    unit.report_variables()
+    report_locals()
+    unit.ask("line")
+  end
+end
+
+-- A script's code runs only in coroutines.
+function box.watch(thread)
+  if thread then sethook(thread, on_line, "l") end
+end
+
+function box.before_step() work = 0 end
+
+-- Threads
+
+local threads = setmetatable({}, { __mode = "k" })
+local paused, parked, count, PAUSE = {}, {}, 0, {}
+
+function unit.plain_number(value)
+  if type(value) == "boolean" then return value and 1 or 0 end
+  return type(value) == "number" and value or nil
+end
+
+function unit.text(value) return sub(value, 1, LONGEST_TEXT) end
+
+-- Notes a Lua error with its call stack. Lua puts a place in front of most messages.
+function unit.report_error(reason, thread)
+  reason = type(reason) == "string" and reason or "it raises an error"
+  if reason == "not enough memory" then abort(reason) end
+  local first
+  for level = 0, thread and MOST_LEVELS or -1 do
+    local info = getinfo(thread, level, "Sl")
+    local base = info and bases[info.source]
+    if base and first then add("frame", base + info.currentline, base + info.linedefined) end
+    first = first or base and base + info.currentline
+  end
+  local base, line, message = match(unit.text(reason), "^(%d+):(%d+): (.*)")
+  if base and bases["=" .. base] then first = tonumber(base) + tonumber(line) end
+  message = message or match(unit.text(reason), "^%a+:%d+: (.*)") or unit.text(reason)
+  local called = match(message, "^attempt to call global '(.-)'")
+  add("error", first or at, message, called and not unit.is_assigned(called))
+end
+
+local function settle(thread, routine, outer, outer_at, ok, ...)
+  local first, kind, value = ...
+  if not ok then
+    -- Whoever resumes a coroutine by hand gets the error, and may deal with it.
+    if not thread.is_by_hand then unit.report_error(first, routine) end
+    add("failed", at)
+  elseif status(routine) == "dead" then
+    add("returned", at, type(first), unit.plain_number(first))
+  elseif first == PAUSE then
+    paused[thread.number] = routine
+    add(kind, at, value)
+  else
+    parked[thread.number] = true
+    add("park", at)
+  end
+  thread.at, current, at = at, outer, outer_at
+  if first == PAUSE then return ok end
+  return ok, ...
+end
+
+local function run(routine, is_by_hand, ...)
+  local thread, outer, outer_at = threads[routine], current, at
+  current, at, thread.is_by_hand = thread, thread.at, is_by_hand
+  paused[thread.number], parked[thread.number] = nil, nil
+  if is_by_hand then add("unpark", at) end
+  return settle(thread, routine, outer, outer_at, resume(routine, ...))
+end
+
+local function add_thread(routine, entry, is_thread)
+  count = count + 1
+  threads[routine] = { number = count, at = entry, is_thread = is_thread }
+  add("start", at, count, entry)
+end
+
+-- Runs a function at once, until it pauses or ends. Only a thread can pause; most call-ins are no threads.
+function unit.start(work, is_thread, ...)
+  local routine = create(getinfo(work, "S").what == "C" and function(...) return work(...) end or work)
+  add_thread(routine, unit.position_of(work) or at, is_thread)
+  run(routine, false, ...)
+end
+
+function unit.resume(number) run(paused[number], false) end
+function unit.forget(number) paused[number] = nil end
+
+function unit.require_thread(name)
+  if not current.is_thread or threads[running() or current] ~= current then
+    add("no thread", at, name)
+    error(name .. " is not in a thread", 0)
+  end
+end
+
+function unit.pause(kind, value) yield(PAUSE, kind, value) end
+
+-- A script may run coroutines by hand. Each counts as a thread too, and is parked while it waits for that hand.
+
+local entries = setmetatable({}, { __mode = "k" })
+
+function coroutine.create(work)
+  local routine = create(work)
+  entries[routine] = unit.position_of(work) or at
+  return routine
+end
+
+function coroutine.resume(routine, ...)
+  if status(routine) ~= "suspended" or current.number == 0 then return resume(routine, ...) end
+  if entries[routine] then add_thread(routine, entries[routine], false) end
+  entries[routine] = nil
+  if not threads[routine] then return resume(routine, ...) end
+  return run(routine, true, ...)
+end
+
+-- The engine's Lua lacks this. With it, a script that has signals of its own can say which thread it has ended.
+function coroutine.close(routine)
+  local thread = threads[routine]
+  if thread and parked[thread.number] then
+    threads[routine], parked[thread.number] = nil, nil
+    add("close", at, thread.number)
+  end
+end
+
+-- A parked coroutine that nothing refers to will never go on.
+function unit.report_lost()
+  if next(parked) == nil then return end
+  box.collect()
+  local living = {}
+  for _, thread in next, threads do living[thread.number] = true end
+  for number in next, parked do
+    if not living[number] then
+      parked[number] = nil
+      add("close", at, number)
+    end
+  end
+end
+
+unit.take = take
