@@ -6,12 +6,12 @@ from math import cos, sin, tau
 
 from cobkit.base.geometry import Point, add, from_euler, rotate
 from cobkit.base.light_typing import Any
+from cobkit.base.spec_types import Engine, Flag
 from cobkit.game.defs.fields import Table, number, table, text
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
 from cobkit.generated.formulas import single
-from cobkit.base.spec_types import Engine, Flag
 from cobkit.lua.commands import lua_unit, whole
 from cobkit.vm.animation import CHANNELS, ONE, SCALE, is_turn
 from cobkit.vm.unit import UnitState

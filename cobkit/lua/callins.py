@@ -29,7 +29,7 @@ WEAPON_CALLINS = {
     "target_weight": "TargetWeight",
 }
 """These go by role. Each has the weapon's number as its first argument, or at the end of its name."""
-_RENAMED = {"speed_tier": "MoveRate", "hit": "HitByWeapon", "wind": WIND}
+_RENAMED = {"speed_tier": "MoveRate", "hit": "HitByWeapon", "wind": WIND, "rate": WIND}
 """These go by role. Other call-ins keep their name."""
 _ONLY_COB = ("setup", "extract")
 ONLY_LUA = ("ChangeHeading", "QueryLandingPads", "StartSkidding", "StopSkidding")
@@ -69,13 +69,18 @@ def bind(
             binding = _weapon_binding(callin.role, callin.slot_of(name), functions, definition)
         elif callin.role == "rate":
             extracts = number(definition.fields, "extractsmetal") > 0 if definition else WIND not in functions
-            binding = Binding(*[EXTRACTION if extracts else WIND] * 2)
+            binding = Binding(EXTRACTION, EXTRACTION) if extracts else Binding(WIND, WIND)
         else:
-            lua_name = _RENAMED.get(callin.role, name)
-            binding = Binding(lua_name, lua_name, () if callin.tier is None else (callin.tier,))
-        if binding and binding.function in functions and callin.role not in _ONLY_COB:
+            same = lua_name(name, callin)
+            binding = Binding(same, same, () if callin.tier is None else (callin.tier,))
+        if binding and binding.callin and binding.function in functions:
             bindings[name] = binding
     return bindings
+
+
+def lua_name(name: str, callin: CallIn) -> str:
+    """Returns what a call-in of COB is called in Lua, or an empty name if Lua has none like it."""
+    return "" if callin.role in _ONLY_COB else {**WEAPON_CALLINS, **_RENAMED}.get(callin.role, name)
 
 
 def uses_numbered_weapons(functions: Collection[str]) -> bool:

@@ -14,7 +14,7 @@ from cobkit.game.defs.sandbox import LuaCrash, LuaError
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.game.models import Model
 from cobkit.generated.semantics import SEMANTICS
-from cobkit.lua import callins, commands
+from cobkit.lua import callin_checks, callins, commands
 from cobkit.lua import limits as lua_limits
 from cobkit.lua.answers import DEFINITION_ID, UnitAnswers, constant_tables
 from cobkit.lua.callins import Argument, Binding
@@ -24,7 +24,7 @@ from cobkit.lua.scheduler import LuaScheduler
 from cobkit.lua.script import LuaScript
 from cobkit.vm import limits
 from cobkit.vm.animation import CHANNELS, SCALE, is_turn
-from cobkit.vm.faults import Halt
+from cobkit.vm.faults import BacktraceEntry, Halt
 from cobkit.vm.piece_tree import PieceTree
 from cobkit.vm.recording import LUA
 from cobkit.vm.threads import FAILED, KILLED, MISSING, RETURNED, RUNNING, Call, CallFrame, Thread
@@ -32,6 +32,8 @@ from cobkit.vm.unit import UnitState
 
 UNKNOWN_CALL: Final = "unknown-call"
 
+_NOT_TESTED: Final = "not-tested"
+_CERTAIN_RULES: Final = ("missing-piece", "run-limit", "stack-overflow", "unknown-port", *callin_checks.RULES)
 _FILE: Final = "the file"
 """This names the code outside all functions, which runs when the unit is made."""
 _EVENT_SIZE: Final = 6
@@ -133,6 +135,24 @@ class LuaMachine(UnitState):
         except Halt:
             return
 
+    def report_at(
+        self,
+        severity: str,
+        rule: str,
+        message: str,
+        position: int,
+        backtrace: tuple[BacktraceEntry, ...] = (),
+        tick: int | None = None,
+    ) -> None:
+        """Makes a note of a fault that may come from something unknown."""
+        if self.doubt and severity != INFO and rule not in _CERTAIN_RULES:
+            severity, rule, message = (
+                INFO,
+                _NOT_TESTED,
+                f"{message}; the game may differ, since {self.doubt} is unknown",
+            )
+        super().report_at(severity, rule, message, position, backtrace, tick)
+
     # Steps
 
     def _load(self, definition: UnitDefinition | None) -> None:
@@ -165,6 +185,8 @@ class LuaMachine(UnitState):
         self.script_table = (*self.script_table, *table)
         last = {script.name: number for number, script in enumerate(self.script_table)}
         self.scripts = {name: last[name] for name in (_FILE, *named, *own) if name in named or name not in self.callins}
+        if not self.is_halted:
+            callin_checks.check_callins(self, self.callin_entries, definition)
 
     def _call(self, call: Call) -> None:
         name, binding = call.name, self._bindings.get(call.name)
@@ -252,10 +274,8 @@ class LuaMachine(UnitState):
         elif question == "line":
             self._pass_line(thread)
         elif question == "freeze":
-            self.is_halted = True
             message = f"more than {limits.TICK_INSTRUCTIONS:,} lines run without a pause, which freezes the game"
-            self._report_error(thread, "loop-never-yields", message, False)
-            raise Halt
+            self.crash(thread, "loop-never-yields", message)
         else:
             return self._answers.answer(question, a, b, c)
         return None
@@ -337,7 +357,9 @@ class LuaMachine(UnitState):
             record(self, thread, "SLEEP", [whole(a)])
             scheduler.sleep(thread, whole(float(a) + 0.0001) if a < 1 << 30 else 1 << 30)
         elif kind == "wait for":
-            record(self, thread, "WAIT_TURN" if is_turn(a) else "WAIT_SCALE" if a % CHANNELS == SCALE else "WAIT_MOVE", [])
+            record(
+                self, thread, "WAIT_TURN" if is_turn(a) else "WAIT_SCALE" if a % CHANNELS == SCALE else "WAIT_MOVE", []
+            )
         elif kind == "wait":
             scheduler.wait(thread, a)
         elif kind == "park":
@@ -419,7 +441,7 @@ class LuaMachine(UnitState):
             if wanted and kind != wanted:
                 self._remove(thread)
                 message = f"{self._bindings[call.name].function} returns {kind}, and not a {wanted}"
-                self._report_error(thread, "bad-answer", f"{message}, so the engine never calls it again", False)
+                self.report(ERROR, "bad-answer", f"{message}, so the engine never calls it again", thread)
             value = float(callins.cob_result(callin, call.arguments, kind, value))
             if callin.answer:
                 call.answer = whole(value)
@@ -437,17 +459,11 @@ class LuaMachine(UnitState):
             is_certain = True
         self._cannot_pause = ""
         thread.frames, self._frames = self._frames[::-1], []
-        if not (message.startswith("piece not found") and self.pieces.has_model) and not (
-            self.asked_pieces and self.pieces.has_model
-        ):
-            self._report_error(thread, LUA_ERROR, message, is_certain)
+        if not self.pieces.has_model or not (self.asked_pieces or message.startswith("piece not found")):
+            doubt, self.doubt = self.doubt, "" if is_certain else self.doubt
+            self.report(ERROR, LUA_ERROR, message, thread)
+            self.doubt = doubt
         thread.frames = []
-
-    def _report_error(self, thread: Thread, rule: str, message: str, is_certain: bool) -> None:
-        if self.doubt and not is_certain:
-            self.report(INFO, "not-tested", f"{message}; the game may differ, since {self.doubt} is unknown", thread)
-        else:
-            self.report(ERROR, rule, message, thread)
 
     def _note_variable(self, name: str, value: int) -> None:
         number = self._map.number_of("static", name)

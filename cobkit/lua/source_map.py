@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from cobkit.base.diagnostics import CobkitError, Diagnostic, ERROR, Span, refusal
+from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR
 from cobkit.base.source_map import Declaration, Place, SourceMap
 from cobkit.base.text import decode_text, encode_text, unify_line_ends

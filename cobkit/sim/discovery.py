@@ -25,12 +25,11 @@ class FoundUnits(NamedTuple):
     units: list[UnitRef]
     problems: list[Diagnostic]
     """These name the folders, definitions and units that cannot be run."""
-    lua_units: list[str]
 
 
 def find_units(paths: Iterable[str], workspace: Workspace, name: str | None = None) -> FoundUnits:
     """Returns the units of games, the scripts of other folders, and named files. `name` keeps only that unit."""
-    found = FoundUnits([], [], [])
+    found = FoundUnits([], [])
     for path in paths:
         try:
             if workspace.files.is_folder(path):

@@ -17,7 +17,6 @@ from cobkit.sim.orders import Order
 from cobkit.sim.report import Coverage, SourceLocator, coverage_of, diagnose, finding_record
 from cobkit.sim.search import Replay, search
 from cobkit.sim.session import Pose, Simulation
-from cobkit.sim.unknowns import review
 from cobkit.vm.faults import Fault
 from cobkit.vm.threads import PENDING, Call
 from cobkit.vm.unit import UnitState
@@ -237,7 +236,7 @@ def _replays_of(machine: UnitState, orders: tuple[Order, ...], seed: int) -> lis
 
 
 def _reviewed(replays: list[Replay], unit: LoadedUnit, executed: set[int]) -> list[Replay]:
-    faults = review([replay.fault for replay in replays], unit.script, executed)
+    faults = unit.reviewed([replay.fault for replay in replays], executed)
     distinct: dict[object, Replay] = {}
     for replay, fault in zip(replays, faults):
         distinct.setdefault(_cause_of(fault), replay._replace(fault=fault))

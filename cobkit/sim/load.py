@@ -16,6 +16,8 @@ from cobkit.lua.script import LuaScript, is_lua, load_lua, lua_engine
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import match_pair
+from cobkit.sim.unknowns import review
+from cobkit.vm.faults import Fault
 from cobkit.vm.machine import Machine
 from cobkit.vm.unit import UnitState
 from cobkit.workspace import Workspace
@@ -45,6 +47,10 @@ class LoadedUnit(NamedTuple):
         if isinstance(script, LuaScript):
             return new_machine(script, self.definition, self.model, seed, record)
         return Machine(script.cob, script.engine, self.model, seed, record, twin if isinstance(twin, Machine) else None)
+
+    def reviewed(self, faults: list[Fault], executed: set[int]) -> list[Fault]:
+        """Turns each fault that may come from an unknown value into a note. A Lua machine has done that itself."""
+        return faults if isinstance(self.script, LuaScript) else review(faults, self.script, executed)
 
 
 def load_unit(

@@ -19,7 +19,6 @@ from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.orders import ORDER_PARAMETERS, Order
 from cobkit.sim.report import SourceLocator, diagnose
-from cobkit.sim.unknowns import review
 from cobkit.vm import limits
 from cobkit.vm.animation import CHANNELS, ONE, signed_angle
 from cobkit.vm.faults import Fault
@@ -109,7 +108,7 @@ class Simulation:
         """Returns the findings so far, with positions in the code in the place of source lines."""
         if len(self._reviewed) != len(self.machine.faults):
             faults = sorted(self.machine.faults.values(), key=lambda fault: fault.tick)
-            self._reviewed = review(faults, self.unit.script, self.machine.executed) if self.life.orders else faults
+            self._reviewed = self.unit.reviewed(faults, self.machine.executed) if self.life.orders else faults
         return self._reviewed
 
     def create(self, wait: bool = False) -> None:

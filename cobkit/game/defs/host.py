@@ -57,7 +57,12 @@ class _State:
         self._server = server
         self._memory = self._room = memory
         self._lua: Any = LuaRuntime(
-            encoding=None, register_eval=False, register_builtins=False, attribute_filter=_refuse, max_memory=memory
+            encoding=None,
+            register_eval=False,
+            register_builtins=False,
+            attribute_filter=_refuse,
+            max_memory=memory,
+            unpack_returned_tuples=True,
         )
         self._table_type = type(self._lua.table())
         self._collect = self._lua.eval("collectgarbage")
@@ -90,7 +95,9 @@ class _State:
             return value.encode("utf-8", "surrogateescape")
         if isinstance(value, dict):
             return self._lua.table_from({self._foreign(key): self._foreign(item) for key, item in value.items()})
-        return self._lua.table_from([self._foreign(item) for item in value]) if isinstance(value, list) else value
+        if isinstance(value, (list, tuple)):
+            return self._lua.table_from([self._foreign(item) for item in value])
+        return value
 
     def _plain(self, value: Any, depth: int) -> Any:
         """Converts a Lua value. Keys become lower case, inherited entries are filled in, and functions become None."""

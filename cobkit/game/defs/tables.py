@@ -19,7 +19,8 @@ def evaluate_table(tree: GameTree, name: str) -> Table:
 
 
 def _evaluate(name: str, inputs: Inputs) -> Table | str:
-    from cobkit.game.defs.lua import LuaError, lua_text, run_steps
+    from cobkit.game.defs.lua import lua_text, run_steps
+    from cobkit.game.defs.sandbox import LuaError
 
     try:
         (result,) = run_steps([("evaluate", name, lua_text(inputs.read(name) or b"", name))], inputs)
