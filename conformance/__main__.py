@@ -80,10 +80,8 @@ def _span_of(case: Case, position: int | None, engine: Engine) -> Span:
         return Span(case.name)
     workspace, settings = Workspace(), Settings(engine=engine.name)
     if case.source:
-        script = load_script(case.name, SETTINGS, workspace, case.source.encode())
-    else:
-        script = with_source(load_unit(case.name, settings, workspace), settings, workspace).script
-    return script.source_map.span_at(position)
+        return load_script(case.name, SETTINGS, workspace, case.source.encode()).source_map.span_at(position)
+    return with_source(load_unit(case.name, settings, workspace), settings, workspace).script.source_map.span_at(position)
 
 
 if __name__ == "__main__":

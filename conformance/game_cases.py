@@ -9,6 +9,7 @@ from cobkit.generated.layouts import LAYOUTS
 
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.settings import Settings
+from cobkit.loader import LoadedScript
 from cobkit.sim.load import load_unit
 from cobkit.workspace import Workspace
 from conformance.cases import TERRAIN_CALLIN, Case, Cue, repeatable
@@ -55,6 +56,7 @@ def game_cases(game: Path, engine: str) -> Iterator[Case]:
         except CobkitError as error:
             print(f"{path}: left out: {error}")
             continue
+        assert isinstance(unit.script, LoadedScript)
         cob = repeatable(unit.script.cob)
         cues = sorted((cue for cue in _CUES if cue.script in cob.script_names), key=lambda cue: cue.tick)
         model = unit.model.path if unit.model else ""

@@ -1,4 +1,4 @@
-"""This module applies a Lua script's commands to its unit. Lua speaks in radians, world units and the engine's signs."""
+"""This module applies a Lua script's commands to its unit. They have radians, world units and the engine's signs."""
 
 # native: vm
 

@@ -77,7 +77,7 @@ def _add_gaps(found: FoundUnits, game: Game, refs: list[UnitRef], name: str | No
 
 
 def _scripts_in(folder: str, game: Game | None, workspace: Workspace) -> list[str]:
-    """Returns the binaries, loose or in the game's archives, the Lua scripts of its units, and the sources that have no binary."""
+    """Returns the binaries, loose or in archives, the units' Lua scripts, and the sources that have no binary."""
     binaries = list(workspace.files.walk(folder, ".cob"))
     if game and game.tree.archives:
         binaries += [path for path in game.tree.below("", ".cob").values() if lies_in(path, folder)]
