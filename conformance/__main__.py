@@ -1,4 +1,4 @@
-"""Plays the same binaries and call-ins in a real engine and in cobkit, and reports each unit's first difference."""
+"""Plays the same scripts and call-ins in a real engine and in cobkit, and reports each unit's first difference."""
 
 from __future__ import annotations
 
@@ -13,10 +13,12 @@ from cobkit.base.diagnostics import Span
 from cobkit.base.settings import Settings
 from cobkit.base.spec_types import Engine
 from cobkit.loader import load_script
+from cobkit.lua.script import is_lua
 from cobkit.sim.load import load_unit, with_source
 from cobkit.workspace import Workspace
 from conformance.cases import Case
 from conformance.game_cases import game_cases
+from conformance.lua_cases import loaded_unit, lua_game_cases, lua_topic_cases
 from conformance.own_cases import SETTINGS, random_cases, topic_cases
 from conformance.replay import Mismatch, first_mismatch, halting_fault
 from conformance.traces import Trace, load_traces, record, save_traces
@@ -29,7 +31,10 @@ def main() -> int:
     if options.keep and options.keep.exists():
         traces = load_traces(options.keep)
     elif options.game:
-        traces = record(command, _playable(list(game_cases(options.game, engine.name)), engine), alone=False)
+        cases = (lua_game_cases if options.lua else game_cases)(options.game, engine.name)
+        traces = record(command, _playable(list(cases), engine), alone=False)
+    elif options.lua:
+        traces = record(command, lua_topic_cases(engine), alone=True)
     else:
         traces = record(command, [*topic_cases(), *random_cases(options.random)], alone=True)
     if not any(trace.unit for trace in traces):
@@ -52,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("game", metavar="GAME", nargs="?", type=Path, help="by default, cobkit's own scripts run")
     parser.add_argument("--engine", choices=list(ENGINES), default="spring106", help="what COMMAND runs (spring106)")
     parser.add_argument("--random", type=int, default=300, metavar="N", help="the number of random scripts (300)")
+    parser.add_argument("--lua", action="store_true", help="play the Lua unit scripts, and not the COB scripts")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="save the engine's traces, or use those saved")
     return parser
 
@@ -79,6 +85,10 @@ def _span_of(case: Case, position: int | None, engine: Engine) -> Span:
     if position is None:
         return Span(case.name)
     workspace, settings = Workspace(), Settings(engine=engine.name)
+    if is_lua(case.name):
+        unit = loaded_unit(case, engine)
+        unit.machine()
+        return unit.script.source_map.span_at(position)
     if case.source:
         return load_script(case.name, SETTINGS, workspace, case.source.encode()).source_map.span_at(position)
     return with_source(load_unit(case.name, settings, workspace), settings, workspace).script.source_map.span_at(position)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cobkit.generated.opcodes import POP_STACK, RAND
@@ -32,7 +33,17 @@ class Case(NamedTuple):
     model_path: str = ""
     """Without one, the unit has `chain_model`."""
     source: str = ""
-    """Without one, `name` is the path of the binary."""
+    """Without one, `name` is the path of the script. For Lua, `cob` has only the names of the pieces."""
+
+
+class EngineUnit(NamedTuple):
+    """What the engine's game needs for one case."""
+
+    name: str
+    fields: dict[str, object]
+    files: dict[str, bytes]
+    calls: Sequence[tuple[str, Sequence[object]]]
+    """For each cue, this is the function that the engine calls, with its arguments."""
 
 
 def repeatable(cob: Cob) -> Cob:

@@ -14,9 +14,9 @@ from cobkit.sim.load import load_unit
 from cobkit.workspace import Workspace
 from conformance.cases import TERRAIN_CALLIN, Case, Cue, repeatable
 
-_TICKS = 630
+TICKS = 630
 _WEAPONS = (("Primary", "Weapon1"), ("Secondary", "Weapon2"), ("Tertiary", "Weapon3"), ("Weapon4",), ("Weapon5",))
-_CUES = [
+CUES = [
     Cue(2, TERRAIN_CALLIN, (4,)),
     Cue(4, "SetSpeed", (3000,)),
     Cue(4, "SetDirection", (12000,)),
@@ -58,7 +58,7 @@ def game_cases(game: Path, engine: str) -> Iterator[Case]:
             continue
         assert isinstance(unit.script, LoadedScript)
         cob = repeatable(unit.script.cob)
-        cues = sorted((cue for cue in _CUES if cue.script in cob.script_names), key=lambda cue: cue.tick)
+        cues = sorted((cue for cue in CUES if cue.script in cob.script_names), key=lambda cue: cue.tick)
         model = unit.model.path if unit.model else ""
         is_loadable = model.lower().endswith(LAYOUTS[engine].model_formats)
-        yield Case(str(path), cob, tuple(cues), _TICKS, model if is_loadable else "")
+        yield Case(str(path), cob, tuple(cues), TICKS, model if is_loadable else "")

@@ -9,11 +9,15 @@ from cobkit.generated.formulas import single
 from cobkit.base.spec_types import Engine
 from cobkit.fs.files import Files
 from cobkit.game.models import read_model
+from cobkit.lua.script import is_lua
 from cobkit.vm.animation import CHANNELS, ONE, SCALE, is_turn, signed_angle
 from cobkit.vm.machine import Machine
 from cobkit.vm.recording import LUA
 from cobkit.vm.threads import Thread
+from cobkit.vm.unit import UnitState
+from cobkit.vm.world import OWN_ID
 from conformance.cases import Case, Cue, chain_model
+from conformance.lua_cases import loaded_unit
 from conformance.traces import Trace
 
 _MOST_DEGREES = 0.1
@@ -40,10 +44,13 @@ class Mismatch(NamedTuple):
     """This is the instruction that is most likely to blame."""
 
 
-def new_machine(case: Case, engine: Engine) -> Machine:
-    """Returns a machine with the case's binary and model, in which nothing has run."""
-    model = read_model(case.model_path, Files(), False) if case.model_path else chain_model(case.cob.piece_names)
-    machine = Machine(case.cob, engine, model)
+def new_machine(case: Case, engine: Engine) -> UnitState:
+    """Returns a machine with the case's script and model, in which nothing has run."""
+    if is_lua(case.name):
+        machine = loaded_unit(case, engine).machine()
+    else:
+        model = read_model(case.model_path, Files(), False) if case.model_path else chain_model(case.cob.piece_names)
+        machine = Machine(case.cob, engine, model)
     for name, value in _BARE_UNIT.items():
         machine.ports.give(name, value)
     return machine
@@ -65,11 +72,12 @@ def first_mismatch(trace: Trace, engine: Engine) -> Mismatch | None:
     if trace.last_tick is None or trace.last_tick < 0:
         return Mismatch(0, "the engine stopped" if trace.last_tick is None else "the engine did not make the unit")
     machine = new_machine(trace.case, engine)
-    _place_unit(machine, trace.unit)
+    # A Lua script has been told its unit's id already.
+    _place_unit(machine, [OWN_ID, *trace.unit[1:]] if is_lua(trace.case.name) else trace.unit)
     probes: list[tuple[list[int], int]] = []
 
     def note_effect(kind: str, _: int, values: tuple[int, ...], thread: Thread) -> None:
-        if kind == LUA and "lua_Probe" in machine.scripts:
+        if kind == LUA and ("lua_Probe" in machine.scripts or "Probe" in trace.case.source):
             probes.append(([machine.tick, *values], thread.at))
 
     machine.on_effect = note_effect
@@ -78,7 +86,7 @@ def first_mismatch(trace: Trace, engine: Engine) -> Mismatch | None:
     return min(filter(None, mismatches), key=lambda mismatch: mismatch.tick, default=None)
 
 
-def _place_unit(machine: Machine, unit: list[float]) -> None:
+def _place_unit(machine: UnitState, unit: list[float]) -> None:
     own_id, last_id, frame, radius, x, y, z = unit
     world = machine.world
     world.own_id, world.frame, world.ground = int(own_id), int(frame), float(y)
@@ -87,14 +95,14 @@ def _place_unit(machine: Machine, unit: list[float]) -> None:
     machine.ports.give("MAX_ID", int(last_id))
 
 
-def _create(machine: Machine) -> None:
+def _create(machine: UnitState) -> None:
     machine.ports.give("BUILD_PERCENT_LEFT", 100)
     machine.call("Create")
     machine.call("SetMaxReloadTime", 0)
     machine.ports.give("BUILD_PERCENT_LEFT", 0)
 
 
-def _give_cue(machine: Machine, cue: Cue) -> None:
+def _give_cue(machine: UnitState, cue: Cue) -> None:
     if cue.script in ("Activate", "Deactivate"):
         is_on = int(cue.script == "Activate")
         if machine.ports.read("ACTIVATION") == is_on:
@@ -103,7 +111,7 @@ def _give_cue(machine: Machine, cue: Cue) -> None:
     machine.call(cue.script, *cue.arguments)
 
 
-def _pose_mismatch(machine: Machine, trace: Trace) -> Mismatch | None:
+def _pose_mismatch(machine: UnitState, trace: Trace) -> Mismatch | None:
     assert trace.last_tick is not None
     real = [0] * len(machine.motion.values)
     seen = list(machine.motion.values)
@@ -124,7 +132,7 @@ def _pose_mismatch(machine: Machine, trace: Trace) -> Mismatch | None:
     return None
 
 
-def _compare(machine: Machine, channel: int, real: int) -> str:
+def _compare(machine: UnitState, channel: int, real: int) -> str:
     value = machine.motion.values[channel]
     if is_turn(channel):
         if abs(signed_angle(value - real)) * 360 / ONE <= _MOST_DEGREES:

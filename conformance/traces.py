@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from cobkit.cob.reader import read_cob
-from conformance.cases import Case, Cue, chain_model, s3o_bytes
+from cobkit.lua.script import is_lua
+from conformance.cases import Case, Cue, EngineUnit, chain_model, s3o_bytes
 from conformance.engine import definitions_file, lua_value, run_game
+from conformance.lua_cases import IDLE_WEAPON, lua_unit
 
 GROUP_SIZE = 400
 """This many units fit on the map at once."""
 
-_UNIT = {"maxdamage": 1000, "footprintx": 1, "footprintz": 1, "yardmap": "c", "sightdistance": 500, "firestate": 2}
+_UNIT: dict[str, object] = {"maxdamage": 1000, "footprintx": 1, "footprintz": 1, "yardmap": "c", "sightdistance": 500, "firestate": 2}
 
 
 @dataclass
@@ -75,24 +77,28 @@ def _game_files(cases: Sequence[Case], group_size: int) -> dict[str, str | bytes
     files: dict[str, str | bytes] = {}
     units, plans = {}, []
     for number, case in enumerate(cases):
-        name = f"u{number}"
-        if case.model_path:
-            model = name + Path(case.model_path).suffix.lower()
-            files[f"objects3d/{model}"] = Path(case.model_path).read_bytes()
-        else:
-            model = f"{name}.s3o"
-            files[f"objects3d/{model}"] = s3o_bytes(chain_model(case.cob.piece_names))
-        files[f"scripts/{name}.cob"] = case.cob.to_bytes()
-        units[name] = {**_UNIT, "objectname": model, "script": f"{name}.cob"}
+        unit = lua_unit(case, f"u{number}") if is_lua(case.name) else _cob_unit(case, f"u{number}")
+        files |= unit.files
+        units[unit.name] = _UNIT | unit.fields
         cues: dict[int, list[object]] = {}
-        for cue in case.cues:
-            cues.setdefault(cue.tick, []).append([cue.script, cue.arguments])
+        for cue, call in zip(case.cues, unit.calls):
+            cues.setdefault(cue.tick, []).append(call)
         count = len(case.cob.piece_names)
-        plans.append({"number": number, "definition": name, "piece_count": count, "ticks": case.ticks, "cues": cues})
+        plan = {"number": number, "definition": unit.name, "piece_count": count, "ticks": case.ticks, "cues": cues}
+        plans.append(plan)
     groups = [plans[start : start + group_size] for start in range(0, len(plans), group_size)]
     files["LuaRules/plan.lua"] = f"return {lua_value(groups)}"
-    files["LuaRules/main.lua"] = (Path(__file__).parent / "poses.lua").read_bytes()
-    return files | definitions_file(units)
+    main = ["poses.lua", "framework.lua"] if is_lua(cases[0].name) else ["poses.lua"]
+    files["LuaRules/main.lua"] = b"".join((Path(__file__).parent / name).read_bytes() for name in main)
+    return files | definitions_file(units, {IDLE_WEAPON: {"range": 0}})
+
+
+def _cob_unit(case: Case, name: str) -> EngineUnit:
+    model = name + (Path(case.model_path).suffix.lower() or ".s3o")
+    shape = Path(case.model_path).read_bytes() if case.model_path else s3o_bytes(chain_model(case.cob.piece_names))
+    files = {f"objects3d/{model}": shape, f"scripts/{name}.cob": case.cob.to_bytes()}
+    calls = [(cue.script, cue.arguments) for cue in case.cues]
+    return EngineUnit(name, {"objectname": model, "script": f"{name}.cob"}, files, calls)
 
 
 def _read_reports(reports: list[list[Any]], traces: list[Trace]) -> None:

@@ -14,6 +14,7 @@ from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
 from cobkit.generated.formulas import single
 from cobkit.lua.commands import lua_unit, whole
 from cobkit.vm.animation import CHANNELS, ONE, SCALE, is_turn
+from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.unit import UnitState
 
 DEFINITION_ID = 1
@@ -88,8 +89,8 @@ class UnitAnswers:
                 return unit.motion.is_busy(a)
             case "is spinning":
                 return unit.motion.is_spinning(a)
-            case "pose":
-                return tuple(map(self._pose, range(a, a + (1 if a % CHANNELS == SCALE else 3))))
+            case "pose" if isinstance(unit.motion, SmoothMotion):
+                return tuple(map(unit.motion.engine_value, range(a, a + (1 if a % CHANNELS == SCALE else 3))))
             case "origin":
                 return unit.pieces.position(a, self._charged_pose())
             case "emitter":
@@ -137,10 +138,6 @@ class UnitAnswers:
             case "weapon" if a in self._weapons:
                 return self._reload_seconds(a) if b == "reload" else _field(self._weapons[a].fields, b.lower())
         return None
-
-    def _pose(self, channel: int) -> float:
-        value = self._unit.motion.values[channel] * lua_unit(channel)
-        return single(value % single(tau) if is_turn(channel) else value)
 
     def _charged_pose(self) -> list[float]:
         self._unit.charge_heavy(self._unit.pieces.depth)

@@ -29,7 +29,7 @@ def whole(value: float) -> int:
     return wrap(int(value)) if isfinite(value) else -(1 << 31)
 
 
-def lua_unit(channel: int) -> float:
+def _lua_unit(channel: int) -> float:
     """Returns what one unit of a channel is in Lua. COB counts x moves and z turns the other way round."""
     size = _ANGLE_UNIT if is_turn(channel) else 1.0 / ONE
     return -size if channel % CHANNELS in (MOVE, TURN + 2) else size
@@ -47,7 +47,7 @@ def animate(unit: UnitState, thread: Thread, name: str, channel: int, first: flo
         message = f"{name} gets {first} and {second}, which is no place that '{unit.pieces.names[channel // CHANNELS]}'"
         unit.report(ERROR, LUA_ERROR, f"{message} can take; look for a division by zero", thread)
         return
-    motion, size = unit.motion, lua_unit(channel)
+    motion, size = unit.motion, _lua_unit(channel)
     value, rate = single(first) / size, single(second) / abs(size)
     if name == "Spin":
         motion.spin(channel, thread, rate, value)

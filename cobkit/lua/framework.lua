@@ -135,14 +135,14 @@ local function load_gadget(name)
   local environment = setmetatable({
     gadget = gadget, GG = shared, System = {}, ghInfo = { name = "", basename = "" }, UnitDefs = {},
     gadgetHandler = { IsSyncedCode = function() return true end },
+    VFS = setmetatable({ LoadFile = function(file) return VFS.LoadFile(file) or "" end }, { __index = VFS }),
   }, { __index = G })
-  local include, note_unknown, text = box.include, unit.note_unknown, VFS.LoadFile(name)
+  local include, text = box.include, VFS.LoadFile(name)
   if not text or not find(text, "GG%.[%w_]+%s*=") then return end
   Spring.UnitScript = setmetatable({}, { __index = real, __newindex = function() end })
-  function unit.note_unknown() end
   function box.include(file, ...) return not find(lower(file), "^luagadgets/") and include(file, ...) end
   if pcall(box.run, "cobkit", text, environment) then pcall(gadget.Initialize, gadget) end
-  Spring.UnitScript, box.include, unit.note_unknown = real, include, note_unknown
+  Spring.UnitScript, box.include = real, include
   for key, value in next, shared do GG[key] = value end
   setmetatable(shared, { __index = GG })
   gadget.shared = shared

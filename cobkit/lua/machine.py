@@ -62,7 +62,8 @@ class LuaMachine(UnitState):
             raise refusal(script.path, str(error), CHECK_NOT_RUN) from None
         self._costs: dict[int, int] = {}
         self._observer: Callable[[Thread, int], None] | None = None
-        self._bindings: dict[str, Binding] = {}
+        self.bindings: dict[str, Binding] = {}
+        """By the name of a call-in of COB, this is the Lua function that serves it."""
         self._removed: set[str] = set()
         """The engine no longer calls these call-ins, because they have failed."""
         self._wind = [0, 0]
@@ -177,8 +178,8 @@ class LuaMachine(UnitState):
         # The engine leaves a unit without any script if the file fails.
         if call.status != RETURNED or (self.asked_pieces and self.pieces.has_model):
             self.is_halted = True
-        self._bindings = callins.bind(self.callins, self.callin_entries, definition)
-        named = {name: self.callin_entries[binding.function] for name, binding in self._bindings.items()}
+        self.bindings = callins.bind(self.callins, self.callin_entries, definition)
+        named = {name: self.callin_entries[binding.function] for name, binding in self.bindings.items()}
         own = {name: entry for name, entry in self._functions.items() if name not in named}
         # Of several names for one position, the last is used in findings.
         table = [*self._map.functions(), *[Script(name, entry) for name, entry in (*named.items(), *own.items())]]
@@ -189,7 +190,7 @@ class LuaMachine(UnitState):
             callin_checks.check_callins(self, self.callin_entries, definition)
 
     def _call(self, call: Call) -> None:
-        name, binding = call.name, self._bindings.get(call.name)
+        name, binding = call.name, self.bindings.get(call.name)
         arguments: list[Argument] = list(call.arguments)
         if binding is None:
             binding = Binding(name, name)
@@ -435,12 +436,12 @@ class LuaMachine(UnitState):
 
     def _return(self, thread: Thread, kind: str, value: float) -> None:
         call = thread.call
-        if call.thread is thread and call.name in self._bindings:
+        if call.thread is thread and call.name in self.bindings:
             callin = self.callins[call.name]
             wanted = callins.wanted_type(callin)
             if wanted and kind != wanted:
                 self._remove(thread)
-                message = f"{self._bindings[call.name].function} returns {kind}, and not a {wanted}"
+                message = f"{self.bindings[call.name].function} returns {kind}, and not a {wanted}"
                 self.report(ERROR, "bad-answer", f"{message}, so the engine never calls it again", thread)
             value = float(callins.cob_result(callin, call.arguments, kind, value))
             if callin.answer:
@@ -449,7 +450,7 @@ class LuaMachine(UnitState):
         self._scheduler.end(thread, RETURNED, thread.result)
 
     def _remove(self, thread: Thread) -> None:
-        binding = self._bindings.get(thread.call.name)
+        binding = self.bindings.get(thread.call.name)
         if thread.call.thread is thread and binding is not None and binding.callin not in callins.THREADS:
             self._removed.add(binding.callin)
 

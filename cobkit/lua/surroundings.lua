@@ -12,7 +12,7 @@ local noted = {}
 
 -- `may_matter` says that the script may go on with a value which the game would give and cobkit cannot.
 function unit.note_unknown(name, may_matter)
-  if not noted[name] then
+  if not noted[name] and unit.is_running() then
     noted[name] = true
     emit("unknown", unit.text(name), may_matter)
   end
@@ -58,7 +58,7 @@ end
 -- To look a thing up is not yet to use it. It is named only if the script then fails.
 local doubted = {}
 function unit.note_doubt(name)
-  if not doubted[name] and not find(name, "^Spring%.") then
+  if not doubted[name] and unit.is_running() and not find(name, "^Spring%.") then
     doubted[name] = true
     emit("doubt", name)
   end

@@ -159,6 +159,7 @@ function unit.start(work, is_thread, ...)
   run(routine, false, ...)
 end
 
+function unit.is_running() return current.number > 0 end
 function unit.resume(number) run(paused[number], false) end
 function unit.forget(number) paused[number] = nil end
 
@@ -182,7 +183,7 @@ function coroutine.create(work)
 end
 
 function coroutine.resume(routine, ...)
-  if status(routine) ~= "suspended" or current.number == 0 then return resume(routine, ...) end
+  if status(routine) ~= "suspended" or not unit.is_running() then return resume(routine, ...) end
   if entries[routine] then add_thread(routine, entries[routine], false) end
   entries[routine] = nil
   if not threads[routine] then return resume(routine, ...) end

@@ -175,6 +175,11 @@ class SmoothMotion(Motion):
     def is_travelling(self) -> bool:
         return len(self._turns) + len(self._moves) > 0
 
+    def engine_value(self, channel: int) -> float:
+        """Returns a channel as the engine keeps it, and tells it to Lua."""
+        track = self._tracks[channel]
+        return float(channel % CHANNELS == SCALE) if track is None else single(track.value - track.rest)
+
     def _command(self, channel: int, thread: Thread) -> _Track:
         self.note_cause(channel, thread)
         track = self._tracks[channel]

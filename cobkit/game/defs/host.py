@@ -51,10 +51,10 @@ class _Watchdog:
 class _State:
     """A state is one Lua with its own memory, which shares nothing with the others."""
 
-    def __init__(self, server: _Server, programs: list[bytes], instructions: int, memory: int) -> None:
+    def __init__(self, worker: _Worker, programs: list[bytes], instructions: int, memory: int) -> None:
         from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped]
 
-        self._server = server
+        self._worker = worker
         self._memory = self._room = memory
         self._lua: Any = LuaRuntime(
             encoding=None,
@@ -83,7 +83,7 @@ class _State:
 
     def _ask(self, *question: Any) -> Any:
         send(sys.stdout.buffer, "ask", *self._all_plain(question))
-        answer = self._server.serve()
+        answer = self._worker.serve()
         return tuple(map(self._foreign, answer)) if type(answer) is tuple else self._foreign(answer)
 
     def _all_plain(self, values: tuple[Any, ...]) -> list[Any]:
@@ -126,8 +126,8 @@ def _refuse(*_: object) -> None:
     raise AttributeError("Python is out of reach")
 
 
-class _Server:
-    """The server keeps the states, by the numbers that the parent gives them."""
+class _Worker:
+    """The worker keeps the states, by the numbers that the parent gives them."""
 
     def __init__(self) -> None:
         self._states: dict[int, _State] = {}
@@ -164,7 +164,7 @@ def serve() -> None:
     """Does what arrives on standard input, until that ends."""
     (sys.path[:],) = receive(sys.stdin.buffer)
     try:
-        _Server().serve()
+        _Worker().serve()
     except EOFError:
         os._exit(0)
 

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cobkit.vm.animation import CHANNELS
-from cobkit.vm.machine import Machine
+from cobkit.vm.unit import UnitState
 from cobkit.vm.piece_tree import Joint, Transform
 
 Clip = list[tuple[int, Transform]]
 """A transform holds from its tick until the next. The first is at tick 0."""
 
 
-def clips_of(machine: Machine) -> list[Clip]:
+def clips_of(machine: UnitState) -> list[Clip]:
     """Returns a clip for each joint."""
     assert machine.recording
     values = list(machine.recording.rest)
     return [_clip(machine, joint, values) for joint in machine.pieces.joints]
 
 
-def _clip(machine: Machine, joint: Joint, values: list[float]) -> Clip:
+def _clip(machine: UnitState, joint: Joint, values: list[float]) -> Clip:
     assert machine.recording
     changes: dict[int, dict[int, float]] = {0: {}}
     for channel in () if joint.piece is None else range(joint.piece * CHANNELS, (joint.piece + 1) * CHANNELS):

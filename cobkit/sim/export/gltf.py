@@ -13,7 +13,7 @@ from typing import Any
 from cobkit import __version__
 from cobkit.base.diagnostics import printable
 from cobkit.sim.export.clips import Clip, clips_of
-from cobkit.vm.machine import Machine
+from cobkit.vm.unit import UnitState
 from cobkit.vm.piece_tree import Joint
 
 _FLOAT, _UNSIGNED_INT = 5126, 5125
@@ -25,7 +25,7 @@ _MATERIAL = {"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.65, 0.7, 1], "m
 Keys = list[tuple[int, tuple[float, ...]]]
 
 
-def gltf_of(machine: Machine, is_binary: bool) -> bytes:
+def gltf_of(machine: UnitState, is_binary: bool) -> bytes:
     """Returns the bytes of a .glb file, or else of a .gltf file."""
     writer = _GltfWriter(machine)
     document, data = writer.document(), bytes(writer.data)
@@ -41,7 +41,7 @@ def gltf_of(machine: Machine, is_binary: bool) -> bytes:
 
 
 class _GltfWriter:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: UnitState) -> None:
         self._machine = machine
         self.data = bytearray()
         self._nodes: list[dict[str, Any]] = [{"name": printable(joint.name)} for joint in machine.pieces.joints]
