@@ -91,7 +91,9 @@ def _span_of(case: Case, position: int | None, engine: Engine) -> Span:
         return unit.script.source_map.span_at(position)
     if case.source:
         return load_script(case.name, SETTINGS, workspace, case.source.encode()).source_map.span_at(position)
-    return with_source(load_unit(case.name, settings, workspace), settings, workspace).script.source_map.span_at(position)
+    return with_source(load_unit(case.name, settings, workspace), settings, workspace).script.source_map.span_at(
+        position
+    )
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ def lua_unit(case: Case, stem: str) -> EngineUnit:
         for path in game.tree.below("luarules", game.layout.lua_script_gadget).values():
             files["LuaRules/Gadgets/unit_script.lua"] = Path(path).read_bytes()
     slots = [machine.callins[name].slot_of(name) for name in machine.bindings]
-    fields = {
+    fields: dict[str, object] = {
         "objectname": f"{stem}.s3o",
         "script": f"{stem}.lua",
         "weapons": [{"name": IDLE_WEAPON}] * max(slots, default=0),

@@ -19,7 +19,14 @@ from conformance.lua_cases import IDLE_WEAPON, lua_unit
 GROUP_SIZE = 400
 """This many units fit on the map at once."""
 
-_UNIT: dict[str, object] = {"maxdamage": 1000, "footprintx": 1, "footprintz": 1, "yardmap": "c", "sightdistance": 500, "firestate": 2}
+_UNIT: dict[str, object] = {
+    "maxdamage": 1000,
+    "footprintx": 1,
+    "footprintz": 1,
+    "yardmap": "c",
+    "sightdistance": 500,
+    "firestate": 2,
+}
 
 
 @dataclass

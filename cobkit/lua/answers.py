@@ -11,9 +11,8 @@ from cobkit.game.defs.fields import Table, number, table, text
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
-from cobkit.generated.formulas import single
-from cobkit.lua.commands import lua_unit, whole
-from cobkit.vm.animation import CHANNELS, ONE, SCALE, is_turn
+from cobkit.lua.commands import whole
+from cobkit.vm.animation import CHANNELS, ONE, SCALE
 from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.unit import UnitState
 

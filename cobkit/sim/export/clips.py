@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cobkit.vm.animation import CHANNELS
-from cobkit.vm.unit import UnitState
 from cobkit.vm.piece_tree import Joint, Transform
+from cobkit.vm.unit import UnitState
 
 Clip = list[tuple[int, Transform]]
 """A transform holds from its tick until the next. The first is at tick 0."""

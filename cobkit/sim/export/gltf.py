@@ -13,8 +13,8 @@ from typing import Any
 from cobkit import __version__
 from cobkit.base.diagnostics import printable
 from cobkit.sim.export.clips import Clip, clips_of
-from cobkit.vm.unit import UnitState
 from cobkit.vm.piece_tree import Joint
+from cobkit.vm.unit import UnitState
 
 _FLOAT, _UNSIGNED_INT = 5126, 5125
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
