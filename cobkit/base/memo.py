@@ -7,10 +7,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cobkit.base import limits
-from cobkit.base.light_typing import TypeVar
+from cobkit.base.light_typing import Final, TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+_MOST_ENTRIES: Final = limits.CACHE_ENTRIES
 
 
 class _Memo(dict[Key, Value]):
@@ -28,7 +30,7 @@ def memoize(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
 
 def remember(cache: dict[Key, Value], key: Key, value: Value) -> Value:
     """Stores a value in a bounded cache, and returns it. Compiled code reads its own dictionary faster than a memo."""
-    if len(cache) >= limits.CACHE_ENTRIES:
+    if len(cache) >= _MOST_ENTRIES:
         cache.clear()
     cache[key] = value
     return value

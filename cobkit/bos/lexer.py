@@ -86,17 +86,28 @@ def has_odd_characters(code: str) -> bool:
 
 def blank_comments(text: str) -> tuple[str, int]:
     """Returns the text with every token in its old place, and the line of a comment that never ends, or 0."""
-    unclosed = 0
-
-    def blank(match: re.Match[str]) -> str:
-        nonlocal unclosed
-        found = match[0]
-        if found[0] == '"':
-            return found
-        if found[1] == "/":
-            return ""
-        if not found.endswith("*/", 2):
-            unclosed = text.count("\n", 0, match.start()) + 1
-        return _VISIBLE.sub(" ", found)
-
-    return COMMENT_OR_STRING.sub(blank, text), unclosed
+    parts: list[str] = []
+    unclosed = done = searched = 0
+    slash = -1
+    while True:
+        # `find` is far quicker than a pattern. No string spans lines, so the pattern can start on the slash's line.
+        if slash < searched:
+            slash = text.find("/", searched)
+            if slash < 0:
+                break
+            searched = max(searched, text.rfind("\n", searched, slash))
+        match = COMMENT_OR_STRING.search(text, searched)
+        if match is None:
+            break
+        start, searched = match.span()
+        if text[start] == '"':
+            continue
+        parts.append(text[done:start])
+        done = searched
+        if text[start + 1] == "*":
+            comment = text[start:done]
+            parts.append(_VISIBLE.sub(" ", comment))
+            if not comment.endswith("*/", 2):
+                unclosed = text.count("\n", 0, start) + 1
+    parts.append(text[done:])
+    return "".join(parts), unclosed

@@ -21,6 +21,7 @@ from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
 END: Final = "$END"
 WIDE_GET: Final = "\0get"
 """This token stands for a `get` whose port is a whole expression."""
+_FIRST_DEPTH: Final = 12
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
 _SYMBOLS: Final[dict[str, str]] = {}
 
@@ -128,13 +129,18 @@ _FORCED: Final = list(FORCED)
 def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False) -> tuple[Clause, int]:
     """Returns the clause that starts at a token, and the index of the token after it."""
     rows = _ROWS
-    states = [0]
-    values: list[Any] = []
+    # These two stacks are never shortened. What lies above `top` is stale.
+    states = [0] * _FIRST_DEPTH
+    values: list[Any] = [None] * _FIRST_DEPTH
+    top = 0
     state = 0
     index = start
     end = len(tokens)
     symbol = "NAME" if first_is_name else symbol_of(tokens[index])
     while True:
+        if top + 1 == len(states):
+            states.append(0)
+            values.append(None)
         action = _FORCED[state] or rows[state].get(symbol, 0)
         if action == 0:
             if symbol == JOINT:
@@ -146,26 +152,23 @@ def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False)
             else:
                 raise Mismatch(index, list(rows[state]))
         elif action > 0:
-            state = action
-            states.append(state)
-            values.append(tokens[index])
+            values[top] = tokens[index]
+            top += 1
+            states[top] = state = action
             index += 1
             symbol = symbol_of(tokens[index]) if index < end else END
-            if len(values) > _STACK_LIMIT:
+            if top > _STACK_LIMIT:
                 raise Mismatch(index - 1, ())
         else:
             rule = _RULES[~action]
             if rule.passes_through:
-                states[-1] = state = rows[states[-2]][rule.result]
+                states[top] = state = rows[states[top - 1]][rule.result]
                 continue
-            first = len(values) - rule.length
+            first = top - rule.length
             value = rule.build(values, first)
             if rule.is_clause:
                 clause: Clause = value
                 return clause, index
-            while len(values) > first:
-                states.pop()
-                values.pop()
-            values.append(value)
-            state = rows[states[-1]][rule.result]
-            states.append(state)
+            values[first] = value
+            top = first + 1
+            states[top] = state = rows[states[first]][rule.result]

@@ -7,7 +7,6 @@ from __future__ import annotations
 from functools import lru_cache
 
 from cobkit.base.diagnostics import Problem
-from cobkit.base.memo import memoize
 from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, VerbatimClause
 from cobkit.bos.program import Program
 from cobkit.cob.container import SOUND_VERSION
@@ -38,14 +37,9 @@ class _Packed:
         self.other: _Packed | None = None
         """This is the same clause, for another target."""
         self.words = tuple(template.words)
-        self.fixups = _shared(tuple(template.fixups))
+        self.fixups = tuple(template.fixups)
         is_usual = template.is_plain and not (template.ends or template.is_doubtful)
         self.unusual = None if is_usual and not template.problems and not template.folded_names else template
-
-
-@memoize
-def _shared(fixups: tuple[tuple[int, str, str], ...]) -> tuple[tuple[int, str, str], ...]:
-    return fixups
 
 
 def _pack(clause: Clause, target: Target) -> _Packed:

@@ -129,22 +129,32 @@ Found = tuple[tuple[str, Quirk, str, str], ...]
 @lru_cache(16)
 def statement_differences(target: Target, dialects: tuple[str, ...], scales: Scales) -> Callable[[Clause], Found]:
     """Returns a function that compares a clause. It remembers its results, as units share most of their lines."""
-    others = [target._replace(dialect=name) for name in dialects]
-    folds_floats = any([DIALECTS[name].folds == "leading_literals" for name in (target.dialect, *dialects)])
+    differing = _differing_targets(target, dialects)
 
     def compare(clause: Clause) -> Found:
-        template = lower(clause, target)
-        words = template.words
-        # Single operators on plain numbers have one value everywhere, unless they are folded in floating point.
-        if not (template.may_regroup or template.has_odd_part or folds_floats):
-            return ()
         found = []
-        for other in others:
-            if lower(clause, other).words != words and (difference := _compare(clause, target, other, scales)):
+        for other in differing(clause):
+            if difference := _compare(clause, target, other, scales):
                 found.append((other.dialect, difference[0], difference[1], ""))
         return tuple(found)
 
     return memoize(compare)
+
+
+@lru_cache(16)
+def _differing_targets(target: Target, dialects: tuple[str, ...]) -> Callable[[Clause], list[Target]]:
+    """Returns a function that tells in which dialects a clause has other words. That does not depend on the scales."""
+    others = [target._replace(dialect=name) for name in dialects]
+    folds_floats = any([DIALECTS[name].folds == "leading_literals" for name in (target.dialect, *dialects)])
+
+    def differing(clause: Clause) -> list[Target]:
+        template = lower(clause, target)
+        # Single operators on plain numbers have one value everywhere, unless they are folded in floating point.
+        if not (template.may_regroup or template.has_odd_part or folds_floats):
+            return []
+        return [other for other in others if lower(clause, other).words != template.words]
+
+    return memoize(differing)
 
 
 def _compare(clause: Clause, target: Target, other: Target, scales: Scales) -> tuple[Quirk, str] | None:

@@ -33,4 +33,19 @@ def words_of(constants: list[Any], scales: Scales) -> list[int]:
 
 def all_give(pairs: list[tuple[Any, int]], scales: Scales) -> bool:
     """Tells whether each constant becomes the word beside it."""
-    return words_of([constant for constant, _ in pairs], scales) == [word for _, word in pairs]
+    # A wrong scale nearly always shows in the first few.
+    for part in (pairs[:4], pairs[4:]):
+        if words_of([constant for constant, _ in part], scales) != [word for _, word in part]:
+            return False
+    return True
+
+
+def constants_beside(code: tuple[Any, ...], words: tuple[int, ...]) -> list[tuple[Any, int]] | None:
+    """Returns each distinct constant of some code with the word in its place, or None if a plain word differs."""
+    pairs: dict[tuple[Any, int], None] = {}
+    for own, word in zip(code, words):
+        if not isinstance(own, int):
+            pairs[own, word] = None
+        elif own != word:
+            return None
+    return list(pairs)

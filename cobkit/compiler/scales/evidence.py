@@ -61,7 +61,13 @@ def _bracket_of_run(constant: Any) -> str:
 def telling_positions(code: ObjectCode, bracket: str) -> list[int]:
     """Returns the positions of the literals whose values would show the scale."""
     words = code.words
-    return [position for position in code.relocations if bracket_told_by(words[position]) == bracket]
+    other = ord(ANGULAR if bracket == LINEAR else LINEAR)
+    found: list[int] = []
+    for position in code.relocations:
+        constant = words[position]
+        if not (isinstance(constant, str) and ord(constant[0]) == other) and bracket_told_by(constant) == bracket:
+            found.append(position)
+    return found
 
 
 def are_near(one: float, other: float) -> bool:
