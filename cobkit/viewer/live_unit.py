@@ -13,6 +13,7 @@ from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
 from cobkit.fs.paths import split_archive
 from cobkit.game.catalog import game_around
+from cobkit.game.models import metadata_path
 from cobkit.sim.discovery import UnitRef
 from cobkit.sim.load import LoadedUnit, as_the_game_runs_it, load_unit, source_of, with_source
 from cobkit.viewer.scene import scene_record
@@ -61,7 +62,7 @@ class LiveUnit:
         """Reads the unit's files again."""
         # A file that is saved while it is being read must count as changed, so its stamp is taken first.
         before = _stamps_of([self.path, os.path.dirname(self.path) or ".", *self._stamps])
-        workspace = self._new_workspace()
+        self.workspace = workspace = self._new_workspace()
         self.errors, self.broken_files = [], []
         paths = []
         try:
@@ -85,8 +86,8 @@ class LiveUnit:
         model_path = unit.definition.model_path if unit.definition else None
         key = unit.model.path if unit.model else unit.machine().pieces.names
         if key != self._scene_key or _stamps_of(self._scene_stamps) != self._scene_stamps:
-            stamps = _stamps_of([model_path] if model_path else [])
-            model = game.model_of(unit.definition) if game and unit.definition and unit.model else None
+            stamps = _stamps_of(filter(None, [model_path, model_path and metadata_path(model_path, workspace.files)]))
+            model = (game.model_of(unit.definition) if game and unit.definition else None) or unit.model
             textures = TextureLoader(game.tree if game else None)
             self.scene = scene_record(model, unit._replace(model=model).machine().pieces.joints, textures)
             self._scene_key, self._scene_stamps = key, stamps | _stamps_of(textures.paths)

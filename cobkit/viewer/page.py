@@ -9,7 +9,6 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
-from cobkit.base.diagnostics import Diagnostic
 from cobkit.game.catalog import game_around
 from cobkit.sim.driver import PlayedUnit, findings_of
 from cobkit.sim.profile.driver import UnitProfile
@@ -17,7 +16,6 @@ from cobkit.viewer.run_record import profile_record, run_record
 from cobkit.viewer.scene import scene_record
 from cobkit.viewer.textures import TextureLoader
 from cobkit.viewer.tracer import StepTracer
-from cobkit.vm.faults import Fault
 from cobkit.workspace import Workspace
 
 
@@ -27,7 +25,7 @@ def recorded_page(played: PlayedUnit, tracer: StepTracer, profile: UnitProfile, 
     game = game_around(unit.script.path, workspace)
     return _page(
         {
-            "run": played_record(played, tracer),
+            "run": played_record(played, tracer, workspace),
             "scene": scene_record(unit.model, played.machine.pieces.joints, TextureLoader(game.tree if game else None)),
             "profile": profile_record(profile, unit.script.path),
         }
@@ -39,13 +37,13 @@ def live_page() -> bytes:
     return _page(None)
 
 
-def played_record(played: PlayedUnit, tracer: StepTracer) -> dict[str, Any]:
+def played_record(played: PlayedUnit, tracer: StepTracer, workspace: Workspace) -> dict[str, Any]:
     """Returns the run of a whole life or of one call. What only the search found has no moment in it."""
-    findings: list[tuple[Diagnostic, Fault | None]] = [
+    findings = [
         (finding, None if replay.is_from_search else replay.fault)
         for replay, finding in zip(played.replays, findings_of(played))
     ]
-    return run_record(played.unit, tracer, findings + [(note, None) for note in played.unit.notes], played.stages)
+    return run_record(played.unit, tracer, findings, played.stages, workspace)
 
 
 def compact_json(value: object) -> str:

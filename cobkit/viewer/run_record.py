@@ -10,6 +10,7 @@ from typing import Any
 
 from cobkit.base.diagnostics import Diagnostic, printable
 from cobkit.base.geometry import Point
+from cobkit.lint.suppression import unsuppressed
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.profile.driver import UnitProfile
 from cobkit.viewer.sources import LineTable, file_name, note_record
@@ -17,6 +18,7 @@ from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.animation import CHANNELS
 from cobkit.vm.faults import Fault
 from cobkit.vm.recording import Lifespan
+from cobkit.workspace import Workspace
 
 
 def run_record(
@@ -24,12 +26,14 @@ def run_record(
     tracer: StepTracer,
     findings: Sequence[tuple[Diagnostic, Fault | None]],
     stages: list[tuple[int, str]],
+    workspace: Workspace,
 ) -> dict[str, Any]:
     """Returns a whole run. Each finding comes with its fault, if that happened in this run."""
     tracer.flush()
     machine, lines = tracer.life.machine, LineTable(unit.script.source_map)
     recording = machine.recording
     assert recording
+    findings = [*findings, *[(note, None) for note in (*unit.notes, *unit.script.diagnostics)]]
     pieces = machine.pieces.names
     numbers = {name: number for number, name in enumerate(pieces)}
     record = {
@@ -54,7 +58,11 @@ def run_record(
             (effect.tick, effect.kind, numbers.get(effect.piece or "", -1), printable(effect.name))
             for effect in recording.effects
         ],
-        "findings": [_finding(finding, fault, unit, tracer, lines) for finding, fault in findings],
+        "findings": [
+            _finding(shown, fault, unit, tracer, lines)
+            for finding, fault in findings
+            for shown in unsuppressed([finding], unit.script.path, workspace)
+        ],
     }
     return record | lines.record()
 
@@ -140,7 +148,7 @@ def _finding(
 
 
 def _piece_of(finding: Diagnostic, step: int, tracer: StepTracer) -> int:
-    """This is the piece that the message names, or the line moves or waits for, or the line names; or else -1."""
+    """This is the piece that the message or the line names, or that the line moves or waits for; or else -1."""
     numbers = {name.lower(): number for number, name in enumerate(tracer.life.machine.pieces.names)}
     quoted = [numbers.get(name.lower()) for name in re.findall(r"'([^' ]+)'", finding.message)]
     channels = [channel for channel, commands in tracer.commands.items() if any([at == step for at, _ in commands])]

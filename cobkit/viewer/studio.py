@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any, Final
 
-from cobkit.base.diagnostics import Diagnostic, printable, refusal
+from cobkit.base.diagnostics import printable, refusal
 from cobkit.base.settings import Settings
 from cobkit.base.text import encode_text
 from cobkit.fs.outputs import store
@@ -24,7 +24,6 @@ from cobkit.viewer.live_unit import LiveUnit
 from cobkit.viewer.page import played_record
 from cobkit.viewer.run_record import profile_record, run_record
 from cobkit.viewer.tracer import StepTracer
-from cobkit.vm.faults import Fault
 from cobkit.workspace import Workspace
 
 Request = dict[str, Any]
@@ -32,7 +31,7 @@ Request = dict[str, Any]
 _KEPT_UNITS: Final = 4
 _POLL_SECONDS: Final = 0.02
 _WATCH_SECONDS: Final = 20
-_AHEAD_SECONDS: Final = 12
+_AHEAD_SECONDS: Final = 10
 """A run goes on for this long after the last action, or after the moment that the page asks for."""
 
 
@@ -72,7 +71,9 @@ class Studio:
                 return answer
             if request.get("sceneVersion") != live.scene_version:
                 answer |= {"scene": live.scene, "sceneVersion": live.scene_version}
-            return answer | (_life_answer(live.unit) if request.get("isLife") else _actions_answer(live.unit, request))
+            if request.get("isLife"):
+                return answer | _life_answer(live.unit, live.workspace)
+            return answer | _actions_answer(live.unit, live.workspace, request)
 
     def profile(self, request: Request) -> dict[str, Any]:
         """Returns the profile of a unit."""
@@ -102,6 +103,8 @@ class Studio:
             if time.monotonic() > deadline:
                 return {"hasChanged": False}
             time.sleep(_POLL_SECONDS)
+        # Some editors empty a file before they write it.
+        time.sleep(_POLL_SECONDS / 2)
         return {"hasChanged": True}
 
     def _current(self, request: Request) -> LiveUnit:
@@ -119,13 +122,12 @@ class Studio:
         return live
 
 
-def _actions_answer(unit: LoadedUnit, request: Request) -> dict[str, Any]:
+def _actions_answer(unit: LoadedUnit, workspace: Workspace, request: Request) -> dict[str, Any]:
     actions, player = read_actions(request.get("actions")), ActionPlayer(unit)
     simulation, driver = player.simulation, player.simulation.life.driver
     latest = max([_number(request, "tick"), player.born_at, *[action.tick for action in actions]])
     player.play(actions, latest + _AHEAD_SECONDS * driver.rate)
-    findings: list[tuple[Diagnostic, Fault | None]] = [*zip(simulation.findings, simulation.reviewed_faults())]
-    findings += [(note, None) for note in (*unit.notes, *unit.script.diagnostics)]
+    findings = list(zip(simulation.findings, simulation.reviewed_faults()))
     traits = driver.traits
     abilities = {
         "move": traits.can_move,
@@ -134,7 +136,7 @@ def _actions_answer(unit: LoadedUnit, request: Request) -> dict[str, Any]:
         "attack": bool(driver.weapons),
     }
     return {
-        "run": run_record(unit, player.tracer, findings, [(0, "create")]),
+        "run": run_record(unit, player.tracer, findings, [(0, "create")], workspace),
         "remarks": list(map(printable, player.remarks)),
         "bornAt": player.born_at,
         "lastTick": MOST_SECONDS * driver.rate,
@@ -143,9 +145,9 @@ def _actions_answer(unit: LoadedUnit, request: Request) -> dict[str, Any]:
     }
 
 
-def _life_answer(unit: LoadedUnit) -> dict[str, Any]:
+def _life_answer(unit: LoadedUnit, workspace: Workspace) -> dict[str, Any]:
     tracer = StepTracer()
-    return {"run": played_record(play(unit, RunOptions(record=True, searches=0), tracer.watch), tracer)}
+    return {"run": played_record(play(unit, RunOptions(record=True, searches=0), tracer.watch), tracer, workspace)}
 
 
 def _unit_of(live: LiveUnit) -> LoadedUnit:

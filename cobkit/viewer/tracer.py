@@ -6,7 +6,7 @@ A step is one run of one statement. A change that is noted with step n holds fro
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from math import dist
 from typing import Final, NamedTuple
 
@@ -87,6 +87,7 @@ class StepTracer:
         self._statics = list(machine.statics)
         self._ports: dict[int, int] = {}
         self._causes: dict[int, tuple[Thread, int]] = {}
+        self._channels: dict[int, tuple[int]] = {}
         self._targets: dict[int, AimTarget | None] = {}
         self._muzzles: dict[int, int] = {}
         machine.observe(self._before_statement)
@@ -143,13 +144,16 @@ class StepTracer:
         elif opcode.access == "set":
             self._note_ports(event.tick)
         elif opcode.starts or opcode.stops or _is_instant(opcode):
-            self._note_commands(step - 1, _is_instant(opcode))
+            self._note_command(step - 1, event.position, _is_instant(opcode))
 
-    def _note_commands(self, step: int, is_instant: bool) -> None:
+    def _note_command(self, step: int, position: int, is_instant: bool) -> None:
+        """An event does not name its channel. That is the one with a new cause, and mostly the same as last time."""
         motion, known = self._machine.motion, self._causes
-        for channel in [channel for channel, cause in motion.causes.items() if known.get(channel) is not cause]:
-            known[channel] = motion.causes[channel]
-            self.commands[channel].append((step, round(motion.values[channel]) if is_instant else None))
+        for channel in chain(self._channels.get(position, ()), motion.causes):
+            if known.get(channel) is not motion.causes[channel]:
+                known[channel], self._channels[position] = motion.causes[channel], (channel,)
+                self.commands[channel].append((step, round(motion.values[channel]) if is_instant else None))
+                return
 
     def _note_ports(self, tick: int) -> None:
         values = self._machine.ports.values

@@ -45,7 +45,7 @@ def test_work_is_counted_by_line_and_by_script(cli, write):
     idle = profile(cli, write)["idle"]
     lines, scripts = by("line", idle["lines"]), by("name", idle["scripts"])
     # On Spring, a sleep of 300 ms takes 10 ticks.
-    assert (lines[5]["wakeups"], lines[8]["instructions"], lines[12]["threads"], lines[15]["animation_steps"]) == (
+    assert (lines[5]["wakeups"], lines[8]["instructions"], lines[11]["threads"], lines[15]["animation_steps"]) == (
         3,
         12,
         3,

@@ -134,6 +134,7 @@ def test_the_camera_is_free_during_playback(show, page):
     ) == (True,) * 3
     wait_until(page, f"state.moment.tick > {look(page, 'state.moment.tick') + 3}")
     assert look(page, "[state.camera, state.isPlaying]") == [moved, True]
+    press(page, "Show less time")
     page.keyboard.press("Space")
     page.keyboard.press("f")
     assert look(page, "[state.camera.yaw, state.isPlaying]") == [first["yaw"], False]

@@ -198,3 +198,11 @@ def test_a_script_that_freezes_the_game_gives_a_finding(serve, write):
     answer = run(serve(write("a.bos", "static-var n; Create() { while (1) { n = n + 1; } }")), (5, "hit", 1))
     assert [finding["rule"] for finding in answer["run"]["findings"]][:1] == ["loop-never-yields"]
     assert (answer["run"]["cutAt"], answer["remarks"]) == (0, ["the game has crashed by now"])
+
+
+def test_a_silenced_finding_is_left_out(game, serve):
+    script = game / "scripts/a.bos"
+    server = serve(script)
+    for comment, rules in (("", ["div-zero"]), ("// cobkit-ignore div-zero", [])):
+        script.write_text(f"static-var n; Create() {{ n = 1 / n; }} {comment}\n")
+        assert [finding["rule"] for finding in run(server)["run"]["findings"]] == rules

@@ -70,9 +70,7 @@ class WorkCounter:
         if thread.number != self._thread:
             self._woke_at = None
         if thread.number not in self._pauses:
-            # Where each `call-script` has a thread of its own, that is no start.
-            if thread.caller is None:
-                work.counts["callins" if thread.call.thread is thread else "threads"] += 1
+            work.counts["callins"] += int(thread.call.thread is thread)
         elif (pause := self._pauses[thread.number]) and pause[0] < self._machine.tick:
             self.by_position[pause[1]].counts["wakeups"] += 1
             self._woke_at, self._cost_since_waking = pause[1], WEIGHTS["wakeups"]
@@ -89,9 +87,15 @@ class WorkCounter:
                 if event.thread == self._thread:
                     self._count_event(event.kind, event.tick)
                 elif event.kind == "start":
-                    self._woke_at = None
+                    self._count_start(self._machine.threads.get(event.thread))
         self._events.clear()
         self._instructions, self._position = self._machine.instructions, -1
+
+    def _count_start(self, thread: Thread | None) -> None:
+        """A call-in is charged to its own first line. Where `call-script` takes a thread, that is no start."""
+        if thread is not None and thread.call.thread is not thread and thread.caller is None:
+            self._count("threads", 1)
+        self._woke_at = None
 
     def _count_event(self, kind: str, tick: int) -> None:
         opcode = _OPCODES.get(kind)

@@ -18,11 +18,11 @@ export function replaceRun(record) {
     if (run.record.steps.ticks[same] === tick) moment = run.beforeStep(same);
   }
   // An edit may have given the pieces other numbers.
-  const name = old?.record.pieces[state.chosen.piece];
+  const piece = record.pieces.findIndex((name) => name === old?.record.pieces[state.chosen.piece]);
   const joint = state.chosen.joint < record.drivers.length ? state.chosen.joint : -1;
   update({ run, moment });
-  if (name === undefined) chooseJoint(joint);
-  else choosePiece(record.pieces.indexOf(name));
+  if (piece < 0) chooseJoint(joint);
+  else choosePiece(piece);
 }
 
 /**

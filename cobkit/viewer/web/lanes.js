@@ -2,7 +2,7 @@
 
 import { choosePiece, revealMover } from "./commands.js";
 import { AXIS_COLOURS } from "./overlay.js";
-import { CHANNELS, SCALE, TURN, inUserUnits } from "./run.js";
+import { CHANNELS, CHANNEL_NAMES, SCALE, TURN, inUserUnits, valueText } from "./run.js";
 import { state, update } from "./store.js";
 
 /** @import { Run } from "./run.js" */
@@ -44,7 +44,16 @@ export function curveLanes(run) {
         choosePiece(piece);
         revealMover();
       },
-      draw: (pen, xOf) => tracks.forEach(({ channel, track }) => drawCurve(pen, xOf, height, channel, [...track, run.record.ticks, track[track.length - 1]])),
+      draw(pen, xOf) {
+        let left = 4;
+        for (const { channel, track } of tracks) {
+          const caption = drawCurve(pen, xOf, height, channel, [...track, run.record.ticks, track[track.length - 1]]);
+          if (!isChosen) continue;
+          pen.fillStyle = pen.strokeStyle;
+          pen.fillText(caption, left, 12);
+          left += pen.measureText(caption).width + 14;
+        }
+      },
       describe: () => "",
     };
   });
@@ -52,6 +61,7 @@ export function curveLanes(run) {
 
 /**
  * Each curve fills the height of its lane. An angle has a gap where it passes half a turn.
+ * It returns a caption with the range of the values.
  * @param {CanvasRenderingContext2D} pen
  * @param {(tick: number) => number} xOf
  * @param {number} height
@@ -76,14 +86,16 @@ function drawCurve(pen, xOf, height, channel, track) {
     points.push({ tick, value, isStart: jumps });
   }
   const low = points.reduce((least, { value }) => Math.min(least, value), Infinity);
-  const range = points.reduce((most, { value }) => Math.max(most, value - low), 0) || 1;
+  const high = points.reduce((most, { value }) => Math.max(most, value), low);
+  const room = height > HEIGHT ? height - HEIGHT : height - 6;
   Object.assign(pen, { strokeStyle: kind < SCALE ? AXIS_COLOURS[kind % 3] : "#c9d1dc", lineWidth: 1.25 });
   pen.setLineDash(kind < TURN ? [3, 2] : []);
   pen.beginPath();
   for (const { tick, value, isStart } of points) {
-    pen[isStart ? "moveTo" : "lineTo"](xOf(tick), height - 3 - ((value - low) / range) * (height - 6));
+    pen[isStart ? "moveTo" : "lineTo"](xOf(tick), height - 3 - ((value - low) / (high - low || 1)) * room);
   }
   pen.stroke();
+  return `${CHANNEL_NAMES[kind]}: ${valueText(channel, low)} to ${valueText(channel, high)}`;
 }
 
 /**

@@ -53,13 +53,15 @@ export class Session {
     /** A run was last asked to go on past this tick. */
     this.extendedAt = -1;
     this.watching = new AbortController();
+    /** This names the unit and the version that `watching` is for. */
+    this.watched = "";
     watch(["panel", "run"], () => void this.loadProfile());
     watch(["moment"], () => this.extend());
   }
 
   /** @param {number} unit */
   open(unit) {
-    Object.assign(this, { unit, actions: [], known: {}, isNew: true });
+    Object.assign(this, { unit, actions: [], known: {}, isNew: true, profiled: 0, extendedAt: -1 });
     update({ isPlaying: false, profile: null, breakpoints: new Set(), zoom: null, followed: 0, phase: "idle" });
     say("Loading…");
     return this.refresh();
@@ -80,6 +82,7 @@ export class Session {
   /** @param {Action[]} actions */
   setActions(actions) {
     this.actions = actions;
+    this.extendedAt = -1;
     return this.refresh();
   }
 
@@ -88,7 +91,6 @@ export class Session {
     this.isOutdated = true;
     if (this.isBusy) return;
     this.isBusy = true;
-    this.watching.abort();
     try {
       while (this.isOutdated) {
         this.isOutdated = false;
@@ -99,6 +101,7 @@ export class Session {
       }
     } catch (error) {
       say(error);
+      await pause();
     }
     this.isBusy = false;
     void this.watchFiles();
@@ -130,12 +133,17 @@ export class Session {
 
   /** Waits until a file changes, and then asks for the run again. */
   async watchFiles() {
+    const request = { unit: this.unit, version: this.known.version };
+    if (this.watched === JSON.stringify(request)) return;
+    this.watched = JSON.stringify(request);
+    this.watching.abort();
     const { signal } = (this.watching = new AbortController());
     while (!signal.aborted) {
       try {
-        const { hasChanged } = await ask("watch", { unit: this.unit, version: this.known.version }, signal);
-        if (hasChanged && !this.known.version) await pause();
-        if (hasChanged && !signal.aborted) return void this.refresh();
+        const { hasChanged } = await ask("watch", request, signal);
+        if (!hasChanged) continue;
+        this.watched = "";
+        return void this.refresh();
       } catch (error) {
         if (!signal.aborted) say(error);
         await pause();

@@ -2,7 +2,7 @@
 
 import { chooseJoint, choosePiece, goToStep, revealMover } from "./commands.js";
 import { button, byId, make, onKeys, refill, scrollWithin } from "./dom.js";
-import { CHANNELS, CHANNEL_NAMES, SCALE, TURN, VISIBLE, inUserUnits } from "./run.js";
+import { CHANNELS, CHANNEL_NAMES, VISIBLE, inUserUnits, valueText } from "./run.js";
 import { state, watch } from "./store.js";
 
 const tree = byId("tree");
@@ -82,7 +82,7 @@ function drawPose() {
   const steps = channels.map((channel) => run.lastCommand(channel, moment));
   const key = JSON.stringify([chosen, steps, steps.map((step) => run.placeOf(step)?.key), run.record.pieces[chosen.piece]]);
   if (key !== details.key) details = { key, cells: buildDetails(channels, steps) };
-  for (const [channel, cell] of details.cells) cell.textContent = valueText(channel, pose[channel]);
+  for (const [channel, cell] of details.cells) cell.textContent = valueText(channel, inUserUnits(channel, pose[channel]));
 }
 
 /**
@@ -109,14 +109,4 @@ function buildDetails(channels, steps) {
   else if (rows.length === 0) heading = "No line has moved this piece yet.";
   refill(byId("piece-details"), [make("p", "hint", heading), ...rows.toSorted((a, b) => b.step - a.step).map(({ row }) => row)]);
   return cells;
-}
-
-/**
- * @param {number} channel
- * @param {number} value
- */
-function valueText(channel, value) {
-  const [kind, number] = [channel % CHANNELS, inUserUnits(channel, value)];
-  if (kind === VISIBLE) return number > 0.5 ? "yes" : "no";
-  return kind >= TURN && kind < SCALE ? `${number.toFixed(1)}°` : number.toFixed(2);
 }

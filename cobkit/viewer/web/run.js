@@ -49,6 +49,17 @@ export function inUserUnits(channel, value) {
   return (value / ONE - Math.round(value / ONE)) * 360;
 }
 
+/**
+ * Returns a channel's value as text.
+ * @param {number} channel
+ * @param {number} value It is in the units of `inUserUnits`.
+ */
+export function valueText(channel, value) {
+  const kind = channel % CHANNELS;
+  if (kind === VISIBLE) return value > 0.5 ? "yes" : "no";
+  return kind >= TURN && kind < SCALE ? `${value.toFixed(1)}°` : value.toFixed(2);
+}
+
 /** A run is a record, with the indexes that make it quick to look at any moment. */
 export class Run {
   /** @param {RunRecord} record */

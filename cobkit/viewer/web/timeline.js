@@ -1,4 +1,4 @@
-// This module shows the run along time: a ruler with its stages, findings and actions, and lanes below it.
+// This module shows the run along time: a ruler with its stages, actions and findings, and lanes below it.
 
 import { goToTick, showFinding } from "./commands.js";
 import { button, byId, freshPen, onKeys, pointerIn, refill, scrollWithin } from "./dom.js";
@@ -27,8 +27,8 @@ const tickAt = (x) => range()[0] + (x / size.width) * (range()[1] - range()[0]);
 
 /** Starts the timeline. */
 export function startTimeline() {
-  watch(["run", "zoom", "repaints"], drawRuler);
-  watch(["run", "zoom", "repaints", "actions"], placeMarkers);
+  watch(["run", "zoom", "repaints", "actions"], drawRuler);
+  watch(["run", "zoom", "repaints"], placeMarkers);
   watch(["run", "lanes", "chosen"], listLanes);
   watch(["run", "lanes", "chosen", "zoom", "repaints"], drawLanes);
   watch(["run", "moment", "zoom", "repaints"], moveCursor);
@@ -95,7 +95,9 @@ function moveCursor() {
 
 function drawRuler() {
   if (!state.run || size.width === 0) return;
-  const { stages, ticks, rate } = state.run.record;
+  const { ticks, rate } = state.run.record;
+  const stages = [...state.run.record.stages];
+  for (const { tick, label } of state.actions) stages.push([tick, label]);
   const pen = freshPen(ruler, size.width, RULER_HEIGHT);
   stages.forEach(([tick, name], index) => {
     const [left, right] = [Math.max(0, xOf(tick)), xOf(stages[index + 1]?.[0] ?? ticks)];
@@ -115,20 +117,14 @@ function drawRuler() {
 }
 
 function placeMarkers() {
-  /** @type {HTMLElement[]} */
-  const markers = [];
-  /** @type {(tick: number, kind: string, text: string, onClick: () => void) => void} */
-  const mark = (tick, kind, text, onClick) => {
-    if (tick < range()[0] || tick > range()[1]) return;
-    const marker = Object.assign(button(`marker ${kind}`, onClick), { title: text, ariaLabel: text });
-    marker.style.left = `${clamp(xOf(tick), 7, size.width - 7)}px`;
-    markers.push(marker);
-  };
-  for (const { tick, label } of state.actions) mark(tick, "action", `${label} at ${state.run?.time(tick)}`, () => goToTick(tick));
-  for (const finding of state.run?.record.findings ?? []) {
+  const markers = (state.run?.record.findings ?? []).flatMap((finding) => {
     const { tick, severity, message } = finding;
-    if (tick !== undefined) mark(tick, severity, `${severity}: ${message}`, () => showFinding(finding));
-  }
+    if (tick === undefined || tick < range()[0] || tick > range()[1]) return [];
+    const marker = button(`marker ${severity}`, () => showFinding(finding));
+    marker.title = marker.ariaLabel = `${severity}: ${message}`;
+    marker.style.left = `${clamp(xOf(tick), 7, size.width - 7)}px`;
+    return [marker];
+  });
   refill(byId("markers"), markers);
 }
 

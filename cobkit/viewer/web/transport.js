@@ -35,6 +35,10 @@ export function startTransport(onEnd) {
     event.preventDefault();
     action(event.shiftKey);
   });
+  // A button that kept the focus after a click would take Space for itself.
+  document.addEventListener("click", ({ detail }) => {
+    if (detail > 0 && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
+  });
   watch(["run", "moment"], drawClock);
   watch(["breakpoints"], () => {
     for (const id of ["breakpoint-back", "breakpoint-on"]) byId(id, HTMLButtonElement).disabled = state.breakpoints.size === 0;
