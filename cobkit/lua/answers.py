@@ -71,7 +71,7 @@ def constant_tables(engine: Engine) -> dict[str, Any]:
 
 
 class UnitAnswers:
-    """Each public method answers the question of the same name in surroundings.lua or callouts.lua."""
+    """This answers the questions that surroundings.lua and callouts.lua ask, and that change nothing."""
 
     def __init__(self, unit: UnitState, definition: UnitDefinition | None) -> None:
         self._unit = unit
@@ -113,6 +113,8 @@ class UnitAnswers:
                 return world.unit_heading(a)
             case "height":
                 return world.unit_height(a) / ONE
+            case "rotation":
+                return 0, -world.heading * tau / ONE, 0
             case "direction":
                 return self._ahead(1.0)
             case "velocity":

@@ -107,7 +107,7 @@ end
 
 function UnitScript.EmitSfx(piece, kind)
   local name = type(kind) == "string" and not tonumber(kind) and unit.text(kind)
-  emit("EmitSfx", piece_of(piece, "EmitSfx"), name and SFX.GLOBAL or whole(kind, "EmitSfx", 2, SFX.GLOBAL), name or "")
+  emit("EmitSfx", piece_of(piece, "EmitSfx"), name and unit.named_effect or whole(kind, "EmitSfx", 2, unit.named_effect), name or "")
 end
 
 -- Ports
@@ -162,7 +162,7 @@ end
 
 function UnitScript.StartThread(work, ...)
   emit("at")
-  if unit.is_loading then error("StartThread cannot be used while the file is loaded; call it in script.Create", 0) end
+  if unit.is_loading then unit.fail("StartThread cannot be used while the file is loaded; call it in script.Create") end
   if type(work) ~= "function" then error("bad argument #1 to 'StartThread' (function expected, got " .. type(work) .. ")", 0) end
   unit.start(work, true, ...)
 end

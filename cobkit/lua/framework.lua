@@ -6,7 +6,7 @@ local ask, emit, take, plain_number = unit.ask, unit.emit, unit.take, unit.plain
 local getupvalue = box.debug.getupvalue
 local error, ipairs, next, pcall, rawget, rawset = error, ipairs, next, pcall, rawget, rawset
 local setfenv, setmetatable, tostring, type, unpack = setfenv, setmetatable, tostring, type, unpack
-local find, gsub, lower = string.find, string.gsub, string.lower
+local find, gsub, lower, max, select = string.find, string.gsub, string.lower, math.max, select
 
 local MOST_VARIABLES, COLLECTION_FRAMES = 200, 60
 
@@ -33,7 +33,7 @@ end
 
 -- Returns a file of the game as a function, or nothing and the reason.
 local function load_file(name, prefix)
-  local base, text = ask("file", name)
+  local base, text = ask("file", unit.text(name))
   if not base then return nil, "there is no file " .. name end
   unit.bases["=" .. base] = base
   return box.compile(prefix .. text, "=" .. base)
@@ -54,7 +54,7 @@ function unit.piece(name)
   emit("at")
   pieces[name] = pieces[name] or ask("piece", unit.text(tostring(name)))
   if not pieces[name] then error("piece not found: " .. tostring(name), 0) end
-  unit.piece_count = math.max(unit.piece_count, pieces[name])
+  unit.piece_count = max(unit.piece_count, pieces[name])
   return pieces[name]
 end
 
@@ -80,7 +80,8 @@ local function new_environment()
   function environment.include(name)
     local chunk, reason = load_file("scripts/" .. name, header)
     if chunk then return setfenv(chunk, environment)() end
-    unit.report_error(reason)
+    emit("at")
+    unit.report_error(reason, nil, true)
   end
 
   return setmetatable(environment, {
@@ -104,7 +105,7 @@ local function visit(name, work, is_callin)
   end
   if not position or visited[work] then return end
   visited[work] = true
-  for index = 1, math.huge do
+  for index = 1, MOST_VARIABLES do
     local inner, value = getupvalue(work, index)
     if not inner then break end
     if type(value) == "function" then
@@ -178,20 +179,19 @@ local function unit_step(work)
   end
 end
 
-steps.load = unit_step(function(name, facts)
+steps.load = unit_step(function(facts)
   unit.id, unit.definition_id, unit.most_lines = facts.id, facts.definition_id, facts.most_lines
   unit.piece_count, unit.has_model, keeps_variables = facts.piece_count, facts.has_model, facts.keeps_variables
-  COB, SFX = facts.COB, facts.SFX
+  COB, SFX, unit.named_effect = facts.COB, facts.SFX, facts.SFX.GLOBAL
   if facts.has_scaling then unit.add_scaling() end
   unit.add_definitions(facts.name, facts.weapon_count)
   prepare_header()
   if facts.gadget then load_gadget(facts.gadget) end
 
   local environment = new_environment()
-  local chunk, reason = load_file(name, header)
-  if not chunk then return unit.report_error(reason) end
+  local chunk, reason = load_file("*", header)
   box.environment, unit.is_loading = environment, true
-  unit.start(setfenv(chunk, environment), false)
+  unit.start(chunk and setfenv(chunk, environment) or function() unit.fail(reason) end, false)
   unit.is_loading = false
   local callins = rawget(environment, "script")
   for key, work in next, type(callins) == "table" and callins or {} do visit(key, work, true) end

@@ -20,7 +20,8 @@ from cobkit.generated.profiles import ENGINES
 from cobkit.lua.source_map import LuaSourceMap, compiled
 from cobkit.workspace import Workspace
 
-SUFFIX = ".lua"
+_MAIN = "*"
+"""framework.lua asks for the script itself by this name, which no file can have."""
 
 
 class LuaScript:
@@ -47,36 +48,44 @@ class LuaScript:
         return next(iter(found), None)
 
     def open_main(self) -> bytes:
-        """Reads the script itself, which `open` then knows by the empty name. It raises CobkitError."""
+        """Reads the script itself. It raises CobkitError."""
         given = [data for name, data in self._given.items() if f"/{_key(self.path)}".endswith(f"/{name}")]
         code = lua_text(given[0] if given else self._tree.files.read(self.path), self.path)
-        self._opened[""] = self.source_map.add_file(self.path, code), code
+        self._opened[_MAIN] = self.source_map.add_file(self.path, code), code
         return code
 
     def open(self, name: str) -> tuple[int, bytes] | None:
         """Returns the first position and the code of a file of the game, or None if it cannot be read."""
-        if name not in self._opened:
-            key = _key(name)
-            # Outside a game, the script's own folder stands for `scripts`.
-            found = self._tree.find(key if self._is_game else key.removeprefix(f"{SCRIPTS_FOLDER}/"))
-            path = found or os.path.join(self._tree.root, name)
+        key = _key(name)
+        if key not in self._opened:
+            found = self._find(key)
             if key not in self._given and not found:
                 return None
+            path = found or os.path.join(self._tree.root, self._inner_name(key))
             try:
                 code = lua_text(self._given[key] if key in self._given else self._tree.files.read(path), path)
-                self._opened[name] = self.source_map.add_file(path, code), code
+                self._opened[key] = self.source_map.add_file(path, code), code
             except CobkitError:
                 return None
-        return self._opened[name]
+        return self._opened[key]
 
-    def answer(self, *question: Any) -> Any:
-        """Answers a question of the script's `VFS`."""
-        return answer_about_files(self._inputs, read_tdf, *question)
+    def answer(self, question: str, *arguments: Any) -> Any:
+        """Answers a question of the script's `VFS`. Outside a game, no file but an included one may be read."""
+        if not self._is_game and question != "convert":
+            return [] if question in ("files", "folders") else None
+        return answer_about_files(self._inputs, read_tdf, question, *arguments)
+
+    def _find(self, key: str) -> str | None:
+        return self._tree.find(self._inner_name(key)) if self._is_game or is_lua(key) else None
+
+    def _inner_name(self, key: str) -> str:
+        """Outside a game, the script's own folder stands for `scripts`."""
+        return key if self._is_game else key.removeprefix(f"{SCRIPTS_FOLDER}/")
 
 
 def is_lua(path: str) -> bool:
     """Tells whether a path names a Lua file."""
-    return path.lower().endswith(SUFFIX)
+    return path.lower().endswith(".lua")
 
 
 def lua_engine(name: str | None) -> Engine:

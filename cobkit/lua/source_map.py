@@ -11,7 +11,7 @@ from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusa
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR
 from cobkit.base.source_map import Declaration, Place, SourceMap
 from cobkit.base.text import decode_text, encode_text, unify_line_ends
-from cobkit.cob.container import Script
+from cobkit.cob.container import Script, numbered_name
 from cobkit.game.defs.sandbox import LuaCrash, LuaError
 from cobkit.lua import limits
 from cobkit.lua.bytecode import lines_in_functions
@@ -36,17 +36,17 @@ class LuaSourceMap(SourceMap):
         self._files: list[_File] = []
         self._bases: dict[str, int] = {}
         self._starts: dict[str, list[int]] = {}
-        self.names: dict[str, list[str]] = {"static": [], "local": []}
-        """By kind, these name the variables. A local has one number in all functions."""
+        self._statics: dict[str, int] = {}
+        self.local_names: dict[int, list[str]] = {}
+        """By function, these are the locals that it had when it was last observed."""
 
     def add_file(self, path: str, code: bytes) -> int:
         """Returns the first position of a file, to which its lines are added."""
         if path not in self._bases:
-            base = self._bases[path] = len(self._files) * limits.FILE_LINES
-            lines = unify_line_ends(decode_text(code, path)).split("\n")
+            lines = _lines_of(code, path)
             if len(lines) >= limits.FILE_LINES or len(self._files) >= limits.FILES:
-                del self._bases[path]
                 raise refusal(path, f"a script may have {limits.FILES} files of {limits.FILE_LINES - 1} lines at most")
+            base = self._bases[path] = len(self._files) * limits.FILE_LINES
             found = [(_FUNCTION.match(line), base + number) for number, line in enumerate(lines, 1)]
             functions = [Script((match[1] or match[2]).removeprefix("script."), at) for match, at in found if match]
             self._files.append(_File(path, code, lines, functions))
@@ -57,11 +57,9 @@ class LuaSourceMap(SourceMap):
         """Returns the functions that begin a line and have a name."""
         return [function for file in self._files for function in file.functions]
 
-    def number_of(self, kind: str, name: str) -> int:
-        """Returns the number of a static or a local, which gets one if it has none."""
-        if name not in self.names[kind]:
-            self.names[kind].append(name)
-        return self.names[kind].index(name)
+    def static_number(self, name: str) -> int:
+        """Returns the number of a variable of the whole script, which gets one if it has none."""
+        return self._statics.setdefault(name, len(self._statics))
 
     def statement_starts(self) -> Sequence[int]:
         for file in self._files:
@@ -72,6 +70,11 @@ class LuaSourceMap(SourceMap):
                     self._starts[file.path] = [self._bases[file.path] + line for line in sorted(lines)]
         return [position for file in self._files for position in self._starts[file.path]]
 
+    def positions_in_use(self, executed: set[int]) -> list[int]:
+        """Returns the lines with code, without those of included files in which nothing has run."""
+        used = {0, *[position // limits.FILE_LINES for position in executed]}
+        return [position for position in self.statement_starts() if position // limits.FILE_LINES in used]
+
     def locate(self, position: int, token: str = "") -> Place:
         number, line = divmod(position, limits.FILE_LINES)
         if not 0 <= number < len(self._files):
@@ -79,7 +82,8 @@ class LuaSourceMap(SourceMap):
         return Place(_span_of(self._files[number].path, self._files[number].lines, line))
 
     def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
-        return Declaration(self.names[kind][number], Span(self.path))
+        names = list(self._statics) if kind == "static" else self.local_names.get(script, [])
+        return Declaration(names[number] if number < len(names) else numbered_name(kind, number), Span(self.path))
 
     def texts(self) -> dict[str, str]:
         return {file.path: "\n".join(file.lines) for file in self._files}
@@ -96,9 +100,12 @@ def compiled(code: bytes, path: str) -> bytes:
     if is_lua:
         return encode_text(result)
     match = _SYNTAX_ERROR.fullmatch(result)
-    lines = unify_line_ends(decode_text(code, path)).split("\n")
-    span = _span_of(path, lines, int(match[1]) if match else 0)
+    span = _span_of(path, _lines_of(code, path), int(match[1]) if match else 0)
     raise CobkitError(Diagnostic(ERROR, COMPILE_ERROR, match[2] if match else result, span))
+
+
+def _lines_of(code: bytes, path: str) -> list[str]:
+    return unify_line_ends(decode_text(code, path)).split("\n")
 
 
 def _span_of(path: str, lines: list[str], line: int) -> Span:

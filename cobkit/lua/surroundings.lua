@@ -36,15 +36,22 @@ local function unknown(name)
 end
 
 function Unknown.__index(thing, key)
-  -- A loop over its items must end.
-  if type(key) == "number" then return unit.note_unknown(names[thing], true) end
+  if type(key) == "number" then unit.note_unknown(names[thing], true) end
   local field = unknown(names[thing] .. (type(key) == "string" and "." .. key or "[]"))
   if key ~= nil then rawset(thing, key, field) end
   unit.note_doubt(names[field])
   return field
 end
 
-function Unknown.__call(thing) unit.note_unknown(names[thing], not gives_nothing(names[thing])) end
+local LISTS = { "Commands$", "Queue$", "CmdDescs$", "States$", "GetUnitsIn", "GetFeaturesIn", "Get%a+Units$" }
+
+function Unknown.__call(thing)
+  local name = names[thing]
+  unit.note_unknown(name, not gives_nothing(name))
+  for _, pattern in ipairs(LISTS) do
+    if find(name, "^Spring%.") and find(name, pattern) then return {} end
+  end
+end
 
 local function operate(first, second)
   local thing = names[first] and first or second
@@ -119,7 +126,8 @@ for name, question in pairs({ Position = "position", BasePosition = "position", 
   about_a_unit("GetUnit" .. name, function(id, ...) return ask(question, id, (...) == true, select(2, ...) == true) end)
 end
 for name, question in pairs({
-  Health = "health", Direction = "direction", Velocity = "velocity", Experience = "experience", IsActive = "is active",
+  Health = "health", Direction = "direction", Rotation = "rotation",
+ Velocity = "velocity", Experience = "experience", IsActive = "is active",
   IsStunned = "is stunned", IsTransporting = "cargo",
 }) do
   about_itself("GetUnit" .. name, function() return ask(question) end)

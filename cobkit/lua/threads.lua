@@ -66,18 +66,20 @@ end
 
 local function on_line(_, line)
   work = work + 1
+  local info = getinfo(2, "S")
+  local base = bases[info.source]
+  if base then at = base + line end
   if work > unit.most_lines then unit.ask("freeze") end
-  local base = bases[getinfo(2, "S").source]
   if not base then return end
-  at, lines = base + line, lines + 1
+  lines = lines + 1
   if not seen[at] then
     seen[at] = true
-    add("line", at)
+    add("at", at)
   end
   if unit.is_observed then
     unit.report_variables()
     report_locals()
-    unit.ask("line")
+    unit.ask("line", base + info.linedefined)
   end
 end
 
@@ -100,29 +102,42 @@ end
 
 function unit.text(value) return sub(value, 1, LONGEST_TEXT) end
 
+local certain_reason
+
+-- Raises an error that nothing unknown can be the cause of.
+function unit.fail(reason)
+  certain_reason = reason
+  error(reason, 0)
+end
+
 -- Notes a Lua error with its call stack. Lua puts a place in front of most messages.
-function unit.report_error(reason, thread)
+function unit.report_error(reason, routine, is_certain)
   reason = type(reason) == "string" and reason or "it raises an error"
   if reason == "not enough memory" then abort(reason) end
   local first
-  for level = 0, thread and MOST_LEVELS or -1 do
-    local info = getinfo(thread, level, "Sl")
+  for level = 0, routine and MOST_LEVELS or -1 do
+    local info = getinfo(routine, level, "Sl")
     local base = info and bases[info.source]
-    if base and first then add("frame", base + info.currentline, base + info.linedefined) end
-    first = first or base and base + info.currentline
+    if base then
+      first = first or base + info.currentline
+      add("frame", at, base + info.linedefined, base + info.currentline)
+    end
   end
-  local base, line, message = match(unit.text(reason), "^(%d+):(%d+): (.*)")
+  local text = unit.text(reason)
+  local base, line, message = match(text, "^(%d+):(%d%d?%d?%d?%d?%d?): (.*)")
   if base and bases["=" .. base] then first = tonumber(base) + tonumber(line) end
-  message = message or match(unit.text(reason), "^%a+:%d+: (.*)") or unit.text(reason)
-  local called = match(message, "^attempt to call global '(.-)'")
-  add("error", first or at, message, called and not unit.is_assigned(called))
+  message = message or match(text, "^%a+:%d+: (.*)") or text
+  local global = match(message, "global '(.-)' %(a nil value%)$")
+  is_certain = is_certain or reason == certain_reason or global and not unit.is_assigned(global)
+  add("error", first or at, message, is_certain)
+  return first or at
 end
 
 local function settle(thread, routine, outer, outer_at, ok, ...)
   local first, kind, value = ...
   if not ok then
     -- Whoever resumes a coroutine by hand gets the error, and may deal with it.
-    if not thread.is_by_hand then unit.report_error(first, routine) end
+    if not thread.is_by_hand then at = unit.report_error(first, routine) end
     add("failed", at)
   elseif status(routine) == "dead" then
     add("returned", at, type(first), unit.plain_number(first))
@@ -165,8 +180,7 @@ function unit.forget(number) paused[number] = nil end
 
 function unit.require_thread(name)
   if not current.is_thread or threads[running() or current] ~= current then
-    add("no thread", at, name)
-    error(name .. " is not in a thread", 0)
+    unit.fail(name .. " needs a thread, and this code is in none; run it with StartThread")
   end
 end
 

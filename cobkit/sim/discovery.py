@@ -47,7 +47,7 @@ def _add_folder(found: FoundUnits, folder: str, workspace: Workspace, name: str 
         refs = _units_of_game(game, workspace)
         _add_gaps(found, game, refs, name)
     else:
-        scripts = _scripts_in(folder, game, workspace)
+        scripts = scripts_in(folder, game, workspace)
         if not scripts:
             raise CobkitError(*refusal(folder, "there is no .cob or .bos file here").diagnostics, *_unknown(game))
         refs = [ref for script in scripts for ref in _users_of(script, game) or [UnitRef(script)]]
@@ -62,7 +62,7 @@ def _units_of_game(game: Game, workspace: Workspace) -> list[UnitRef]:
     if len(refs) < len(game.units):
         refs += [ref for source in _unbuilt_sources(game.root, workspace) for ref in _users_of(source, game)]
     if game.has_unread_units:
-        refs += [UnitRef(script) for script in _scripts_in(game.root, game, workspace) if not game.units_of(script)]
+        refs += [UnitRef(script) for script in scripts_in(game.root, game, workspace) if not game.units_of(script)]
     return refs
 
 
@@ -76,7 +76,7 @@ def _add_gaps(found: FoundUnits, game: Game, refs: list[UnitRef], name: str | No
             found.problems.append(Diagnostic(WARNING, "missing-script", message, span, subject=unit.name))
 
 
-def _scripts_in(folder: str, game: Game | None, workspace: Workspace) -> list[str]:
+def scripts_in(folder: str, game: Game | None, workspace: Workspace) -> list[str]:
     """Returns the binaries, loose or in archives, the units' Lua scripts, and the sources that have no binary."""
     binaries = list(workspace.files.walk(folder, ".cob"))
     if game and game.tree.archives:

@@ -74,7 +74,7 @@ def script_at(machine: UnitState, position: int) -> str:
 def coverage_of(script: UnitScript, executed: set[int]) -> Coverage:
     """Counts the lines that ran. Lines that no path reaches, such as those after an endless loop, are left out."""
     reached: dict[tuple[str, int], bool] = {}
-    for position in _reachable(script):
+    for position in _reachable(script, executed):
         line = script.source_map.line_at(position)
         reached[line] = reached.get(line) or position in executed
     gaps = []
@@ -85,9 +85,9 @@ def coverage_of(script: UnitScript, executed: set[int]) -> Coverage:
     return Coverage(len(reached), tuple(line for line, has_run in reached.items() if not has_run), tuple(gaps))
 
 
-def _reachable(script: UnitScript) -> Iterator[int]:
+def _reachable(script: UnitScript, executed: set[int]) -> Iterator[int]:
     if isinstance(script, LuaScript):
-        yield from script.source_map.statement_starts()
+        yield from script.source_map.positions_in_use(executed)
         return
     for function in lift(script.cob, script.engine).functions:
         for index in sorted(stack_depths(function)[0]) if function.scripts else ():

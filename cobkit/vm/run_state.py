@@ -46,9 +46,13 @@ class RunState:
         """Returns a tick as the text of a time in seconds."""
         return f"{tick / self.semantics.tick_rate:.2f} s"
 
+    def counted_threads(self) -> list[Thread]:
+        """Returns the living threads that the script's author would count."""
+        return list(self.threads.values())
+
     def census(self) -> Counter[str]:
         """Counts the living threads by the script that each began with."""
-        return Counter([self.script_table[thread.started_as].name for thread in self.threads.values()])
+        return Counter([self.script_table[thread.started_as].name for thread in self.counted_threads()])
 
     def census_text(self) -> str:
         """Returns the largest groups of `census`, for a message."""

@@ -82,6 +82,8 @@ def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) 
 
 def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name: str, *more: Any) -> Any:
     """Answers a question of engine_api.lua."""
+    if question != "convert" and not all(isinstance(part, str) for part in (name, *more[:1])):
+        return None
     if question in ("files", "folders"):
         return _listing(inputs, name, question == "folders", *more)
     if question == "exists":

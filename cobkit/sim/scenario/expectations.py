@@ -195,7 +195,7 @@ class Expectations:
         machine = self._machine
         machine.add_work(len(machine.threads))
         scripts = machine.script_table
-        threads = [t for t in machine.threads.values() if name in (None, scripts[t.started_as].name)]
+        threads = [t for t in machine.counted_threads() if name in (None, scripts[t.started_as].name)]
         if _fits(len(threads), wanted):
             return None
         what = f"threads of {name}" if name else "threads"
