@@ -19,7 +19,7 @@ from conformance.lua_cases import IDLE_WEAPON, lua_unit
 GROUP_SIZE = 400
 """This many units fit on the map at once."""
 
-_UNIT: dict[str, object] = {
+UNIT: dict[str, object] = {
     "maxdamage": 1000,
     "footprintx": 1,
     "footprintz": 1,
@@ -84,9 +84,9 @@ def _game_files(cases: Sequence[Case], group_size: int) -> dict[str, str | bytes
     files: dict[str, str | bytes] = {}
     units, plans = {}, []
     for number, case in enumerate(cases):
-        unit = lua_unit(case, f"u{number}") if is_lua(case.name) else _cob_unit(case, f"u{number}")
+        unit = lua_unit(case, f"u{number}") if is_lua(case.name) else cob_unit(case, f"u{number}")
         files |= unit.files
-        units[unit.name] = _UNIT | unit.fields
+        units[unit.name] = UNIT | unit.fields
         cues: dict[int, list[object]] = {}
         for cue, call in zip(case.cues, unit.calls):
             cues.setdefault(cue.tick, []).append(call)
@@ -100,7 +100,8 @@ def _game_files(cases: Sequence[Case], group_size: int) -> dict[str, str | bytes
     return files | definitions_file(units, {IDLE_WEAPON: {"range": 0}})
 
 
-def _cob_unit(case: Case, name: str) -> EngineUnit:
+def cob_unit(case: Case, name: str) -> EngineUnit:
+    """Returns what the engine needs for the case of a binary."""
     model = name + (Path(case.model_path).suffix.lower() or ".s3o")
     shape = Path(case.model_path).read_bytes() if case.model_path else s3o_bytes(chain_model(case.cob.piece_names))
     files = {f"objects3d/{model}": shape, f"scripts/{name}.cob": case.cob.to_bytes()}
