@@ -220,7 +220,8 @@ def test_the_first_build_fails_on_the_holds_that_it_writes(cli, write):
 def test_a_hold_of_the_first_release_still_holds(cli, write):
     pair(write, "fixed", binary=compiled(PATCHED))
     write("cobkit.toml", f'format = 1\n[held]\n"scripts/fixed.bos" = "{crc32(compiled(PATCHED)):08x}"  # Killed')
-    assert cli("build").status == 1
+    assert "'cobkit init --force' accepts it" in cli("build").err
+    assert [cli(*command).status for command in (["build"], ["init", "--force"], ["build"])] == [1, 0, 0]
     assert binaries()["scripts/fixed.cob"] == compiled(PATCHED)
 
 

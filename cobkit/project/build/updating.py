@@ -96,6 +96,8 @@ class _Unit:
         if task.rival:
             return self._held(f"both {task.source} and {task.rival} would build it; name one, or skip one")
         if not request.force and match.existing.data:
+            if listed and not listed.fingerprint:
+                return self._held(f"{UNEXPLAINED}; 'cobkit init --force' accepts it as it is")
             if listed:
                 return self._held(UNEXPLAINED)
             if patched and not self._is_named:
