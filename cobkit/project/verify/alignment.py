@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.cob.container import Cob
+from cobkit.compiler.values import constants_beside
 from cobkit.generated.decoder import BY_WORD
 
 _JUMPS = {word for word, opcode in BY_WORD.items() if "label" in opcode.inline}
@@ -38,8 +39,8 @@ def align(code: Sequence[Any], own: Cob, binary: Cob) -> Alignment | None:
         if not data:
             return None
         code = _with_data(code, data, words)
-    constants = [pair for pair in set(zip(code, words)) if pair[0] != pair[1]]
-    return None if any([isinstance(word, int) for word, _ in constants]) else Alignment(constants, data)
+    constants = constants_beside(tuple(code), words)
+    return None if constants is None else Alignment(constants, data)
 
 
 def _data(code: Sequence[Any], own: Cob, binary: Cob, words: tuple[int, ...]) -> dict[int, int]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import product
 
 from cobkit.base.light_typing import NamedTuple
-from cobkit.cob.instructions import wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Constant, Scales
 from cobkit.compiler.scales.evidence import bracket_told_by, candidate_scales
+from cobkit.compiler.values import all_give
 
 
 class Equations(NamedTuple):
@@ -30,9 +30,9 @@ def solve(equations: Equations, candidates: dict[str, tuple[float, ...]]) -> lis
         fitting = []
         for bracket, pairs in literals.items():
             scales = (equations.known[bracket],) if bracket in equations.known else candidates[bracket]
-            fitting.append([scale for scale in scales if _fit(pairs, Scales(scale, scale, rounding))])
+            fitting.append([scale for scale in scales if all_give(pairs, Scales(scale, scale, rounding))])
         choices = [Scales(linear, angular, rounding) for linear, angular in product(*fitting)]
-        found += [choice for choice in choices if _fit(folded, choice)]
+        found += [choice for choice in choices if all_give(folded, choice)]
     return found
 
 
@@ -47,16 +47,8 @@ def unusual_scale(equations: Equations, bracket: str, usual: Iterable[float]) ->
 def fits_scale(equations: Equations, bracket: str, scale: float) -> bool:
     """Tells whether all literals of one bracket fit a scale, with one of the roundings."""
     pairs = _literals(equations, bracket)
-    return any(_fit(pairs, Scales(scale, scale, rounding)) for rounding in equations.roundings)
+    return any(all_give(pairs, Scales(scale, scale, rounding)) for rounding in equations.roundings)
 
 
 def _literals(equations: Equations, bracket: str) -> list[tuple[str, int]]:
     return [(text, word) for text, word in equations.constants if isinstance(text, str) and text[0] == bracket]
-
-
-def _fit(pairs: Sequence[tuple[Constant, int]], scales: Scales) -> bool:
-    for constant, word in pairs:
-        value = scales.value_of(constant)
-        if value != word and wrap(value) != word:
-            return False
-    return True
