@@ -229,11 +229,16 @@ def _is_work(target: str, converter: Converter, product: Product) -> bool:
 
 
 def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
-    """Returns an error that names the right command, if the suffix of a file that failed suggests another."""
+    """Returns a plainer error for a file that failed, if its suffix shows that it is not for this command."""
     suffix = os.path.splitext(item.path)[1].lower()
-    if suffix == converter.reads or suffix not in _READERS or not workers.workspace().files.is_file(item.path):
+    if (
+        suffix == ".h"
+        or not is_other_work(item.path, converter.reads)
+        or not workers.workspace().files.is_file(item.path)
+    ):
         return []
-    message = f"this command reads {converter.reads} files; for a {suffix} file, use {_READERS[suffix]}"
+    advice = f"for a {suffix} file, use {_READERS[suffix]}" if suffix in _READERS else f"this is a {suffix} file"
+    message = f"this command reads {converter.reads} files; {advice}"
     return [Diagnostic(ERROR, "", message, Span(item.path))]
 
 

@@ -51,7 +51,7 @@ def review(unit: CompiledUnit, decision: ScaleDecision, old: ExistingBinary, wor
         warnings = [change.diagnostic(code) for change in changed_meanings(code, unit.scales, old.cob)]
         mended = [*repaired_faults(old.cob, unit.cob, code.engine), *_rounding(unit, old.cob)]
         if warnings:
-            reason = "its old compiler read a line in another way, and a build would change what that line does"
+            reason = "the old compiler read a line in another way, and a build would change what that line does"
             hold = Hold("meaning", reason, tuple(warnings))
     if replaced := replaced_linear_scale(code, decision, old, workspace):
         was, now = format_scale(replaced), format_scale(unit.scales.linear)

@@ -104,6 +104,42 @@ def test_a_scale_follows_its_source_or_the_build_is_refused(mixed, cli, action, 
     assert binaries()["scripts/sea/sonar.cob"] == compiled(RADAR.replace("}", "sleep 5; }"), linear_scale=65536)
 
 
+def test_init_anew_does_not_give_a_renamed_source_the_usual_scale(mixed, cli):
+    cli("build")
+    shutil.rmtree(".cobkit")
+    os.remove("scripts/radar.cob")
+    os.rename("scripts/radar.bos", "scripts/owl.bos")
+    assert "Nothing tells a scale of owl.bos" in cli("init", "--force").err
+    assert "cannot tell the linear scale" in cli("build").err
+
+
+@pytest.mark.parametrize("factor", [1.2, 2])
+def test_the_only_unit_at_its_scale_is_not_given_the_games_after_an_edit(mixed, cli, write, factor):
+    write("scripts/radar.bos", RADAR.replace("[4]", f"[{4 * factor}]").replace("[3]", f"[{3 * factor}]"))
+    before = binaries()
+    cli("build")
+    assert "'.linear_scale 65536'" in cli("build", "--force", "scripts/radar.bos").err
+    assert binaries() == before
+
+
+@pytest.mark.parametrize("suffixes", [[".bos"], [".bos", ".cob"]], ids=["source", "pair"])
+def test_a_unit_that_takes_a_name_with_an_exception_does_not_take_its_scale(mixed, cli, suffixes):
+    cli("build")
+    for suffix in suffixes:
+        shutil.copy(f"scripts/tank{suffix}", f"scripts/radar{suffix}")
+    before = binaries()
+    result = cli("build")
+    assert (result.status, "'.linear_scale 163840'" in result.err, binaries()) == (1, True, before)
+
+
+@pytest.mark.parametrize("command", [["compile", "a.lua"], ["decompile", "a.3do"], ["diff", "a.lua", "a.3do"]])
+def test_another_kind_of_game_file_gets_no_errors_about_bos(cli, write, command):
+    write("a.lua", "local base = piece 'base'")
+    write("a.3do", b"\1\0\0\0 a model")
+    result = cli(*command)
+    assert (result.status, " files" in result.err, len(result.err.splitlines())) == (1, True, 1)
+
+
 def test_a_scale_from_a_flag_is_not_undone_by_the_next_build(mixed, cli, write):
     cli("build")
     source = write("scripts/guest.bos", "piece g; F() { move g to x-axis [9] now; }")

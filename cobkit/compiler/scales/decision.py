@@ -14,7 +14,7 @@ from cobkit.base.settings import Settings, format_scale
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.scales import evidence
-from cobkit.compiler.scales.records import ExistingBinary, read_existing, records_around
+from cobkit.compiler.scales.records import ExistingBinary, fingerprint, read_existing, records_around
 from cobkit.fs.paths import with_suffix
 from cobkit.generated.profiles import USUAL_SCALES
 from cobkit.workspace import CONFIG_NAME, Workspace
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 RULE = "unknown-scale"
 SCALE_KINDS = {LINEAR: "linear", ANGULAR: "angular"}
+_MOST_GROWTH = 2.4
+"""An edit that makes distances longer by less than this is taken to be likely."""
 UNITS = {LINEAR: "[1]", ANGULAR: "<1>"}
 
 
@@ -35,7 +37,7 @@ class ScaleChoice(NamedTuple):
     origin: Literal["stated", "record", "binary", "game", "default", "refused"]
     problem: Diagnostic | None = None
     conflict: str = ""
-    """This says why the binary must not be replaced at the scale that the top of cobkit.toml states."""
+    """This says why the binary must not be replaced at the scale that cobkit.toml states."""
 
 
 class ScaleDecision(NamedTuple):
@@ -103,7 +105,7 @@ def decide_scales(
         if choice is None:
             choice = question.infer(default.of(bracket))
         elif choice.origin == "stated" and not (scale_of(code.stated, bracket) or scale_of(chosen, bracket)):
-            choice = question.check_usual(choice)
+            choice = question.check_configured(choice)
         choices.append(choice)
     return ScaleDecision(choices[0], choices[1], default.rounding)
 
@@ -164,6 +166,11 @@ class _Question:
             claims += game_scales(code.path, bracket, self._workspace)
         if bracket == LINEAR and is_edited and not claims:
             claims = list(map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in others")))
+        elif bracket == LINEAR and is_edited:
+            # This may be the game's only unit at the other scale, where the edit would be an ordinary one.
+            for scale, growth in self._growths(old_words).items():
+                if 1 < growth < _MOST_GROWTH:
+                    claims.append(ScaleClaim(scale, f"if its distances were made about {growth:.2g} times as long"))
         if bracket == ANGULAR and is_edited:
             roundest = evidence.roundest_angular_scales(old_words)
             if (claims[0].scale if claims else default) not in roundest:
@@ -185,14 +192,14 @@ class _Question:
         )
         return choice._replace(problem=self._diagnose(WARNING, message))
 
-    def check_usual(self, choice: ScaleChoice) -> ScaleChoice:
-        """Checks that the scale at the top of cobkit.toml is meant for this source, which may be new to its place."""
+    def check_configured(self, choice: ScaleChoice) -> ScaleChoice:
+        """Checks that the scale in cobkit.toml is meant for this source, which may be new to its place."""
         code, binary, bracket, workspace = self._code, self._binary, self._bracket, self._workspace
         config = workspace.config(os.path.dirname(code.path))
-        if config is None or config.has_exception(code.path, f"{SCALE_KINDS[bracket]}_scale"):
+        if config is None or not evidence.telling_positions(code, bracket):
             return choice
-        if not evidence.telling_positions(code, bracket):
-            return choice
+        if config.has_exception(code.path, f"{SCALE_KINDS[bracket]}_scale"):
+            return self._check_exception(choice)
         told = self._told()
         records = records_around(binary.path or code.path, workspace)
         record = records.find(code, binary)
@@ -214,15 +221,43 @@ class _Question:
             may_be_new = not claims and not (record and record.usual == choice.value)
             if may_be_new and was_usual_scale_changed(code.path, workspace):
                 return choice
-            conflict = (
-                f"its linear scale is {format_scale(told[0])}, and {CONFIG_NAME} says {format_scale(choice.value)}; "
-                f"add the line '{directive(bracket, told[0])}' or '{directive(bracket, choice.value)}' to the source"
-            )
-            problem = self._diagnose(WARNING, f"{os.path.basename(binary.path or '')} disagrees: {conflict}")
-            return choice._replace(problem=problem, conflict=conflict)
+            return self._conflict(choice, told[0])
         if claims and not told:
             return self._refuse([ScaleClaim(choice.value, f"at the top of {CONFIG_NAME}"), *claims])
         return choice
+
+    def _check_exception(self, choice: ScaleChoice) -> ScaleChoice:
+        """Checks, by the records alone, that no other unit has taken the name which has this exception."""
+        code, binary, bracket = self._code, self._binary, self._bracket
+        records = records_around(binary.path or code.path, self._workspace)
+        record = records.find(code, binary)
+        if record is None:
+            return choice
+        if record.source != records.name_of(code.path):
+            old = record.linear if bracket == LINEAR else None
+            return self._conflict(choice, old) if old and old != choice.value else choice
+        if record.fingerprint == fingerprint(code):
+            return choice
+        from cobkit.compiler.scales.relatives import ScaleClaim, recorded_twins
+
+        claims = [c for c in recorded_twins(code, records, bracket) if not evidence.are_near(c.scale, choice.value)]
+        return self._refuse([ScaleClaim(choice.value, f"in {CONFIG_NAME}"), *claims]) if claims else choice
+
+    def _conflict(self, choice: ScaleChoice, old: float) -> ScaleChoice:
+        conflict = (
+            f"its linear scale is {format_scale(old)}, and {CONFIG_NAME} says {format_scale(choice.value)}; "
+            f"add the line '{directive(LINEAR, old)}' or '{directive(LINEAR, choice.value)}' to the source"
+        )
+        problem = self._diagnose(WARNING, f"{os.path.basename(self._binary.path or '')} disagrees: {conflict}")
+        return choice._replace(problem=problem, conflict=conflict)
+
+    def _growths(self, old_words: set[int]) -> dict[float, float]:
+        """Returns, for each usual linear scale, how the largest distance of the source compares with the binary's."""
+        constants = [self._code.words[position] for position in evidence.telling_positions(self._code, LINEAR)]
+        return {
+            scale: max([abs(Scales(scale, scale, "truncate").value_of(c)) for c in constants]) / max(old_words)
+            for scale in USUAL_SCALES[LINEAR]
+        }
 
     def _told(self) -> list[float]:
         return self._evidence.scales(self._bracket) if self._evidence else []

@@ -14,7 +14,7 @@ from cobkit.bos.lexer import SCALED_PATTERN, blank_comments
 from cobkit.compiler.constants import ANGULAR, LINEAR
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.scales.evidence import ScaleEvidence, are_near, scales_with_all
-from cobkit.compiler.scales.records import ExistingBinary, fingerprint, read_existing, records_around
+from cobkit.compiler.scales.records import ExistingBinary, Records, fingerprint, read_existing, records_around
 from cobkit.fs.paths import path_key, same_path
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.workspace import CONFIG_NAME, Workspace
@@ -58,17 +58,21 @@ def origins_of(code: ObjectCode, binary: ExistingBinary, bracket: str, workspace
     """Yields the scale of each unit that this source may have been renamed, moved or copied from."""
     if binary.data is None and bracket == LINEAR:
         yield from _left_binaries(code, workspace)
-    records = records_around(binary.path or code.path, workspace)
-    if records.table:
-        own, name = fingerprint(code), records.name_of(code.path)
-        for record in records.table.values():
-            if record.fingerprint == own and record.source != name and (scale := record.scale(bracket)):
-                yield ScaleClaim(scale, f"in {record.source}, which had the same code")
+    yield from recorded_twins(code, records_around(binary.path or code.path, workspace), bracket)
     if config := workspace.config(os.path.dirname(code.path)):
         for entry in config.unused_entries:
             if scale := entry.scale(SCALE_KEYS[bracket]):
                 yield ScaleClaim(scale, f"for '{entry.name}', which {CONFIG_NAME} names but which is gone")
         yield from _original(code.path, bracket, workspace)
+
+
+def recorded_twins(code: ObjectCode, records: Records, bracket: str) -> Iterator[ScaleClaim]:
+    """Yields the scale of each other source that had the same code when it was last built."""
+    if records.table:
+        own, name = fingerprint(code), records.name_of(code.path)
+        for record in records.table.values():
+            if record.fingerprint == own and record.source != name and (scale := record.scale(bracket)):
+                yield ScaleClaim(scale, f"in {record.source}, which had the same code")
 
 
 def lookalikes(sources: Iterable[str], originals: list[str], workspace: Workspace) -> Iterator[str]:

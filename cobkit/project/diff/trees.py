@@ -9,6 +9,7 @@ from functools import partial
 
 from cobkit.base.diagnostics import CobkitError, refusal
 from cobkit.base.light_typing import NamedTuple
+from cobkit.fs.outputs import is_other_work
 from cobkit.fs.paths import stem_of, with_suffix
 from cobkit.project.pairing import Pairing, folder_of
 from cobkit.workspace import CONFIG_NAME, Workspace
@@ -29,6 +30,9 @@ def pair_files(old: str, new: str, workspace: Workspace) -> list[FilePair]:
     """Returns the files that may differ. Where both sides have a unit's binary, that is what is compared."""
     files = workspace.files
     are_folders = [files.is_folder(path) for path in (old, new)]
+    for path, is_folder in zip((old, new), are_folders):
+        if not is_folder and is_other_work(path) and not path.lower().endswith((*_SUFFIXES, ".coba", ".h")):
+            raise refusal(path, "only .bos, .cob and .coba files, folders and archives can be compared")
     if not any(are_folders):
         return [FilePair(old, new)]
     trees = [

@@ -48,7 +48,7 @@ def choose_settings(
 ) -> GameSettings:
     """Returns the settings at which each source gives its binary. `dialect` is that of a compiler still in use.
 
-    A scale that no binary tells is taken from the `old` file. Include folders in `ignored_dirs` are not recorded.
+    A scale that no binary tells may come from the `old` file. Include folders in `ignored_dirs` are not recorded.
     """
     found = [_at_old_scales(one, old) for one in found] if old else found
     owners: dict[str | None, Examination] = {}
@@ -57,7 +57,9 @@ def choose_settings(
     built = [one for one in found if owners[one.verdict.binary or one.verdict.source] is one]
     choices = {_source(one): _choices(one, old) for one in built}
     common = _common(built, choices.values(), chosen._replace(dialect=chosen.dialect or dialect), old)
-    known = {key: _needed_values(key, choices.values()) for key in SCALE_KEYS.values()}
+    known = {
+        key: _needed_values(key, choices.values()).union(old.scales(key) if old else ()) for key in SCALE_KEYS.values()
+    }
 
     exceptions: dict[str, Table] = {_source(one): {"skip": True} for one in found}
     for one in built:
@@ -110,7 +112,9 @@ def _choices(one: Examination, old: Config | None) -> list[Table]:
     for bracket, key in SCALE_KEYS.items():
         told = scale_of(one.verdict.settings, bracket) if bracket in keys else None
         is_needed = bracket in keys or one.verdict.status == FAULTY
-        if scale := told or (old and is_needed and old.scale(key, _source(one))):
+        # A source that has only the old usual scale may have come since, as a copy of one that has another.
+        is_kept = old and is_needed and old.has_exception(_source(one), key)
+        if scale := told or (old and is_kept and old.scale(key, _source(one))):
             choice[key] = scale
     if one.verdict.status == STALE and choice:
         choice["rounding"] = one.verdict.settings.rounding
@@ -164,7 +168,7 @@ def _is_unsure(one: Examination, bracket: str, common: Table, known: dict[str, s
     if one.decision is None or bracket not in one.open_brackets:
         return False
     choice = one.decision.of(bracket)
-    if choice.origin == "game" and choice.value != common[SCALE_KEYS[bracket]]:
+    if choice.origin == "game" and (choice.problem or choice.value != common[SCALE_KEYS[bracket]]):
         return True
     return choice.origin == "refused" or (bracket == LINEAR and is_mixed)
 
