@@ -45,6 +45,11 @@ def rules_named(names: Iterable[str]) -> frozenset[str]:
     return frozenset(found)
 
 
+def found_only_by(*finders: str) -> frozenset[str]:
+    """Returns the ids of the rules that nothing but these stages reports."""
+    return frozenset(rule.name for rule in RULES.values() if set(rule.found_by) <= set(finders))
+
+
 def explanation(rule: Rule) -> str:
     """Returns a rule's description and examples as plain text."""
     from textwrap import fill, indent

@@ -8,12 +8,12 @@ from functools import partial
 
 from cobkit.base.diagnostics import ERROR, Diagnostic
 from cobkit.base.light_typing import NamedTuple
-from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, SCENARIO_FAILED
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, SCENARIO_FAILED, found_only_by
 from cobkit.base.settings import Settings
 from cobkit.check.extent import CheckExtent
 from cobkit.fs.paths import path_key, stem_of
 from cobkit.lint.baseline import LINT
-from cobkit.lint.checker import Selection, selected
+from cobkit.lint.checker import OF_FILES, Selection, selected
 from cobkit.lint.driver import SEVERITY_RANKS, in_order, lint_game, lint_pairs
 from cobkit.lint.suppression import unsuppressed
 from cobkit.project.build.driver import check_binaries
@@ -71,6 +71,12 @@ def check_game(
         scenarios = sum(count for count, _ in outcomes)
         found[TEST] = [failure for _, failures in outcomes for failure in failures]
     return CheckReport(found, units, scenarios, held)
+
+
+def rules_out_of_reach(stages: Collection[str]) -> frozenset[str]:
+    """Returns the rules that none of some stages can report."""
+    finders = {LINT: "lint", SIMULATE: "simulator", TEST: "check"}
+    return found_only_by(*[finder for stage, finder in finders.items() if stage not in stages]) - OF_FILES
 
 
 def each_cause_once(found: Mapping[str, list[Diagnostic]]) -> list[Diagnostic]:

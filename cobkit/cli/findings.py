@@ -8,14 +8,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic
-from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, rules_named
+from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, ids_meant, rules_named
 from cobkit.cli import console, workers
+from cobkit.cli.baseline_file import BaselineFile, baselines_for
 from cobkit.cli.console import WrongCall
-from cobkit.fs.outputs import check_report, store, write_with_backup
-from cobkit.fs.paths import check_within, lies_in, same_path
+from cobkit.fs.paths import lies_in
 from cobkit.generated.rules import RULES
 from cobkit.lint import baseline
-from cobkit.loader import SUFFIXES
 
 _SEVERITIES = (ERROR, WARNING, INFO)
 _MOST_WARNINGS_IN_FULL = 8
@@ -43,32 +42,33 @@ def rules_listed(lists: Iterable[str]) -> frozenset[str]:
 
 
 class Triage:
-    """A triage decides which findings of a run on some paths count, as the options and the baseline say."""
+    """A triage decides which findings of a run on some paths count, as the options and the baselines say."""
 
     def __init__(self, arguments: argparse.Namespace, paths: Sequence[str]) -> None:
         self._arguments = arguments
-        self._paths = paths
-        self._workspace = workers.workspace()
         self.rules = rules_listed(arguments.select or ["all"]) - rules_listed(arguments.ignore or [])
         named = [name.strip() for text in arguments.select or () for name in text.split(",")]
-        self.asked_for = rules_named(name for name in named if name and (name == INFO or name not in RULE_SETS))
+        self._named = [name for name in named if name and name not in RULE_SETS]
+        self.asked_for = RULE_SETS["all"] if INFO in named else rules_named(self._named)
         """`--select` names these one by one, so all their findings are shown."""
-        if INFO in named:
-            self.asked_for = RULE_SETS["all"]
-        self._home = self._home_of(paths[0])
-        self._path = arguments.baseline or os.path.normpath(os.path.join(self._home, baseline.FILE_NAME))
-        self._folder = os.path.dirname(self._path)
-        self.uses_baseline = not arguments.no_baseline and bool(arguments.baseline or os.path.isfile(self._path))
-        if not arguments.baseline and (arguments.write_baseline or self.uses_baseline):
-            check_within(self._path, self._folder)
-        if arguments.write_baseline:
-            check_report(self._path, baseline.MARK)
+        self._baselines = baselines_for(paths, arguments.baseline, workers.workspace())
+        self._in_use = [] if arguments.no_baseline else [file for file in self._baselines if file.is_expected]
+        self.uses_baseline = bool(self._in_use)
+        for file in self._baselines if arguments.write_baseline else self._in_use:
+            file.check_place(arguments.write_baseline)
+
+    def require_findable(self, out_of_reach: Collection[str], cure: str) -> None:
+        """Refuses a rule that `--select` names and that this run cannot find, as its silence would look like a pass."""
+        for name in self._named:
+            if all(rule in out_of_reach for rule in ids_meant(name)):
+                raise WrongCall(f"this run cannot find '{name}'; {cure}")
 
     def new(self, findings: Iterable[Diagnostic]) -> list[Diagnostic]:
-        """Returns the findings that the baseline does not accept."""
-        if not self.uses_baseline:
-            return list(findings)
-        return baseline.new_findings(findings, baseline.read_entries(self._path, self._workspace.files), self._folder)
+        """Returns the findings that no baseline accepts."""
+        left = list(findings)
+        for file in self._in_use:
+            left = file.new(left)
+        return left
 
     def status(self, findings: Iterable[Diagnostic]) -> int:
         """Returns the exit status for the new findings."""
@@ -76,51 +76,24 @@ class Triage:
         return int(any(finding.severity in failing for finding in findings))
 
     def write_baseline(self, found: Mapping[str, list[Diagnostic]], only_adds: bool = False) -> int:
-        """Accepts the findings of each command that ran, and returns the exit status.
+        """Accepts the findings of each command that ran, in the baseline of their game, and returns the exit status.
 
         The entries of other commands, files and rules stay. With `only_adds`, all entries stay.
         """
-        findings = [finding for own in found.values() for finding in own]
-        if not_run := [finding for finding in findings if finding.rule == CHECK_NOT_RUN]:
+        if not_run := [finding for own in found.values() for finding in own if finding.rule == CHECK_NOT_RUN]:
             console.report(dict.fromkeys(not_run))
-            console.say(f"{self._path} was not written, since some checks did not run")
+            for file in self._baselines:
+                console.say(f"{file.path} was not written, since some checks did not run")
             return 1
-        entries: baseline.Entries = Counter()
-        is_damaged = False
-        try:
-            if os.path.isfile(self._path) and os.path.getsize(self._path):
-                entries = baseline.read_entries(self._path, self._workspace.files)
-        except baseline.DamagedBaseline:
-            is_damaged = True
-        entries = baseline.updated(entries, found, self._folder, lambda e: not only_adds and self._was_checked(e))
-        if is_damaged:
-            backup = write_with_backup(self._path, baseline.baseline_bytes(entries))
-            console.say(f"{self._path} was damaged, and is kept as {backup}")
-        else:
-            store(self._path, baseline.baseline_bytes(entries), may_replace=True)
-        accepted = len([finding for finding in findings if baseline.can_accept(finding)])
-        kept = (
-            f", and kept {entries.total() - accepted} that this run did not check" if entries.total() > accepted else ""
-        )
-        console.say(f"Accepted {console.count(accepted, 'finding')} in {self._path}{kept}")
+        for file in self._baselines:
+            own = {command: [f for f in found[command] if self._baseline_of(f) is file] for command in found}
+            file.write(own, self.rules, only_adds)
         return 0
 
-    def _home_of(self, path: str) -> str:
-        """Returns the root of the game, where the baseline is found from anywhere."""
-        home = self._workspace.home(path if self._workspace.files.is_folder(path) else os.path.dirname(path))
-        return home if os.path.isdir(home or ".") else ""
-
-    def _was_checked(self, entry: baseline.Identity) -> bool:
-        path = os.path.join(self._folder, entry.path)
-        if entry.rule in RULES and entry.rule not in self.rules:
-            return False
-        if any(same_path(path, named) for named in self._paths):
-            # A file that is named is not compared with its other half.
-            return entry.rule != "stale-cob"
-        if not any(lies_in(path, named) for named in self._paths):
-            return False
-        # A finding in a header or a definition may come from a script outside the folder.
-        return path.lower().endswith(SUFFIXES) or any(lies_in(self._home or ".", named) for named in self._paths)
+    def _baseline_of(self, finding: Diagnostic) -> BaselineFile:
+        """A finding belongs to the innermost game around it. One outside them all belongs to the first."""
+        around = [file for file in self._baselines if lies_in(finding.span.path, file.home or ".")]
+        return max(around, key=lambda file: len(os.path.abspath(file.home)), default=self._baselines[0])
 
 
 def print_data(findings: list[Diagnostic], as_sarif: bool) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from cobkit.base.diagnostics import CobkitError, Note, Span, TextEdit, raise_errors, refusal
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.base.text import StrPath, decode_text
 from cobkit.bos import ast, edits
@@ -37,6 +38,7 @@ _DISTANCE = re.compile(r"\[[^\]]*\]")
 
 def open_document(path: str, chosen: Settings, workspace: Workspace) -> Document:
     """Reads a source, a header or a binary. Raises CobkitError if it cannot be read or has a syntax error."""
+    refuse_other_kind(path)
     data = workspace.files.read(path)
     if path.lower().endswith(".cob"):
         return _BinaryDocument(path, data, workspace.settings_for(path, chosen), workspace)

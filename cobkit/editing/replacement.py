@@ -20,6 +20,8 @@ def as_text(new: str | Node) -> str:
             if any(found[:2] == "//" for found in COMMENT_OR_STRING.findall(text.rpartition("\n")[2]))
             else text
         )
+    if not isinstance(new, Node):
+        raise TypeError(f"expected a node, or text such as '{new}', but got the {type(new).__name__} {new!r}")
     if new.origin is None:
         return print_node(_with_parts_as_text(new))
     try:

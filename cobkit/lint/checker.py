@@ -25,9 +25,9 @@ from cobkit.loader import LoadedScript
 from cobkit.workspace import Workspace
 
 import_module("cobkit.lint.rules")
-_OF_FILES = {CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "missing-base", "unused-setting"}
+OF_FILES = {CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "missing-base", "unused-setting"}
 """These come from reading and pairing files, and not from a check."""
-require_checks(reported_elsewhere=_OF_FILES)
+require_checks(reported_elsewhere=OF_FILES)
 
 _ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready", "query-unset"}
 

@@ -57,6 +57,11 @@ class Fixer:
             if len(self._refused) == refusals:
                 self.drafts = self._drafts_with(chosen)
 
+    def compiles(self, source: str) -> bool:
+        """Tells whether a source compiles as it is on the disk. One that does not gets no fixes."""
+        code = self._translated(source, self._disk)
+        return code is not None and not code.errors
+
     def _fixes_of(self, source: str, workspace: Workspace) -> list[Edits]:
         found = lint_file(source, self._settings, workspace, self._selection)
         fixes = [self._keyed(d.fix) for d in found if d.fix and (d.fix.is_safe or self._allows_unsafe)]

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
+from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.rules import COMPILE_ERROR
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, format_scale
 from cobkit.compiler.differences import RULE as DIFFERENCE
 from cobkit.compiler.differences import warned_differences
 from cobkit.compiler.linker import link
 from cobkit.compiler.object_code import CompiledUnit
-from cobkit.fs.outputs import is_other_work
 from cobkit.generated.rules import RULES
 from cobkit.lint.checker import Selection, graded, lint_unit
 from cobkit.lint.suppression import unsuppressed
-from cobkit.loader import SUFFIXES, from_compiled, load_script
+from cobkit.loader import from_compiled, load_script
 from cobkit.project.pairing import Pair
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import PairMatch, match_in_game, match_pair
@@ -32,8 +32,7 @@ def lint_file(
 ) -> list[Diagnostic]:
     """Judges a file as it is. `data` stands in for it. What keeps it from being read is reported, selected or not."""
     try:
-        if is_other_work(path) and not path.lower().endswith((*SUFFIXES, ".h")):
-            raise refusal(path, f"this is no BOS or COB script; 'cobkit check {path}' checks the units that use it")
+        refuse_other_kind(path)
         if data is not None or not path.lower().endswith(".bos"):
             return lint_unit(load_script(path, settings, workspace, data), workspace, selection)
         binary = workspace.binary_of(path)

@@ -68,3 +68,29 @@ def test_a_damaged_baseline_is_kept_and_another_file_is_refused(cli, write, acce
     notes = write("notes.json", '{"mine": 1}')
     assert cli("lint", "--write-baseline", "--baseline", notes).status == 1
     assert notes.read_text() == '{"mine": 1}'
+
+
+def test_each_game_of_a_run_has_its_own_baseline(cli, write):
+    for game in ("one", "two"):
+        write(f"{game}/modinfo.lua", "return {}")
+        write(f"{game}/scripts/a.bos", FAULTY)
+    assert cli("lint", "one", "two/scripts/a.bos", "--write-baseline").status == 0
+    assert Path("one", BASELINE).read_text() == Path("two", BASELINE).read_text()
+    assert [cli("lint", *paths).status for paths in (["one"], ["two"], ["two", "one"])] == [0, 0, 0]
+    Path("one", BASELINE).unlink()
+    found = json.loads(cli("lint", "one", "two", "--format", "json").out)
+    assert {Path(finding["path"]).parts[0] for finding in found} == {"one"}
+
+
+def test_files_outside_any_game_share_one_baseline(cli, write):
+    write("a.bos", FAULTY)
+    write("sub/b.bos", FAULTY)
+    assert cli("lint", "a.bos", "sub/b.bos", "--write-baseline").status == 0
+    assert {path for path, _ in entries()} == {"a.bos", "sub/b.bos"}
+
+
+def test_its_name_may_have_any_letter_case(cli, accepted):
+    BASELINE.rename("Cobkit-Baseline.JSON")
+    assert cli("lint").status == 0
+    assert cli("lint", "--write-baseline").status == 0
+    assert [path.name for path in Path().glob("[cC]*")] == ["Cobkit-Baseline.JSON"]

@@ -274,7 +274,26 @@ def test_an_effect_that_only_a_borrower_of_the_script_lacks_is_a_hint(cli, write
     assert "info: this shows effect 1 of 'decoy'" in cli("lint", "--select", "missing-effect").out
 
 
-@pytest.mark.parametrize("path", ["units/tank.lua", "objects3d/tank.s3o"])
-def test_a_definition_or_a_model_is_not_read_as_a_script(cli, path):
-    result = cli("lint", EXAMPLE / path)
-    assert (result.status, "this is no BOS or COB script" in result.out) == (1, True)
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["lint", "--select", "aim-ready-early"], "cannot find 'aim-ready-early'; use 'cobkit check'"),
+        (["check", "--only", "build,lint", "--select", "div-zero,aim-ready-early"], "cannot find 'aim-ready-early'"),
+        (["check", "--only", "simulate", "--select", "unused-piece"], "cannot find 'unused-piece'"),
+    ],
+)
+def test_a_rule_that_cannot_run_is_no_success(cli, write, arguments, words):
+    write("a.bos", "Create() { sleep 1; }")
+    result = cli(*arguments)
+    assert (result.status, words in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "words"),
+    [("gone.bos", 1, "no such file"), ("bad.bos", 1, "does not compile"), ("a.h", 0, "only a .bos source has fixes")],
+)
+def test_diff_names_what_it_could_not_look_at(cli, write, name, status, words):
+    write("bad.bos", "static-var unused; Create() { hide nothing; }")
+    write("a.h", "static-var unused;")
+    result = cli("lint", "--diff", name)
+    assert (result.status, words in result.err) == (status, True)

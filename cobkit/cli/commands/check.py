@@ -9,7 +9,7 @@ from collections import Counter
 from cobkit.base.diagnostics import INFO, Diagnostic, did_you_mean
 from cobkit.base.rules import COMPILE_ERROR, RULE_SETS
 from cobkit.base.settings import Settings
-from cobkit.check.driver import STAGES, TEST, CheckReport, check_game, each_cause_once
+from cobkit.check.driver import STAGES, TEST, CheckReport, check_game, each_cause_once, rules_out_of_reach
 from cobkit.check.extent import CheckExtent, reached_by, whole_game
 from cobkit.cli import console, findings, games, options, workers
 from cobkit.fs.outputs import check_report, write_report
@@ -44,6 +44,7 @@ def run_check(arguments: argparse.Namespace) -> int:
     shown: list[Diagnostic] = []
     for home, paths in _by_game(arguments.paths).items():
         triage = findings.Triage(arguments, [home or "."])
+        triage.require_findable(rules_out_of_reach(stages), "--only leaves out its stage")
         in_full = RULE_SETS["all"] if arguments.verbose else triage.asked_for
         selection = Selection(triage.rules, triage.rules - in_full, with_fixes=False)
         extent = _extent(home, paths, arguments.changed, settings)

@@ -6,7 +6,7 @@ import argparse
 import os
 
 from cobkit.base.diagnostics import INFO, Diagnostic
-from cobkit.base.rules import RULE_SETS, explanation
+from cobkit.base.rules import RULE_SETS, explanation, found_only_by
 from cobkit.cli import console, findings, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.generated.rules import RULES
@@ -47,6 +47,7 @@ def run_lint(arguments: argparse.Namespace) -> int:
     settings = options.settings_of(arguments)._replace(strict=False)
     paths = [STDIN] if reads_stdin else options.expand(arguments.paths) or [options.default_path()]
     triage = findings.Triage(arguments, paths)
+    triage.require_findable(found_only_by("simulator", "check"), "use 'cobkit check'")
     is_data = arguments.ci or arguments.format == "json"
     # A baseline holds no hints, so beside one they would bury what is new.
     in_full = RULE_SETS["all"] if arguments.verbose or (is_data and not triage.uses_baseline) else triage.asked_for

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from cobkit.base.diagnostics import CobkitError
+from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span
 from cobkit.base.settings import Settings
 from cobkit.cli import console, workers
 from cobkit.fs.writing import write_atomically
@@ -14,17 +14,27 @@ from cobkit.lint.fixer import Fixer
 
 
 def fix_files(paths: list[str], settings: Settings, selection: Selection, arguments: argparse.Namespace) -> bool:
-    """Makes or shows the fixes, and tells whether a file could not be written."""
+    """Makes or shows the fixes, and tells whether a file could not be written, or for `--diff` looked at."""
     workspace = workers.workspace()
     fixer = Fixer(settings, workspace, selection, arguments.unsafe_fixes)
     sources = []
+    left_out = []
     for path in paths:
         if workspace.files.is_folder(path):
             sources += [pair.source for pair in scripts_in(path, workspace) if pair.source]
+        elif not workspace.files.is_file(path):
+            left_out.append(Diagnostic(ERROR, "", "there is no such file or folder", Span(path)))
         elif path.lower().endswith(".bos"):
             sources.append(path)
+        else:
+            left_out.append(Diagnostic(WARNING, "", "only a .bos source has fixes", Span(path)))
     fixer.fix(sources)
-    console.report(fixer.notes)
+    # After --fix, the report that follows has these errors in full.
+    if arguments.diff:
+        message = "it does not compile, so it has no fixes; 'cobkit lint' shows why"
+        left_out += [Diagnostic(ERROR, "", message, Span(source)) for source in sources if not fixer.compiles(source)]
+    left_out = [note for note in left_out if arguments.diff or note.severity != ERROR]
+    console.report([*left_out, *fixer.notes])
     failures = 0
     for _, draft in sorted(fixer.drafts.items()):
         try:
@@ -36,4 +46,4 @@ def fix_files(paths: list[str], settings: Settings, selection: Selection, argume
             console.report(error.diagnostics)
             failures += 1
     console.say(f"{'Would fix' if arguments.diff else 'Fixed'} {console.count(len(fixer.drafts) - failures, 'file')}")
-    return failures > 0
+    return failures > 0 or any(note.severity == ERROR for note in left_out)

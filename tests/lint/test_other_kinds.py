@@ -1,0 +1,27 @@
+"""A game's file that is no script is named for what it is, and is never read as BOS or COB."""
+
+import pytest
+from helpers import EXAMPLE
+
+import cobkit
+
+KINDS = {
+    "units/tank.lua": "a Lua file",
+    "units/radar.fbi": "a unit's definition",
+    "objects3d/radar.3do": "a model",
+    "tests/tank.yaml": "a YAML file",
+}
+
+
+@pytest.mark.parametrize("path", KINDS)
+@pytest.mark.parametrize("command", ["lint"])
+def test_commands(cli, command, path):
+    result = cli(command, EXAMPLE / path)
+    assert result.status == 1
+    assert f"this is {KINDS[path]}, not a BOS or COB script" in result.out + result.err
+
+
+@pytest.mark.parametrize("call", [cobkit.parse])
+def test_the_library(call):
+    with pytest.raises(cobkit.CobkitError, match="this is a model"):
+        call(EXAMPLE / "objects3d/tank.s3o")
