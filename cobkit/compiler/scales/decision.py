@@ -162,10 +162,13 @@ class _Question:
         old_words = self._evidence.scaled_words(bracket) if self._evidence else set()
         is_edited = bool(old_words)
         claims = list(origins_of(code, binary, bracket, self._workspace))
+        config = self._workspace.config(os.path.dirname(code.path))
+        # Only "unknown" can be in an exception here, and the unit that made the game mixed may be gone.
+        is_marked = bool(config and config.has_exception(code.path, "linear_scale")) and not claims and not binary.cob
         if bracket == LINEAR or is_edited:
             claims += game_scales(code.path, bracket, self._workspace)
-        if bracket == LINEAR and is_edited and not claims:
-            claims = list(map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in others")))
+        if bracket == LINEAR and (is_marked or (is_edited and not claims)):
+            claims += map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in other games"))
         elif bracket == LINEAR and is_edited:
             # This may be the game's only unit at the other scale, where the edit would be an ordinary one.
             for scale, growth in self._growths(old_words).items():
@@ -236,7 +239,7 @@ class _Question:
         if record.source != records.name_of(code.path):
             old = record.linear if bracket == LINEAR else None
             return self._conflict(choice, old) if old and old != choice.value else choice
-        if record.fingerprint == fingerprint(code):
+        if record.fingerprint == fingerprint(code) or any(evidence.are_near(s, choice.value) for s in self._told()):
             return choice
         from cobkit.compiler.scales.relatives import ScaleClaim, recorded_twins
 
