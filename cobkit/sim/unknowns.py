@@ -76,7 +76,9 @@ class UnknownValues:
             return fault._replace(
                 severity=INFO, rule=NOT_TESTED, message=f"{fault.message}; the game may differ, since {cause}"
             )
-        if fault.rule == NOT_TESTED and procedure.role == "aim" and _always_refuses(procedure, self._executed):
+        # Only the note on a weapon that never fired is placed in a thread of its Aim.
+        is_silent = fault.rule == NOT_TESTED and procedure.role == "aim" and fault.backtrace
+        if is_silent and _always_refuses(procedure, self._executed):
             message = f"{fault.message}, although it turns a piece; end it with 'return 1'"
             return fault._replace(severity=WARNING, rule=_SILENT_WEAPON, message=message)
         return fault

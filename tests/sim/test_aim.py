@@ -140,12 +140,21 @@ def test_one_aim_that_kills_another(tank, signal, mount, wanted):
     second = f"""AimWeapon2(heading, pitch) {{ signal {signal}; set-signal-mask {signal}; sleep 99; return 1; }}
     AimFromWeapon2(piecenum) {{ piecenum = turret; }}"""
     slots = f'{{ def = "cannon", onlyTargetCategory = "LAND" }}, {{ def = "cannon"{mount} }},'
-    assert kinds(tank({FIRE: second + FIRE, '{ def = "cannon" },': slots})) == wanted
+    findings = kinds(tank({FIRE: second + FIRE, '{ def = "cannon" },': slots}))
+    assert [kind for kind in findings if kind != ("info", "aim-points-elsewhere")] == wanted
 
 
 def test_a_weapon_that_rides_on_the_turret_of_another_need_not_wait(tank):
     second = "AimWeapon2(heading, pitch) { return 1; } QueryWeapon2(piecenum) { piecenum = flare; }"
     assert tank({FIRE: second + FIRE, '{ def = "cannon" },': '{ def = "cannon" }, { def = "cannon" },'}) == []
+
+
+def test_a_weapon_that_another_holds_back_is_measured_alone(tank):
+    second = "AimWeapon2(heading, pitch) { a = heading > 0; return 1; } Calm() { while (1) { sleep 2000; a = 0; } }"
+    edits = {"static-var ": "static-var a, ", "hide flare;": "start-script Calm();", FIRE: second + FIRE}
+    edits |= {'{ def = "cannon" },': '{ def = "cannon" }, { def = "cannon" },', "<0> - pitch": "pitch"}
+    (finding,) = tank(edits | {"return 1;": "return !a;"})
+    assert "the pitch needs a minus" in finding.message
 
 
 def test_an_aim_that_waits_for_as_long_as_the_unit_moves(tank):
@@ -207,5 +216,8 @@ def test_a_division_by_a_value_from_a_gadget(tank):
 
 def test_what_was_not_tested_is_said(tank):
     assert kinds(tank({"signal SIG_AIM;": "return 0;"})) == [("info", "not-tested")]
+    assert kinds(tank({"signal SIG_AIM;": "if (heading > 0) { return 0; } signal SIG_AIM;"})) == [
+        ("info", "not-tested")
+    ]
     (finding,) = tank({"tank.s3o": "gone.s3o"})
     assert (finding.rule, "its model was not found" in finding.message) == ("not-tested", True)

@@ -21,7 +21,7 @@ from cobkit.vm.unit import UnitState
 
 RULE: Final = "aim-points-elsewhere"
 
-_WRONG: Final = 18
+_WRONG: Final = 16
 _RIGHT: Final = 8
 """A barrel is on its target up to this many degrees, and off it from `_WRONG`."""
 _BEHIND: Final = 2
@@ -224,7 +224,7 @@ class Barrel:
 def check_geometry(machine: UnitState, watch: AimWatch) -> bool:
     """Checks each muzzle that has fired, and tells whether one points wrongly."""
     groups = watch.ready_samples()
-    if len(groups) < 3 or not all(groups[:3]):
+    if len(groups) < 3 or not watch.is_complete():
         return False
     muzzles = [sample.muzzle for group in groups for sample in group if sample.is_shot] or [groups[0][-1].muzzle]
     for muzzle in dict.fromkeys(muzzles):

@@ -64,7 +64,8 @@ class AimSample:
         motion = callins.machine.motion
         self.tick = callins.machine.tick
         self.target = target
-        self.muzzle = weapon.muzzle
+        self.muzzle = weapon.muzzle if callins.machine.pieces.carriers(weapon.muzzle) else weapon.aim_from
+        """The engine uses the piece that a weapon aims from, if the model lacks its muzzle."""
         self.aim_from = weapon.aim_from
         self.causes = motion.causes.copy()
         self.values = list(motion.values)
@@ -145,6 +146,10 @@ class AimWatch(WeaponObserver):
         """Returns for each target the samples from after the weapon became ready."""
         return [[sample for sample in group if sample.is_ready] for group in self.samples.values()]
 
+    def is_complete(self) -> bool:
+        """Tells whether the weapon became ready for each of the three targets that show what its turret is."""
+        return all(self.ready_samples()[:3])
+
     def has_turned(self, target: AimTarget) -> bool:
         """Tells whether some piece is on its way to the heading of a target, apart from quarter turns and sign."""
         motion, heading = self._machine.motion, degrees(target.heading)
@@ -207,7 +212,10 @@ class AimWatch(WeaponObserver):
         """A weapon need not wait for the turret of another that it rides on, nor for a turn that its shot begins."""
         if follower.channel not in sample.causes:
             return False
-        thread = sample.causes[follower.channel][0]
+        thread, position = sample.causes[follower.channel]
+        if position != follower.position and follower.miss(sample.goals[follower.channel], sample.target) > _ASTRAY:
+            # Another command has sent the turret elsewhere, and no wait would help.
+            return False
         is_other_weapon = self._callins.role_of(thread) in WEAPON_ROLES and thread.call.name not in self._own_scripts
         return not is_other_weapon and follower.role not in ("fire", "shot")
 

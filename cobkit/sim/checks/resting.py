@@ -91,8 +91,10 @@ class RestCheck:
             enders = driver.callins.names(_ENDED_BY.get(role, "none"))
             if not enders or not machine.motion.is_spinning(channel) or (role == "activate" and driver.is_on):
                 continue
+            speed = machine.motion.speed(channel)
             for _ in range(_STOPPING_SECONDS):
-                if machine.motion.causes[channel][1] != position or machine.is_halted:
+                is_slowing = machine.motion.speed(channel) < speed
+                if is_slowing or machine.motion.causes[channel][1] != position or machine.is_halted:
                     break
                 driver.wait(1)
             else:

@@ -92,8 +92,12 @@ class WeaponDrill:
         for watch in self._watches:
             watch.take_sample()
 
+        # Many scripts return 0 for as long as the weapon reloads.
+        reloading = max([min(weapon.reload_ticks, _BRIEF_PATIENCE * driver.rate) for weapon in weapons])
+        deadline = start + refusal * driver.rate + (reloading if any([weapon.bursts for weapon in weapons]) else 0)
+
         def is_decided() -> bool:
-            has_had_time = self._machine.tick - start >= refusal * driver.rate
+            has_had_time = self._machine.tick >= deadline
             return all([_is_armed(weapon) or (has_had_time and self._refuses(weapon, start)) for weapon in weapons])
 
         driver.wait_for(is_decided, patience)
@@ -130,9 +134,23 @@ class WeaponDrill:
         for heading, pitch in _FLURRY:
             self._attack_briefly(_choose(weapons[0], middle, [(heading, pitch)]) or middle, weapons)
         driver.wait(1)
-        for watch in self._watches:
+        watches, may_retry = self._watches, len(driver.weapons) > 1 and not self._is_alone
+        for watch in watches:
             watch.weapon.observer = WeaponObserver()
             self._judge(watch)
+        for watch in watches:
+            weapon = watch.weapon
+            if watch.is_complete() or not weapon.can_aim or not weapon.traits.has_turret or weapon.traits.is_optional:
+                continue
+            if may_retry:
+                # Weapons that share a gun may hold each other back.
+                self._is_alone = True
+                self._exercise([weapon], middle)
+            elif weapon.traits.is_known and weapon.aim is not None and not self._machine.is_halted:
+                message = (
+                    f"where weapon {weapon.slot} points was not tested, because it refuses some targets in its arc"
+                )
+                self._machine.report_at(INFO, NOT_TESTED, message, self._machine.entry_of(weapon.aim.name))
 
     def _measure(self, target: AimTarget, weapons: list[WeaponDriver]) -> None:
         for watch in self._watches:
