@@ -151,6 +151,7 @@ def test_a_weapon_that_rides_on_the_turret_of_another_need_not_wait(tank):
 
 def test_a_weapon_that_another_holds_back_is_measured_alone(tank):
     second = "AimWeapon2(heading, pitch) { a = heading > 0; return 1; } Calm() { while (1) { sleep 2000; a = 0; } }"
+    second += "QueryWeapon2(piecenum) { piecenum = flare; }"
     edits = {"static-var ": "static-var a, ", "hide flare;": "start-script Calm();", FIRE: second + FIRE}
     edits |= {'{ def = "cannon" },': '{ def = "cannon" }, { def = "cannon" },', "<0> - pitch": "pitch"}
     (finding,) = tank(edits | {"return 1;": "return !a;"})
@@ -219,5 +220,6 @@ def test_what_was_not_tested_is_said(tank):
     assert kinds(tank({"signal SIG_AIM;": "if (heading > 0) { return 0; } signal SIG_AIM;"})) == [
         ("info", "not-tested")
     ]
+    assert kinds(tank({"piecenum = flare;": "", "piecenum = turret;": ""})) == [("info", "not-tested")]
     (finding,) = tank({"tank.s3o": "gone.s3o"})
     assert (finding.rule, "its model was not found" in finding.message) == ("not-tested", True)

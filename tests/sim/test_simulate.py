@@ -4,16 +4,13 @@ import base64
 import json
 import os
 import re
-import shutil
 import struct
-import subprocess
 
 import pytest
 from helpers import EXAMPLE
 
 TANK = EXAMPLE / "scripts" / "tank.bos"
 DIVIDES = "static-var a;\nHalve(x) {\n a = 10 / x;\n}\nCreate() {\n call-script Halve(0);\n}\n"
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
 def records(cli, *arguments):
@@ -119,53 +116,3 @@ def test_gltf_holds_the_tree_and_the_run(cli, write):
     sampler = animation["samplers"][next(c["sampler"] for c in animation["channels"] if c["target"] == target)]
     assert floats(document, data, sampler["input"])[-1] == pytest.approx(1)
     assert floats(document, data, sampler["output"])[-4:] == pytest.approx((0, 0.7071, 0, 0.7071), abs=0.001)
-
-
-def page(cli, *arguments):
-    cli("simulate", *arguments, "--html", "run.html")
-    with open("run.html", encoding="utf-8") as file:
-        text = file.read()
-    return text, json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])
-
-
-def test_the_page_holds_the_run_and_loads_nothing(cli):
-    text, run = page(cli, TANK)
-    assert not re.search(r"<(script|link|img)[^>]* (src|href)=", text[: text.index("plotly.js")])
-    names = {thread["number"]: thread["script"] for thread in run["threads"]}
-    kills = {(names[t["killer"]], t["script"], t["signal"].partition(" (")[0]) for t in run["threads"] if t["killer"]}
-    assert ("AimWeapon1", "RestoreAfterDelay", "signal SIG_AIM;") in kills
-    assert ("turret", "turn y") in [(curve["piece"], curve["kind"]) for curve in run["curves"]]
-    assert any(joint["triangles"] for joint in run["joints"])
-
-
-HOSTILE = "</script><img src=x onerror=document.title=1>@PLAYER@"
-
-
-def browse(tmp_path):
-    flags = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path / 'profile'}", "--enable-unsafe-swiftshader"]
-    address = (tmp_path / "work" / "here" / "run.html").as_uri() + "#t=2"
-    command = [CHROMIUM, *flags, "--virtual-time-budget=5000", "--dump-dom", address]
-    dom = subprocess.run(command, capture_output=True, timeout=120).stdout.decode()
-    return re.sub(r"<script.*?</script>", "", dom, flags=re.DOTALL)
-
-
-def hostile(write):
-    code = "PUSH_CONST 900\nPUSH_CONST 900\nTURN 0, 1\nSTART_SCRIPT 1, 0\nPUSH_CONST 0\nRETURN"
-    return write("a.coba", f'.piece "{HOSTILE}"\n.script Create\n{code}\n.script "{HOSTILE}"\nPUSH_CONST 0\nRETURN\n')
-
-
-def test_names_stay_text_in_the_page(cli, write):
-    text, run = page(cli, hostile(write))
-    assert run["joints"][0]["name"] == run["threads"][1]["script"] == HOSTILE
-    assert HOSTILE not in text
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-@pytest.mark.parametrize("has_model", [True, False])
-def test_the_page_plays_in_a_browser(cli, write, tmp_path, has_model):
-    page(cli, TANK if has_model else hostile(write))
-    dom = browse(tmp_path)
-    assert 'data-ready="true"' in dom
-    assert "2.00 s · tick 60 · create" in dom
-    assert (">RestoreAfterDelay</text>" if has_model else "&lt;/script&gt;&lt;img src=x") in dom
-    assert not re.search(r"<img src=.?x", re.sub(r'="[^"]*"', "", dom))

@@ -36,7 +36,7 @@ _SETTLING: Final = 12
 
 _ARRIVED: Final = degrees(3)
 _BURSTS: Final = 4
-_DEPTH: Final = 3
+_DEPTH: Final = 0.1
 """A muzzle counts as below the ground from this depth."""
 
 
@@ -236,13 +236,17 @@ class WeaponDrill:
         # A turn about the wrong axis also makes its wait end early, and that is one fault.
         if weapon.traits.is_optional or not check_geometry(machine, watch):
             watch.check_readiness()
+        has_piece = machine.pieces.carriers(weapon.muzzle) or machine.pieces.carriers(weapon.aim_from)
+        if machine.pieces.has_model and weapon.traits.must_point and not has_piece and weapon.aim is not None:
+            message = f"where weapon {weapon.slot} points was not tested, because no piece of the model is its muzzle"
+            machine.report_at(INFO, NOT_TESTED, message, machine.entry_of(weapon.aim.name))
         if weapon.slot in self.measurements:
             self.measurements[weapon.slot]["aimed"] = measurements_of(machine, watch)
         bursts = [burst for burst in watch.bursts if len(burst) > 1]
         if machine.semantics.query_ticks and len({burst[0] for burst in bursts}) > 1:
             if all([len(set(burst)) == 1 for burst in bursts]):
                 message = (
-                    f"all {len(bursts[0])} shots of a burst of weapon {weapon.slot} leave from one piece, and only the "
+                    f"all {weapon.traits.burst * weapon.traits.projectiles} shots of a burst of weapon {weapon.slot} leave from one piece, and only the "
                     f"next burst from another; to change it for each shot, do that in Shot{weapon.slot}"
                 )
                 machine.report_at(INFO, "burst-from-one-barrel", message, weapon.muzzle_position)
@@ -259,7 +263,7 @@ class WeaponDrill:
         pivot = weapon.aim_from if machine.pieces.carriers(weapon.aim_from) else weapon.muzzle
         if depth >= _DEPTH and machine.pieces.position(pivot, values)[1] > 0:
             message = (
-                f"the muzzle '{machine.pieces.names[weapon.muzzle]}' of weapon {weapon.slot} rests {round(depth)} "
+                f"the muzzle '{machine.pieces.names[weapon.muzzle]}' of weapon {weapon.slot} rests {depth:.1f} "
                 "below the ground; the engine judges the line of fire from there, before it aims"
             )
             machine.report_at(WARNING, "muzzle-below-ground", message, weapon.muzzle_position)

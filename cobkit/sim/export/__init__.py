@@ -1,4 +1,4 @@
-"""This package writes a recorded run for other programs. A mark is text that only an earlier export of ours holds."""
+"""This package writes a recorded run for other programs."""
 
 GLTF_MARK = b'"generator":"cobkit '
-PAGE_MARK = b'<script id="run" type="application/json">'
+"""Only an earlier export of ours holds this."""
