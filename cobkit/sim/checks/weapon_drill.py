@@ -245,8 +245,9 @@ class WeaponDrill:
         bursts = [burst for burst in watch.bursts if len(burst) > 1]
         if machine.semantics.query_ticks and len({burst[0] for burst in bursts}) > 1:
             if all([len(set(burst)) == 1 for burst in bursts]):
+                shots = weapon.traits.burst * weapon.traits.projectiles
                 message = (
-                    f"all {weapon.traits.burst * weapon.traits.projectiles} shots of a burst of weapon {weapon.slot} leave from one piece, and only the "
+                    f"all {shots} shots of a burst of weapon {weapon.slot} leave from one piece, and only the "
                     f"next burst from another; to change it for each shot, do that in Shot{weapon.slot}"
                 )
                 machine.report_at(INFO, "burst-from-one-barrel", message, weapon.muzzle_position)
