@@ -47,6 +47,7 @@ COMMANDS = {
     "pack": Command("archives", "make a .ufo, .hpi or .sdz from a folder", "pack tank -o tank.ufo"),
     "ctx": Command("ctx", "name game folders, and choose the one in use", "ctx add kingdoms games/kingdoms"),
     "model": Command("model", "show the pieces of a model, and which a script uses", "model tank --game mygame"),
+    "new": Command("new", "write a first script for a unit, from its model", "new tank --game mygame"),
     "simulate": Command("simulate", "play a unit's life without the game", "simulate scripts/tank.bos --html run.html"),
     "view": Command("view", "see a unit move in a browser while you edit it", "view scripts/tank.bos"),
     "test": Command("test", "run scenario files", "test tests --junit results.xml"),

@@ -125,9 +125,9 @@ class ProtocolAdapter:
             for gone, come in changes(old, new)
         ]
 
-    def quick_fix(self, found: Diagnostic, fix: Fix) -> types.CodeAction:
-        """Returns a finding's fix as a code action."""
-        action = types.CodeAction(fix.title, types.CodeActionKind.QuickFix, [self.diagnostic(found)])
+    def quick_fix(self, fix: Fix, mended: list[Diagnostic]) -> types.CodeAction:
+        """Returns a fix as a code action, with the findings that it removes."""
+        action = types.CodeAction(fix.title, types.CodeActionKind.QuickFix, list(map(self.diagnostic, mended)))
         action.edit = self.edit(fix.edits)
         if self.can("text_document.code_action.is_preferred_support"):
             action.is_preferred = fix.is_safe

@@ -16,6 +16,7 @@ from cobkit.bos.sources import Source, read_source
 from cobkit.formatter.formatting import format_text
 from cobkit.generated.profiles import ENGINES
 from cobkit.lsp import navigation, protocol
+from cobkit.lsp.additions import callin_offers
 from cobkit.lsp.buffers import Buffer, file_key
 from cobkit.lsp.completion import awaits_mnemonic, completions_at, mnemonics
 from cobkit.lsp.cursor import Cursor
@@ -87,7 +88,7 @@ class EditorRequest:
         return self._out.line_edits(self._buffer.text, format_text(self._buffer.text, self._buffer.path))
 
     def code_actions(self) -> list[types.CodeAction]:
-        """Returns lint's fixes for some lines."""
+        """Returns lint's fixes for some lines, and offers to write missing call-ins."""
         asked, kinds = self._params.range, self._params.context.only
         if not self._out.can("text_document.code_action.code_action_literal_support"):
             return []
@@ -95,7 +96,9 @@ class EditorRequest:
             return []
         found = diagnostics_of(self._session, self._buffer, with_fixes=True)
         here = [one for one in found if asked.start.line <= max(one.span.line - 1, 0) <= asked.end.line]
-        return [self._out.quick_fix(one, one.fix) for one in here if one.fix]
+        offers = [] if self._buffer.is_listing else callin_offers(self._view, self._buffer, asked.start.line + 1)
+        fixes = [self._out.quick_fix(one.fix, [one]) for one in here if one.fix]
+        return [*fixes, *[self._out.quick_fix(offer, []) for offer in offers]]
 
     def listing_hover(self) -> types.Hover | None:
         """Describes the instruction at the cursor."""

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, did_you_mean, printable, refusal
 from cobkit.base.geometry import Point
 from cobkit.base.settings import Settings
-from cobkit.cli import console, games, options, workers
+from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
+from cobkit.cli.units import find_unit, model_path_of
 from cobkit.fs.paths import same_path, stem_of, with_suffix
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.game.models import Model, read_model
@@ -66,11 +67,7 @@ def run_model(arguments: argparse.Namespace) -> int:
 def _find_target(word: str, game_folder: str | None) -> _Found:
     workspace = workers.workspace()
     if not os.path.splitext(word)[1] and not os.path.dirname(word):
-        folder = options.locate(game_folder) if game_folder else games.default_game()
-        game = game_around(folder, workspace)
-        if game is None:
-            raise refusal(folder, f"there is no game here in which to look for the unit '{word}'; name one with --game")
-        return _of_unit(game, game.named_unit(word))
+        return _of_unit(*find_unit(word, game_folder))
     path = options.locate(word)
     if workspace.files.is_folder(path):
         raise WrongCall(f"{word} is a folder; name a model, or a unit with --game {word}")
@@ -104,11 +101,8 @@ def _namesake(units: list[UnitDefinition], path: str) -> UnitDefinition:
 
 
 def _of_unit(game: Game, unit: UnitDefinition) -> _Found:
-    if unit.model_path is None:
-        reason = f"the model of '{unit.name}', {unit.model}, does not exist" if unit.model else "it names no model"
-        raise CobkitError(Diagnostic(ERROR, "", reason, game.span_of(unit, "objectname")))
     script = unit.script_path or game.tree.find(f"scripts/{with_suffix(unit.script, '.bos')}")
-    return _Found(unit.model_path, game, unit, None if unit.uses_lua_script else script)
+    return _Found(model_path_of(game, unit), game, unit, None if unit.uses_lua_script else script)
 
 
 def _read_script(path: str | None, game: Game | None) -> tuple[Module | None, list[Diagnostic]]:

@@ -1,0 +1,1 @@
+"""This package writes a first script for a unit, from its model and its definition."""
