@@ -99,7 +99,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _Rule:
+class _Production:
     """This is a rule of the grammar, with what builds its value from those of its symbols."""
 
     def __init__(self, result: str, length: int, builder: str, kept: tuple[int, ...]) -> None:
@@ -121,7 +121,7 @@ class _Rule:
         return self.builder(*parts) if self.builder is not None else parts[0]
 
 
-_RULES: Final = [_Rule(result, length, builder, kept) for result, length, builder, kept in RULES]
+_RULES: Final = [_Production(result, length, builder, kept) for result, length, builder, kept in RULES]
 _ROWS: Final = list(ROWS)
 _FORCED: Final = list(FORCED)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
@@ -46,6 +47,7 @@ def link_decided(code: ObjectCode, decision: ScaleDecision, strict: bool = False
 
 def compile_file(path: str, chosen: Settings, workspace: Workspace, data: bytes | None = None) -> CompiledUnit:
     """Compiles a source as a unit of its game. `data` stands in for the file."""
+    refuse_other_kind(path)
     source = read_source(path, workspace) if data is None else Source(path, decode_text(data, path))
     draft = draft_unit(source, chosen, workspace)
     return link_decided(draft.code, draft.decision, chosen.strict)
