@@ -9,6 +9,18 @@ import nox
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["tests"]
 
+WINDOWS_TESTS = [
+    "tests/fs",
+    "tests/cli/test_cli.py",
+    "tests/cli/test_contexts.py",
+    "tests/cli/test_mishaps.py",
+    "tests/cli/test_streams.py",
+    "tests/project/test_build.py",
+    "tests/test_cases.py",
+    "tests/test_docs.py",
+    "tests/test_program.py",
+]
+
 
 def python(session: nox.Session, *arguments: str) -> None:
     session.run(sys.executable, "-m", *arguments)
@@ -39,6 +51,23 @@ def compiled(session: nox.Session) -> None:
     session.run(sys.executable, "setup.py", "--quiet", "build_ext", "--inplace")
     session.run(sys.executable, "-c", "import cobkit.bos.parser as module; assert not module.__file__.endswith('.py')")
     python(session, "pytest", "-q", "-n", "auto", "--ignore=tests/test_install.py")
+
+
+@nox.session
+def wine(session: nox.Session) -> None:
+    """Test paths, pipes, processes and the tutorial with a Windows Python: nox -s wine -- wine python.exe"""
+    if not session.posargs:
+        session.error("give the command that starts a Windows Python which has the `dev` dependency group")
+    # Rewriting asserts and loading plug-ins take minutes where the processor is emulated.
+    options = ["-q", "--assert=plain", "-p", "no:cacheprovider"]
+    environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    session.run(*session.posargs, "-m", "pytest", *options, *WINDOWS_TESTS, env=environment, external=True)
+
+
+@nox.session
+def dist(session: nox.Session) -> None:
+    """Build and try both wheels, the standalone folder and the VS Code package: nox -s dist -- --help"""
+    python(session, "release", *session.posargs)
 
 
 @nox.session

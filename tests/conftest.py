@@ -1,10 +1,12 @@
 import io
 import os
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from helpers import ROOT
 from hypothesis import HealthCheck, settings
 
 from cobkit.cli.main import main
@@ -24,6 +26,7 @@ def own_cache_folder(tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption("--update-cases", action="store_true", help="rewrite the expected output in tests/cases")
+    parser.addoption("--program", help="run commands with this installed cobkit, and not with the checkout's")
 
 
 class Outcome(NamedTuple):
@@ -54,10 +57,22 @@ def write(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def cli(write, capsysbinary, monkeypatch):
-    """Runs a command in this process, in the folder of `write`."""
+def program(request, monkeypatch):
+    """Gives the command line that starts cobkit as a process."""
+    if given := request.config.getoption("--program"):
+        return [given]
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    return [sys.executable, "-m", "cobkit"]
+
+
+@pytest.fixture
+def cli(write, capsysbinary, monkeypatch, request):
+    """Runs a command in the folder of `write`. Without `--program`, it runs in this process."""
 
     def run(*arguments, stdin=b""):
+        if given := request.config.getoption("--program"):
+            done = subprocess.run([given, *map(str, arguments)], input=stdin, capture_output=True)
+            return Outcome(done.returncode, done.stdout, done.stderr.decode().replace("\\", "/"))
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         status = main([str(argument) for argument in arguments])
         captured = capsysbinary.readouterr()

@@ -11,10 +11,9 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
-from cobkit import __version__
 from cobkit.base.diagnostics import CobkitError, did_you_mean
 from cobkit.base.light_typing import NamedTuple, NoReturn
-from cobkit.cli import console, workers
+from cobkit.cli import console, launching, workers
 
 
 class Command(NamedTuple):
@@ -68,7 +67,7 @@ def _overview() -> str:
         "usage: cobkit COMMAND [options]\n\n"
         "Tools for the unit scripts of Total Annihilation, TA: Kingdoms and Spring/Recoil.\n\n"
         f"commands:\n{commands}\n"
-        "'cobkit COMMAND --help' gives its options and an example.\n"
+        "'cobkit COMMAND --help' gives its options and an example. 'cobkit FILE.bos' builds that file.\n"
         "The exit status is 0 for success, 1 for a fault in the input and 2 for a wrong call."
     )
 
@@ -78,11 +77,13 @@ def main(arguments: Sequence[str]) -> int:
     words = list(arguments)
     if words[:1] == ["cob"]:
         del words[0]
+    if launching.are_dropped_sources(words):
+        words.insert(0, "build")
     if words[:1] == ["help"]:
         words = [*words[1:2], "--help"]
     name = words[0] if words else ""
     if name in ("-h", "--help", "--version"):
-        console.out(f"cobkit {__version__}\n" if name == "--version" else _overview() + "\n")
+        console.out((launching.version_line() if name == "--version" else _overview()) + "\n")
         return 0
     if name not in COMMANDS:
         console.say(f"cobkit: error: unknown command {name!r}{did_you_mean(name, COMMANDS)}" if name else _overview())
@@ -130,6 +131,7 @@ def run() -> NoReturn:
         with suppress(OSError):
             console.say(f"cobkit: error: {str(error) or 'out of memory'}")
         status = 1
+    launching.keep_window_open(sys.argv[1:])
     if status in (1, 130):
         # What is left in the buffer of a broken stream would fail again at exit.
         for stream in (1, 2):

@@ -3,6 +3,7 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const Module = require("node:module");
+const os = require("node:os");
 const path = require("node:path");
 const { test } = require("node:test");
 const oniguruma = require("vscode-oniguruma");
@@ -64,9 +65,9 @@ test("listings are coloured", () =>
     "; now": "comment.line.coba",
   }));
 
-function load(isTrusted) {
-  const seen = { servers: [] };
-  const settings = { command: ["py", "-m", "cobkit"], includeFolders: ["C:\\Stock Headers"] };
+function load(isTrusted, command = ["py", "-m", "cobkit"]) {
+  const seen = { servers: [], commands: {}, started: [] };
+  const settings = { command, includeFolders: ["C:\\Stock Headers"] };
   const recorder = class {
     constructor(...args) {
       this.args = args;
@@ -77,11 +78,13 @@ function load(isTrusted) {
       Task: recorder,
       ProcessExecution: recorder,
       TaskGroup: { Build: "build", Test: "test" },
-      tasks: { registerTaskProvider: (_, provider) => (seen.provider = provider) },
-      commands: { registerCommand() {} },
+      tasks: { registerTaskProvider: (_, provider) => (seen.provider = provider), executeTask: (task) => seen.started.push(task) },
+      commands: { registerCommand: (name, action) => (seen.commands[name] = action) },
+      window: { activeTextEditor: { document: { uri: { fsPath: "/game/tank.bos" }, save: async () => true } } },
       workspace: {
         isTrusted,
         workspaceFolders: ["game"],
+        getWorkspaceFolder: () => "game",
         getConfiguration: () => ({ get: (name) => settings[name] }),
         onDidGrantWorkspaceTrust() {},
         onDidChangeConfiguration() {},
@@ -105,10 +108,33 @@ test("the server and the tasks use the configured command", async () => {
   const { servers, provider } = await load(true);
   assert.deepEqual([servers[0].command, ...servers[0].args], ["py", "-m", "cobkit", "lsp", "-I", "C:\\Stock Headers"]);
   const build = provider.provideTasks().find((task) => task.group === "build");
-  assert.deepEqual(build.args[4].args, ["py", ["-m", "cobkit", "build", "-I", "C:\\Stock Headers"]]);
+  assert.deepEqual(build.args[4].args, ["py", ["-m", "cobkit", "build", "-I", "C:\\Stock Headers"], undefined]);
   const check = provider.provideTasks().find((task) => task.group === "test");
   assert.deepEqual(check.args[4].args[1], ["-m", "cobkit", "test", "-I", "C:\\Stock Headers"]);
   assert.equal(build.args[5], `$${contributes.problemMatchers[0].name}`);
+});
+
+test("keys build the open script and show it in the viewer", async () => {
+  const { commands, started } = await load(true);
+  await commands["cobkit.build"]();
+  await commands["cobkit.view"]();
+  const words = started.map((task) => task.args[4].args[1].slice(2, 4));
+  assert.deepEqual(words, [["build", "/game/tank.bos"], ["view", "/game/tank.bos"]]);
+});
+
+test("a standalone folder in the home folder is found", async (context) => {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), "home-"));
+  const program = path.join(home, "cobkit", process.platform === "win32" ? "cobkit.exe" : "cobkit");
+  fs.mkdirSync(path.dirname(program));
+  fs.writeFileSync(program, "");
+  const before = process.env.PATH;
+  context.mock.method(os, "homedir", () => home);
+  context.after(() => {
+    process.env.PATH = before;
+    fs.rmSync(home, { recursive: true });
+  });
+  process.env.PATH = ".";
+  assert.equal((await load(true, ["cobkit"])).servers[0].command, program);
 });
 
 test("nothing starts in an untrusted workspace", async () => assert.deepEqual((await load(false)).servers, []));

@@ -1,0 +1,1 @@
+"""This package builds what users download, and tries each of those files."""
