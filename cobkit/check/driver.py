@@ -57,7 +57,10 @@ def check_game(
         paths = [home or "."] if extent.files is None else sources
         binaries = check_binaries(paths, settings, workspace, run)
         held = binaries.accepted
-        found[BUILD] = unsuppressed(selected(binaries.diagnostics, selection), home or ".", workspace)
+        problems = selected(binaries.diagnostics, selection)
+        # What keeps a source from compiling hides all its other faults, so only a baseline accepts it, and counts it.
+        found[BUILD] = [d for d in problems if stops_the_compiler(d)]
+        found[BUILD] += unsuppressed([d for d in problems if not stops_the_compiler(d)], home or ".", workspace)
     if LINT in stages:
         of_the_game = [d for d in lint_game(home or ".", workspace, selection) if _is_inside(d, extent)]
         found[LINT] = in_order([*of_the_game, *lint_pairs(extent.pairs, home, settings, workspace, selection, run)])
@@ -71,6 +74,11 @@ def check_game(
         scenarios = sum(count for count, _ in outcomes)
         found[TEST] = [failure for _, failures in outcomes for failure in failures]
     return CheckReport(found, units, scenarios, held)
+
+
+def stops_the_compiler(finding: Diagnostic) -> bool:
+    """Tells whether a finding of the first stage means that a source does not compile."""
+    return finding.severity == ERROR and finding.rule != "stale-cob"
 
 
 def rules_out_of_reach(stages: Collection[str]) -> frozenset[str]:

@@ -12,8 +12,8 @@ from cobkit.fs.paths import lies_in, path_key, stem_of
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS
 from cobkit.lint.baseline import FILE_NAME as BASELINE_NAME
-from cobkit.lint.driver import scripts_in
-from cobkit.project.pairing import Pair
+from cobkit.lint.driver import pairs_that_run, scripts_in
+from cobkit.project.pairing import LeftOut, Pair, Pairing
 from cobkit.project.reach import sources_reached
 from cobkit.sim.scenario.files import find_scenario_files, read_scenarios
 from cobkit.workspace import CONFIG_NAME, Workspace
@@ -46,10 +46,20 @@ def reached_by(changed: list[str], home: str, settings: Settings, workspace: Wor
     units = [unit for unit in game.units if _reaches(keys, names, unit, game)] if game else []
     scripts = [unit.script_path for unit in units if unit.script_path]
     pairs = sources_reached([*changed, *scripts], home, settings, workspace)
+    # The binary of a source that is left out is in no pair of the game.
+    touched = keys.union(map(path_key, scripts))
+    alone = [p for p in pairs_that_run(home, workspace) if not p.source and path_key(p.binary or "") in touched]
+    pairs = list(dict.fromkeys([*pairs, *alone]))
     stems = {stem_of(half) for pair in pairs for half in pair if half} | set(map(stem_of, [*changed, *scripts]))
     scenarios = [p for p in _scenario_files(home, workspace) if path_key(p) in keys or _tested(p, workspace) in stems]
     definitions = [unit.span.path for unit in units]
-    return CheckExtent(pairs, scenarios, frozenset(keys.union(map(path_key, [*scripts, *definitions]))))
+    return CheckExtent(pairs, scenarios, frozenset(touched.union(map(path_key, definitions))))
+
+
+def left_out_of(extent: CheckExtent, home: str, workspace: Workspace) -> list[LeftOut]:
+    """Returns the sources that a run would check if they were not left out. Headers are checked where they are used."""
+    left_out = [entry for entry in workspace.shared(Pairing, home).left_out if not entry.is_header]
+    return [entry for entry in left_out if extent.files is None or path_key(entry.path) in extent.files]
 
 
 def _is_shared(names: set[str], game: Game) -> bool:

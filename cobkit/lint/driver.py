@@ -77,7 +77,7 @@ def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[D
 def scripts_in(folder: str, workspace: Workspace) -> list[Pair]:
     """Returns the scripts that have a half in a folder. A listing stands as a binary without a source."""
     home = workspace.home(folder_of(folder, workspace))
-    pairs = [pair for pair in workspace.shared(Pairing, home).pairs if pair.lies_in(folder)]
+    pairs = [pair for pair in pairs_that_run(home, workspace) if pair.lies_in(folder)]
     game = game_around(folder, workspace)
     loose = {path_key(pair.binary) for pair in pairs if pair.binary}
     packed = game.tree.below("", ".cob").values() if game and game.tree.archives else ()
@@ -86,6 +86,15 @@ def scripts_in(folder: str, workspace: Workspace) -> list[Pair]:
     if not pairs and not (game and game.units):
         raise refusal(folder, "there is no .bos, .cob or .coba file here")
     return pairs
+
+
+def pairs_that_run(home: str, workspace: Workspace) -> list[Pair]:
+    """Returns the pairs of a game. The binary of a source that is left out stands alone, as the game still runs it."""
+    pairing = workspace.shared(Pairing, home)
+    taken = {path_key(pair.binary) for pair in pairing.pairs if pair.binary}
+    binaries = [workspace.binary_of(entry.path) or pairing.far_binary(entry.path) for entry in pairing.left_out]
+    alone = [binary for binary in dict.fromkeys(binaries) if binary and path_key(binary) not in taken]
+    return [*pairing.pairs, *[Pair(None, binary) for binary in alone]]
 
 
 def in_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:

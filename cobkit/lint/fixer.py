@@ -36,13 +36,15 @@ class Fixer:
         self._selection = selection._replace(with_fixes=True)
         self._allows_unsafe = allows_unsafe
         self._paths: dict[str, str] = {}
+        self._held: set[str] = set()
         self._refused: set[Edits] = set()
         self.drafts: dict[str, Draft] = {}
         self.notes: list[Diagnostic] = []
         """These say which fixes were left out, and why."""
 
-    def fix(self, sources: list[str]) -> None:
-        """Makes the fixes of some sources. Fixes that overlap others wait for the next pass."""
+    def fix(self, sources: list[str], held: Iterable[str] = ()) -> None:
+        """Makes the fixes of some sources, but edits none that is `held`. Fixes that overlap wait for the next pass."""
+        self._held = set(map(path_key, held))
         for _ in range(_MOST_PASSES):
             workspace = self._workspace_with([])
             wanted = {path_key(source): self._fixes_of(source, workspace) for source in sources}
@@ -68,6 +70,8 @@ class Fixer:
         root = workspace.surroundings(os.path.dirname(source)).root or "."
         outside = [edits for edits in fixes if not all(is_within(self._paths[edit.path], root) for edit in edits)]
         self._refuse(outside, "this file lies outside the game, and other games may use it")
+        in_held = [edits for edits in fixes if any(edit.path in self._held for edit in edits)]
+        self._refuse(in_held, "cobkit.toml holds its binary, and an edit makes the build fail; name the file to fix it")
         return fixes
 
     def _keyed(self, fix: Fix) -> Edits:

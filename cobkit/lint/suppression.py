@@ -16,7 +16,7 @@ from cobkit.workspace import Workspace
 if TYPE_CHECKING:
     from cobkit.config import Config
 
-_COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?(?::\s*([\w.-]+(?:\s*,\s*[\w.-]+)*))?")
+_COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?[\w-]*([^\w/;]*)([\w.-]+(?:\s*,\s*[\w.-]+)*)?")
 _WHOLE_FILE = 0
 _OFF = "off"
 
@@ -80,6 +80,11 @@ def _comments(text: str) -> dict[int, frozenset[str]]:
         if match := _COMMENT.search(line):
             stands_alone = not line[: match.start()].strip()
             place = _WHOLE_FILE if match[1] else number + 1 if stands_alone else number
-            named = [ids_meant(name.strip()) for name in match[2].split(",")] if match[2] else [RULE_SETS["all"]]
-            silenced[place] = silenced.get(place, frozenset()).union(*named) - NEVER_ACCEPTED
+            silenced[place] = silenced.get(place, frozenset()) | _rules_in(match[2], match[3] or "") - NEVER_ACCEPTED
     return silenced
+
+
+def _rules_in(separator: str, words: str) -> frozenset[str]:
+    """Returns the rules that a comment names. Words that name none and follow no colon are a remark, and mean all."""
+    named = frozenset[str]().union(*[ids_meant(word.strip().rstrip(".").lower()) for word in words.split(",")])
+    return named if named or (words and separator.startswith(":")) else RULE_SETS["all"]

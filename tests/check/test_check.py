@@ -187,3 +187,36 @@ def test_the_workflow_fails_on_a_new_error_and_still_writes_its_log(cli, reposit
     (result,) = run["results"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "scripts/radar.bos"
     assert "Faulty:" in run["tool"]["driver"]["rules"][result["ruleIndex"]]["help"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"), [("scripts/radar.bos", "\n// cobkit-ignore-file\n"), ("cobkit.toml", '[rules]\nerror = "off"\n')]
+)
+@pytest.mark.parametrize("mistake", ["Go() { hide nothing; }", "Go() { sleep \uff0d1; }"])
+def test_only_the_baseline_accepts_a_source_that_does_not_compile(cli, game, path, text, mistake):
+    append(path, text)
+    with open("scripts/radar.bos", "a", encoding="utf-8") as source:
+        source.write(mistake)
+    assert cli("check", "--only", "build").status == 1
+    cli("check", "--only", "build", "--write-baseline")
+    result = cli("check", "--only", "build")
+    assert (result.status, "files that do not compile: 1" in result.out) == (0, True)
+
+
+def test_a_skipped_source_is_named_and_its_binary_is_judged(cli, game):
+    append("scripts/radar.bos", FAULT)
+    cli("build")
+    append("cobkit.toml", '[[exceptions]]\nskip = true\nfiles = ["scripts/radar.bos"]\n')
+    for paths in ([], ["scripts/radar.cob"], ["units/radar.fbi"]):
+        assert found(cli, "--only", "lint", *paths) == [("radar.cob", "div-zero")]
+    assert cli("lint").status == 1
+    for paths in ([], ["scripts/radar.bos"]):
+        assert "radar.bos: cobkit.toml skips it" in cli("check", "--only", "build", *paths).out
+
+
+def test_fixing_a_game_leaves_a_held_source_accepted(cli, game):
+    edit("scripts/radar.bos", "\nCreate()", "\nstatic-var unused;\nCreate()")
+    cli("init", "--force")
+    assert "holds its binary" in cli("lint", "--fix").err
+    assert cli("check", "--only", "build").status == 0
+    assert "Fixed 1 file" in cli("lint", "--fix", "scripts/radar.bos").err

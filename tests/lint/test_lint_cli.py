@@ -69,6 +69,14 @@ def test_a_finding_in_a_header_is_reported_once_and_a_broken_file_stops_nothing(
         ("/ 0;", "/ 0; // cobkit-ignore: div-zero", ["unknown-port"]),
         ("/ 0;", "/ 0; // cobkit-ignore: unknown-port", ["div-zero", "unknown-port"]),
         ("hide base;", "hide base;\n/* cobkit-ignore */", ["unknown-port"]),
+        ("/ 0;", "/ 0; // cobkit-ignore - it is meant", ["unknown-port"]),
+        ("/ 0;", "/ 0; // cobkit-ignore: Div-Zero.", ["unknown-port"]),
+        ("/ 0;", "/ 0; // cobkit-ignore: nonsense", ["div-zero", "unknown-port"]),
+        *[
+            ("/ 0;", f"/ 0; // cobkit-ignore{slip}unknown-port", ["div-zero", "unknown-port"])
+            for slip in (" ", " : ", "[", "=", "\uff1a", "-line: ")
+        ],
+        ("piece", "// cobkit-ignore-file unknown-port\npiece", ["div-zero"]),
         ("piece", "// cobkit-ignore-file: div-zero, unknown-port\npiece", []),
     ],
 )

@@ -9,8 +9,17 @@ from collections import Counter
 from cobkit.base.diagnostics import INFO, Diagnostic, did_you_mean
 from cobkit.base.rules import COMPILE_ERROR, RULE_SETS
 from cobkit.base.settings import Settings
-from cobkit.check.driver import STAGES, TEST, CheckReport, check_game, each_cause_once, rules_out_of_reach
-from cobkit.check.extent import CheckExtent, reached_by, whole_game
+from cobkit.check.driver import (
+    BUILD,
+    STAGES,
+    TEST,
+    CheckReport,
+    check_game,
+    each_cause_once,
+    rules_out_of_reach,
+    stops_the_compiler,
+)
+from cobkit.check.extent import CheckExtent, left_out_of, reached_by, whole_game
 from cobkit.cli import console, findings, games, options, workers
 from cobkit.fs.outputs import check_report, write_report
 from cobkit.fs.paths import lies_in
@@ -58,6 +67,7 @@ def run_check(arguments: argparse.Namespace) -> int:
         shown += [finding for finding in new if finding.severity != INFO or finding.rule in in_full]
         if arguments.format == "text":
             findings.show(new, in_full, all_warnings=arguments.strict)
+            console.out_lines(games.left_out_lines(left_out_of(extent, home, workers.workspace()), arguments.verbose))
             console.out_lines(_accepted_lines(Counter(found) - Counter(new), report))
             console.out_lines([f"{_checked(extent, report)}: {findings.summary(new, in_full, len(found) - len(new))}"])
     if arguments.format != "text" and not arguments.write_baseline:
@@ -111,9 +121,10 @@ def _write_baseline(triage: findings.Triage, report: CheckReport, extent: CheckE
 
 def _accepted_lines(accepted: Counter[Diagnostic], report: CheckReport) -> list[str]:
     """What is accepted here hides other faults, so it is never passed over in silence."""
+    broken = set(filter(stops_the_compiler, report.findings.get(BUILD, ())))
     counts = {
         "binaries that are held": report.held,
-        "files that do not compile": len({d.span.path for d in accepted if d.rule == COMPILE_ERROR}),
+        "files that do not compile": len({d.span.path for d in accepted if d.rule == COMPILE_ERROR or d in broken}),
         "definitions or models that cannot be read": len({d.span.path for d in accepted if d.rule == UNKNOWN_RULE}),
     }
     parts = [f"{what}: {count}" for what, count in counts.items() if count]

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import os
 
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span
 from cobkit.base.settings import Settings
 from cobkit.cli import console, workers
+from cobkit.compiler.scales.records import read_existing
+from cobkit.fs.paths import same_path
 from cobkit.fs.writing import write_atomically
 from cobkit.lint.checker import Selection
 from cobkit.lint.driver import scripts_in
@@ -18,17 +21,20 @@ def fix_files(paths: list[str], settings: Settings, selection: Selection, argume
     workspace = workers.workspace()
     fixer = Fixer(settings, workspace, selection, arguments.unsafe_fixes)
     sources = []
+    held = []
     left_out = []
     for path in paths:
         if workspace.files.is_folder(path):
-            sources += [pair.source for pair in scripts_in(path, workspace) if pair.source]
+            pairs = scripts_in(path, workspace)
+            sources += [pair.source for pair in pairs if pair.source]
+            held += [source for source, binary in pairs if source and binary and _is_held(source, binary)]
         elif not workspace.files.is_file(path):
             left_out.append(Diagnostic(ERROR, "", "there is no such file or folder", Span(path)))
         elif path.lower().endswith(".bos"):
             sources.append(path)
         else:
             left_out.append(Diagnostic(WARNING, "", "only a .bos source has fixes", Span(path)))
-    fixer.fix(sources)
+    fixer.fix(sources, [source for source in held if not any(same_path(source, path) for path in paths)])
     # After --fix, the report that follows has these errors in full.
     if arguments.diff:
         message = "it does not compile, so it has no fixes; 'cobkit lint' shows why"
@@ -47,3 +53,9 @@ def fix_files(paths: list[str], settings: Settings, selection: Selection, argume
             failures += 1
     console.say(f"{'Would fix' if arguments.diff else 'Fixed'} {console.count(len(fixer.drafts) - failures, 'file')}")
     return failures > 0 or any(note.severity == ERROR for note in left_out)
+
+
+def _is_held(source: str, binary: str) -> bool:
+    workspace = workers.workspace()
+    config = workspace.config(os.path.dirname(source))
+    return bool(config and config.hold(source, read_existing(binary, workspace).checksum))
