@@ -56,10 +56,10 @@ def repeatable(cob: Cob) -> Cob:
     return cob._replace(code=struct.pack(f"<{len(words)}i", *words), scripts=tuple(scripts), layout=Layout())
 
 
-def chain_model(names: tuple[str, ...]) -> Model:
+def chain_model(names: tuple[str, ...], keeps_case: bool = False) -> Model:
     """Returns a model without faces, in which each piece hangs from the one before."""
     pieces = [
-        ModelPiece(name.lower(), number - 1, (number * 1.25, number * 2.0, number * 3.375))
+        ModelPiece(name if keeps_case else name.lower(), number - 1, (number * 1.25, number * 2.0, number * 3.375))
         for number, name in enumerate(names or ("base",))
     ]
     return Model("chain.s3o", tuple(pieces))

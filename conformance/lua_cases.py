@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,8 +18,7 @@ from cobkit.game.defs.fields import number, table
 from cobkit.game.defs.lua import lua_text
 from cobkit.lua import callins
 from cobkit.lua.machine import LuaMachine
-from cobkit.lua.script import is_lua, load_lua, lua_engine
-from cobkit.sim.discovery import find_units
+from cobkit.lua.script import load_lua, lua_engine
 from cobkit.sim.load import LoadedUnit, load_unit
 from cobkit.workspace import Workspace
 from conformance.cases import TERRAIN_CALLIN, Case, Cue, EngineUnit, chain_model, s3o_bytes
@@ -30,6 +30,7 @@ IDLE_WEAPON = "idle"
 
 _HEALTH = 1000
 _FIXED_CHANCE = b"math.random = function(low, high) return high and low or low and 1 or 0.5 end "
+_CALLIN = re.compile(rb"^\s*(function\s+script\.|script\.\w+\s*=)", re.MULTILINE)
 _WORKSPACE = Workspace()
 
 
@@ -40,24 +41,21 @@ def lua_topic_cases(engine: Engine) -> list[Case]:
 
 
 def lua_game_cases(game: Path, engine: str) -> Iterator[Case]:
-    """Yields a case for each Lua script that a unit with a model runs."""
-    for path in dict.fromkeys(ref.path for ref in find_units([str(game)], _WORKSPACE).units if is_lua(ref.path)):
-        try:
-            model = load_unit(path, Settings(engine=engine), _WORKSPACE).model
-        except CobkitError as error:
-            print(f"{path}: left out: {error}")
-            continue
-        if model:
-            yield _with_cues(Case(path, Cob(), (), TICKS, model.path), ENGINES[engine])
+    """Yields a case for each Lua file below `scripts` that has call-ins, whether or not a unit runs it."""
+    for path in sorted(map(str, game.glob("[Ss]cripts/**/*.lua"))):
+        if _CALLIN.search(Path(path).read_bytes()):
+            try:
+                yield _with_cues(Case(path, Cob(), (), TICKS), ENGINES[engine])
+            except CobkitError as error:
+                print(f"{path}: left out: {error}")
 
 
 def loaded_unit(case: Case, engine: Engine) -> LoadedUnit:
     """Returns a case's script with its definition and its model, as cobkit runs it."""
-    name = Path(case.name).name
-    script = load_lua(case.name, engine, _WORKSPACE, {name: _repeatable(case)})
-    if case.source:
-        return LoadedUnit(script, model=chain_model(case.cob.piece_names) if case.cob.piece_names else None)
-    return load_unit(case.name, Settings(engine=engine.name), _WORKSPACE)._replace(script=script)
+    script = load_lua(case.name, engine, _WORKSPACE, {Path(case.name).name: _repeatable(case)})
+    unit = LoadedUnit(script) if case.source else load_unit(case.name, Settings(engine=engine.name), _WORKSPACE)
+    chain = chain_model(case.cob.piece_names, keeps_case=True) if case.cob.piece_names else None
+    return unit._replace(script=script, model=unit.model or chain)
 
 
 def lua_unit(case: Case, stem: str) -> EngineUnit:
@@ -96,10 +94,13 @@ def _repeatable(case: Case) -> bytes:
 
 def _with_cues(case: Case, engine: Engine) -> Case:
     machine = loaded_unit(case, engine).machine()
+    assert isinstance(machine, LuaMachine)
     # Lua has one call-in for both names of a weapon and for both halves of the wind. Killed needs a real death.
     left_out = ("Primary", "Secondary", "Tertiary", "SetSpeed", "Killed")
-    cues = [cue for cue in CUES if cue.script in machine.scripts and not cue.script.endswith(left_out)]
-    return case._replace(cob=Cob(piece_names=machine.pieces.names), cues=tuple(sorted(cues, key=lambda cue: cue.tick)))
+    cues = [cue for cue in CUES if cue.script in machine.bindings and not cue.script.endswith(left_out)]
+    return case._replace(
+        cob=Cob(piece_names=machine.pieces.names or ("base",)), cues=tuple(sorted(cues, key=lambda cue: cue.tick))
+    )
 
 
 def _call_of(machine: LuaMachine, cue: Cue) -> tuple[str, list[callins.Argument]]:

@@ -136,6 +136,9 @@ class UnitAnswers:
                 return 1000 * max(map(self._reload_seconds, self._weapons), default=0)
             case "definition":
                 return self._of_unit(b.lower())
+            case "mount" if a in self._weapons:
+                x, y, z = self._weapons[a].main_direction
+                return {"weaponDef": a, "mainDirX": x, "mainDirY": y, "mainDirZ": z}.get(b)
             case "weapon" if a in self._weapons:
                 return self._reload_seconds(a) if b == "reload" else _field(self._weapons[a].fields, b.lower())
         return None
@@ -162,7 +165,6 @@ class UnitAnswers:
         derived = {
             "id": DEFINITION_ID,
             "name": definition.name,
-            "weapons": [{"weaponDef": slot} for slot in self._weapons],
             "canfly": definition.can_fly,
             "canmove": definition.can_move,
             "isbuilder": definition.is_builder,

@@ -14,9 +14,12 @@ Spring.UnitScript = UnitScript
 
 -- Arguments
 
+local function refuse(value, name, place, wanted)
+  error("bad argument #" .. place .. " to '" .. name .. "' (" .. wanted .. " expected, got " .. type(value) .. ")", 0)
+end
+
 local function number(value, name, place, default)
-  local found = tonumber(value == nil and default or value or false)
-  return found or error("bad argument #" .. place .. " to '" .. name .. "' (number expected, got " .. type(value) .. ")", 0)
+  return tonumber(value == nil and default or value or false) or refuse(value, name, place, "number")
 end
 
 local function whole(value, name, place, default)
@@ -28,8 +31,8 @@ unit.number, unit.whole = number, whole
 -- Returns the piece counted from 0.
 local function piece_of(value, name)
   local piece = whole(value, name, 1)
-  if not (piece >= 1 and piece <= unit.piece_count) then error(name .. ": the model has no piece number " .. piece, 0) end
-  return piece - 1
+  if piece >= 1 and piece <= unit.piece_count then return piece - 1 end
+  error(name .. ": the model has no piece number " .. piece, 0)
 end
 unit.piece_of = piece_of
 
@@ -107,7 +110,8 @@ end
 
 function UnitScript.EmitSfx(piece, kind)
   local name = type(kind) == "string" and not tonumber(kind) and unit.text(kind)
-  emit("EmitSfx", piece_of(piece, "EmitSfx"), name and unit.named_effect or whole(kind, "EmitSfx", 2, unit.named_effect), name or "")
+  kind = name and unit.named_effect or whole(kind, "EmitSfx", 2, unit.named_effect)
+  emit("EmitSfx", piece_of(piece, "EmitSfx"), kind, name or "")
 end
 
 -- Ports
@@ -163,7 +167,7 @@ end
 function UnitScript.StartThread(work, ...)
   emit("at")
   if unit.is_loading then unit.fail("StartThread cannot be used while the file is loaded; call it in script.Create") end
-  if type(work) ~= "function" then error("bad argument #1 to 'StartThread' (function expected, got " .. type(work) .. ")", 0) end
+  if type(work) ~= "function" then refuse(work, "StartThread", 1, "function") end
   unit.start(work, true, ...)
 end
 

@@ -11,8 +11,8 @@ local find, gsub, lower, max, select = string.find, string.gsub, string.lower, m
 local MOST_VARIABLES, COLLECTION_FRAMES = 200, 60
 
 -- The engine puts these locals in front of a script's first line, unless the game has a header of its own.
-local header = "local unitID, unitDefID, UnitDef, UnitScript = unitID, unitDefID, UnitDefs[unitDefID], Spring.UnitScript "
-  .. "local x_axis, y_axis, z_axis = 1, 2, 3 "
+local header = "local unitID, unitDefID, UnitDef = unitID, unitDefID, UnitDefs[unitDefID] "
+  .. "local UnitScript, x_axis, y_axis, z_axis = Spring.UnitScript, 1, 2, 3 "
 local HEADER_FUNCTIONS = [[EmitSfx Explode GetUnitValue SetUnitValue Hide Show Move Turn Spin StopSpin Scale StartThread
   Signal SetSignalMask Sleep WaitForMove WaitForTurn MultiSetPieceVisibility MultiMove MultiTurn MultiSpin MultiStopSpin
   MultiExplode]]
@@ -61,7 +61,8 @@ end
 local variables, variable_names, functions = {}, {}, {}
 
 local function add_variable(name, read)
-  if type(name) == "string" and not variable_names[name] and not FRAMEWORK_NAMES[name] and #variables < MOST_VARIABLES then
+  local is_new = type(name) == "string" and not variable_names[name] and not FRAMEWORK_NAMES[name]
+  if is_new and #variables < MOST_VARIABLES then
     variables[#variables + 1], variable_names[name] = { name = unit.text(name), read = read }, true
   end
 end

@@ -97,6 +97,9 @@ class LuaMachine(LuaUnit):
         except Halt:
             self.is_halted = True
         self.is_loading = False
+        if self.recording is not None:
+            self.recording.events.clear()
+            self.recording.threads.clear()
         self.bind_functions(definition)
         if call.status == RETURNED and not (self.absent_pieces and self.pieces.has_model):
             check_callins(self, self.callin_entries, definition)

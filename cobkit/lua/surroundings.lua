@@ -67,7 +67,7 @@ local doubted = {}
 function unit.note_doubt(name)
   if not doubted[name] and unit.is_running() and not find(name, "^Spring%.") then
     doubted[name] = true
-    emit("doubt", name)
+    emit("doubt", unit.text(name))
   end
 end
 
@@ -94,6 +94,11 @@ local DEGREE = single(math.pi / 180)
 function math.rad(degrees) return single(single(number(degrees, "rad", 1)) * DEGREE) end
 function math.deg(radians) return single(single(number(radians, "deg", 1)) / DEGREE) end
 function math.randomseed() end
+
+for name in ("sin cos tan asin acos atan sqrt exp log"):gmatch("%a+") do
+  local exact = math[name]
+  math[name] = function(value) return single(exact(single(number(value, name, 1)))) end
+end
 
 function math.random(...)
   if select("#", ...) == 0 then return ask("fraction") end
@@ -122,13 +127,14 @@ local function about_itself(name, answer)
   end)
 end
 
-for name, question in pairs({ Position = "position", BasePosition = "position", Heading = "heading", Height = "height" }) do
+for name, question in pairs({
+  Position = "position", BasePosition = "position", Heading = "heading", Height = "height",
+}) do
   about_a_unit("GetUnit" .. name, function(id, ...) return ask(question, id, (...) == true, select(2, ...) == true) end)
 end
 for name, question in pairs({
-  Health = "health", Direction = "direction", Rotation = "rotation",
- Velocity = "velocity", Experience = "experience", IsActive = "is active",
-  IsStunned = "is stunned", IsTransporting = "cargo",
+  Health = "health", Direction = "direction", Rotation = "rotation", Velocity = "velocity", Experience = "experience",
+  IsActive = "is active", IsStunned = "is stunned", IsTransporting = "cargo",
 }) do
   about_itself("GetUnit" .. name, function() return ask(question) end)
 end
@@ -140,7 +146,9 @@ about_itself("GetUnitCOBValue", UnitScript.GetUnitValue)
 about_itself("SetUnitCOBValue", UnitScript.SetUnitValue)
 about_itself("SetUnitArmored", function(is_on) if is_on ~= nil then UnitScript.SetUnitValue(COB.ARMORED, is_on) end end)
 about_itself("GetUnitPiecePosition", function(piece) return ask("origin", piece_of(piece, "GetUnitPiecePosition")) end)
-about_itself("GetUnitPiecePosDir", function(piece) return ask("emitter", piece_of(piece, "GetUnitPiecePosDir"), true) end)
+about_itself("GetUnitPiecePosDir", function(piece)
+  return ask("emitter", piece_of(piece, "GetUnitPiecePosDir"), true)
+end)
 about_itself("GetUnitPieceList", function() return ask("pieces") end)
 
 about_itself("GetUnitPieceMap", function()
@@ -199,7 +207,14 @@ function unit.add_definitions(name, weapon_count)
   UnitDefs = open_ended("UnitDefs", { [unit.definition_id] = own })
   UnitDefNames = open_ended("UnitDefNames", { [name] = own })
   WeaponDefs = open_ended("WeaponDefs", {})
-  for slot = 1, weapon_count do WeaponDefs[slot] = definition("WeaponDef", "weapon", slot) end
+  own.weapons = {}
+  if name == "" then
+    setmetatable(own.weapons, { __index = function() unit.note_unknown("UnitDef.weapons", true) end })
+  end
+  for slot = 1, weapon_count do
+    own.weapons[slot] = definition("UnitDef.weapons[]", "mount", slot)
+    WeaponDefs[slot] = definition("WeaponDef", "weapon", slot)
+  end
 end
 
 for name in ([[CallAsTeam CMD CMDTYPE collectgarbage debug FeatureDefNames FeatureDefs gcinfo GG os Platform
@@ -208,6 +223,13 @@ for name in ([[CallAsTeam CMD CMDTYPE collectgarbage debug FeatureDefNames Featu
   getmetatable(_G[name]).__call = function() unit.note_unknown(name, not gives_nothing(name)) end
 end
 COBSCALE = 65536
+
+-- A game's gadgets may add to the standard libraries.
+for _, name in ipairs({ "math", "string", "table" }) do
+  setmetatable(_G[name], {
+    __index = function(_, key) if type(key) == "string" then unit.note_doubt(name .. "." .. key) end end,
+  })
+end
 
 -- These belong to the loading of definitions.
 DontMessWithMyCase, FBIparser, lowerkeys, reftable, SNDparser, TDFparser = nil
