@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import Diagnostic, refusal
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings, default_engine
 from cobkit.base.source_map import SourceMap
@@ -39,6 +40,7 @@ class LoadedScript(NamedTuple):
 
 def load_script(path: str, settings: Settings, workspace: Workspace, data: bytes | None = None) -> LoadedScript:
     """Loads a file by its suffix. `data` stands in for the file, and tells the form if the suffix is unknown."""
+    refuse_other_kind(path)
     suffix = next((suffix for suffix in SUFFIXES if path.lower().endswith(suffix)), None)
     if data is None and suffix != ".bos":
         data = workspace.files.read(path)

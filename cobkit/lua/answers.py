@@ -6,13 +6,14 @@ from math import cos, sin, tau
 
 from cobkit.base.geometry import Point, add, from_euler, rotate
 from cobkit.base.light_typing import Any
-from cobkit.base.spec_types import Engine, Flag
+from cobkit.base.spec_types import Engine, Flag, Opcode
 from cobkit.game.defs.fields import Table, number, table, text
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
 from cobkit.lua.commands import whole
 from cobkit.vm.animation import CHANNELS, ONE, SCALE
+from cobkit.vm.recording import effect_of
 from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.unit import UnitState
 
@@ -42,6 +43,8 @@ SFX_FLAGS = {
 """By its name in Lua's table SFX, this is a flag's name in BOS. `SFX.FALL` is 0, since all debris falls."""
 
 _ONLY_IN_COB = ("KSIN", "KCOS", "KTAN", "SQRT")
+_OWN_EFFECTS = ("EMIT_SFX", "EXPLODE", "ATTACH_UNIT", "DROP_UNIT", "PLAY_SOUND")
+"""callouts.lua has these. Any other effect in the spec is a function that is named after its opcode."""
 _USUAL_HEALTH = 1000.0
 _FIELDS = {
     "humanname": ("name",),
@@ -60,14 +63,23 @@ _FIELDS = {
 
 
 def constant_tables(engine: Engine) -> dict[str, Any]:
-    """Returns Lua's tables COB and SFX, and whether the engine can scale pieces."""
+    """Returns Lua's tables COB and SFX, and which of the newer functions the engine has."""
     ports = [port for port in ENGINE_PORTS[engine.name].values() if port.name not in ("", *_ONLY_IN_COB)]
     flags = {name: CONSTANTS[flag] for name, flag in SFX_FLAGS.items()}
     return {
         "COB": {port.name: port.number for port in ports if not port.per_thread},
         "SFX": {"FALL": 0} | {name: flag.value for name, flag in flags.items() if isinstance(flag, Flag)},
         "has_scaling": engine.name in opcodes.SCALE.engines,
+        "effects": [
+            [opcode.name.title().replace("_", ""), opcode.name, "piece" in opcode.inline, len(opcode.pops)]
+            for opcode in opcodes.OPCODES.values()
+            if effect_of(opcode) and opcode.name not in _OWN_EFFECTS and _runs(opcode, engine)
+        ],
     }
+
+
+def _runs(opcode: Opcode, engine: Engine) -> bool:
+    return engine.name in opcode.engines and opcode.engines[engine.name].status == "runs"
 
 
 class UnitAnswers:

@@ -114,6 +114,14 @@ function UnitScript.EmitSfx(piece, kind)
   emit("EmitSfx", piece_of(piece, "EmitSfx"), kind, name or "")
 end
 
+function unit.add_effect(name, opcode, has_piece, count)
+  UnitScript[name] = function(...)
+    local piece, first = has_piece and piece_of((...), name) or -1, has_piece and 2 or 1
+    for place = first, first + count - 1 do emit("argument", whole((select(place, ...)), name, place, 0)) end
+    emit("effect", opcode, piece)
+  end
+end
+
 -- Ports
 
 local function packed(x, z, name) return whole(x, name, 2) * 65536 + whole(z, name, 3) % 65536 end

@@ -82,6 +82,9 @@ class EventReader:
             commands.effect(unit, thread, "PLAY_SOUND", -1, a, [])
         elif kind == "argument":
             self._arguments.append(whole(a))
+        elif kind == "effect":
+            commands.effect(unit, thread, a, b, "", self._arguments)
+            self._arguments = []
         elif kind == "gadget":
             unit.effect(thread, LUA, -1, unit.engine.lua_prefix + a, self._arguments)
             self._arguments = []

@@ -185,6 +185,7 @@ steps.load = unit_step(function(facts)
   unit.piece_count, unit.has_model, keeps_variables = facts.piece_count, facts.has_model, facts.keeps_variables
   COB, SFX, unit.named_effect = facts.COB, facts.SFX, facts.SFX.GLOBAL
   if facts.has_scaling then unit.add_scaling() end
+  for _, effect in ipairs(facts.effects) do unit.add_effect(unpack(effect)) end
   unit.add_definitions(facts.name, facts.weapon_count)
   prepare_header()
   if facts.gadget then load_gadget(facts.gadget) end

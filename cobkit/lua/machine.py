@@ -54,6 +54,8 @@ class LuaMachine(LuaUnit):
         self._observer: Callable[[Thread, int], None] | None = None
         self.on_pose: Callable[[], None] | None = None
         """It is called in each tick when the pose is the one that the game draws, before the next frame's sleepers."""
+        self.is_called_late = False
+        """Call-ins come at the end of a frame, after its animations, and not before them."""
         self._wind_heading = 0
         self._wind_rate = 0
         self._is_wind_due = False
@@ -128,6 +130,8 @@ class LuaMachine(LuaUnit):
                 self._call(Call(self.named("wind")[0], (self._wind_heading,), self.tick, None))
             for _ in range(ticks):
                 self.tick += 1
+                if self.is_called_late:
+                    self._begin_frame()
                 if self.motion.count() > 0:
                     self.charge(self.motion.count())
                     self.motion.step()
@@ -136,9 +140,8 @@ class LuaMachine(LuaUnit):
                     self.recording.sample()
                 if self.on_pose is not None:
                     self.on_pose()
-                self.world.frame += 1
-                self._wake(self._scheduler.take_sleepers())
-                self._wake_waiters()
+                if not self.is_called_late:
+                    self._begin_frame()
         except Halt:
             return
 
@@ -174,6 +177,11 @@ class LuaMachine(LuaUnit):
             return None
         self._wind_heading = value
         return callins.wind_arguments(value, self._wind_rate)
+
+    def _begin_frame(self) -> None:
+        self.world.frame += 1
+        self._wake(self._scheduler.take_sleepers())
+        self._wake_waiters()
 
     def _wake_waiters(self) -> None:
         while self.motion.arrived:

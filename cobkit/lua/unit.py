@@ -80,6 +80,10 @@ class LuaUnit(UnitState):
         number = self.script_named(name)
         return self.script_table[number].entry
 
+    def is_converted(self) -> bool:
+        """Tells whether the script has the include of those that `cobkit lua` writes."""
+        return any([os.path.basename(path) == _CONVERTER_INCLUDE for path in self.source_map.texts()])
+
     def counted_threads(self) -> list[Thread]:
         """Leaves out those with which the include of converted scripts keeps time."""
         threads = list(self.threads.values())

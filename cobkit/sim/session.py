@@ -14,6 +14,7 @@ from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import numbered_name
 from cobkit.cob.instructions import ALL_BITS, wrap
 from cobkit.generated.constants import CONSTANTS
+from cobkit.lua.machine import LuaMachine
 from cobkit.lua.script import LuaScript
 from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit
@@ -71,6 +72,9 @@ class Simulation:
     def __init__(self, unit: LoadedUnit, seed: int = 0, record: bool = True) -> None:
         self.unit = unit
         self.machine = unit.machine(seed, record)
+        if isinstance(self.machine, LuaMachine):
+            # A converted script shows each pose one frame after its binary, and the binary's scenarios must hold.
+            self.machine.is_called_late = self.machine.is_converted()
         self.life = Life(self.machine, unit.definition)
         """It carries out the orders, and makes the call-ins that follow from them as time passes."""
         self._reviewed: list[Fault] = []

@@ -80,7 +80,7 @@ def load_tested_unit(document: YamlFile, settings: Settings, workspace: Workspac
         message = f"this file is run as '{engine}', and not as '{settings.engine}' which was asked for"
         notes.append(Diagnostic(WARNING, "", message, document.span(["engine"])))
     settings = settings._replace(engine=engine)
-    unit = load_unit(_script_path(document, settings, workspace), settings, workspace, document.data.get("unit"))
+    unit = load_unit(script_path(document, settings, workspace), settings, workspace, document.data.get("unit"))
     unit = with_source(unit, settings, workspace)
     return unit._replace(notes=(*notes, *unit.notes, *stale_notes(unit, settings, workspace)))
 
@@ -94,7 +94,7 @@ def _is_scenario_file(path: str, workspace: Workspace) -> bool:
     return bool(_OWN_KEY.search(text)) or not _FOREIGN_START.search(text)
 
 
-def _script_path(document: YamlFile, settings: Settings, workspace: Workspace) -> str:
+def script_path(document: YamlFile, settings: Settings, workspace: Workspace) -> str:
     name, folder = document.data["script"], os.path.dirname(document.path)
     path = workspace.files.find(folder, name)
     if not path or not workspace.files.is_file(path):

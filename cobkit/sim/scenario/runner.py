@@ -54,6 +54,11 @@ def run_file(path: str, settings: Settings, workspace: Workspace, only: str = ""
             raise CobkitError(*errors)
     except CobkitError as error:
         return [ScenarioResult(os.path.basename(path), Span(path), error.diagnostics, True)]
+    return run_scenarios(document, unit, only)
+
+
+def run_scenarios(document: YamlFile, unit: LoadedUnit, only: str = "") -> list[ScenarioResult]:
+    """Runs the scenarios of a file whose name contains `only`, on a unit that need not be the file's own."""
     chosen = [n for n, scenario in enumerate(document.data["scenarios"]) if only.lower() in scenario["name"].lower()]
     return [_ScenarioRun(document, unit, number).result() for number in chosen]
 
