@@ -105,7 +105,7 @@ def main(command: str) -> None:
         "wake-up": each["wakeup"] - 5 * instruction,
         "engine call (get)": each["get"] - 3 * instruction,
         "engine call (turn now)": each["now"] - 2 * instruction,
-        "animation started": each["animation"] - each["now"] - 3 * instruction,
+        "animation, with its call": each["animation"] - each["now"] - 3 * instruction,
         "animation step": each["step"],
         "thread started": each["thread"] * _RARE - 3 * instruction,
         "call-in": (each["Nothing"] - each["Missing"]) * _RARE - 2 * instruction,

@@ -58,6 +58,10 @@ class LiveUnit:
         """Tells whether a file that the unit was made from is not as it was."""
         return _stamps_of(self._stamps) != self._stamps
 
+    def watch_sources(self) -> None:
+        """Adds the files that the script has read. A Lua script may include more of them as it runs."""
+        self._stamps = _stamps_of(self.unit.script.source_map.texts() if self.unit else ()) | self._stamps
+
     def reload(self) -> None:
         """Reads the unit's files again."""
         # A file that is saved while it is being read must count as changed, so its stamp is taken first.
@@ -72,11 +76,11 @@ class LiveUnit:
             if self.unit is None and self.path != self._ref.path:
                 with suppress(CobkitError):
                     self._load(self._ref.path, workspace)
-        if self.unit:
-            paths += [*self.unit.script.source_map.texts(), *self._scene_stamps]
-            paths += [self.unit.definition.span.path] if self.unit.definition else []
+        if self.unit and self.unit.definition:
+            paths.append(self.unit.definition.span.path)
         paths += filter(None, [workspace.config_path(os.path.dirname(self.path))])
         self._stamps = _stamps_of(paths) | self._scene_stamps | before
+        self.watch_sources()
         self.version = next(_VERSIONS)
 
     def _load(self, path: str, workspace: Workspace) -> None:

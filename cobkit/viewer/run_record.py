@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from cobkit.base.diagnostics import Diagnostic, printable
 from cobkit.base.geometry import Point
 from cobkit.lint.suppression import unsuppressed
+from cobkit.lua.script import LuaScript
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.profile.driver import UnitProfile
 from cobkit.viewer.sources import LineTable, file_name, note_record
 from cobkit.viewer.tracer import StepTracer
-from cobkit.vm.animation import CHANNELS
+from cobkit.vm.animation import CHANNELS, MOVE, TURN
 from cobkit.vm.faults import Fault
-from cobkit.vm.recording import Lifespan
+from cobkit.vm.recording import Lifespan, Recording
 from cobkit.workspace import Workspace
 
 
@@ -47,8 +48,7 @@ def run_record(
         "pieces": list(map(printable, pieces)),
         "drivers": [-1 if joint.piece is None else joint.piece for joint in machine.pieces.joints],
         "rest": list(map(round, recording.rest)),
-        "tracks": {channel: _flat(track) for channel, track in recording.tracks.items() if len(track) > 1},
-        "commands": tracer.commands,
+        **_channels(unit, tracer, recording),
         **_steps(unit, tracer, lines),
         "threads": [_thread(number, life, tracer, lines) for number, life in recording.threads.items()],
         "variables": _variables(unit, tracer),
@@ -76,13 +76,33 @@ def profile_record(profile: UnitProfile, script: str) -> dict[str, Any]:
     return record
 
 
+def _channels(unit: LoadedUnit, tracer: StepTracer, recording: Recording) -> dict[str, Any]:
+    """The page shows the signs that the script uses. A machine has those of COB, where two differ from Lua's."""
+    is_lua = isinstance(unit.script, LuaScript)
+    signs = [-1 if is_lua and kind in (MOVE, TURN + 2) else 1 for kind in range(CHANNELS)]
+    return {
+        "handedness": 1 if is_lua else -1,
+        "tracks": {
+            channel: [number for tick, value in track for number in (tick, signs[channel % CHANNELS] * round(value))]
+            for channel, track in recording.tracks.items()
+            if len(track) > 1
+        },
+        "commands": {
+            channel: [(step, value and signs[channel % CHANNELS] * value) for step, value in commands]
+            for channel, commands in tracer.commands.items()
+        },
+    }
+
+
 def _steps(unit: LoadedUnit, tracer: StepTracer, lines: LineTable) -> dict[str, Any]:
     steps, source_map = tracer.steps, unit.script.source_map
-    counts: dict[int, int] = {}
+    name_lists: dict[tuple[str, ...], int] = {}
+    declared = cache(lambda script, count: tuple([source_map.name_of("local", n, script) for n in range(count)]))
     contexts = []
-    for script, mask, values, callers in tracer.contexts:
-        counts[script] = max(counts.get(script, 0), len(values))
-        contexts.append((script, mask, values, [(caller, lines.index_at(position)) for caller, position in callers]))
+    for script, mask, values, callers, names in tracer.contexts:
+        stack = [(caller, lines.index_at(position)) for caller, position in callers]
+        name_list = name_lists.setdefault(names or declared(script, len(values)), len(name_lists))
+        contexts.append((script, mask, values, name_list, stack))
     return {
         "steps": {
             "ticks": [step.tick for step in steps],
@@ -92,10 +112,7 @@ def _steps(unit: LoadedUnit, tracer: StepTracer, lines: LineTable) -> dict[str, 
             "contexts": [step.context for step in steps],
         },
         "contexts": contexts,
-        "locals": {
-            script: [printable(source_map.name_of("local", number, script)) for number in range(count)]
-            for script, count in counts.items()
-        },
+        "locals": [list(map(printable, names)) for names in name_lists],
         "sleeps": tracer.sleeps,
         "waits": tracer.waits,
     }
@@ -155,10 +172,6 @@ def _piece_of(finding: Diagnostic, step: int, tracer: StepTracer) -> int:
     moved = [channel // CHANNELS for channel in [*channels, tracer.waits.get(step)] if channel is not None]
     named = [numbers.get(word.lower()) for word in re.findall(r"\w+", finding.span.text)]
     return next((piece for piece in (*quoted, *named, *moved) if piece is not None), -1)
-
-
-def _flat(track: Iterable[tuple[int, float]]) -> list[int]:
-    return list(map(round, chain.from_iterable(track)))
 
 
 def _rounded(point: Point) -> list[float]:

@@ -72,14 +72,17 @@ class Studio:
             if request.get("sceneVersion") != live.scene_version:
                 answer |= {"scene": live.scene, "sceneVersion": live.scene_version}
             if request.get("isLife"):
-                return answer | _life_answer(live.unit, live.workspace)
-            return answer | _actions_answer(live.unit, live.workspace, request)
+                answer |= _life_answer(live.unit, live.workspace)
+            else:
+                answer |= _actions_answer(live.unit, live.workspace, request)
+            live.watch_sources()
+            return answer
 
     def profile(self, request: Request) -> dict[str, Any]:
         """Returns the profile of a unit."""
         with self._lock:
             unit = _unit_of(self._current(request))
-        return profile_record(profile_of(unit), unit.script.path)
+            return profile_record(profile_of(unit), unit.script.path)
 
     def save(self, request: Request) -> dict[str, Any]:
         """Writes the actions up to a tick as a new scenario file in the game's `tests` folder, and returns its path."""

@@ -13,6 +13,7 @@ from typing import Final, NamedTuple
 from cobkit.base.geometry import Point, add, scaled
 from cobkit.base.spec_types import Opcode
 from cobkit.generated.opcodes import OPCODES
+from cobkit.lua.machine import LuaMachine
 from cobkit.sim.lifecycle import Life
 from cobkit.sim.weapons import AimTarget, WeaponDriver
 from cobkit.vm.recording import Event
@@ -35,6 +36,8 @@ class ThreadContext(NamedTuple):
     """These are its parameters and locals."""
     callers: tuple[tuple[int, int], ...]
     """Each is a script and the position of its call, innermost first."""
+    names: tuple[str, ...] = ()
+    """These name the values in Lua, where that differs from line to line."""
 
 
 class TracedStep(NamedTuple):
@@ -124,7 +127,8 @@ class StepTracer:
             machine.observe(None)
             return
         values = tuple(thread.stack[thread.base : min(thread.top, thread.base + _MOST_LOCALS)])
-        context = ThreadContext(thread.script, thread.mask, values, _callers_of(thread))
+        names = machine.source_map.local_names.get(thread.script, []) if isinstance(machine, LuaMachine) else []
+        context = ThreadContext(thread.script, thread.mask, values, _callers_of(thread), tuple(names[:_MOST_LOCALS]))
         number = self.contexts.setdefault(context, len(self.contexts))
         self.steps.append(TracedStep(machine.tick, self._recording.sampled, thread.number, position, number))
         self._thread = thread

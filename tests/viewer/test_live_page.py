@@ -187,3 +187,38 @@ def test_a_run_grows_when_its_end_is_reached(view, page):
     press(page, "To the end")
     wait_until(page, f"state.run.record.ticks > {ticks}")
     assert look(page, "state.moment.tick") == ticks
+
+
+LUA = """local turret, flare = piece("turret", "flare")
+include("pace.lua")
+local function Slide(steps)
+	for step = 1, steps do
+		Move(turret, x_axis, step)
+		Sleep(PACE)
+	end
+end
+function script.StartMoving() StartThread(Slide, 2) end
+"""
+
+
+def test_a_lua_script_has_its_lines_locals_and_signs(view, page, game):
+    (game / "scripts/tank.lua").write_text(LUA)
+    (game / "scripts/pace.lua").write_text("PACE = 100\n")
+    (game / "units/tank.lua").write_text(
+        re.sub(
+            r"objectName", 'script = "tank.lua", objectName', (game / "units/tank.lua").read_text(), flags=re.I
+        ).replace("tank.cob", "tank.lua")
+    )
+    view("scripts/tank.lua")
+    act(page, "Walk")
+    line(page, "Sleep(PACE)").locator(".number").click()
+    page.keyboard.press("p")
+    expect(page.locator(".thread.running")).to_contain_text("in Slide tank.lua:6")
+    expect(page.locator(".thread.running")).to_contain_text("step 2")
+    line(page, "Move(turret").locator(".piece").click()
+    expect(page.locator(".channel")).to_contain_text("move x2.00tank.lua:5")
+    assert look(page, "state.scene.place(state.run.record, state.run.pose(state.moment))[1].matrix[12]") == 2
+    edit(game / "scripts/pace.lua", "100", "700")
+    wait_until(page, "Object.values(state.run.record.sleeps).includes(700)")
+    edit(game / "scripts/tank.lua", "steps do", "steps od")
+    expect(line(page, "steps od").locator(".note.error")).to_contain_text("'do' expected")

@@ -1,9 +1,10 @@
 """`simulate --profile`."""
 
 import json
+import re
 
 import pytest
-from helpers import EXAMPLE
+from helpers import EXAMPLE, ROOT
 
 from cobkit.sim.profile.work import WEIGHTS
 
@@ -104,3 +105,8 @@ def test_one_unit_has_a_table_for_each_state(cli):
     out = cli("simulate", EXAMPLE / "scripts/radar.cob", "--profile").out
     assert ("stack  idle" in out, "stack  moving" in out, "radar.bos:" in out) == (True, False, True)
     assert cli("simulate", EXAMPLE / "scripts/radar.cob", "--profile", "--call=Create").status == 2
+
+
+def test_the_manual_gives_the_weights_that_are_used():
+    rows = re.findall(r"\| `(\w+)` \|.*\| ([\d.]+) \|", (ROOT / "docs/profiling.md").read_text(encoding="utf-8"))
+    assert {kind: float(weight) for kind, weight in rows} == WEIGHTS

@@ -69,7 +69,7 @@ def test_the_page_puts_pieces_where_the_simulator_does(show, page, game):
     machine = play(load_unit(str(script), Settings(), Workspace()), RunOptions(call="Bend", ticks=70)).machine
     drawn = look(
         page,
-        "state.scene.place(state.run.record.drivers, state.run.pose(state.moment)).map((joint) => joint.matrix.slice(12, 15))",
+        "state.scene.place(state.run.record, state.run.pose(state.moment)).map((joint) => joint.matrix.slice(12, 15))",
     )
     for joint, place in zip(machine.pieces.joints, drawn, strict=True):
         assert place == pytest.approx(machine.pieces.position(joint.piece, machine.motion.values), abs=0.01)

@@ -6,12 +6,12 @@ from typing import Final
 
 WEIGHTS: Final = {
     "instructions": 1.0,
-    "wakeups": 14.0,
-    "callins": 110.0,
-    "threads": 290.0,
-    "engine_calls": 3.0,
-    "animations": 10.0,
-    "animation_steps": 10.0,
+    "wakeups": 12.0,
+    "callins": 80.0,
+    "threads": 240.0,
+    "engine_calls": 3.5,
+    "animations": 9.0,
+    "animation_steps": 9.0,
 }
 """These are in plain instructions. benchmarks/viewer_costs.py measures them in a real engine."""
 

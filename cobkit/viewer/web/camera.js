@@ -97,6 +97,6 @@ export function dolly(factor) {
 export function frameUnit() {
   const { scene, run, moment } = state;
   if (!scene || !run) return;
-  const { centre, radius } = scene.boundsOf(scene.place(run.record.drivers, run.pose(moment)));
+  const { centre, radius } = scene.boundsOf(scene.place(run.record, run.pose(moment)));
   update({ camera: { yaw: 0.7, pitch: 0.45, distance: radius * FOCUS * 1.2, centre } });
 }

@@ -66,7 +66,7 @@ export class Overlay {
     const pivot = apply(matrix, [0, 0, 0]);
     const length = ((isChosen ? 1 : 0.4) * AXIS_PIXELS * Math.hypot(...subtract(pivot, this.view.eye))) / this.view.zoom;
     /** @type {Point[]} */
-    const axes = [[-1, 0, 0], [0, 1, 0], [0, 0, 1]];
+    const axes = [[this.record.handedness, 0, 0], [0, 1, 0], [0, 0, 1]];
     axes.forEach((axis, number) => {
       const end = add(pivot, normalized(apply(matrix, axis, 0)), length);
       this.line(pivot, end, AXIS_COLOURS[number], isChosen ? 2.5 : 1.5);

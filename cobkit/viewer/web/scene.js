@@ -25,23 +25,23 @@ export class Scene {
     this.joints = record.joints;
     this.vertices = new Float32Array(fromBase64(record.vertices));
     this.indices = new Uint32Array(fromBase64(record.indices));
-    this.bounds = this.boundsOf(this.place([], []));
+    this.bounds = this.boundsOf(this.place({ drivers: [], handedness: 1 }, []));
   }
 
   /**
-   * Returns each joint's place in the unit. A script counts x moves and z turns the other way round.
-   * @param {number[]} drivers
+   * Returns each joint's place in the unit.
+   * @param {{drivers: number[], handedness: number}} script
    * @param {number[]} values
    */
-  place(drivers, values) {
+  place({ drivers, handedness }, values) {
     /** @type {PlacedJoint[]} */
     const placed = [];
     this.joints.forEach((joint, number) => {
       const first = (drivers[number] ?? -1) * CHANNELS;
       const own = first < 0 ? [0, 0, 0, 0, 0, 0, ONE, 1] : values.slice(first, first + CHANNELS);
       const [x, y, z, pitch, yaw, roll, scale, shown] = own;
-      const rotation = compose(joint.rotation, fromEuler(pitch * RADIANS, yaw * RADIANS, -roll * RADIANS));
-      const matrix = matrixOf(add(joint.offset, [-x, y, z], 1 / ONE), rotation, (joint.scale * scale) / ONE);
+      const rotation = compose(joint.rotation, fromEuler(pitch * RADIANS, yaw * RADIANS, handedness * roll * RADIANS));
+      const matrix = matrixOf(add(joint.offset, [handedness * x, y, z], 1 / ONE), rotation, (joint.scale * scale) / ONE);
       placed.push({ matrix: joint.parent < 0 ? matrix : multiply(placed[joint.parent].matrix, matrix), isShown: shown > 0.5 });
     });
     return placed;

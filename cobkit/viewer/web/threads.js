@@ -46,11 +46,11 @@ function threadCard(run, standing) {
   const head = make("div", "", name, make("span", "status", statusOf(run, standing)));
   if (step < 0) return make("div", "thread", head);
   const { scripts, locals, contexts, steps } = run.record;
-  const [script, mask, values, callers] = contexts[steps.contexts[step]];
+  const [script, mask, values, names, callers] = contexts[steps.contexts[step]];
   const stack = [[script, steps.lines[step]], ...callers].map(([number, line], depth) =>
     make("span", "", `${depth ? "called from" : "in"} ${scripts[number]} `, lineLink(run.places[line])),
   );
-  const variables = values.map((value, number) => chip(locals[script][number], value));
+  const variables = values.map((value, number) => chip(locals[names][number], value));
   const body = make("div", "facts", ...stack, chip("mask", mask), ...variables);
   return make("div", isRunning ? "thread running" : "thread", head, body);
 }

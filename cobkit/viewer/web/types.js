@@ -43,12 +43,14 @@
  * @property {string[]} scripts
  * @property {string[]} pieces
  * @property {number[]} drivers By joint, the piece that moves it, or -1.
+ * @property {number} handedness It is -1 if the script counts x moves and z turns the other way round, or else 1.
  * @property {number[]} rest By channel, its first value.
  * @property {Record<number, number[]>} tracks By channel, ticks and values in turn, joined by straight lines.
  * @property {Record<number, [step: number, instantValue: number | null][]>} commands By channel.
  * @property {Record<"ticks" | "poseTicks" | "threads" | "lines" | "contexts", number[]>} steps
- * @property {[script: number, mask: number, values: number[], callers: [script: number, line: number][]][]} contexts
- * @property {Record<number, string[]>} locals By script, their names.
+ * @property {[script: number, mask: number, values: number[], names: number, callers: number[][]][]} contexts
+ * A caller is a script and a line.
+ * @property {string[][]} locals These are the lists of names that contexts refer to.
  * @property {Record<number, number>} sleeps By step, milliseconds.
  * @property {Record<number, number>} waits By step, a channel.
  * @property {Thread[]} threads

@@ -31,7 +31,7 @@ export function startViewport(onGround) {
     const { run, scene, moment, chosen } = state;
     if (!run || !scene || size.width === 0) return;
     const [view, pose] = [new View(size), run.pose(moment)];
-    placed = scene.place(run.record.drivers, pose);
+    placed = scene.place(run.record, pose);
     drawModel(view, [scene, state.camera, chosen, state.repaints, ...pose]);
     new Overlay(marks, view, scene, run, placed).draw(moment.tick, chosen.joint);
   });
