@@ -1101,6 +1101,39 @@
     StartMoving() { signal 4; start-script Walk(); }
     StopMoving() { signal 4; }
 
+- name: aim-ends-walk
+  severity: warning
+  found_by: [simulator]
+  summary: An Aim script ends the walk, so the unit slides with still legs.
+  why: >-
+    A signal ends every thread whose mask shares a bit with it. Give each job one of 1, 2, 4, 8 and so on.
+  faulty: |
+    Walk()
+    {
+        set-signal-mask 2;
+        while (1)
+        {
+            turn base to x-axis <9> now; turn turret to x-axis <-9> now; sleep 200;
+            turn base to x-axis <-9> now; turn turret to x-axis <9> now; sleep 200;
+        }
+    }
+    StartMoving() { signal 2; start-script Walk(); }
+    StopMoving() { signal 2; }
+    AimWeapon1(heading, pitch) { signal 2; set-signal-mask 2; return 1; }
+  corrected: |
+    Walk()
+    {
+        set-signal-mask 4;
+        while (1)
+        {
+            turn base to x-axis <9> now; turn turret to x-axis <-9> now; sleep 200;
+            turn base to x-axis <-9> now; turn turret to x-axis <9> now; sleep 200;
+        }
+    }
+    StartMoving() { signal 4; start-script Walk(); }
+    StopMoving() { signal 4; }
+    AimWeapon1(heading, pitch) { signal 2; set-signal-mask 2; return 1; }
+
 - name: not-tested
   severity: info
   found_by: [simulator]
