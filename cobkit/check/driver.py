@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import gc
+import os
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from cobkit.base.diagnostics import ERROR, Diagnostic
+from cobkit.base.diagnostics import ERROR, Diagnostic, Span
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, SCENARIO_FAILED, found_only_by
 from cobkit.base.settings import Settings
@@ -26,6 +27,8 @@ from cobkit.workspace import Workspace
 BUILD, SIMULATE, TEST = "build", "simulate", "test"
 STAGES = (BUILD, LINT, SIMULATE, TEST)
 """Each stage is named after the command that does the same alone."""
+_OF_THE_WHOLE_FILE = (COMPILE_ERROR, "restore-unkillable")
+"""Stages place a fault of these rules in different scripts."""
 
 
 class CheckReport(NamedTuple):
@@ -73,6 +76,7 @@ def check_game(
         outcomes = run(partial(_test, settings), extent.scenario_files)
         scenarios = sum(count for count, _ in outcomes)
         found[TEST] = [failure for _, failures in outcomes for failure in failures]
+    found = {stage: [*map(_with_plain_paths, findings)] for stage, findings in found.items()}
     return CheckReport(found, units, scenarios, held)
 
 
@@ -106,7 +110,17 @@ def each_cause_once(found: Mapping[str, list[Diagnostic]]) -> list[Diagnostic]:
 
 def _cause(finding: Diagnostic) -> tuple[str, str, str]:
     """One stage may place a finding in a source and another in its binary, so the suffix does not count."""
-    return finding.rule, stem_of(finding.span.path), "" if finding.rule == COMPILE_ERROR else finding.script
+    return finding.rule, stem_of(finding.span.path), "" if finding.rule in _OF_THE_WHOLE_FILE else finding.script
+
+
+def _with_plain_paths(finding: Diagnostic) -> Diagnostic:
+    """Stages reach a file in different ways, and one report should spell it in one way."""
+
+    def plain(span: Span) -> Span:
+        return span._replace(path=span.path and os.path.normpath(span.path))
+
+    notes = tuple(note._replace(span=plain(note.span)) for note in finding.notes)
+    return finding._replace(span=plain(finding.span), notes=notes)
 
 
 def _is_inside(finding: Diagnostic, extent: CheckExtent) -> bool:

@@ -220,3 +220,12 @@ def test_fixing_a_game_leaves_a_held_source_accepted(cli, game):
     assert "holds its binary" in cli("lint", "--fix").err
     assert cli("check", "--only", "build").status == 0
     assert "Fixed 1 file" in cli("lint", "--fix", "scripts/radar.bos").err
+
+
+def test_a_restore_that_both_stages_find_is_one_finding(cli, game):
+    edit("scripts/tank.bos", "set-signal-mask SIG_AIM;", "")
+    cli("build")
+    report = json.loads(
+        cli("check", "--format", "json", "--select", "restore-unkillable", "--only", "lint,simulate").out
+    )
+    assert [finding["path"] for finding in report] == [str(Path("scripts/tank.bos"))]

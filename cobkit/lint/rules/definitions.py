@@ -30,6 +30,8 @@ def missing_script(game: Game, unit: UnitDefinition) -> Iterator[Finding]:
         message = f"the script of '{unit.name}', {unit.script}, does not exist, so it cannot aim, build or animate"
         if elsewhere := game.namesakes(unit.script):
             message += f"; there is one at {elsewhere[0]}"
+        elif sources := game.namesakes(os.path.splitext(unit.script)[0] + ".bos"):
+            message += f"; 'cobkit build' makes one from {os.path.basename(sources[0])}"
         is_scenery = not unit.weapons and not unit.is_builder and not unit.fields.get("script")
         yield Finding(game.span_of(unit, "script"), message, WARNING if is_scenery else _severity_if_missing(game))
 
