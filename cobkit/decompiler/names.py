@@ -112,6 +112,8 @@ def _leading_slots(function: Function) -> int:
     """Returns how many locals may be renamed. Only by its number does the compiler leave a later `var` in place."""
     count = 0
     while count < len(function.statements) and function.statements[count].name == STACK_ALLOC.name:
+        if function.is_bare_return(count):
+            break
         count += 1
     return count
 

@@ -50,6 +50,11 @@ def test_locals_are_named_but_not_a_later_var():
     assert named(build(source).cob).names.locals == {0: ["healthPercent", "local_1"]}
 
 
+def test_a_later_var_is_no_parameter():
+    source = "// Decompiled by cobkit\nstatic-var a; Killed() { return; if (a) { var local_0; } }"
+    assert named(build(source).cob).names.locals[0][0] == "local_0"
+
+
 def test_signals_become_macros():
     aim = "AimWeapon{0}(h, p) {{ signal {1}; set-signal-mask {1}; }}"
     scripts = (
