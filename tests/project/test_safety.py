@@ -140,6 +140,13 @@ def test_another_kind_of_game_file_gets_no_errors_about_bos(cli, write, command)
     assert (result.status, " files" in result.err, len(result.err.splitlines())) == (1, True, 1)
 
 
+def test_the_default_in_a_new_cobkit_toml_is_no_evidence_for_a_lone_unit(cli, write):
+    pair(write, "radar", RADAR.replace("[4]", "[2]").replace("[3]", "[1.5]"), compiled(RADAR, linear_scale=65536))
+    before = binaries()
+    assert "cannot tell the linear scale" in cli("build", "scripts/radar.bos").err
+    assert binaries() == before
+
+
 def test_a_scale_from_a_flag_is_not_undone_by_the_next_build(mixed, cli, write):
     cli("build")
     source = write("scripts/guest.bos", "piece g; F() { move g to x-axis [9] now; }")
@@ -162,7 +169,9 @@ def test_init_takes_no_scale_from_a_source_without_distances(cli, write):
     pair(write, "lift", RADAR.replace("[4]", "[5]"), compiled(RADAR, linear_scale=65536))
     pair(write, "ramp", RADAR.replace("[4]", "[5]").replace("[3]", "[6]"), compiled(RADAR, linear_scale=65536))
     cli("init")
-    assert cli("build", "--force").status == 0
+    assert "linear_scale = 65536  # the value" in Path("cobkit.toml").read_text()
+    assert "ramp.bos:4:29: error: cannot tell the linear scale" in cli("build", "--force").err
+    assert binaries()["scripts/ramp.cob"] == compiled(RADAR, linear_scale=65536)
     assert binaries()["scripts/lift.cob"] == compiled(RADAR.replace("[4]", "[5]"), linear_scale=65536)
 
 

@@ -40,7 +40,9 @@ def game_scales(source: str, bracket: str, workspace: Workspace) -> list[ScaleCl
     found = workspace.shared(_linear_examples if bracket == LINEAR else _angular_examples, folder)
     if all(same_path(path, source) for paths in found.values() for path in paths):
         found = {}
-    if config := workspace.config(folder):
+    config = workspace.config(folder)
+    # If no pair tells, the top of the file has only the default, and "unknown" was written to keep that away.
+    if config and (found or not config.has_exception(source, SCALE_KEYS[bracket])):
         found = {(scale,): [config.path] for scale in config.scales(SCALE_KEYS[bracket])} | found
     for fits, (path, *_) in found.items():
         for scale in fits:
