@@ -1,9 +1,14 @@
 """The manual's commands and examples run, on a copy of the example game, and its links lead somewhere."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from helpers import EXAMPLE, ROOT
@@ -22,26 +27,53 @@ def blocks(page):
 def run_session(cli, text):
     """Lines after a command must be in its output. With none, it must succeed."""
     for command, *expected in (part.splitlines() for part in text.split("$ ")[1:]):
-        result = cli(*shlex.split(command)[1:])
+        program, *words = shlex.split(command)
+        if program == "cp":
+            shutil.copy(*words)
+            continue
+        result = cli(*words)
         assert all(line in result.out + result.err for line in expected), result
         assert expected or result.status == 0, result
 
 
-def edit_the_tank(text):
+def edit(path, text):
     old, new = (line[1:] for line in text.splitlines())
-    tank = Path("mygame/scripts/tank.bos")
-    assert tank.read_text().count(old) == 1
-    tank.write_text(tank.read_text().replace(old, new))
+    assert path.read_text().count(old) == 1
+    path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.parametrize("name", ["tutorial", "converting", "language", "listings", "moving", "library", "lint"])
+def page_of_the_viewer(command):
+    """Starts `cobkit view`, which runs until it is stopped, and returns the page that it serves."""
+    words = [sys.executable, "-m", *shlex.split(command), "--no-browser"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | {"PYTHONPATH": str(ROOT)}) as viewer:
+        try:
+            with build_opener(ProxyHandler({})).open(viewer.stdout.readline().decode().strip(), timeout=60) as answer:
+                return answer.read()
+        finally:
+            viewer.kill()
+
+
+def test_the_tutorial_runs(cli):
+    shutil.copytree(EXAMPLE, "mygame")
+    for language, text in blocks(PAGES["docs/tutorial.md"]):
+        if language == "lua":
+            Path(text.splitlines()[0].removeprefix("-- ")).write_text(text)
+        elif language == "diff":
+            edit(Path("mygame/scripts/boar.bos"), text)
+        elif language == "sh":
+            assert b"<canvas" in page_of_the_viewer(text)
+        else:
+            run_session(cli, text)
+    with zipfile.ZipFile("boar.sdz") as archive:
+        assert {"units/boar.lua", "objects3d/boar.s3o", "scripts/boar.cob"} <= set(archive.namelist())
+
+
+@pytest.mark.parametrize("name", ["converting", "language", "listings", "moving", "library", "lint"])
 def test_examples_run(cli, name):
     shutil.copytree(EXAMPLE, "mygame")
     for language, text in blocks(PAGES[f"docs/{name}.md"]):
         if language == "console":
             run_session(cli, text)
-        elif language == "diff":
-            edit_the_tank(text)
         elif language == "python":
             exec(text, {})
         elif language == "coba":

@@ -12,6 +12,8 @@ ARM = 0
 """A builder's arm is aimed like a weapon, and has this slot."""
 SPEEDS = {"heading": 180, "pitch": 90}
 """These are in degrees a second. The way home takes twice as long."""
+THREADS_OF_A_WEAPON = 3
+"""It may fire while one aim replaces another."""
 
 _REST_SECONDS = 3
 _LONGEST_RELOAD = 600
@@ -27,9 +29,12 @@ class AimWriter:
         self.joints = {weapon.slot: joints_of(mount) for weapon, mount in plan.weapons}
         self.joints[ARM] = joints_of(plan.arm) if plan.arm else []
         self._teams: dict[int, list[int]] = {slot: [slot] for slot in self.joints}
-        for slot, joints in self.joints.items():
-            for other, others in self.joints.items():
-                if {joint.part for joint in joints} & {joint.part for joint in others}:
+        aimed = {slot: {joint.part for joint in joints} for slot, joints in self.joints.items() if joints}
+        # An engine with few threads has no room for a script that turns each mount home.
+        is_crowded = 0 < (writer.style.engine.threads or 0) < THREADS_OF_A_WEAPON * (len(aimed) + 1)
+        for slot, parts in aimed.items():
+            for other, others in aimed.items():
+                if is_crowded or parts & others:
                     team = sorted({*self._teams[slot], *self._teams[other]}, key=lambda n: (n == ARM, n))
                     self._teams |= dict.fromkeys(team, team)
 
@@ -46,7 +51,7 @@ class AimWriter:
         return [*turns, *[f"wait-for-turn {draft.piece(joint.part)} around {AXES[joint.axis]};" for joint in joints]]
 
     def go_home(self, slot: int) -> list[str]:
-        """Returns the line that sends a mount home after a while, and adds the script that does so."""
+        """Returns the lines that send a mount home after a while, and adds the script that does so."""
         draft, team = self._draft, self._teams[slot]
         name = draft.name(f"RestoreWeapon{team[0]}" if team[0] != ARM else "RestoreArm")
         if all(script.name != name for script in draft.scripts):
@@ -55,12 +60,14 @@ class AimWriter:
             lines += [self._turn(joint, "<0>", SPEEDS[joint.angle] // 2) for joint in joints.values()]
             comment = "It has the signal mask of the script that starts it, so the next aim cancels it."
             if len(team) > 1:
-                lines.insert(0, f"set-signal-mask {self._home_signal(slot)};")
                 comment = "Several scripts aim these pieces, and each of them cancels this."
             if not self._writer.semantics.reaim_ticks and team != [ARM]:
                 comment += "\nIt must sleep for longer than the reload takes."
             draft.scripts.append(ScriptText(name, (), tuple(lines), comment))
-        return [f"start-script {name}();"]
+        if len(team) == 1:
+            return [f"start-script {name}();"]
+        shared = self._home_signal(slot)
+        return [f"signal {shared};", f"set-signal-mask {shared};", f"start-script {name}();"]
 
     def rest_seconds(self, slot: int) -> int:
         """Returns how long a mount keeps its aim. An engine that aims only after a shot needs it until the next."""

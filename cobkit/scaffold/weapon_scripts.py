@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cobkit.cob.instructions import AXES
 from cobkit.game.defs.weapons import Weapon
-from cobkit.scaffold.aiming import AimWriter
+from cobkit.scaffold.aiming import THREADS_OF_A_WEAPON, AimWriter
 from cobkit.scaffold.anatomy import BodyPart
 from cobkit.scaffold.callins import CallInWriter
 from cobkit.scaffold.draft import when
@@ -13,11 +13,16 @@ from cobkit.scaffold.mounts import Mount, Parts
 from cobkit.scaffold.plan import UnitPlan
 
 _FLASH_MILLISECONDS = 100
+_SPARE_THREADS = 2
+"""These are for the smoke and for a query."""
 
 
 def write_weapons(plan: UnitPlan, writer: CallInWriter, aims: AimWriter) -> None:
     """Adds the call-ins that aim and fire each weapon."""
-    flashes = plan.flashes
+    threads = writer.style.engine.threads
+    # Each flash needs a thread while it shows.
+    has_room = not threads or THREADS_OF_A_WEAPON * len(plan.weapons) + _SPARE_THREADS <= threads
+    flashes = plan.flashes if has_room else ()
     for weapon, mount in plan.weapons:
         _write_aim(weapon, writer, aims)
         writer.add("aim_from", [writer.answer(pivot_of(mount))], slot=weapon.slot)
