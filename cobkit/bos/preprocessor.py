@@ -21,7 +21,7 @@ from cobkit.bos.macro_table import MacroRun, MacroTable
 from cobkit.bos.macros import MACRO_HEAD, Expander, MacroError, parse_definition
 from cobkit.bos.preprocessed import Inclusion, PreprocessedText
 from cobkit.bos.records import Macro
-from cobkit.bos.sources import Source, read_header
+from cobkit.bos.sources import CONFLICT, Source, read_header
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
 from cobkit.generated.profiles import DIALECTS
@@ -134,6 +134,8 @@ class _Preprocessor:
         if depth:
             self._check_size(source, included_at)
         self._inclusions.append(Inclusion(first, source, included_at))
+        if source.conflict_line:
+            self._abandon(first + source.conflict_line - 1, CONFLICT)
         if source.unclosed_comment:
             message = "this comment never ends, so it hides the rest of the file"
             self._report(first + source.unclosed_comment - 1, WARNING, message, "/*", "unclosed-comment")

@@ -17,6 +17,8 @@ from cobkit.bos.records import Comment
 from cobkit.generated.profiles import DIALECTS
 from cobkit.workspace import Workspace
 
+CONFLICT = "this is a mark of a merge conflict; keep one side, and delete the marks"
+_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 # A line that starts with a dot is not split into tokens.
 _COUNTED = rf"(?m:^\.[a-z].*)|{TOKEN.pattern}"
 _ANNOUNCED = sorted([d for d in DIALECTS.values() if d.first_line], key=lambda dialect: -len(dialect.first_line))
@@ -34,6 +36,8 @@ class Source:
         self.lines = code.split("\n")
         """These have no comments."""
         self.has_odd_characters = has_odd_characters(code)
+        self.conflict_line = _conflict_line(code)
+        """This line has the first mark of a merge conflict. It counts from 1, and is 0 if there is none."""
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
@@ -83,6 +87,17 @@ class Source:
             width = len(self.lines[line].strip())
             column = len(self.lines[line].rstrip()) - width
         return Span(self.path, line + 1, column + 1, width, self._written[line])
+
+
+def _conflict_line(code: str) -> int:
+    starts = []
+    for mark in _CONFLICT_MARKS:
+        start = code.find(mark)
+        while start > 0 and code[start - 1] != "\n":
+            start = code.find(mark, start + 1)
+        if start >= 0:
+            starts.append(start)
+    return code.count("\n", 0, min(starts)) + 1 if starts else 0
 
 
 shared_source = lru_cache(64)(Source)

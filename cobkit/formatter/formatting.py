@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from cobkit.base import limits
-from cobkit.base.diagnostics import refusal
+from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, refusal
 from cobkit.bos.lexer import COMMENT_OR_STRING
-from cobkit.bos.sources import Source
+from cobkit.bos.sources import CONFLICT, Source
 from cobkit.formatter.layout import lay_out
 from cobkit.formatter.lines import CODE, classify
 from cobkit.formatter.spacing import SPACES
@@ -21,6 +21,8 @@ def format_text(text: str, path: str = "") -> str:
     source = Source(path, text)
     if len(source.lines) > limits.FORMATTED_LINES:
         raise refusal(path, f"the file is longer than the limit of {limits.FORMATTED_LINES} lines for formatting")
+    if source.conflict_line:
+        raise CobkitError(Diagnostic(ERROR, "", CONFLICT, source.span(source.conflict_line - 1)))
     result = lay_out(text, source)
     if result != text and _content(Source(path, result)) != _content(source):
         raise refusal(path, "formatting would change more than white space, so the file is left as it is")
