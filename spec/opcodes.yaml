@@ -9,6 +9,7 @@
   inline: [piece, axis]
   pops: [{speed: distance}, {target: distance}]
   bos: ["move {piece} to {axis} {target} speed {speed}"]
+  lua: "Move({piece}, {axis}, {target}, {speed})"
   signed: target
   starts: move
   engines: {ta: runs, tak: runs, spring: runs}
@@ -20,6 +21,7 @@
   inline: [piece, axis]
   pops: [{speed: angle}, {target: angle}]
   bos: ["turn {piece} to {axis} {target} speed {speed}"]
+  lua: "Turn({piece}, {axis}, {target}, {speed})"
   signed: target
   starts: turn
   engines: {ta: runs, tak: runs, spring: runs}
@@ -33,6 +35,7 @@
   bos:
     - "spin {piece} around {axis} speed {speed}"
     - "spin {piece} around {axis} speed {speed} accelerate {acceleration}"
+  lua: "Spin({piece}, {axis}, {speed}, {acceleration})"
   signed: speed
   starts: spin
   engines: {ta: runs, tak: runs, spring: runs}
@@ -46,6 +49,7 @@
   bos:
     - "stop-spin {piece} around {axis}"
     - "stop-spin {piece} around {axis} decelerate {deceleration}"
+  lua: "StopSpin({piece}, {axis}, {deceleration})"
   stops: spin
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Slows a spinning piece to rest; a deceleration of 0 stops it at once.
@@ -55,6 +59,7 @@
   word: 0x10005000
   inline: [piece]
   bos: ["show {piece}"]
+  lua: "Show({piece})"
   does: show
   engines:
     ta: runs
@@ -67,6 +72,7 @@
   word: 0x10006000
   inline: [piece]
   bos: ["hide {piece}"]
+  lua: "Hide({piece})"
   does: hide
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Makes a piece invisible.
@@ -113,6 +119,7 @@
   inline: [piece, axis]
   pops: [{target: distance}]
   bos: ["move {piece} to {axis} {target} now"]
+  lua: "Move({piece}, {axis}, {target})"
   signed: target
   places: move
   engines: {ta: runs, tak: runs, spring: runs}
@@ -124,6 +131,7 @@
   inline: [piece, axis]
   pops: [{target: angle}]
   bos: ["turn {piece} to {axis} {target} now"]
+  lua: "Turn({piece}, {axis}, {target})"
   signed: target
   places: turn
   engines: {ta: runs, tak: runs, spring: runs}
@@ -151,6 +159,7 @@
   inline: [piece]
   pops: [{type: sfx}]
   bos: ["emit-sfx {type} from {piece:sum}"]
+  lua: "EmitSfx({piece}, {type})"
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Emits an effect, such as smoke or a wake, from a piece.
   source: [IMP, TAKE, REC]
@@ -162,6 +171,7 @@
   bos:
     - "scale {piece} to {target} speed {speed}"
     - "scale {piece} to {axis} {target} speed {speed}"
+  lua: "Scale({piece}, {target}, {speed})"
   starts: scale
   since: {spring: "2025.06.06"}
   engines: {spring: runs}
@@ -173,6 +183,7 @@
   inline: [piece]
   pops: [{target: distance}]
   bos: ["scale {piece} to {target} now", "scale {piece} to {axis} {target} now"]
+  lua: "Scale({piece}, {target})"
   places: scale
   since: {spring: "2025.06.06"}
   engines: {spring: runs}
@@ -185,6 +196,7 @@
   word: 0x10011000
   inline: [piece, axis]
   bos: ["wait-for-turn {piece} around {axis}"]
+  lua: "WaitForTurn({piece}, {axis})"
   waits: turn
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Pauses the thread until a piece has finished turning about an axis.
@@ -194,6 +206,7 @@
   word: 0x10012000
   inline: [piece, axis]
   bos: ["wait-for-move {piece} along {axis}"]
+  lua: "WaitForMove({piece}, {axis})"
   waits: move
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Pauses the thread until a piece has finished moving along an axis.
@@ -204,6 +217,7 @@
   aliases: [WAIT_FOR_SCALE]
   inline: [piece]
   bos: ["wait-for-scale {piece}", "wait-for-scale {piece} along {axis}"]
+  lua: "WaitForScale({piece})"
   waits: scale
   since: {spring: "2025.06.06"}
   engines: {spring: runs}
@@ -214,6 +228,7 @@
   word: 0x10013000
   pops: [{milliseconds: number}]
   bos: ["sleep {milliseconds}"]
+  lua: "Sleep({milliseconds})"
   waits: time
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Pauses the thread for a number of milliseconds.
@@ -581,6 +596,7 @@
   pops: [{low: number}, {high: number}]
   pushes: true
   bos: ["rand({low}, {high})"]
+  lua: "math.random({low}, {high})"
   does: rand
   engines: {ta: runs, tak: runs, spring: runs}
   doc: A random number from low to high, both included.
@@ -591,6 +607,7 @@
   pops: [{port: port}]
   pushes: true
   bos: ["get {port}"]
+  lua: "GetUnitValue({port})"
   access: get
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Reads a port.
@@ -641,6 +658,7 @@
   inline: [script, count]
   pops: [{arguments: list}]
   bos: ["start-script {script}({arguments})"]
+  lua: "StartThread({script}, {arguments})"
   flow: start
   engines:
     ta: runs
@@ -690,6 +708,7 @@
   inline: [script, count]
   pops: [{arguments: list}]
   bos: ["batch-lua {script}({arguments})"]
+  lua: "cob.callGadget({script}, {arguments})"
   does: call_lua
   since: {spring: "2025.06.02"}
   engines: {spring: runs}
@@ -741,6 +760,7 @@
   word: 0x10067000
   pops: [{mask: number}]
   bos: ["signal {mask}"]
+  lua: "Signal({mask})"
   does: signal
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Ends every thread of the unit whose mask shares a bit with this one, the sender too.
@@ -750,6 +770,7 @@
   word: 0x10068000
   pops: [{mask: number}]
   bos: ["set-signal-mask {mask}"]
+  lua: "SetSignalMask({mask})"
   does: set_mask
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Chooses the signals that end this thread.
@@ -770,6 +791,7 @@
   inline: [piece]
   pops: [{flags: explode}]
   bos: ["explode {piece} type {flags}"]
+  lua: "Explode({piece}, {flags})"
   does: explode
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Throws a copy of a piece off the unit, or draws an explosion at it.
@@ -784,6 +806,7 @@
     - "play-sound({sound}, {volume})"
     - "play-sound({volume}, {sound})"
     - "play-sound {sound} {volume}"
+  lua: "cob.playSound({sound}, {volume})"
   does: effect
   engines:
     tak: {status: runs, note: "The operand is a priority."}
@@ -822,6 +845,7 @@
   word: 0x10082000
   pops: [{port: port}, {value: number}]
   bos: ["set {port} to {value}"]
+  lua: "SetUnitValue({port}, {value})"
   access: set
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Writes a port.
@@ -831,6 +855,7 @@
   word: 0x10083000
   pops: [{unit: number}, {piece: piece}, {mode: number}]
   bos: ["attach-unit {unit} to {piece}", "attach-unit {unit} to {piece} {mode}"]
+  lua: "Spring.UnitScript.AttachUnit({piece}, {unit})"
   does: attach
   engines:
     ta: {status: runs, note: "The low two bits of mode set how the cargo moves."}
@@ -843,6 +868,7 @@
   word: 0x10084000
   pops: [{unit: number}]
   bos: ["drop-unit {unit}"]
+  lua: "Spring.UnitScript.DropUnit({unit})"
   does: drop
   engines: {ta: runs, tak: runs, spring: runs}
   doc: Releases a carried unit.

@@ -50,6 +50,7 @@ COMMANDS = {
     "simulate": Command("simulate", "play a unit's life without the game", "simulate scripts/tank.bos --html run.html"),
     "view": Command("view", "see a unit move in a browser while you edit it", "view scripts/tank.bos"),
     "test": Command("test", "run scenario files", "test tests --junit results.xml"),
+    "lua": Command("lua", "convert scripts to Lua unit scripts, and prove the result", "lua mygame -o converted"),
     "fmt": Command("fmt", "format BOS source", "fmt scripts --check"),
     "lsp": Command("lsp", "serve an editor over standard input and output", "lsp"),
 }

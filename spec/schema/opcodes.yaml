@@ -37,6 +37,12 @@ items:
             properties:
               text: {$ref: "common#/$defs/text"}
               from_stack: {description: Nothing is pushed for the items left out., const: true}
+    lua:
+      description: >-
+        The call that does it in a Lua unit script. Without one, an operator is made from `compute`, an opcode is
+        written like another with the same meaning, and an effect such as GLOW_UP calls Spring.UnitScript.GlowUp.
+      type: string
+      pattern: '^[A-Za-z_][\w.]*\((\{\w+\}(, \{\w+\})*)?\)$'
     precedence: {description: Of its binary spellings; higher binds tighter., type: integer, minimum: 1, maximum: 59}
     associative: {type: boolean}
     compute: {$ref: "#/$defs/compute"}

@@ -254,3 +254,13 @@ def test_a_new_engine_works_in_every_command(project, engine, archive):
     assert json.loads((project / "statuses.json").read_text()) == dict.fromkeys(commands, 0), result.stderr.decode()
     assert f".engine {engine}" in (project / f"{engine}.coba").read_text()
     assert f'engine = "{engine}"' in (game / "cobkit.toml").read_text()
+
+
+def test_they_convert_to_lua(project):
+    statements = ["glide lamp to x-axis [2] speed [4];", "sleep rand(1, 200) @> 100;", "set MANA to 1;"]
+    (project / "gliding.bos").write_text(f"piece lamp; Create() {{ {' '.join(statements)} }}")
+    result = run(project, "cobkit", "lua", "gliding.bos", "lamp.bos", "-o", "lua", "--engine", "spring")
+    assert b"2 scripts: 2 same" in result.stdout
+    gliding = (project / "lua/gliding.lua").read_text()
+    assert "Move(lamp, x_axis, -5, 10)\n\tSleep(math.max(math.random(1, 200), 100))\n\tSetUnitValue(MANA, 1)" in gliding
+    assert "Spring.UnitScript.Glow(lamp, 3)" in (project / "lua/lamp.lua").read_text()

@@ -47,6 +47,7 @@ class Opcode(NamedTuple):
     waits: str = ""
     access: str = ""
     does: str = ""
+    lua: str = ""
     since: dict[str, str] | None = None
 
     def __hash__(self) -> int:

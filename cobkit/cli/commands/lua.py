@@ -1,0 +1,74 @@
+"""This module is the `lua` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections import Counter
+from functools import partial
+
+from cobkit.base.diagnostics import CobkitError, Diagnostic
+from cobkit.base.settings import Settings
+from cobkit.cli import console, options, workers
+from cobkit.transpiler.driver import LuaConversion, name_files, prove_conversion, translate_file
+from cobkit.transpiler.install import find_scripts, needs_of, write_conversion
+
+
+def configure_lua(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of `lua`."""
+    options.add_paths(parser, "sources, binaries, folders or games; by default, the game in use")
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder that gets the Lua scripts")
+    parser.add_argument("-f", "--force", action="store_true", help="replace files that differ")
+    options.add_source_settings(parser)
+    options.add_base(parser)
+    options.add_format(parser)
+
+
+def run_lua(arguments: argparse.Namespace) -> int:
+    """Runs `lua`, and returns its exit status."""
+    folder, workspace, settings = arguments.output, workers.workspace(), options.settings_of(arguments)
+    if os.path.lexists(folder) and not os.path.isdir(folder):
+        raise console.WrongCall(f"-o takes a folder, and {folder} is a file")
+    paths, problems = find_scripts(options.expand(arguments.paths) or [options.default_path()], workspace)
+    translated = workers.run_all(partial(workers.collecting, _translate, settings), paths, arguments.jobs)
+    named = name_files(translated, folder)
+    proved = workers.run_all(partial(workers.collecting, _prove, settings), named, arguments.jobs)
+    conversions = [_write(conversion, folder, arguments.force) for conversion in proved]
+    needs = needs_of(conversions, folder, workspace)
+    if arguments.format == "json":
+        console.report(problems)
+        console.out_json([conversion.record() for conversion in conversions])
+        for line in needs:
+            console.say(line)
+    else:
+        _print(conversions, problems, needs)
+    return int(bool(problems) or any(conversion.status != "same" for conversion in conversions))
+
+
+def _translate(settings: Settings, path: str) -> LuaConversion:
+    return translate_file(settings, workers.workspace(), path)
+
+
+def _prove(settings: Settings, conversion: LuaConversion) -> LuaConversion:
+    return prove_conversion(settings, workers.workspace(), conversion)
+
+
+def _write(conversion: LuaConversion, folder: str, may_replace: bool) -> LuaConversion:
+    try:
+        write_conversion(conversion, folder, may_replace)
+    except CobkitError as error:
+        return conversion.failed(error)
+    return conversion
+
+
+def _print(conversions: list[LuaConversion], problems: list[Diagnostic], needs: list[str]) -> None:
+    console.out_diagnostics(problems)
+    for conversion in conversions:
+        origin = "" if conversion.source else " (from the binary)"
+        output = f" -> {conversion.output}{origin}" if conversion.output else ""
+        console.out_lines([f"{conversion.status:8}{conversion.script}{output}"])
+        console.out_lines([f"{'':8}note: {caution}" for caution in conversion.cautions if conversion.output])
+        console.out_diagnostics([conversion.problem] if conversion.problem else [])
+    counts = Counter(conversion.status for conversion in conversions)
+    summary = f"{counts['same']} same, {counts['differs']} differ, {counts['error']} not converted"
+    console.out_lines([f"{console.count(len(conversions), 'script')}: {summary}", *needs])

@@ -1,0 +1,1 @@
+"""This package converts unit scripts to Lua, and proves that the result behaves the same."""

@@ -1,0 +1,199 @@
+"""Scripts become Lua that reads well and does the same."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from cobkit.generated.profiles import ENGINES
+from helpers import EXAMPLE
+
+from cobkit.base.settings import Settings
+from cobkit.loader import load_script
+from cobkit.lua.script import load_lua
+from cobkit.transpiler.proof import first_difference
+from cobkit.workspace import Workspace
+
+OPTIONS = ("--engine", "spring", "-o", "out", "-j", "1", "--format", "json")
+
+
+@pytest.fixture
+def convert(cli, write):
+    """Converts a source, checks that it is the same, and returns its Lua."""
+
+    def run(source, *options):
+        write("a.bos", source)
+        (record,) = json.loads(cli("lua", "a.bos", *OPTIONS, *options).out)
+        assert (record["status"], record["reason"]) == ("same", None)
+        return Path(record["output"]).read_text(encoding="latin-1")
+
+    return run
+
+
+def probes(*expressions):
+    """Each call of a gadget shows a value to the proof."""
+    return "".join(f"call-script lua_Probe({expression});\n" for expression in expressions)
+
+
+def test_numbers_are_whole_and_truth_is_a_number(convert):
+    values = [
+        "a / b",
+        "a % b",
+        "b / 0",
+        "a / (b - 2)",
+        "(a < b) + !a",
+        "a && b",
+        "a XOR b",
+        "a & 255",
+        "a | b",
+        "a ^ b",
+    ]
+    values += ["~a", "-a - -b", "!(a == b) * 3", "a - (b - 1)", "0 && rand(1, 9)", "rand(1, 9)", "<1.5> + [0.3]"]
+    lua = convert(f"piece base; lua_Probe() {{ }} Create() {{ var a, b; a = -7; b = 2; {probes(*values)} }}")
+    assert 'cob.callGadget("Probe", cob.div(a, b))' in lua
+
+
+def test_a_thread_starts_later_with_its_arguments_reversed(convert):
+    lua = convert(
+        f"piece base; static-var x; lua_Probe() {{ }} Show3(a, b, c) {{ {probes('a', 'b', 'c', 'x')} }}"
+        "Create() { start-script Show3(1, 2); call-script Show3(3); x = 5; }"
+    )
+    assert "StartThread(Show3, 2, 1, 0)" in lua
+
+
+def test_loops_break_and_continue(convert):
+    convert(
+        "piece base; lua_Probe() { } Create() { var i; for (i = 0; i < 9; ++i) {"
+        f"if (i == 2) continue; if (i == 5) {{ break; sleep 1; }} {probes('i')} }} {probes('i')} }}"
+    )
+
+
+def test_a_walk_keeps_its_step_whatever_frame_a_call_in_comes_in(convert):
+    lua = convert(
+        """piece leg; static-var walking;
+        Walk() { while (TRUE) { if (walking) {
+            turn leg to z-axis <30> speed <300>; move leg to x-axis [1] speed [10]; wait-for-turn leg around z-axis;
+            turn leg to z-axis <-30> now; move leg to x-axis [0] speed 0; } sleep 10; } }
+        Create() { start-script Walk(); spin leg around y-axis speed <50> accelerate <1>; }
+        StartMoving() { walking = TRUE; sleep 100; stop-spin leg around y-axis; }
+        StopMoving() { walking = FALSE; turn leg to z-axis <0> speed <90>; }"""
+    )
+    assert "Turn(leg, z_axis, -rad(30), rad(300))" in lua
+    assert "Move(leg, x_axis, -2.5, 25)" in lua
+    assert "if walking then" in lua
+
+
+def test_out_parameters_become_results(convert):
+    lua = convert(
+        """piece base, flare1, flare2; static-var gun;
+        AimPrimary(heading, pitch) { turn base to y-axis heading now; return heading < <170>; }
+        AimFromPrimary(piecenum) { piecenum = base; }
+        QueryPrimary(piecenum) { piecenum = flare1 + gun; }
+        FirePrimary() { show flare1; gun = !gun; }
+        BlockShot1(target, block) { block = gun > 1; }
+        TargetWeight1(target, weight) { weight = weight / 2; }
+        Killed(severity, corpsetype) { sleep 100; explode base type FALL | SMOKE; return severity / 25; }"""
+    )
+    assert "function script.AimFromWeapon1()\n\treturn base\nend" in lua
+    assert "ShowFlare(flare1)" in lua
+    assert "Explode(base, SFX.FALL + SFX.SMOKE)" in lua
+
+
+def test_names_and_comments_stay_text(convert):
+    lua = convert(
+        b"//[[ open\npiece end, Turn; static-var local, math;\n/* ]] error('x')\r os.exit() \x1b caf\xe9 */\n"
+        b"#define then 40 // --]] wait\nfunction(nil) { sleep then; local = nil + math; }\n"
+        b"Create() { call-script function(1); turn end to x-axis <5> now; hide Turn; /*[[*/ }"
+    )
+    for line in ("-- [[ open", "-- ]] error('x')", "local then_ = 40 -- --]] wait", "function function_(nil_)", "café"):
+        assert line in lua
+
+
+def test_the_limits_of_lua_are_kept(convert):
+    pieces, statics, variables = ([f"{letter}{number}" for number in range(220)] for letter in "psv")
+    body = "".join(f"hide {p}; {s} = {s} + 1; {v} = {v} + {s};" for p, s, v in zip(pieces, statics, variables))
+    lua = convert(
+        f"piece {', '.join(pieces)}; static-var {', '.join(statics)}; lua_Probe() {{ }}"
+        f"Create() {{ var {', '.join(variables)}; {body} {probes('v0', 'v219')} }}"
+    )
+    assert "more.v219" in lua
+
+
+def test_a_script_that_an_old_compiler_left_open_runs_on(convert):
+    source = "piece a; Create() { if (0) { return 0; } } // Kept.\nNext() { hide a; return 0; }"
+    lua = convert(source, "--dialect", "scriptor")
+    assert "return Next()" in lua
+    assert "-- Kept." in lua
+
+
+def test_a_goto_is_an_error_with_its_line(cli, write):
+    write("a.bos", "piece a;\nCreate() {\nif (rand(0, 1)) goto inside;\nwhile (1) { hide a;\ninside: sleep 99; } }")
+    result = cli("lua", "a.bos", *OPTIONS)
+    (record,) = json.loads(result.out)
+    assert (result.status, record["status"], record["output"]) == (1, "error", None)
+    assert record["reason"] == "Lua 5.1 has no goto; write this with 'if' and 'while' (a.bos:3)"
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message", "line"),
+    [
+        ("rad(40)", "rad(43)", "'arm' is turned", 3),
+        ("Sleep(500)", "Sleep(600)", "the script does emit-sfx 1025 of 'base' at tick 16", 5),
+        ("return arm", "return base", "gives 'arm' at tick 0, and in Lua 'base'", 8),
+        ("Sleep(500)", "Slep(500)", "attempt to call global 'Slep'", 0),
+    ],
+)
+def test_the_proof_finds_a_change(convert, write, old, new, message, line):
+    lua = convert(
+        "piece base, arm;\nCreate() {\nturn arm to x-axis <40> speed <90>;\nsleep 500;\nemit-sfx 1025 from base;\n}\n"
+        "AimPrimary() { return 1; }\nQueryPrimary(p) { p = arm; }"
+    )
+    assert old in lua
+    write("out/a.lua", lua.replace(old, new))
+    workspace = Workspace()
+    script = load_script("a.bos", Settings(engine="spring"), workspace)
+    difference = first_difference(script, load_lua("out/a.lua", ENGINES["spring"], workspace), None, None)
+    assert message in difference.message
+    assert difference.line.line == line
+    assert difference.lua_line.line > 0
+
+
+def test_a_game_shares_its_header_and_passes_its_scenarios(cli):
+    shutil.copytree(EXAMPLE, "game")
+    records = json.loads(cli("lua", "game", "-o", "game/scripts", "-j", "1", "--format", "json").out)
+    assert [(record["status"], record["reason"]) for record in records] == [("same", None)] * 4
+    assert sorted(path.name for path in Path("game/scripts/include").iterdir()) == ["cob.lua", "damage.lua"]
+    for path in Path("game/tests").iterdir():
+        path.write_text(path.read_text().replace(".bos", ".lua"))
+    for path in Path("game/units").glob("*.lua"):
+        path.write_text(path.read_text().replace(".cob", ".lua"))
+    assert cli("test", "game", "-j", "1").status == 0
+
+
+def test_a_stale_source_is_left_for_its_binary(cli, write):
+    write("game/modinfo.lua", "return {}")
+    write("game/scripts/a.bos", "piece a; Create() { sleep 111; hide a; }")
+    assert cli("compile", "game/scripts/a.bos", "-o", "game/scripts/a.cob").status == 0
+    write("game/scripts/a.bos", "piece a; Create() { sleep 222; show a; }")
+    (record,) = json.loads(cli("lua", "game", *OPTIONS).out)
+    assert (record["status"], record["source"]) == ("same", None)
+    assert "Sleep(111)" in Path("out/a.lua").read_text()
+
+
+def test_no_file_is_replaced_unasked(cli, write):
+    write("a.bos", "piece a; Create() { hide a; }")
+    write("out/a.lua", "-- mine")
+    (record,) = json.loads(cli("lua", "a.bos", *OPTIONS).out)
+    assert (record["status"], Path("out/a.lua").read_text()) == ("error", "-- mine")
+    assert "--force" in record["reason"]
+    assert cli("lua", "a.bos", *OPTIONS, "--force").status == 0
+    assert cli("lua", "a.bos", *OPTIONS).status == 0
+
+
+def test_a_difference_names_both_lines(cli, write):
+    write("a.bos", "// Wraps.\npiece a;\nCreate() {\nvar x;\nx = 2000000000;\nif (x + x < 0)\nemit-sfx 1025 from a;\n}")
+    (record,) = json.loads(cli("lua", "a.bos", *OPTIONS).out)
+    line = Path("out/a.lua").read_text().split("\n").index("\t\tEmitSfx(a, 1025)") + 1
+    assert record["status"] == "differs"
+    assert record["reason"].endswith(f"and the Lua does nothing (a.bos:7 and {Path('out/a.lua')}:{line})")
