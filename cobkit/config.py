@@ -141,6 +141,10 @@ class Config:
         """Tells whether an exception, and not just the top of the file, gives a source this key."""
         return any(key in exception for exception in self._exceptions_of(source))
 
+    def is_named(self, source: str) -> bool:
+        """Tells whether an exception names this very source, and not only its folder or a pattern."""
+        return self._name(source) in self._named
+
     def hold(self, path: str, checksum: str) -> HeldBinary | None:
         """Returns the line that holds a unit's binary. The line follows a pair that was renamed or moved."""
         own = self._held.get(self._name(path))

@@ -76,13 +76,11 @@ def test_values_that_meet_by_chance_after_all_were_doubled_tell_nothing(write):
     refusal(write("a.bos", text.format(8, 10)))
 
 
-def test_a_unit_that_no_longer_tells_takes_the_one_scale_of_its_game(write):
+def test_a_unit_that_no_longer_tells_is_refused_whatever_the_other_units_have(write):
     write("modinfo.lua", "")
     pair(write, "scripts/sea/b", unit(1, 2), linear_scale=65536)
     pair(write, "scripts/a", unit(1, 2), linear_scale=65536)
-    built = cobkit.compile_file(write("scripts/a.bos", unit(2, 4)))
-    assert built.cob == build(unit(2, 4), linear_scale=65536).cob
-    assert [warning.rule for warning in built.warnings] == ["unknown-scale"]
+    assert "65536 in b.bos, but 163840 in most games" in refusal(write("scripts/a.bos", unit(2, 4)))
     pair(write, "scripts/air/c", unit(1, 2))
     assert "163840 in c.bos, but 65536 in b.bos" in refusal("scripts/a.bos")
 

@@ -113,7 +113,7 @@ def test_init_anew_does_not_give_a_renamed_source_the_usual_scale(mixed, cli):
     assert "cannot tell the linear scale" in cli("build").err
 
 
-@pytest.mark.parametrize("factor", [1.2, 2])
+@pytest.mark.parametrize("factor", [0.5, 1.2, 2, 3])
 def test_the_only_unit_at_its_scale_is_not_given_the_games_after_an_edit(mixed, cli, write, factor):
     write("scripts/radar.bos", RADAR.replace("[4]", f"[{4 * factor}]").replace("[3]", f"[{3 * factor}]"))
     before = binaries()
@@ -145,6 +145,13 @@ def test_the_default_in_a_new_cobkit_toml_is_no_evidence_for_a_lone_unit(cli, wr
     before = binaries()
     assert "cannot tell the linear scale" in cli("build", "scripts/radar.bos").err
     assert binaries() == before
+
+
+def test_a_pair_that_comes_into_a_folder_with_an_exception_keeps_its_scale(cli, write):
+    write("cobkit.toml", 'format = 1\n[[exceptions]]\nlinear_scale = 65536\nfiles = ["scripts/sea"]')
+    pair(write, "sea/tank")
+    assert "its linear scale is 163840" in cli("build").err
+    assert binaries()["scripts/sea/tank.cob"] == compiled(TANK)
 
 
 def test_a_scale_from_a_flag_is_not_undone_by_the_next_build(mixed, cli, write):

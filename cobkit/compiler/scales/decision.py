@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 RULE = "unknown-scale"
 SCALE_KINDS = {LINEAR: "linear", ANGULAR: "angular"}
-_MOST_GROWTH = 2.4
-"""An edit that makes distances longer by less than this is taken to be likely."""
 UNITS = {LINEAR: "[1]", ANGULAR: "<1>"}
 
 
@@ -167,13 +165,9 @@ class _Question:
         is_marked = bool(config and config.has_exception(code.path, "linear_scale")) and not claims and not binary.cob
         if bracket == LINEAR or is_edited:
             claims += game_scales(code.path, bracket, self._workspace)
-        if bracket == LINEAR and (is_marked or (is_edited and not claims)):
-            claims += map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in other games"))
-        elif bracket == LINEAR and is_edited:
-            # This may be the game's only unit at the other scale, where the edit would be an ordinary one.
-            for scale, growth in self._growths(old_words).items():
-                if 1 < growth < _MOST_GROWTH:
-                    claims.append(ScaleClaim(scale, f"if its distances were made about {growth:.2g} times as long"))
+        if bracket == LINEAR and (is_marked or is_edited):
+            # However alike the other units are, this may be the only one at its scale.
+            claims += map(ScaleClaim, USUAL_SCALES[bracket], ("in most games", "in some games"))
         if bracket == ANGULAR and is_edited:
             roundest = evidence.roundest_angular_scales(old_words)
             if (claims[0].scale if claims else default) not in roundest:
@@ -182,16 +176,12 @@ class _Question:
         if len({claim.scale for claim in claims}) > 1:
             return self._refuse(claims)
         choice = ScaleChoice(claims[0].scale, "game") if claims else ScaleChoice(default, "default")
-        if (
-            bracket == ANGULAR
-            or (binary.data is None and not binary.errors)
-            or (claims and binary.cob and not is_edited)
-        ):
+        if bracket == ANGULAR or (binary.data is None and not binary.errors) or (claims and binary.cob):
             return choice
         source = f"as it is {claims[0].reason}" if claims else "by default"
         message = (
             f"{os.path.basename(binary.path or '')} does not tell the linear scale, so [1] is "
-            f"{format_scale(choice.value)}, {source}; if that is wrong, add a '.linear_scale' line{self._unusual_fit()}"
+            f"{format_scale(choice.value)}, {source}; if that is wrong, add a '.linear_scale' line"
         )
         return choice._replace(problem=self._diagnose(WARNING, message))
 
@@ -202,7 +192,7 @@ class _Question:
         if config is None or not evidence.telling_positions(code, bracket):
             return choice
         if config.has_exception(code.path, f"{SCALE_KINDS[bracket]}_scale"):
-            return self._check_exception(choice)
+            return self._check_exception(choice, config.is_named(code.path))
         told = self._told()
         records = records_around(binary.path or code.path, workspace)
         record = records.find(code, binary)
@@ -229,13 +219,14 @@ class _Question:
             return self._refuse([ScaleClaim(choice.value, f"at the top of {CONFIG_NAME}"), *claims])
         return choice
 
-    def _check_exception(self, choice: ScaleChoice) -> ScaleChoice:
-        """Checks, by the records alone, that no other unit has taken the name which has this exception."""
+    def _check_exception(self, choice: ScaleChoice, is_named: bool) -> ScaleChoice:
+        """Checks that no other unit has taken the name, or has come into the folder, which has this exception."""
         code, binary, bracket = self._code, self._binary, self._bracket
         records = records_around(binary.path or code.path, self._workspace)
         record = records.find(code, binary)
         if record is None:
-            return choice
+            told = self._told() if bracket == LINEAR and not is_named else []
+            return self._conflict(choice, told[0]) if told and choice.value not in told else choice
         if record.source != records.name_of(code.path):
             old = record.linear if bracket == LINEAR else None
             return self._conflict(choice, old) if old and old != choice.value else choice
@@ -253,14 +244,6 @@ class _Question:
         )
         problem = self._diagnose(WARNING, f"{os.path.basename(self._binary.path or '')} disagrees: {conflict}")
         return choice._replace(problem=problem, conflict=conflict)
-
-    def _growths(self, old_words: set[int]) -> dict[float, float]:
-        """Returns, for each usual linear scale, how the largest distance of the source compares with the binary's."""
-        constants = [self._code.words[position] for position in evidence.telling_positions(self._code, LINEAR)]
-        return {
-            scale: max([abs(Scales(scale, scale, "truncate").value_of(c)) for c in constants]) / max(old_words)
-            for scale in USUAL_SCALES[LINEAR]
-        }
 
     def _told(self) -> list[float]:
         return self._evidence.scales(self._bracket) if self._evidence else []
