@@ -141,7 +141,7 @@ def problems_of(script: str, data: bytes, unit: str, workspace: Workspace) -> Co
     return Counter((finding.rule, finding.script) for finding in found if finding.severity != "info")
 
 
-def run_game(folder: Path, per_kind: int, seed: int) -> list[dict[str, object]]:
+def run_game(folder: Path, kinds: list[str], per_kind: int, seed: int) -> list[dict[str, object]]:
     """Returns a record for each planted fault."""
     workspace = Workspace()
     game = game_around(str(folder), workspace)
@@ -150,7 +150,8 @@ def run_game(folder: Path, per_kind: int, seed: int) -> list[dict[str, object]]:
     texts: dict[str, str] = {}
     before: dict[str, Counter[tuple[str, str]]] = {}
     records: list[dict[str, object]] = []
-    for kind, (fits, edit) in KINDS.items():
+    for kind in kinds:
+        fits, edit = KINDS[kind]
         planted = 0
         for unit in Random(f"{seed} {kind}").sample(units, len(units)):
             if planted == per_kind or not fits(unit):
@@ -176,17 +177,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="+", type=Path, help="the folders of Spring games")
     parser.add_argument("--per-kind", type=int, default=10, help="the number of units of each game for each kind")
+    parser.add_argument(
+        "--kinds", nargs="+", choices=KINDS, default=list(KINDS), metavar="KIND", help="by default, all"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--records", type=Path, help="also write each result to this JSON file")
     arguments = parser.parse_args()
     records = []
     for folder in arguments.games:
-        found = run_game(folder, arguments.per_kind, arguments.seed)
+        found = run_game(folder, arguments.kinds, arguments.per_kind, arguments.seed)
         records += [{"game": folder.name, **record} for record in found]
     if arguments.records:
         arguments.records.write_text(json.dumps(records, indent=1))
     print("| Fault | Planted | Found | Rate |\n|---|---|---|---|")
-    for kind in [*KINDS, "all"]:
+    for kind in [*arguments.kinds, "all"]:
         own = [record for record in records if kind in ("all", record["kind"])]
         hits = sum(bool(record["rules"]) for record in own)
         print(f"| {kind[0].upper()}{kind[1:]} | {len(own)} | {hits} | {hits / max(len(own), 1):.0%} |")

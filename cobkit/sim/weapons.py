@@ -46,6 +46,9 @@ _AHEAD: Final = AimTarget(0, 0)
 class WeaponObserver:
     """An observer is told what a weapon does. This one does nothing with it."""
 
+    def on_aim(self, aim: Call) -> None:
+        """The script has begun to aim at a new target, and has run up to its first pause."""
+
     def on_ready(self, thread: Thread) -> None:
         """The script has just reported that the weapon is ready."""
 
@@ -178,7 +181,8 @@ class WeaponDriver:
             self._waiting_aims = [aim for aim in self._waiting_aims if aim.status == PENDING]
             if len(self._waiting_aims) > (0 if self._aimed_at is target and not self.is_ready else 1):
                 return
-        if last is not None and self._aimed_at is target:
+        is_new = self._aimed_at is not target
+        if last is not None and not is_new:
             self.observer.on_reaim(last)
         if not machine.semantics.query_ticks:
             self.query()
@@ -187,6 +191,8 @@ class WeaponDriver:
         values = {"heading": degrees(target.heading), "pitch": degrees(target.pitch)}
         for call in self._callins.play(self._aim_role, self.slot, values, lambda call: self._on_end(call, target)):
             self.aim = call
+            if is_new:
+                self.observer.on_aim(call)
             if not self.reaim_ticks:
                 self._waiting_aims.append(call)
 

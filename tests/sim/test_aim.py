@@ -122,6 +122,21 @@ def test_a_walk_that_swings_the_turret(tank):
     assert tank(edits | {FIRE: walk % "!a" + FIRE}) == []
 
 
+@pytest.mark.parametrize(
+    ("signal", "after", "wanted"),
+    [(4, "", []), (2, "", ["aim-ends-walk"]), (3, "", ["aim-ends-walk"]), (2, "if (a) { start-script Walk(); }", [])],
+)
+def test_an_aim_that_ends_the_walk(write, signal, after, wanted):
+    shutil.copytree(EXAMPLE, "g", ignore=shutil.ignore_patterns("*.cob", "tests"))
+    text = Path("g/scripts/walker.bos").read_text().replace("SIG_WALK 4", f"SIG_WALK {signal}")
+    text = text.replace("static-var ", "static-var a, ").replace("mask SIG_AIM;", f"mask SIG_AIM; {after}")
+    text = text.replace("StartMoving()\n{", "StartMoving() { a = 1;").replace(
+        "StopMoving()\n{", "StopMoving() { a = 0;"
+    )
+    write("g/scripts/walker.bos", text)
+    assert [finding.rule for finding in play_life("g/scripts/walker.bos")] == wanted
+
+
 def test_a_walk_that_kills_the_aim(tank):
     walk = "Walk() { set-signal-mask 4; while (1) { signal 2; sleep 1; } } StopMoving() { signal 4; }"
     (finding,) = tank({FIRE: walk + "StartMoving() { signal 4; start-script Walk(); }" + FIRE})
@@ -147,6 +162,40 @@ def test_one_aim_that_kills_another(tank, signal, mount, wanted):
 def test_a_weapon_that_rides_on_the_turret_of_another_need_not_wait(tank):
     second = "AimWeapon2(heading, pitch) { return 1; } QueryWeapon2(piecenum) { piecenum = flare; }"
     assert tank({FIRE: second + FIRE, '{ def = "cannon" },': '{ def = "cannon" }, { def = "cannon" },'}) == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "rules"),
+    [
+        ({}, []),
+        ({"wait-for-turn turret around y-axis;": ""}, ["aim-ready-early"]),
+        ({"y-axis heading": "y-axis <0> - heading"}, ["aim-points-elsewhere"]),
+    ],
+)
+def test_a_second_weapon_on_the_turret_does_not_hide_the_faults_of_the_first(tank, edits, rules):
+    second = f"""AimWeapon2(heading, pitch) {{ signal 4; set-signal-mask 4; {HEADING} {PITCH}
+    wait-for-turn turret around y-axis; wait-for-turn gun around x-axis; return 1; }}
+    QueryWeapon2(piecenum) {{ piecenum = flare; }}"""
+    found = tank(edits | {FIRE: second + FIRE, '{ def = "cannon" },': '{ def = "cannon" }, { def = "cannon" },'})
+    assert [finding.rule for finding in found] == rules
+    assert all("weapon 1" in finding.message for finding in found)
+
+
+def test_two_wrong_signs_are_both_found(tank):
+    found = tank({"y-axis heading": "y-axis <0> - heading", "<0> - pitch": "pitch"})
+    causes = [finding.message.rpartition(": ")[2] for finding in found]
+    assert causes == ["the heading must have no minus", "the pitch needs a minus"]
+
+
+def test_an_animation_that_swings_the_turret_does_not_hide_a_wrong_sign(tank):
+    sway = "Sway() { while (1) { turn turret to y-axis <3> speed <200>; sleep 1300; } }"
+    found = tank({"y-axis heading": "y-axis <0> - heading", "hide flare;": "start-script Sway();", FIRE: sway + FIRE})
+    assert any("the heading must have no minus" in finding.message for finding in found)
+
+
+def test_an_aim_that_is_too_slow_is_reported_where_it_waits(tank):
+    (finding,) = tank({"start-script RestoreAfterDelay": "call-script RestoreAfterDelay"})
+    assert (finding.rule, finding.span.text.strip()) == ("aim-never-ready", "sleep restore_delay;")
 
 
 def test_a_weapon_that_another_holds_back_is_measured_alone(tank):

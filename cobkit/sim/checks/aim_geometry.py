@@ -55,6 +55,8 @@ class Barrel:
         """This is the direction of the barrel in the muzzle's own frame."""
         self._carriers = machine.pieces.carriers(muzzle)
         self._followers = [follower for follower in watch.followers if follower.piece in self._carriers]
+        self._mended: list[Repair] = []
+        """These repairs have been reported, so the search for a second cause takes them as made."""
 
     def direction(self, values: list[float]) -> Point:
         """Returns where the barrel points in a pose."""
@@ -66,12 +68,13 @@ class Barrel:
         high = best[0]
         if all([self._heading_error(sample, []) >= _WRONG for sample in best]):
             return self._explain_heading(best[:2], high)
-        if self._check_ends(high):
-            return True
+        return self._check_ends(high) or self._check_pitch(best[:2], high)
+
+    def _check_pitch(self, samples: list[AimSample], high: AimSample) -> bool:
         # One of two turrets that take turns may have been given no target as high as this.
         is_aimed = self._heading_error(high, []) < _WRONG or any([each.angle == PITCH for each in self._followers])
-        if is_aimed and abs(_pitch_of(self.direction(high.goals)) - high.target.pitch) >= _WRONG:
-            return self._explain_pitch(best[:2], high)
+        if is_aimed and abs(_pitch_of(self._repaired(high, [])) - high.target.pitch) >= _WRONG:
+            return self._explain_pitch(samples, high)
         return False
 
     def best_of(self, group: list[AimSample]) -> AimSample:
@@ -83,7 +86,11 @@ class Barrel:
                 best, least = sample, error
             if least < 1:
                 break
-        return best
+        if least < _WRONG:
+            return best
+        # A walk that has pulled the turret away can leave it nearer the target than a wrong turn does.
+        aimed = [sample for sample in group if all([each.follows(sample) for each in self._followers])]
+        return best if best in aimed or not aimed else aimed[-1]
 
     def _explain_heading(self, samples: list[AimSample], high: AimSample) -> bool:
         heading = _side(_heading_of(self.direction(high.goals)))
@@ -104,13 +111,17 @@ class Barrel:
         for turret in turrets:
             for repair in _repairs_of(turret):
                 if all([self._heading_error(sample, [repair]) <= _RIGHT for sample in samples]):
-                    return self._report(ERROR, f"{symptom}: {self._cure(repair)}", turret.position, high)
+                    self._report(ERROR, f"{symptom}: {self._cure(repair)}", turret.position, high)
+                    if repair.axis == _axis_of(turret):
+                        self._mended = [repair]
+                        self._check_pitch(samples, high)
+                    return True
         if turrets:
             return self._report(INFO, symptom, turrets[-1].position, high)
         return self._explain_fixed(HEADING, symptom, high)
 
     def _explain_pitch(self, samples: list[AimSample], high: AimSample) -> bool:
-        pitch = _height(_pitch_of(self.direction(high.goals)))
+        pitch = _height(_pitch_of(self._repaired(high, [])))
         symptom = f"the barrel of weapon {self._slot} points {pitch} when the target is {_height(high.target.pitch)}"
         barrels = [follower for follower in self._followers if follower.angle == PITCH]
         if self._explain_doubling(barrels, symptom, samples):
@@ -191,6 +202,7 @@ class Barrel:
 
     def _repaired(self, sample: AimSample, repairs: list[Repair]) -> Point:
         """Returns where the barrel would point. A repair can change the level pose too, and so the barrel's axis."""
+        repairs = self._mended + repairs
         axis = self._axis_in(_pose_after(self._level, repairs)) if repairs else self._axis
         return self._machine.pieces.direction(self.muzzle, _pose_after(sample, repairs), axis)
 

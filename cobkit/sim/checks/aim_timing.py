@@ -56,6 +56,10 @@ class Follower:
         """Returns how far a value of the channel is from the one that the target calls for."""
         return abs(signed_angle(value - self.sign * angle_of(target, self.angle) - self.offset))
 
+    def follows(self, sample: AimSample) -> bool:
+        """Tells whether the channel is on its way to the value that the target of a sample calls for."""
+        return self.miss(sample.goals[self.channel], sample.target) <= (_CLOSE if self.angle == HEADING else _EXACT)
+
 
 class AimSample:
     """A sample is the pose of the unit at a moment when a weapon aimed."""
@@ -95,6 +99,7 @@ class AimWatch(WeaponObserver):
         self.followers: list[Follower] = []
         self.bursts: list[list[int]] = []
         """Each has the muzzle of each of its projectiles."""
+        self._own_channels: set[int] = set()
         self._disturbances = 0
         self._twitches = 0
         self._has_reported = False
@@ -104,6 +109,12 @@ class AimWatch(WeaponObserver):
         self._target_since = self._machine.tick
         if is_measured:
             self.samples[target] = []
+
+    def on_aim(self, aim: Call) -> None:
+        """Notes what the weapon's own script turns, before that of another weapon can overwrite it."""
+        if self.weapon.target in self.samples:
+            causes = self._machine.motion.causes
+            self._own_channels.update([channel for channel in causes if causes[channel][0].call is aim])
 
     def on_ready(self, thread: Thread) -> None:
         """Takes the first sample for a target."""
@@ -150,6 +161,13 @@ class AimWatch(WeaponObserver):
         """Tells whether the weapon became ready for each of the three targets that show what its turret is."""
         return all(self.ready_samples()[:3])
 
+    def is_overruled(self) -> bool:
+        """Tells whether another weapon has the last word on a turn that this one makes too."""
+        samples = [sample for group in self.samples.values() for sample in group]
+        channels = [follower.channel for follower in self.followers if follower.channel in self._own_channels]
+        causes = [sample.causes[channel] for sample in samples for channel in channels if channel in sample.causes]
+        return any([self._is_of_other_weapon(thread) for thread, _ in causes])
+
     def has_turned(self, target: AimTarget) -> bool:
         """Tells whether some piece is on its way to the heading of a target, apart from quarter turns and sign."""
         motion, heading = self._machine.motion, degrees(target.heading)
@@ -193,10 +211,10 @@ class AimWatch(WeaponObserver):
                 return
 
     def _try_follower(self, channel: int, angle: str, sign: int, groups: list[list[AimSample]]) -> None:
-        level, tolerance = groups[0][-1], _CLOSE if angle == HEADING else _EXACT
+        level = groups[0][-1]
         follower = Follower(channel, angle, sign, level.goals[channel] - sign * angle_of(level.target, angle), -1)
         for group in groups[1:]:
-            matches = [sample for sample in group if follower.miss(sample.goals[channel], sample.target) <= tolerance]
+            matches = [sample for sample in group if follower.follows(sample)]
             if not matches or channel not in matches[-1].causes:
                 return
             thread, follower.position = matches[-1].causes[channel]
@@ -216,8 +234,10 @@ class AimWatch(WeaponObserver):
         if position != follower.position and follower.miss(sample.goals[follower.channel], sample.target) > _ASTRAY:
             # Another command has sent the turret elsewhere, and no wait would help.
             return False
-        is_other_weapon = self._callins.role_of(thread) in WEAPON_ROLES and thread.call.name not in self._own_scripts
-        return not is_other_weapon and follower.role not in ("fire", "shot")
+        return not self._is_of_other_weapon(thread) and follower.role not in ("fire", "shot")
+
+    def _is_of_other_weapon(self, thread: Thread) -> bool:
+        return self._callins.role_of(thread) in WEAPON_ROLES and thread.call.name not in self._own_scripts
 
     def _nearest(self, sample: AimSample, angle: str) -> Follower | None:
         """One follower that has arrived may be all that this shot needs."""

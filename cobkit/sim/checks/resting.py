@@ -20,7 +20,7 @@ _PEACE_SECONDS: Final = 4
 _LINGERING_SECONDS: Final = 90
 """A thread that outlives this much peace is taken never to end."""
 _CROWD: Final = 8
-_LEGS: Final = 2
+LEGS: Final = 2
 """An animation of fewer pieces is not taken for a walk."""
 _STOPPING_SECONDS: Final = 12
 _ENDED_BY: Final = {"activate": "deactivate", "move": "stop", "build": "build_end"}
@@ -74,7 +74,7 @@ class RestCheck:
         walking: list[int] = []
         for _ in range(_STOPPING_SECONDS // 2):
             walking = self._walking_channels()
-            if len({channel // CHANNELS for channel in walking}) < _LEGS:
+            if len({channel // CHANNELS for channel in walking}) < LEGS:
                 return
         thread, position = motion.causes[walking[0]]
         script = machine.script_table[thread.started_as].name

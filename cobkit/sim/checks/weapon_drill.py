@@ -10,6 +10,7 @@ from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.sim.callin_driver import WEAPON_ROLES, degrees
 from cobkit.sim.checks.aim_geometry import check_geometry, measurements_of, positions_of
 from cobkit.sim.checks.aim_timing import AimWatch
+from cobkit.sim.checks.walking import check_walk
 from cobkit.sim.unit_driver import LAND, WATER, UnitDriver
 from cobkit.sim.weapons import NEVER, AimTarget, WeaponDriver, WeaponObserver
 from cobkit.vm.animation import CHANNELS, is_turn, signed_angle
@@ -115,9 +116,9 @@ class WeaponDrill:
             return False
         return ended.killer is None or ended.killer.call.name != ended.name
 
-    def _exercise(self, weapons: list[WeaponDriver], middle: AimTarget) -> None:
-        driver = self._driver
-        self._watches = [AimWatch(weapon, driver.callins) for weapon in weapons]
+    def _survey(self, weapons: list[WeaponDriver], middle: AimTarget) -> None:
+        """Begins to watch some weapons, and gives them the targets that show how they aim."""
+        self._watches = [AimWatch(weapon, self._driver.callins) for weapon in weapons]
         for watch in self._watches:
             watch.weapon.observer = watch
         high, other_side, far = [_choose(weapons[0], middle, choices) for choices in (_HIGH, _OTHER_SIDE, _FAR)]
@@ -128,21 +129,30 @@ class WeaponDrill:
             watch.find_followers()
         if far is not None:
             self._measure(far, weapons)
+
+    def _exercise(self, weapons: list[WeaponDriver], middle: AimTarget) -> None:
+        driver = self._driver
+        self._survey(weapons, middle)
         self._hold(weapons)
         if driver.traits.can_move and not driver.is_moving:
-            self._fight_on_the_move(high or middle, weapons)
+            self._fight_on_the_move(_choose(weapons[0], middle, _HIGH) or middle, weapons)
         for heading, pitch in _FLURRY:
             self._attack_briefly(_choose(weapons[0], middle, [(heading, pitch)]) or middle, weapons)
         driver.wait(1)
         watches, may_retry = self._watches, len(driver.weapons) > 1 and not self._is_alone
         for watch in watches:
-            watch.weapon.observer = WeaponObserver()
             self._judge(watch)
         for watch in watches:
             weapon = watch.weapon
-            if watch.is_complete() or not weapon.can_aim or not weapon.traits.has_turret or weapon.traits.is_optional:
+            if not weapon.can_aim or not weapon.traits.has_turret or weapon.traits.is_optional:
                 continue
-            if may_retry:
+            if watch.is_complete():
+                if may_retry and watch.is_overruled():
+                    # The other weapon hides this one's faults only for as long as both have a target.
+                    self._is_alone = True
+                    self._survey([weapon], middle)
+                    self._judge(self._watches[0])
+            elif may_retry:
                 # Weapons that share a gun may hold each other back.
                 self._is_alone = True
                 self._exercise([weapon], middle)
@@ -210,6 +220,7 @@ class WeaponDrill:
             if not _is_armed(weapon) and not weapon.traits.is_optional:
                 self._check_interruption(weapon, start)
                 self._check_waiting(weapon, start)
+        check_walk(driver, weapons, target)
         driver.stop()
 
     def _check_waiting(self, weapon: WeaponDriver, since: int) -> None:
@@ -231,6 +242,7 @@ class WeaponDrill:
 
     def _judge(self, watch: AimWatch) -> None:
         machine, weapon = self._machine, watch.weapon
+        weapon.observer = WeaponObserver()
         if machine.is_halted or not weapon.can_aim:
             return
         # A turn about the wrong axis also makes its wait end early, and that is one fault.
@@ -329,18 +341,24 @@ class WeaponDrill:
         weapon.attack(target)
         weapon.aim_now()
         aim = weapon.aim
+        driver.run(period)
+        cut_off = None if aim is None or aim.thread is None else (aim.thread.at, machine.backtrace(aim.thread))
         driver.wait_for(lambda: aim is None or aim.status != PENDING, _PATIENCE)
         driver.set_reaim(period, [weapon])
         weapon.cease()
         if aim is None or aim.thread is None or aim.status == DROPPED or machine.is_halted:
             return
         thread, severity = aim.thread, WARNING
-        notes: tuple[BacktraceEntry, ...] = ()
+        position, backtrace = thread.at, machine.backtrace(thread)
         if weapon.first_ready is not None:
-            if not period:
+            if not period or cut_off is None:
                 return
+            position, backtrace = cut_off
             severity = ERROR if period == machine.semantics.reaim_ticks else WARNING
-            reason = f"{aim.name} is called every {period} ticks, and each call ends the one before it is done"
+            reason = (
+                f"{aim.name} is called every {period} ticks, and each call ends the one before while it waits here; "
+                "wait less, or leave this wait to a script that start-script runs"
+            )
         elif aim.status == RETURNED and machine.semantics.aim_answer == "port":
             reason = f"{aim.name} does not set WEAPON_READY to {weapon.slot - 1}"
         elif aim.status == RETURNED and aim.result:
@@ -354,11 +372,11 @@ class WeaponDrill:
             reason = f"a signal ends {aim.name}"
         elif thread.state == WAITING and machine.motion.is_stalled(thread.until):
             severity, reason = ERROR, f"{aim.name} waits for an animation whose speed is 0"
-            notes = (BacktraceEntry(machine.motion.causes[thread.until][1], "that animation starts here"),)
+            backtrace += (BacktraceEntry(machine.motion.causes[thread.until][1], "that animation starts here"),)
         else:
             reason = f"{aim.name} does not return"
         message = f"weapon {weapon.slot} never becomes ready: {reason}"
-        machine.report_at(severity, "aim-never-ready", message, thread.at, (*machine.backtrace(thread), *notes))
+        machine.report_at(severity, "aim-never-ready", message, position, backtrace)
 
 
 def _is_armed(weapon: WeaponDriver) -> bool:
