@@ -3,6 +3,7 @@
 from math import pi
 
 import pytest
+from cobkit.generated import opcodes
 from lua_helpers import brief, created, life, loaded
 
 from cobkit.base.diagnostics import CobkitError
@@ -195,3 +196,17 @@ def test_a_coroutine_counts_as_a_thread_until_it_is_closed_or_lost():
     unit.wait(3)
     unit.call("Activate")
     assert unit.threads == {}
+
+
+def test_an_effect_that_only_the_spec_has(monkeypatch):
+    monkeypatch.setitem(opcodes.OPCODES, 1, opcodes.EMIT_SFX._replace(name="SOFT_GLOW", word=1))
+    (effect,) = created("function script.Create() UnitScript.SoftGlow(gun, 3) end").effects
+    assert (effect.kind, effect.piece, effect.values) == ("soft-glow", "gun", (3,))
+
+
+def test_a_scenario_sees_a_converted_script_one_frame_later():
+    text = "function script.Create() Sleep(1) Move(gun, y_axis, 30, 30) end"
+    plain, converted = created(text), created(f"include 'cob.lua' {text}", cob="")
+    for unit in (plain, converted):
+        unit.wait(ticks=10)
+    assert (plain.piece("gun").move.y, converted.piece("gun").move.y) == (9, 10)

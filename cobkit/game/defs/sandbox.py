@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 import weakref
 from collections.abc import Callable, Sequence
@@ -12,13 +11,15 @@ from functools import cache
 from itertools import count
 from threading import RLock
 
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.game.defs import host
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
 _ENGINE_API = os.path.join(os.path.dirname(__file__), "engine_api.lua")
 _HOST = os.path.join(os.path.dirname(__file__), "host.py")
-_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class LuaError(Exception):
@@ -33,10 +34,12 @@ class LuaProcess:
     """The process can hold many sandboxes. It ends when it is closed, or when nothing refers to it any more."""
 
     def __init__(self) -> None:
-        pipe = subprocess.PIPE
+        import subprocess  # A simulation of COB scripts alone starts faster without it.
+
+        pipe, no_window = subprocess.PIPE, getattr(subprocess, "CREATE_NO_WINDOW", 0)
         try:
             self._child = subprocess.Popen(
-                _worker_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, creationflags=_NO_WINDOW
+                _worker_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, creationflags=no_window
             )
         except OSError as error:
             raise LuaError(f"cannot start Lua: {error.strerror}") from None
@@ -143,7 +146,7 @@ def _worker_command() -> list[str]:
     return [sys.executable, "-I", "-S", _HOST]
 
 
-def _end_child(child: subprocess.Popen[bytes], owner: int) -> None:
+def _end_child(child: Popen[bytes], owner: int) -> None:
     if owner == os.getpid():
         with suppress(OSError), child:
             child.kill()

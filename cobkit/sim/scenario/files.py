@@ -95,6 +95,7 @@ def _is_scenario_file(path: str, workspace: Workspace) -> bool:
 
 
 def script_path(document: YamlFile, settings: Settings, workspace: Workspace) -> str:
+    """Returns the path of the script that a scenario file tests, or raises CobkitError."""
     name, folder = document.data["script"], os.path.dirname(document.path)
     path = workspace.files.find(folder, name)
     if not path or not workspace.files.is_file(path):
