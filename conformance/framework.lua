@@ -5,6 +5,7 @@ gadget, GG, ghInfo = {}, {}, {name = "framework", basename = ""}
 gadgetHandler = {IsSyncedCode = function() return true end}
 -- Spring 106 lacks this, so its framework fails while it logs an error, and takes other units' threads with it.
 debug = debug or {traceback = function() return "" end}
+VFS.Include("LuaGadgets/setupdefs.lua")
 local OWN_COPY = "LuaRules/Gadgets/unit_script.lua"
 VFS.Include(VFS.FileExists(OWN_COPY) and OWN_COPY or "LuaGadgets/Gadgets/unit_script.lua")
 gadget:Initialize()

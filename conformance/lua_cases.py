@@ -11,7 +11,6 @@ from cobkit.generated.profiles import ENGINES
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.settings import Settings
 from cobkit.base.spec_types import Engine
-from cobkit.base.text import encode_text
 from cobkit.cob.container import Cob
 from cobkit.game.catalog import game_around
 from cobkit.game.defs.fields import number, table
@@ -31,6 +30,7 @@ IDLE_WEAPON = "idle"
 _HEALTH = 1000
 _FIXED_CHANCE = b"math.random = function(low, high) return high and low or low and 1 or 0.5 end "
 _CALLIN = re.compile(rb"^\s*(function\s+script\.|script\.\w+\s*=)", re.MULTILINE)
+_FILE_NAME = re.compile(rb"[\w/-]+/[\w-]+\.lua")
 _WORKSPACE = Workspace()
 
 
@@ -71,8 +71,9 @@ def lua_unit(case: Case, stem: str) -> EngineUnit:
     game = None if case.source else game_around(case.name, _WORKSPACE)
     if game:
         files |= {name: Path(path).read_bytes() for name, path in game.tree.below("scripts", ".lua").items()}
-        for path, text in unit.script.source_map.texts().items():
-            files.setdefault((game.tree.name_of(path) or "").lower(), encode_text(text))
+        for name in {name.decode().lower() for code in files.values() for name in _FILE_NAME.findall(code)}:
+            if path := game.tree.find(name):
+                files[name] = Path(path).read_bytes()
         for path in game.tree.below("luarules", game.layout.lua_script_gadget).values():
             files["LuaRules/Gadgets/unit_script.lua"] = Path(path).read_bytes()
     slots = [machine.callins[name].slot_of(name) for name in machine.bindings]
