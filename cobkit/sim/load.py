@@ -17,6 +17,7 @@ from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import match_pair
 from cobkit.sim.unknowns import review
+from cobkit.sim.unused_options import source_options
 from cobkit.vm.faults import Fault
 from cobkit.vm.machine import Machine
 from cobkit.vm.unit import UnitState
@@ -89,7 +90,7 @@ def with_source(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> L
 def as_the_game_runs_it(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> LoadedUnit:
     """Gives a source the code of its binary, if some compiler built that from it. Old compilers add faults."""
     script = unit.script
-    binary = workspace.binary_of(script.path) if script.compiled and not settings.dialect else None
+    binary = workspace.binary_of(script.path) if script.compiled and not source_options(settings) else None
     return _matched(unit, script.path, binary, settings, workspace) if binary else unit
 
 

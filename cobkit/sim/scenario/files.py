@@ -19,6 +19,7 @@ from cobkit.base.yaml_loader import FractionLoader, YamlFile
 from cobkit.fs.paths import is_within, parent_of
 from cobkit.generated.profiles import ENGINES
 from cobkit.sim.load import LoadedUnit, load_unit, stale_notes, with_source
+from cobkit.sim.unused_options import unused_options
 from cobkit.workspace import Workspace
 
 VERSION = 1
@@ -81,6 +82,7 @@ def load_tested_unit(document: YamlFile, settings: Settings, workspace: Workspac
         notes.append(Diagnostic(WARNING, "", message, document.span(["engine"])))
     settings = settings._replace(engine=engine)
     unit = load_unit(script_path(document, settings, workspace), settings, workspace, document.data.get("unit"))
+    notes += unused_options(settings, [unit.script.path])
     unit = with_source(unit, settings, workspace)
     return unit._replace(notes=(*notes, *unit.notes, *stale_notes(unit, settings, workspace)))
 
