@@ -3,6 +3,8 @@
 UNIT_BYTES = 64 << 20
 UNIT_SECONDS = 20.0
 """This is processor time. It stops what no count of lines can, such as a pattern that backtracks for ever."""
+SEARCHED_STEPS = 10_000
+"""After a life with more call-ins and wake-ups, other sequences of orders are played only on request."""
 FILES = 1000
 """A script may include this many files."""
 FILE_LINES = 1 << 20

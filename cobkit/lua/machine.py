@@ -60,6 +60,8 @@ class LuaMachine(LuaUnit):
         self._wind_rate = 0
         self._is_wind_due = False
         self._nesting = 0
+        self.steps = 0
+        """The sandbox has run this many call-ins and wake-ups."""
 
     @property
     def instructions(self) -> int:
@@ -197,6 +199,7 @@ class LuaMachine(LuaUnit):
 
     def _step(self, name: str, arguments: list[Any]) -> None:
         self.charge_heavy()
+        self.steps += 1
         killed, self._scheduler.killed = self._scheduler.killed, []
         step = (name, self.world.frame, self._observer is not None, killed or None, *arguments)
         try:

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from cobkit.base.diagnostics import ERROR, INFO, CobkitError, Diagnostic, Span
 from cobkit.base.settings import Settings
 from cobkit.lint.suppression import unsuppressed
+from cobkit.lua import limits as lua_limits
+from cobkit.lua.machine import LuaMachine
 from cobkit.sim.checks.weapon_drill import NOT_TESTED
 from cobkit.sim.discovery import UnitRef
 from cobkit.sim.lifecycle import Life
@@ -156,6 +158,8 @@ def play(unit: LoadedUnit, options: RunOptions, watch: Watch | None = None) -> P
     replays = _replays_of(machine, tuple(life.orders), options.seed)
     # A game that has crashed would only crash again.
     runs = 0 if machine.is_halted else options.searches
+    if runs is None and isinstance(machine, LuaMachine) and machine.steps > lua_limits.SEARCHED_STEPS:
+        runs = 0
     found = search(life, partial(new_life, unit, machine), options.seed, runs, options.reaim_ticks)
     replays = _reviewed(replays + found.replays, unit, found.executed)
     weapons = list(life.drill.measurements.values())

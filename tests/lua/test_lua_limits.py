@@ -1,10 +1,11 @@
 """A runaway or hostile unit script gets a clear error, and reaches nothing outside its game."""
 
 import pytest
-from lua_helpers import brief, created, life
+from lua_helpers import brief, created, life, loaded
 
 from cobkit.base.diagnostics import CobkitError
 from cobkit.lua import limits
+from cobkit.sim.driver import RunOptions, play
 from cobkit.testing import spawn
 
 
@@ -128,3 +129,10 @@ def test_a_file_as_people_save_it(write, encoding, line_end):
     text = "-- Tür\nfunction script.Create()\n  Hide(nil)\nend\n".replace("\n", line_end)
     (finding,) = spawn(write("A.LUA", text.encode(encoding))).findings
     assert (finding.span.line, finding.span.text) == (3, "  Hide(nil)")
+
+
+def test_a_costly_life_is_searched_only_on_request(monkeypatch):
+    unit = loaded("function script.Create() for n = 1, 20 do Sleep(1) end end")
+    assert play(unit, RunOptions()).searches > 0
+    monkeypatch.setattr(limits, "SEARCHED_STEPS", 10)
+    assert [play(unit, RunOptions(searches=count)).searches for count in (None, 1)] == [0, 1]
