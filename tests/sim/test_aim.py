@@ -181,6 +181,12 @@ def test_a_second_weapon_on_the_turret_does_not_hide_the_faults_of_the_first(tan
     assert all("weapon 1" in finding.message for finding in found)
 
 
+def test_a_slow_barrel_does_not_hide_a_missing_wait_for_the_turret(tank):
+    slow = {"pitch speed <45>": "pitch speed <9>"}
+    assert tank(slow) == []
+    assert kinds(tank(slow | {"wait-for-turn turret around y-axis;": ""})) == [("error", "aim-ready-early")]
+
+
 def test_two_wrong_signs_are_both_found(tank):
     found = tank({"y-axis heading": "y-axis <0> - heading", "<0> - pitch": "pitch"})
     causes = [finding.message.rpartition(": ")[2] for finding in found]

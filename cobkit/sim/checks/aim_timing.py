@@ -168,6 +168,11 @@ class AimWatch(WeaponObserver):
         causes = [sample.causes[channel] for sample in samples for channel in channels if channel in sample.causes]
         return any([self._is_of_other_weapon(thread) for thread, _ in causes])
 
+    def has_waited_for_pitch(self, target: AimTarget) -> bool:
+        """Tells whether the last thing that the aim at a target waited for was the pitch."""
+        channels = [follower.channel for follower in self.followers if follower.angle == PITCH]
+        return any([sample.thread is not None and sample.thread.until in channels for sample in self.samples[target]])
+
     def has_turned(self, target: AimTarget) -> bool:
         """Tells whether some piece is on its way to the heading of a target, apart from quarter turns and sign."""
         motion, heading = self._machine.motion, degrees(target.heading)

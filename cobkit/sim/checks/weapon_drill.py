@@ -127,8 +127,14 @@ class WeaponDrill:
                 self._measure(target, weapons)
         for watch in self._watches:
             watch.find_followers()
-        if far is not None:
-            self._measure(far, weapons)
+        if far is None:
+            return
+        self._measure(far, weapons)
+        if other_side is not None and any([watch.has_waited_for_pitch(far) for watch in self._watches]):
+            # A slow barrel hides a missing wait for the turret, unless the pitch stays as it is.
+            across = AimTarget(other_side.heading, far.pitch)
+            if weapons[0].can_reach(across, _ARC_MARGIN):
+                self._measure(across, weapons)
 
     def _exercise(self, weapons: list[WeaponDriver], middle: AimTarget) -> None:
         driver = self._driver
