@@ -122,7 +122,7 @@ def lint_paths(
     from cobkit.base.rules import rules_named
     from cobkit.lint import checker, driver
 
-    selection = checker.Selection() if rules is None else checker.Selection(rules_named(rules))
+    selection = checker.Selection() if rules is None else checker.Selection(rules_named(as_texts(rules)))
     return driver.lint_paths(as_texts(paths), normalized(settings), Workspace(), selection)[0]
 
 

@@ -43,3 +43,8 @@ def test_a_cob_may_be_edited_with_lists():
 def test_an_unknown_name_is_refused_with_the_choices(field, choice):
     with pytest.raises(ValueError, match=f"there is no {field} 'other'; choose from .*{choice}"):
         cobkit.compile_text("", Settings(**{field: "other"}))
+
+
+def test_one_rule_may_be_named_without_a_list(write):
+    source = write("a.bos", "static-var spare; Create() { sleep 1 / 0; }")
+    assert [finding.rule for finding in cobkit.lint_paths(source, rules="div-zero")] == ["div-zero"]
