@@ -10,6 +10,7 @@ from functools import partial
 from zlib import crc32
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
@@ -209,6 +210,7 @@ def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
     product = Product(b"")
     backup = None
     try:
+        refuse_other_kind(item.path)
         product = converter.job(item)
         if item.target is None:
             console.out(product.data)
@@ -231,14 +233,9 @@ def _is_work(target: str, converter: Converter, product: Product) -> bool:
 def _wrong_kind(converter: Converter, item: Input) -> list[Diagnostic]:
     """Returns a plainer error for a file that failed, if its suffix shows that it is not for this command."""
     suffix = os.path.splitext(item.path)[1].lower()
-    if (
-        suffix == ".h"
-        or not is_other_work(item.path, converter.reads)
-        or not workers.workspace().files.is_file(item.path)
-    ):
+    if suffix == converter.reads or suffix not in _READERS or not workers.workspace().files.is_file(item.path):
         return []
-    advice = f"for a {suffix} file, use {_READERS[suffix]}" if suffix in _READERS else f"this is a {suffix} file"
-    message = f"this command reads {converter.reads} files; {advice}"
+    message = f"this command reads {converter.reads} files; for a {suffix} file, use {_READERS[suffix]}"
     return [Diagnostic(ERROR, "", message, Span(item.path))]
 
 

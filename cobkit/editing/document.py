@@ -26,6 +26,7 @@ from cobkit.compiler.translation import translate
 from cobkit.decompiler.driver import decompile
 from cobkit.editing.replacement import as_statements, as_text, fitted
 from cobkit.fs.files import Files
+from cobkit.fs.outputs import is_other_work, write_with_backup
 from cobkit.fs.rewriting import rewrite_text
 from cobkit.fs.writing import write_atomically
 from cobkit.ir.detect_engine import lift_detected
@@ -128,11 +129,14 @@ class Document:
     def save(self, path: StrPath | None = None) -> bool:
         """Writes the file, or a copy of it at `path`, and tells whether anything was written.
 
-        A file that another program has changed since it was read is not replaced.
+        A file that another program has changed since it was read is not replaced. What a copy replaces is backed up.
         """
         data = self.to_bytes()
-        if path is not None and os.fspath(path) != self.path:
-            write_atomically(os.fspath(path), data)
+        target = self.path if path is None else os.fspath(path)
+        if target != self.path:
+            if is_other_work(target, os.path.splitext(self.path)[1].lower()):
+                raise refusal(target, f"this is another kind of file than {self.path}, and saving converts nothing")
+            write_with_backup(target, data, self._workspace.home(os.path.dirname(target)))
             return True
         if data == self._on_disk:
             return False

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, refusal
@@ -86,6 +87,18 @@ def scripts_in(folder: str, workspace: Workspace) -> list[Pair]:
     if not pairs and not (game and game.units):
         raise refusal(folder, "there is no .bos, .cob or .coba file here")
     return pairs
+
+
+def lua_scripts_in(paths: Sequence[str], workspace: Workspace, selection: Selection) -> set[str]:
+    """Returns the Lua unit scripts in some folders, which lint does not read. Only the rules on games look for them."""
+    found: set[str] = set()
+    if not RULE_SETS["game"].isdisjoint(selection.rules):
+        for folder in filter(workspace.files.is_folder, paths):
+            with suppress(CobkitError):
+                game = game_around(folder, workspace)
+                scripts = [unit.script_path for unit in game.units if unit.uses_lua_script] if game else []
+                found.update(script for script in scripts if script and lies_in(script, folder))
+    return found
 
 
 def pairs_that_run(home: str, workspace: Workspace) -> list[Pair]:

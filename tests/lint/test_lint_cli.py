@@ -305,3 +305,10 @@ def test_diff_names_what_it_could_not_look_at(cli, write, name, status, words):
     write("a.h", "static-var unused;")
     result = cli("lint", "--diff", name)
     assert (result.status, words in result.err) == (status, True)
+
+
+def test_lua_scripts_are_not_passed_over_in_silence(cli, write):
+    write("modinfo.lua", "return {}")
+    write("units/tank.lua", 'return { tank = { script = "tank.lua" } }')
+    write("scripts/tank.lua", "function script.Create( end")
+    assert "Left out 1 Lua script" in cli("lint").err

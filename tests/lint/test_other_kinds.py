@@ -1,5 +1,7 @@
 """A game's file that is no script is named for what it is, and is never read as BOS or COB."""
 
+from pathlib import Path
+
 import pytest
 from helpers import EXAMPLE
 
@@ -14,14 +16,24 @@ KINDS = {
 
 
 @pytest.mark.parametrize("path", KINDS)
-@pytest.mark.parametrize("command", ["lint"])
+@pytest.mark.parametrize("command", ["compile", "assemble", "decompile", "disassemble", "build", "lint"])
 def test_commands(cli, command, path):
     result = cli(command, EXAMPLE / path)
     assert result.status == 1
     assert f"this is {KINDS[path]}, not a BOS or COB script" in result.out + result.err
 
 
-@pytest.mark.parametrize("call", [cobkit.parse])
+@pytest.mark.parametrize("call", [cobkit.parse, cobkit.compile_file])
 def test_the_library(call):
     with pytest.raises(cobkit.CobkitError, match="this is a model"):
         call(EXAMPLE / "objects3d/tank.s3o")
+
+
+def test_a_saved_copy_is_of_the_same_kind_and_loses_nothing(write):
+    write("a.bos", "Create() { sleep 1; }")
+    write("b.bos", "// mine")
+    document = cobkit.parse("a.bos")
+    with pytest.raises(cobkit.CobkitError, match="another kind of file"):
+        document.save("a.cob")
+    assert document.save("b.bos")
+    assert [backup.read_text() for backup in Path(".cobkit/backups").iterdir()] == ["// mine"]

@@ -385,3 +385,20 @@ def test_force_rebuilds_a_named_unit_that_an_old_compiler_got_wrong(cli, write, 
     assert build("--force") == {"loud": "match"}
     assert build("--force", "scripts/loud.bos") == {"loud": "built"}
     assert cli("lint", "scripts").status == 0
+
+
+@pytest.mark.parametrize("cause", ["meaning", "rival", "no scripts"])
+def test_a_check_after_a_held_build_says_what_it_said_before(game, cli, write, cause):
+    assert cli("build").status == 0
+    if cause == "meaning":
+        pair(write, "odd", TANK + "F(a) { a = a || a && 0; }", dialect="scriptor")
+        edit("scripts/odd.bos", "sleep 100", "sleep 777")
+    elif cause == "rival":
+        write("scripts/one/new.bos", "Create() { sleep 1; }")
+        write("scripts/two/new.bos", "Create() { sleep 2; }")
+        write("scripts/new.cob", compiled("Create() { sleep 3; }"))
+    else:
+        write("scripts/plain.bos", "piece base;")
+    before = cli("check", "--only", "build")
+    assert cli("build").status == before.status == 1
+    assert cli("check", "--only", "build") == before

@@ -12,7 +12,7 @@ from cobkit.cli.console import STDIN, WrongCall
 from cobkit.generated.rules import RULES
 from cobkit.lint.baseline import LINT
 from cobkit.lint.checker import Selection
-from cobkit.lint.driver import in_order, lint_paths
+from cobkit.lint.driver import in_order, lint_paths, lua_scripts_in
 from cobkit.lint.pairs import lint_file
 
 
@@ -67,6 +67,10 @@ def run_lint(arguments: argparse.Namespace) -> int:
     if arguments.write_baseline:
         return triage.write_baseline({LINT: found})
     new = triage.new(found)
+    if not reads_stdin and (unread := lua_scripts_in(paths, workers.workspace(), selection)):
+        console.say(
+            f"Left out {console.count(len(unread), 'Lua script')}, which only 'cobkit check' and 'simulate' run"
+        )
     if is_data:
         findings.print_data([d for d in new if d.severity != INFO or d.rule in in_full], as_sarif=arguments.ci)
     else:

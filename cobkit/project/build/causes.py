@@ -34,7 +34,9 @@ def problems_by_cause(results: Iterable[BuildResult]) -> list[Diagnostic]:
             message = shared_cause([result.binary for result in group], causes)
             found.insert(0, _stale(message, causes[0], group))
         else:
-            found += [_stale(result.difference, Span(result.binary), [result]) for result in group]
+            for result in group:
+                message = f"it does not match {os.path.basename(result.source)}: {result.difference}"
+                found.append(_stale(message, Span(result.binary), [result]))
     # Units that share a header share its mistakes.
     return list({(d.span, d.message): d for d in found}.values())
 

@@ -108,6 +108,9 @@ class _GameBuild:
             if source in results:
                 continue
             found = cache.result(task, self._game_checksum)
+            if found and found.has_failed and request.check:
+                # A build says why it wrote nothing. A check asks another question: whether the binary is out of date.
+                found = None
             is_asked_again = source in sources or (request.force and found and found.status != MATCH)
             if found and (request.is_repeat or not is_asked_again):
                 results[source] = found

@@ -6,6 +6,7 @@ import os
 from zlib import crc32
 
 from cobkit.base.diagnostics import refusal
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.light_typing import Any
 from cobkit.base.settings import Settings
 from cobkit.project.build.cache import BuildCache
@@ -16,6 +17,7 @@ from cobkit.workspace import CONFIG_NAME, Workspace
 
 def named_task(path: str, home: str, chosen: Settings, workspace: Workspace) -> BuildTask:
     """Returns the task for a source, or for the source of a binary, that the user named."""
+    refuse_other_kind(path)
     pairing = workspace.shared(Pairing, home)
     source = pairing.source_of(path) if path.lower().endswith(".cob") else os.path.normpath(path)
     if not source:

@@ -166,6 +166,8 @@ class _Unit:
         from cobkit.project.verify import reasons
 
         match = self._match
+        if match.existing.errors and match.unit:
+            return self._result(status)._replace(difference=match.existing.errors[0].message)
         if match.errors:
             return self._result(status)._replace(difference=reasons.error_reason(match, self._task.source))
         if match.binary is None or match.nearest_unit is None:
