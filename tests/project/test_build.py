@@ -246,7 +246,7 @@ def test_check_writes_nothing(game, cli, write):
     before = set(Path().rglob("*")), binaries()
     result = cli("build", "--check")
     assert result.status == 1
-    assert "plain.cob: error: FirePrimary differs" in result.err
+    assert "plain.cob: error: it does not match plain.bos: FirePrimary differs" in result.err
     assert "new.bos has not been built" in result.err
     assert (set(Path().rglob("*")), binaries()) == before
     assert cli("build", "--check", "--force").status == 2

@@ -132,12 +132,19 @@ def test_a_unit_that_takes_a_name_with_an_exception_does_not_take_its_scale(mixe
     assert (result.status, "'.linear_scale 163840'" in result.err, binaries()) == (1, True, before)
 
 
-@pytest.mark.parametrize("command", [["compile", "a.lua"], ["decompile", "a.3do"], ["diff", "a.lua", "a.3do"]])
-def test_another_kind_of_game_file_gets_no_errors_about_bos(cli, write, command):
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (["compile", "a.lua"], "a Lua file"),
+        (["decompile", "a.3do"], "a model"),
+        (["diff", "a.lua", "a.3do"], "only .bos"),
+    ],
+)
+def test_another_kind_of_game_file_gets_no_errors_about_bos(cli, write, command, words):
     write("a.lua", "local base = piece 'base'")
     write("a.3do", b"\1\0\0\0 a model")
     result = cli(*command)
-    assert (result.status, " files" in result.err, len(result.err.splitlines())) == (1, True, 1)
+    assert (result.status, words in result.err, len(result.err.splitlines())) == (1, True, 1)
 
 
 def test_the_default_in_a_new_cobkit_toml_is_no_evidence_for_a_lone_unit(cli, write):
