@@ -39,6 +39,8 @@ class Selection(NamedTuple):
     counted: frozenset[str] = frozenset()
     """The hints of these rules are only counted. In a binary they get no line, which spares decompiling it."""
     with_fixes: bool = True
+    with_silenced: bool = False
+    """Comments and the `[rules]` table hide nothing."""
 
 
 _EVERYTHING = Selection()
@@ -71,7 +73,8 @@ def lint_unit(
         others += [*check_definitions(game, [u for u in context.units if u.script_path]), *game.unknown_for(path)]
         others += [note for unit in context.units for note in game.model_notes(unit)]
     found += selected(others, selection)
-    return unsuppressed(dict.fromkeys(found), script.path, workspace, script.source_map.texts())
+    found = list(dict.fromkeys(found))
+    return found if selection.with_silenced else unsuppressed(found, script.path, workspace, script.source_map.texts())
 
 
 def check_definitions(game: Game, units: list[UnitDefinition]) -> Iterator[Diagnostic]:

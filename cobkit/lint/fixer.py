@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, Fix, Span, TextEdit
 from cobkit.base.settings import Settings
 from cobkit.bos.sources import read_source
+from cobkit.compiler.differences import RULE as DIFFERENCE
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.translation import translate
 from cobkit.fs.paths import is_within, path_key
@@ -33,7 +34,8 @@ class Fixer:
     def __init__(self, settings: Settings, workspace: Workspace, selection: Selection, allows_unsafe: bool) -> None:
         self._settings = settings
         self._disk = workspace
-        self._selection = selection._replace(with_fixes=True)
+        # No silencing ends a hold for a changed meaning, so none may block the cure that the build names.
+        self._selection = selection._replace(with_fixes=True, with_silenced=selection.rules == {DIFFERENCE})
         self._allows_unsafe = allows_unsafe
         self._paths: dict[str, str] = {}
         self._held: set[str] = set()

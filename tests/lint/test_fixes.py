@@ -110,3 +110,17 @@ def test_a_header_outside_the_game_is_left_alone(cli, write):
     old_unit(write, "game/scripts/a", "scriptor")
     assert "lies outside the game" in cli("lint", "game", "-I", "shared", "--fix").err
     assert header.read_text() == HEADER
+
+
+@pytest.mark.parametrize(
+    ("comment", "rules"), [("// cobkit-ignore-file\n", ""), ("", '[rules]\ndialect-difference = "off"\n')]
+)
+def test_silencing_does_not_block_the_cure_for_a_held_meaning(cli, write, comment, rules):
+    write("cobkit.toml", "format = 1\n" + rules)
+    write("a.bos", comment + "F(a) { a = a || a && 0; sleep 1; }")
+    cli("compile", "a.bos", "-o", "a.cob", "--dialect", "scriptor")
+    write("a.bos", comment + "F(a) { a = a || a && 0; sleep 2; }")
+    assert cli("build").status == 1
+    cli("lint", "--fix", "--select", "dialect-difference")
+    assert "(a || a) && 0" in Path("a.bos").read_text()
+    assert cli("build").status == 0
