@@ -15,6 +15,7 @@ from cobkit.game.defs.fields import flag, table
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.layouts import LAYOUTS
+from cobkit.ir.call_graph import Procedure, callees_of
 from cobkit.lint.context import LintContext, weapon_of
 from cobkit.lint.registry import NAME, Declared, Finding, check, definition_check, header_of
 from cobkit.lint.rules.callins import callin_meant
@@ -194,11 +195,11 @@ def corpses_without_killed(context: LintContext) -> Iterator[Finding]:
 @check("missing-effect")
 def missing_effects(context: LintContext) -> Iterator[Finding]:
     """Finds the first `emit-sfx` of each effect or weapon that a unit does not have."""
-    emits = {
-        procedure.operand(at): procedure.position(at)
-        for procedure, at in reversed(context.graph.each(opcodes.EMIT_SFX))
-    }
-    for value, position in emits.items():
+    reached = callees_of([procedure for procedure in context.procedures if procedure.callin])
+    emits: dict[int | None, tuple[Procedure, int]] = {}
+    for procedure, at in sorted(context.graph.each(opcodes.EMIT_SFX), key=lambda emit: emit[0] not in reached):
+        emits.setdefault(procedure.operand(at), (procedure, at))
+    for value, (procedure, at) in emits.items():
         kind, number = _effect(context, value)
         messages = []
         for unit in context.units:
@@ -208,7 +209,8 @@ def missing_effects(context: LintContext) -> Iterator[Finding]:
                 messages.append(f"this uses weapon {number}, which '{unit.name}' does not have")
         if messages:
             # A decoy or a stub borrows a script that was written for a unit which has more.
-            yield Finding(position, messages[0], INFO if len(messages) < len(context.units) else "")
+            is_borrowed = len(messages) < len(context.units)
+            yield Finding(procedure.position(at), messages[0], INFO if is_borrowed or procedure not in reached else "")
 
 
 def _effect(context: LintContext, value: int | None) -> tuple[str, int]:
