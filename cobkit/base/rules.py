@@ -15,6 +15,10 @@ CHECK_NOT_RUN = "check-not-run"
 SCENARIO_FAILED = "scenario-failed"
 NEVER_ACCEPTED = frozenset([CHECK_NOT_RUN, SCENARIO_FAILED])
 """No comment, setting or baseline can silence these rules."""
+OF_FILES = frozenset(
+    [CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "missing-base", "unused-setting"]
+)
+"""These come from reading and pairing files, and not from a check of lint's, so any command may report them."""
 
 SARIF_PREFIX = "cob."
 """Rule ids start with this in SARIF, as they do in kbot's logs."""
@@ -47,7 +51,7 @@ def rules_named(names: Iterable[str]) -> frozenset[str]:
 
 def found_only_by(*finders: str) -> frozenset[str]:
     """Returns the ids of the rules that nothing but these stages reports."""
-    return frozenset(rule.name for rule in RULES.values() if set(rule.found_by) <= set(finders))
+    return frozenset(rule.name for rule in RULES.values() if set(rule.found_by) <= set(finders)) - OF_FILES
 
 
 def explanation(rule: Rule) -> str:

@@ -14,7 +14,7 @@ from cobkit.base.settings import Settings
 from cobkit.check.extent import CheckExtent
 from cobkit.fs.paths import path_key, stem_of
 from cobkit.lint.baseline import LINT
-from cobkit.lint.checker import OF_FILES, Selection, selected
+from cobkit.lint.checker import Selection, selected
 from cobkit.lint.driver import SEVERITY_RANKS, in_order, lint_game, lint_pairs
 from cobkit.lint.suppression import unsuppressed
 from cobkit.project.build.driver import check_binaries
@@ -88,7 +88,7 @@ def stops_the_compiler(finding: Diagnostic) -> bool:
 def rules_out_of_reach(stages: Collection[str]) -> frozenset[str]:
     """Returns the rules that none of some stages can report."""
     finders = {LINT: "lint", SIMULATE: "simulator", TEST: "check"}
-    return found_only_by(*[finder for stage, finder in finders.items() if stage not in stages]) - OF_FILES
+    return found_only_by(*[finder for stage, finder in finders.items() if stage not in stages])
 
 
 def each_cause_once(found: Mapping[str, list[Diagnostic]]) -> list[Diagnostic]:

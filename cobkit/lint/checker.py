@@ -9,7 +9,7 @@ from importlib import import_module
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic, Quota, Span
 from cobkit.base.light_typing import NamedTuple
-from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, OF_FILES, RULE_SETS
 from cobkit.base.source_map import Place
 from cobkit.bos.edits import EditError
 from cobkit.compiler.differences import RULE as DIFFERENCE
@@ -25,8 +25,6 @@ from cobkit.loader import LoadedScript
 from cobkit.workspace import Workspace
 
 import_module("cobkit.lint.rules")
-OF_FILES = {CHECK_NOT_RUN, "stale-cob", "linear-scale", "unknown-definition", "missing-base", "unused-setting"}
-"""These come from reading and pairing files, and not from a check."""
 require_checks(reported_elsewhere=OF_FILES)
 
 _ASKING_THE_GAME = RULE_SETS["game"] | {"killed-no-wreck-level", "aim-never-ready", "query-unset"}

@@ -68,7 +68,7 @@ def definition_check(rule: str) -> Callable[[DefinitionCheck], DefinitionCheck]:
     return register
 
 
-def require_checks(reported_elsewhere: set[str]) -> None:
+def require_checks(reported_elsewhere: frozenset[str]) -> None:
     """Raises LookupError if the spec says that lint finds a rule which nothing reports."""
     reported = reported_elsewhere.union(DEFINITION_CHECKS, *CHECKS.values())
     for rule in RULES.values():

@@ -109,7 +109,7 @@ def test_init_anew_does_not_give_a_renamed_source_the_usual_scale(mixed, cli):
     shutil.rmtree(".cobkit")
     os.remove("scripts/radar.cob")
     os.rename("scripts/radar.bos", "scripts/owl.bos")
-    assert "Nothing tells a scale of owl.bos" in cli("init", "--force").err
+    assert "The scale of owl.bos is not known" in cli("init", "--force").err
     assert "cannot tell the linear scale" in cli("build").err
 
 
@@ -191,7 +191,7 @@ def test_init_takes_no_scale_from_a_source_without_distances(cli, write):
 
 def test_a_scale_that_init_cannot_tell_is_not_guessed_later(mixed, cli, write):
     pair(write, "lift", RADAR.replace("[4]", "[8]").replace("[3]", "[6]"), compiled(RADAR, linear_scale=65536))
-    assert "Nothing tells a scale of lift.bos" in cli("init").err
+    assert "The scale of lift.bos is not known" in cli("init").err
     before = binaries()
     assert "cannot tell the linear scale" in cli("build", "--force", "scripts/lift.bos").err
     assert binaries() == before

@@ -55,7 +55,8 @@ def _scale_lines(settings: GameSettings, verbose: bool) -> list[str]:
     # The list is never cut short: an edit to a header that these units share would look the same.
     lines = [f"Recorded the unusual scale {scales} for {_names(paths, True)}" for scales, paths in groups.items()]
     if unknown := [source for source, table in settings.exceptions.items() if UNKNOWN_SCALE in table.values()]:
-        lines.append(f"Nothing tells a scale of {_names(unknown, verbose)}; state it before you build them")
+        names = _names(unknown, verbose)
+        lines.append(f'The scale of {names} is not known; write a number in the place of "unknown" in cobkit.toml')
     return lines
 
 
