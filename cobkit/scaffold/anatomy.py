@@ -104,11 +104,14 @@ class Anatomy:
     def _mark_hull(self) -> None:
         first_solid = next((part for part in self._all if part.is_solid and not part.is_a(vocabulary.LEG)), None)
         members = [self._all[0]]
-        if first_solid and not first_solid.is_a(vocabulary.TURRET, vocabulary.TORSO, vocabulary.BARREL):
+        if first_solid and not first_solid.is_a(
+            vocabulary.TURRET, vocabulary.TORSO, vocabulary.HEAD, vocabulary.BARREL
+        ):
             if not any(part.is_solid for part in first_solid.chain[:-1]):
                 members.append(first_solid)
         for part in self._all:
-            is_named = part.is_a(vocabulary.HULL) and not any(up.is_a(vocabulary.TURRET) for up in part.chain)
+            is_named = part.is_a(vocabulary.HULL) and (part.is_solid or bool(part.children))
+            is_named = is_named and not any(up.is_a(vocabulary.TURRET) for up in part.chain)
             if is_named or part.is_a(vocabulary.LEG, vocabulary.WHEEL):
                 members.append(part.parent if part.parent and not is_named else part)
         for member in members:

@@ -11,7 +11,7 @@ from cobkit.game.defs.units import UnitDefinition
 from cobkit.game.defs.weapons import Weapon
 from cobkit.scaffold import vocabulary as words
 from cobkit.scaffold.anatomy import Anatomy, middle_of, outermost
-from cobkit.scaffold.mounts import Mount, Parts, are_copies, are_twins, find_mounts, mount_for
+from cobkit.scaffold.mounts import Mount, Parts, are_twins, design_of, find_mounts, mount_for
 
 _CERTAINTY = (1.0, 1.5, 3.4, 4.5)
 """This is what a mount scores for each certainty. The other scores are weighed against it."""
@@ -29,19 +29,21 @@ def assign_mounts(unit: UnitDefinition, anatomy: Anatomy) -> dict[int, Mount]:
     scores = {(w.slot, mount): _fit(w, mount, unit, centre) for w in armed for mount in mounts}
     users: dict[Mount, list[Weapon]] = {mount: [] for mount in mounts}
     chosen: dict[int, Mount] = {}
+    designs = {mount: design_of(mount) for mount in mounts}
+    kin: set[tuple[str, str]] = set()
 
     def worth(pair: tuple[Weapon, Mount]) -> float:
         weapon, mount = pair
         rivalry = max([_rivalry(weapon, user) for user in users[mount]], default=0)
         # The same weapon in several slots stands on mounts that look the same.
-        kin = [other for other in chosen.values() if any(user.name == weapon.name for user in users[other])]
-        return scores[weapon.slot, mount] - rivalry + any(are_copies(mount, other) for other in kin)
+        return scores[weapon.slot, mount] - rivalry + ((weapon.name, designs[mount]) in kin)
 
     pairs = [(weapon, mount) for weapon in armed for mount in mounts if scores[weapon.slot, mount] >= 0]
     while pairs:
         weapon, mount = max(pairs, key=worth)
         chosen[weapon.slot] = mount
         users[mount].append(weapon)
+        kin.add((weapon.name, designs[mount]))
         pairs = [pair for pair in pairs if pair[0] is not weapon]
     spare = [mount for mount in mounts if not users[mount]]
     assigned = {w.slot: fitted(_with_twin(chosen[w.slot], spare), w) for w in armed if w.slot in chosen}
@@ -94,18 +96,18 @@ def _fit(weapon: Weapon, mount: Mount, unit: UnitDefinition, centre: Point) -> f
         score += 1.5 if weapon.kind != "cannon" else 0.7
     elif weapon.kind == _UNDERWATER and (weapon.is_dropped or len(unit.weapons) > 1):
         # Torpedoes and depth charges leave from below, and not from the guns.
-        score -= 5.5 if unit.can_fly else 3
+        score -= 5.5 if unit.can_fly or (mount.turrets and _turns(weapon)) else 2.5
     elif weapon.is_dropped:
         score -= 3
     elif kinds and kinds != ["cannon"]:
         score -= 0.5
     if _turns(weapon):
-        score += 2 if mount.turrets else -0.5
+        score += 3 if mount.turrets else -0.5
         score += 0.6 * any(turret.is_a(words.TURRET, words.TORSO) for turret in mount.turrets)
     elif mount.turrets and any(map(_turns, unit.weapons)):
         score -= 1.5
     if muzzle.is_a(words.NOZZLE) and not muzzle.is_a(words.MUZZLE):
-        score -= 2
+        score -= 0.9
     score += 1.2 * bool(set(words.SHARED_WORDS.findall(names)) & set(words.SHARED_WORDS.findall(own_name)))
     label = re.search(r"([0-9]{1,2}|(?<=tur)[a-f]|(?<=turret)[a-f])$", (mount.turrets or mount.muzzles)[0].word)
     if label and weapon.slot == (int(label[0]) if label[0].isdigit() else ord(label[0]) - ord("a") + 1):
@@ -127,6 +129,9 @@ def _place_fit(weapon: Weapon, name: str, offset: Point) -> float:
 
 def _rivalry(weapon: Weapon, user: Weapon) -> float:
     """A game often has a second copy of a weapon, for aircraft or for a high arc. Both leave from one muzzle."""
-    shorter, longer = sorted((weapon.name.lower(), user.name.lower()), key=len)
-    is_variant = shorter != longer and longer.startswith(shorter) and not longer[-1].isdigit()
+    shorter, longer = sorted((weapon.name[-80:].lower(), user.name[-80:].lower()), key=len)
+    has_insert = any(
+        longer.startswith(shorter[:at]) and longer.endswith(shorter[at:]) for at in range(len(shorter) + 1)
+    )
+    is_variant = len(shorter) < len(longer) and has_insert and not longer[-1].isdigit()
     return 0.2 if is_variant else _TAKEN

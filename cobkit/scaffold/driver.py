@@ -62,8 +62,10 @@ def new_script(game: Game, plan: UnitPlan, path: str, workspace: Workspace) -> N
         script = load_script(path, Settings(), workspace, encode_text(text))
         return NewScript(written, text, script)
 
-    engine = workspace.settings_for(path, Settings()).engine or default_engine(0).name
-    fewest = [] if engine == game.engine.name else [f".engine {game.engine.name}"]
+    around = workspace.settings_for(path, Settings())
+    fewest = [] if (around.engine or default_engine(0).name) == game.engine.name else [f".engine {game.engine.name}"]
+    if game.engine.default_for_version and not around.cob_version:
+        fewest.append(f".version {game.engine.default_for_version}")
     most = [*fewest, directive(LINEAR, style.linear_scale), directive(ANGULAR, style.angular_scale)]
     # A game's own copies of the headers may be unfit, and cobkit knows their constants without them.
     for headers in (HEADERS, ""):

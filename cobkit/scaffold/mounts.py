@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from math import hypot
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ NAMED, LIKELY, MARKER, GUESSED = 3, 2, 1, 0
 
 _NOT_A_WEAPON = (words.OTHER, words.LEG, words.WHEEL, words.ROTOR, words.DISH, words.PAD)
 _SIDE = re.compile(r"left|right|^[lr](?=.{2})|(?<=.{3})[lr]$")
+_MOST_MOUNTS = 64
+"""Only this many are weighed, the most certain first. No engine has more than half as many weapons."""
 _CLEAR_OFFSET = 2.0
 """A muzzle that is nearer to a pivot than this tells nothing about where its barrel points."""
 
@@ -67,7 +70,7 @@ def find_mounts(anatomy: Anatomy) -> list[Mount]:
     for muzzle, certainty in _possible_muzzles(anatomy).items():
         turret = turret_of(muzzle)
         groups.setdefault((turret, certainty, _family(muzzle) if certainty > MARKER else ""), []).append(muzzle)
-    mounts = [mount_for(muzzles)._replace(certainty=key[1]) for key, muzzles in groups.items()]
+    mounts = [mount_for(muzzles)._replace(certainty=key[1]) for key, muzzles in islice(groups.items(), _MOST_MOUNTS)]
     return sorted(mounts, key=lambda mount: _natural_order((mount.turrets or mount.muzzles)[0]))
 
 
@@ -104,22 +107,23 @@ def are_twins(one: Mount, other: Mount) -> bool:
     (x, y, z), (other_x, other_y, other_z) = middle_of(one.muzzles), middle_of(other.muzzles)
     is_mirrored = abs(x) > 1 and hypot(x + other_x, y - other_y, z - other_z) < 1 + abs(x) / 4
     is_alike = one.certainty == other.certainty and len(one.muzzles) == len(other.muzzles)
-    return is_alike and (is_mirrored or are_copies(one, other))
+    return is_alike and (is_mirrored or design_of(one) == design_of(other))
 
 
-def are_copies(one: Mount, other: Mount) -> bool:
-    """Tells whether two mounts are built in the same way, from pieces whose names differ only in their numbers."""
-    first, second = [[re.sub(r"[0-9]+[a-z]?", "", part.word) for part in m.muzzles[0].chain] for m in (one, other)]
-    return first == second and len(one.muzzles) == len(other.muzzles)
+def design_of(mount: Mount) -> str:
+    """Returns a text that is the same for mounts whose pieces' names differ only in their numbers."""
+    names = " ".join(part.word for part in mount.muzzles[0].chain)
+    return f"{len(mount.muzzles)} {re.sub(r'[0-9]+[a-z]?', '', names)}"
 
 
 def _possible_muzzles(anatomy: Anatomy) -> dict[BodyPart, int]:
     parts = [part for part in anatomy.parts if part.parent]
     found = dict.fromkeys(innermost(part for part in parts if part.is_a(words.MUZZLE)), NAMED)
     parts = [part for part in parts if not part.is_hull and not part.is_a(*_NOT_A_WEAPON)]
-    markers = [part for part in parts if not part.is_solid and not part.children]
+    markers = list(filter(_may_mark_a_muzzle, parts))
+    outlets = [part for part in parts if part.is_a(words.OUTLET) and not part.is_a(words.POD)]
     tiers = [
-        (LIKELY, [part for part in parts if part.is_a(words.OUTLET) and not part.is_a(words.POD)]),
+        (LIKELY, [*outlets, *[part for part in markers if part.is_a(words.BARREL, words.SHOT)]]),
         (MARKER, markers),
         (GUESSED, [part for part in parts if part.is_a(words.BARREL, words.POD, words.HEAD)]),
     ]
@@ -131,6 +135,13 @@ def _possible_muzzles(anatomy: Anatomy) -> dict[BodyPart, int]:
             candidates = [part for part in candidates if armed.isdisjoint(part.chain)]
         found |= dict.fromkeys(innermost(part for part in candidates if part not in taken), certainty)
     return found or dict.fromkeys(innermost(filter(_is_long, parts)), GUESSED)
+
+
+def _may_mark_a_muzzle(part: BodyPart) -> bool:
+    """An empty piece at the back of the hull is for exhaust or a wake."""
+    if part.is_solid or part.children or part.parent is None or part.parent.is_a(words.OTHER):
+        return False
+    return not part.parent.is_hull or part.position[2] > -_CLEAR_OFFSET
 
 
 def _gun_of(turret: BodyPart, muzzle: BodyPart) -> BodyPart:

@@ -111,7 +111,8 @@ def write_death(plan: UnitPlan, writer: CallInWriter) -> None:
             lines += [f"explode {body} type SHATTER;", *leave]
         else:
             lines += when(f"{draft.name('severity')} <= {limit}", leave)
-    wrecks = [f"{level} leaves {name[:40]!a}" for level, name in enumerate(plan.unit.wrecks[: len(levels) - 1], 1)]
+    names = plan.unit.wrecks[: len(levels) - 1] or (plan.unit.corpse,)
+    wrecks = [f"{level} leaves {name[:40]!a}" for level, name in enumerate(names, 1)]
     outcomes = ", ".join([*wrecks, f"{levels[-1][1]} leaves nothing"]) if plan.unit.corpse else "it has no corpse"
     writer.add("killed", lines, f"The severity is the overkill, in percent. The wreck goes by number:\n{outcomes}.")
     writer.add("dying", ["set FINISHED_DYING to TRUE;"], "The unit is removed once this is set.")

@@ -7,8 +7,9 @@ import re
 FLASH = re.compile(r"flare|flash|flsh")
 """Such a piece is a picture of a shot, and is hidden until the weapon fires."""
 MUZZLE = re.compile(r"flare|flash|flsh|fire(?!wall)|muzz|^[lr]?fp[\W_\d]*$|spawn|shot|shoot")
-OUTLET = re.compile(r"emit|launch(?!er)|tube|torp|mis+(ile|point|l|[\W_\d]*$)|rocket|weapon|drop|bomb|anti|nuke")
+OUTLET = re.compile(r"emit|launch(?!er)|tube|torp|mis+(ile|point|l|[\W_\d]*$)|rocket|weapon|drop|bomb|anti|nuke|depth")
 """A shot may leave from such a piece, if there is no better one."""
+SHOT = re.compile(r"laser|lightning|zap")
 NOZZLE = re.compile(r"nano|beam|spray|nozzle|lathe|build.?tip")
 BARREL = re.compile(r"barr?el|brl|cannon|gun(?!.?(base|cover|case))|rifle")
 SLEEVE = re.compile(r"sleeve|mantlet|pitch|cradle|elevat")
@@ -27,17 +28,21 @@ WHEEL = re.compile(r"wheel|whl|tire|tyre|axle")
 ROTOR = re.compile(r"rotor|prop|fan|blades|screw|turbine")
 DISH = re.compile(r"dish|radar|sonar|scanner|spinner")
 PAD = re.compile(r"pad|build(?!.?(tip|base))|slip")
-OTHER = re.compile(r"wake|thrust|jet|smoke|bubble|exhaust|vent|link|door|hatch|light|aim|shield|land|track|tread")
+OTHER = re.compile(
+    r"wake|thrust|jet|smoke|steam|bubble|exhaust|vent|blood|damage|flag|"
+    r"link|door|hatch|ignit|light(?!n)|aim|shield|land(?!.?gun)|track|tread"
+)
 """Such a piece is no part of a weapon."""
 
 WEAPON_WORDS = {
     "missilelauncher": re.compile(r"mis+|rocket|launch|box|pod"),
     "starburstlauncher": re.compile(r"launch|anti|silo|nuke|plate|rocket|missile"),
-    "torpedolauncher": re.compile(r"torp|tube|chrg|charge|drop|bomb"),
+    "torpedolauncher": re.compile(r"torp|tube|chrg|charge|depth|drop|bomb|mis+i?le"),
     "aircraftbomb": re.compile(r"drop|bomb"),
     "beamlaser": re.compile(r"(?<!f)las|beam|nano"),
     "lasercannon": re.compile(r"(?<!f)las|emg"),
     "cannon": re.compile(r"cannon|barr?el|flak|plasma"),
+    "lightningcannon": re.compile(r"lightning|zap"),
     "flame": re.compile(r"flame"),
     "dgun": re.compile(r"big|dgun"),
 }

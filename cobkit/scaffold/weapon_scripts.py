@@ -13,6 +13,7 @@ from cobkit.scaffold.mounts import Mount, Parts
 from cobkit.scaffold.plan import UnitPlan
 
 _FLASH_MILLISECONDS = 100
+_NOTHING_YET = "// Effects for each time that the weapon fires go here."
 _SPARE_THREADS = 2
 """These are for the smoke and for a query."""
 
@@ -89,9 +90,11 @@ def _write_fire(weapon: Weapon, mount: Mount, counter: str, flashes: Parts, writ
         pause = weapon.burst_seconds if weapon.burst > 1 else weapon.reload_seconds
         lines.append(f"sleep {int(max(1, min(pause * 500, _FLASH_MILLISECONDS)))};")
         lines += [f"hide {draft.piece(muzzle)};" for muzzle in lit]
-    if lines:
-        comment = "The muzzles take turns." if counter else ""
-        writer.add("shot" if changes_in_burst else "fire", lines, comment, weapon.slot)
+    comment = "The muzzles take turns." if counter else ""
+    if changes_in_burst:
+        writer.add("shot", lines, f"This runs for each shot of a burst. {comment}", weapon.slot)
+    is_empty = changes_in_burst or not lines
+    writer.add("fire", [_NOTHING_YET] if is_empty else lines, "" if is_empty else comment, weapon.slot)
 
 
 def _recoil(barrels: list[BodyPart], mount: Mount, weapon: Weapon, writer: CallInWriter) -> list[str]:

@@ -44,6 +44,7 @@ def test_a_tank_with_two_barrels(cli, engine):
     }
     aim = {"spring": "AimWeapon1", "ta": "AimPrimary", "tak": "AimWeapon"}[engine]
     assert {aim, "Activate", "Killed"} <= set(cobkit.load(SCRIPT.with_suffix(".cob")).script_names)
+    assert cobkit.load(SCRIPT.with_suffix(".cob")).version == (6 if engine == "tak" else 4)
     assert cli("test", "game").out.splitlines()[-1].startswith("8 ")
 
 
@@ -71,6 +72,7 @@ def test_a_bomber_with_a_rotor(cli):
     chosen = new(cli)
     assert (chosen["muzzle", 1], chosen["turret", 1], chosen["rotors", None]) == (["drop"], [], ["rotor"])
     assert "spin rotor around y-axis" in SCRIPT.read_text()
+    assert "FireWeapon1" in cobkit.load(SCRIPT.with_suffix(".cob")).script_names
 
 
 def test_a_turret_at_the_stern_points_backwards(cli):
@@ -211,6 +213,17 @@ def test_nothing_is_replaced_unasked(cli, write, taken):
     (backup,) = json.loads(cli("new", "unit", "--game", "game", "--force", "--format", "json").out)["backups"]
     assert Path(backup).read_text() == "// mine"
     assert cli("new", "unit", "--game", "game").status == 0
+
+
+def test_other_units_that_run_the_script_are_named(cli):
+    make_game(TANK, name="copy", fields="script=unit.cob;")
+    make_game(TANK)
+    assert "This script is also run by copy." in cli("new", "unit", "--game", "game").out
+
+
+def test_a_model_past_the_limit_is_refused(cli):
+    make_game(hull(*[point(f"flare{number}", 0, 9, 0) for number in range(1000)]), "gun")
+    assert "more than the limit of 1000 pieces" in cli("new", "unit", "--game", "game").err
 
 
 def test_a_definition_cannot_lead_out_of_its_game(cli):

@@ -63,6 +63,8 @@ def run_new(arguments: argparse.Namespace) -> int:
     faults = [fault for fault in faults_of(new, workspace) if fault.span.path == path]
     scenarios = None if output == "-" else _scenario_path(arguments.scenarios, path, game)
     notes = left_to_do(plan)
+    if others := [user.name for user in game.units_of(path) if user is not unit and is_within(path, game.root)]:
+        notes.append(f"This script is also run by {', '.join(others)}.")
     if output == "-":
         console.out(new.text)
         console.say("\n".join(map(printable, [*_choice_lines(plan), *notes])))
