@@ -187,6 +187,13 @@ def test_a_slow_barrel_does_not_hide_a_missing_wait_for_the_turret(tank):
     assert kinds(tank(slow | {"wait-for-turn turret around y-axis;": ""})) == [("error", "aim-ready-early")]
 
 
+def test_a_weapon_that_create_holds_back_for_minutes_is_tested_after_that(tank):
+    edits = {"static-var ": "static-var a, ", "SmokeWhenHurt();": "SmokeWhenHurt(); sleep 400000; a = 1;"}
+    edits |= {"mask SIG_AIM;": "mask SIG_AIM; while (!a) { sleep 250; }"}
+    assert tank(edits) == []
+    assert kinds(tank(edits | {"<0> - pitch": "pitch"})) == [("warning", "aim-points-elsewhere")]
+
+
 def test_two_wrong_signs_are_both_found(tank):
     found = tank({"y-axis heading": "y-axis <0> - heading", "<0> - pitch": "pitch"})
     causes = [finding.message.rpartition(": ")[2] for finding in found]

@@ -34,6 +34,7 @@ _BRIEF_PATIENCE: Final = 10
 _REFUSAL: Final = 2
 _HOLD: Final = 3
 _SETTLING: Final = 12
+_LONGEST_DELAY: Final = 600
 
 _ARRIVED: Final = degrees(3)
 _BURSTS: Final = 4
@@ -313,6 +314,7 @@ class WeaponDrill:
         """Tries a silent weapon by itself: in other directions, on the move, in water, and switched over."""
         driver, weapons = self._driver, [weapon]
         self._is_alone = True
+        self._wait_for_create()
         middle, was_on = _middle_of(weapon), driver.is_on
         others = [AimTarget(heading, pitch) for heading, pitch in _OTHER_ARCS]
         ways = [(target, "") for target in (middle, *others) if weapon.can_reach(target)]
@@ -328,6 +330,15 @@ class WeaponDrill:
             if is_ready or self._machine.is_halted:
                 return
         self._explain_silence(weapon, middle)
+
+    def _wait_for_create(self) -> None:
+        """A weapon may be held back for its first minutes by one long sleep in Create."""
+        machine, driver = self._machine, self._driver
+        sleepers = [
+            t for t in machine.threads.values() if t.state == SLEEPING and driver.callins.role_of(t) == "create"
+        ]
+        delays = [machine.ticks_to_wake(thread) for thread in sleepers]
+        driver.run(max([0] + [d for d in delays if _BRIEF_PATIENCE * driver.rate < d <= _LONGEST_DELAY * driver.rate]))
 
     def _set_state(self, state: str, is_changed: bool, was_on: bool) -> None:
         driver = self._driver
