@@ -17,6 +17,8 @@ class UnitRef(NamedTuple):
 
     path: str
     unit: str | None = None
+    game: str | None = None
+    """This is the root of the add-on that defines the unit, if the script lies in its base game."""
 
 
 class FoundUnits(NamedTuple):
@@ -58,7 +60,12 @@ def _add_folder(found: FoundUnits, folder: str, workspace: Workspace, name: str 
 
 def _units_of_game(game: Game, workspace: Workspace) -> list[UnitRef]:
     """Returns each unit with its binary, or else its source. If definitions are unknown, any script may be in use."""
-    refs = [UnitRef(unit.script_path, unit.name) for unit in game.units if unit.script_path]
+    root = game.root or "."
+    refs = [
+        UnitRef(unit.script_path, unit.name, None if game_around(unit.script_path, workspace) is game else root)
+        for unit in game.units
+        if unit.script_path
+    ]
     if len(refs) < len(game.units):
         refs += [ref for source in _unbuilt_sources(game.root, workspace) for ref in _users_of(source, game)]
     if game.has_unread_units:

@@ -135,7 +135,8 @@ def play_unit(
     settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef, watch: Watch | None = None
 ) -> PlayedUnit:
     """Loads a unit and plays it. It raises CobkitError for a bad file, and BadValue for a bad `options.call`."""
-    unit = as_the_game_runs_it(load_unit(ref.path, settings, workspace, ref.unit, options.record), settings, workspace)
+    unit = load_unit(ref.path, settings, workspace, ref.unit, options.record, ref.game)
+    unit = as_the_game_runs_it(unit, settings, workspace)
     played = play(with_source(unit, settings, workspace) if options.needs_source else unit, options, watch)
     if played.replays and not options.needs_source:
         played = played._replace(unit=with_source(unit, settings, workspace))

@@ -55,10 +55,18 @@ class LoadedUnit(NamedTuple):
 
 
 def load_unit(
-    path: str, settings: Settings, workspace: Workspace, name: str | None = None, geometry: bool = False
+    path: str,
+    settings: Settings,
+    workspace: Workspace,
+    name: str | None = None,
+    geometry: bool = False,
+    root: str | None = None,
 ) -> LoadedUnit:
-    """Loads a script with the unit `name`. By default that is the unit named like the script, or its first user."""
-    game = game_around(path, workspace)
+    """Loads a script with the unit `name`. By default that is the unit named like the script, or its first user.
+
+    The unit is looked for in the game at `root`, or else in the one around the script.
+    """
+    game = game_around(root or path, workspace)
     # The default engine is only the game's last guess, and the script's version may tell better.
     engine = game.engine.name if game and game.engine != default_engine(0) else None
     engine = workspace.settings_for(path, settings).engine or engine

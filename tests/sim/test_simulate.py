@@ -116,3 +116,12 @@ def test_gltf_holds_the_tree_and_the_run(cli, write):
     sampler = animation["samplers"][next(c["sampler"] for c in animation["channels"] if c["target"] == target)]
     assert floats(document, data, sampler["input"])[-1] == pytest.approx(1)
     assert floats(document, data, sampler["output"])[-4:] == pytest.approx((0, 0.7071, 0, 0.7071), abs=0.001)
+
+
+@pytest.mark.parametrize("name", ["tank", "big"])
+def test_an_add_on_runs_a_script_of_its_base_with_its_own_definition(cli, write, name):
+    definition = (EXAMPLE / "units" / "tank.lua").read_text().replace("tank = {", f"{name} = {{")
+    write("add/modinfo.lua", "return {}")
+    write(f"add/units/{name}.lua", definition.replace("tank.s3o", "gone.s3o"))
+    (record,) = json.loads(cli("simulate", "add", "--base", EXAMPLE, "--format", "json").out)
+    assert (record["unit"], [finding["rule"] for finding in record["findings"]]) == (name, ["not-tested"])
