@@ -116,15 +116,15 @@ class UnitAnswers:
             case "fraction":
                 return unit.rng.below(1 << 24) / (1 << 24)
             case "exists":
-                return world.exists(a)
+                return world.exists(whole(a))
             case "position":
-                x, y, z = world.unit_position(a)
-                middle = (x, y + world.unit_height(a) / ONE / 2, z)
+                x, y, z = world.unit_position(whole(a))
+                middle = (x, y + world.unit_height(whole(a)) / ONE / 2, z)
                 return (x, y, z, *middle * (bool(b) + bool(c)))
             case "heading":
-                return world.unit_heading(a)
+                return world.unit_heading(whole(a))
             case "height":
-                return world.unit_height(a) / ONE
+                return world.unit_height(whole(a)) / ONE
             case "rotation":
                 return 0, -world.heading * tau / ONE, 0
             case "direction":

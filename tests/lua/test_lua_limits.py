@@ -64,6 +64,8 @@ def test_call_ins_that_cause_each_other_are_stopped():
     "code",
     [
         "Sleep(0 / 0)",
+        "Spring.ValidUnitID(2.5) Spring.GetUnitHeight(1e300) Spring.GetUnitWeaponState(unitID, 1 / 0, 'reloadTime')",
+        "big = 1e300 Script.LuaRules.F(0, 0, 0, 0.5, 0 / 0, {}) Explode(gun, 2.5) UnitScript.DropUnit(1e300) return 1e300",
         "Sleep(-1 / 0)",
         "Signal(0 / 0) SetSignalMask(1 / 0) Signal(nil)",
         "EmitSfx(gun, 1e300) UnitScript.AttachUnit(1e9, 0 / 0) Spring.GetUnitPosition(0 / 0)",
