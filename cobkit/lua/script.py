@@ -33,6 +33,8 @@ class LuaScript:
         self.source_map = LuaSourceMap(path)
         self.diagnostics: tuple[Diagnostic, ...] = ()
         self.compiled = None
+        self.linear_scale: float | None = None
+        """If it was converted from a source, `[1]` in a scenario is worth this, as it was there."""
         self.loose_pieces: list[str] | None = None
         """Without a model, these are the pieces that it names while it loads. They are known after the first run."""
         self._tree = tree
