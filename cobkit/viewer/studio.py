@@ -32,7 +32,7 @@ _KEPT_UNITS: Final = 4
 _POLL_SECONDS: Final = 0.02
 _WATCH_SECONDS: Final = 20
 _AHEAD_SECONDS: Final = 10
-"""A run goes on for this long after the last action, or after the moment that the page asks for."""
+"""Unless the page is in a hurry, a run goes on this long after the last action and the present moment."""
 
 
 class Studio:
@@ -129,7 +129,7 @@ def _actions_answer(unit: LoadedUnit, workspace: Workspace, request: Request) ->
     actions, player = read_actions(request.get("actions")), ActionPlayer(unit)
     simulation, driver = player.simulation, player.simulation.life.driver
     latest = max([_number(request, "tick"), player.born_at, *[action.tick for action in actions]])
-    player.play(actions, latest + _AHEAD_SECONDS * driver.rate)
+    player.play(actions, latest + (1 if request.get("isHurried") else _AHEAD_SECONDS) * driver.rate)
     findings = list(zip(simulation.findings, simulation.reviewed_faults()))
     traits = driver.traits
     abilities = {

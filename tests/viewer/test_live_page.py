@@ -222,3 +222,16 @@ def test_a_lua_script_has_its_lines_locals_and_signs(view, page, game):
     wait_until(page, "Object.values(state.run.record.sleeps).includes(700)")
     edit(game / "scripts/tank.lua", "steps do", "steps od")
     expect(line(page, "steps od").locator(".note.error")).to_contain_text("'do' expected")
+
+
+def test_a_slow_run_is_shown_up_to_the_present_first(view, page, game):
+    # To the page's clock, each request now takes a second.
+    page.add_init_script("let seconds = 0; performance.now = () => 1000 * seconds++")
+    view("scripts/tank.bos")
+    ticks = look(page, "state.run.record.ticks")
+    page.evaluate(
+        "import('viewer/store.js').then(({ state, watch }) => watch(['run'], () => (window.ends ??= []).push(state.run.record.ticks)))"
+    )
+    edit(game / "scripts/tank.bos", "3000", "30")
+    wait_until(page, "window.ends?.length > 1")
+    assert page.evaluate("ends.slice(0, 2)") == [look(page, "state.moment.tick") + 30, ticks]

@@ -261,3 +261,14 @@ def test_a_binary_is_shown_decompiled(show, page, write):
     show(write("lone.cob", (EXAMPLE / "scripts/tank.cob").read_bytes()), "--engine=spring", "--call", AIM)
     expect(page.locator(".row.paused").first).to_contain_text("wait-for-turn turret")
     expect(page.locator("#remarks")).to_contain_text("No model was found")
+
+
+def test_steps_can_stay_in_one_thread(show, page):
+    show(EXAMPLE / "scripts/walker.bos")
+    go_to(page, 1)
+    page.get_by_role("button", name="SmokeWhenHurt").click()
+    for _ in range(8):
+        page.keyboard.press(".")
+        wait_until(page, "true")
+        assert "SmokeWhenHurt" in page.inner_text(".thread.running .name")
+    assert look(page, "state.moment.tick") > 60

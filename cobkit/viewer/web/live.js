@@ -11,6 +11,7 @@ import { flush, state, update, watch } from "./store.js";
 /** Playback goes back to the last action after this long, so that a run stays short and replays quickly. */
 const LOOP_SECONDS = 40;
 const MARGIN_SECONDS = 2;
+const SLOW_MILLISECONDS = 200;
 const RETRY_MILLISECONDS = 1500;
 
 /**
@@ -48,6 +49,7 @@ export class Session {
     this.known = {};
     this.isNew = true;
     this.isBusy = false;
+    this.isSlow = false;
     this.isOutdated = false;
     this.profiled = 0;
     /** A run was last asked to go on past this tick. */
@@ -86,8 +88,11 @@ export class Session {
     return this.refresh();
   }
 
-  /** Asks for the run. Only one request is under way at a time, and the answer to an outdated one is dropped. */
-  async refresh() {
+  /**
+   * Asks for the run. Only one request is under way at a time, and the answer to an outdated one is dropped.
+   * A hurried run ends just after the present moment, and `extend` then asks for the rest.
+   */
+  async refresh(isHurried = false) {
     this.isOutdated = true;
     if (this.isBusy) return;
     this.isBusy = true;
@@ -96,7 +101,11 @@ export class Session {
         this.isOutdated = false;
         const { unit, isLife, actions, known } = this;
         const tick = this.isNew ? 0 : state.moment.tick;
-        const answer = await ask("run", { unit, isLife, actions, tick, sceneVersion: known.sceneVersion });
+        const began = performance.now();
+        const answer = await ask("run", { unit, isLife, isHurried, actions, tick, sceneVersion: known.sceneVersion });
+        if (isHurried) this.extendedAt = -1;
+        else this.isSlow = performance.now() - began > SLOW_MILLISECONDS;
+        isHurried = false;
         if (!this.isOutdated) this.show(answer);
       }
     } catch (error) {
@@ -143,7 +152,7 @@ export class Session {
         const { hasChanged } = await ask("watch", request, signal);
         if (!hasChanged) continue;
         this.watched = "";
-        return void this.refresh();
+        return void this.refresh(this.isSlow);
       } catch (error) {
         if (!signal.aborted) say(error);
         await pause();
