@@ -84,7 +84,7 @@ class LiveUnit:
         self.version = next(_VERSIONS)
 
     def _load(self, path: str, workspace: Workspace) -> None:
-        unit = load_unit(path, self._settings, workspace, self._ref.unit)
+        unit = load_unit(path, self._settings, workspace, self._ref.unit, root=self._ref.game)
         unit = with_source(as_the_game_runs_it(unit, self._settings, workspace), self._settings, workspace)
         game = game_around(path, workspace)
         model_path = unit.definition.model_path if unit.definition else None

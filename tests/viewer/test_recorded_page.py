@@ -267,8 +267,9 @@ def test_steps_can_stay_in_one_thread(show, page):
     show(EXAMPLE / "scripts/walker.bos")
     go_to(page, 1)
     page.get_by_role("button", name="SmokeWhenHurt").click()
+    first = look(page, "state.moment.step")
     for _ in range(8):
         page.keyboard.press(".")
         wait_until(page, "true")
         assert "SmokeWhenHurt" in page.inner_text(".thread.running .name")
-    assert look(page, "state.moment.tick") > 60
+    assert look(page, "state.moment.step") > first + 8, "the statements of other threads were passed over"

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, refusal
-from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS, found_only_by
 from cobkit.base.settings import Settings
 from cobkit.base.text import encode_text
 from cobkit.cli import console, findings, options, workers
@@ -33,6 +33,7 @@ from cobkit.sim.profile.tables import game_tables, unit_tables
 from cobkit.sim.report import SourceLocator, trace_of
 from cobkit.sim.search import Replay
 from cobkit.sim.session import BadValue, Pose
+from cobkit.sim.unused_options import unused_options
 from cobkit.viewer import PAGE_MARK
 from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.threads import FAILED, PENDING, RETURNED
@@ -70,7 +71,9 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     _check_options(arguments)
     paths = options.expand(arguments.paths) or [options.default_path()]
     triage = findings.Triage(arguments, paths)
+    triage.require_findable(found_only_by("lint", "check"), "use 'cobkit check'")
     found = _find(paths, arguments)
+    console.report(unused_options(settings, [ref.path for ref in found.units]))
     run = RunOptions(
         seed=arguments.seed,
         call=arguments.call,

@@ -13,6 +13,7 @@ from cobkit.cli import console, options, workers
 from cobkit.cob.directives import parse_count
 from cobkit.fs.files import Files
 from cobkit.sim.discovery import UnitRef, find_units
+from cobkit.sim.unused_options import unused_options
 from cobkit.viewer.server import ViewServer
 from cobkit.viewer.studio import Studio
 from cobkit.workspace import Workspace
@@ -37,7 +38,10 @@ def run_view(arguments: argparse.Namespace) -> int:
         raise console.WrongCall(f"--port takes a number up to {_LAST_PORT}")
     paths = options.expand(arguments.paths) or [options.default_path()]
     refs = _units(paths, arguments.unit)
-    studio = Studio(refs, _first(refs, arguments.unit), options.settings_of(arguments), _new_workspace, paths)
+    settings = options.settings_of(arguments)
+    # Only a binary that the user names is run in the place of its source.
+    console.report(unused_options(settings, [ref.path for ref in refs if ref.path in paths]))
+    studio = Studio(refs, _first(refs, arguments.unit), settings, _new_workspace, paths)
     try:
         server = ViewServer(studio, arguments.port)
     except OSError as error:

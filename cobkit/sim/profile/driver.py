@@ -79,7 +79,7 @@ class UnitProfile(NamedTuple):
 
 def profile_unit(settings: Settings, options: RunOptions, workspace: Workspace, ref: UnitRef) -> UnitProfile:
     """Loads a unit, with its source if that matches, and returns its profile."""
-    unit = as_the_game_runs_it(load_unit(ref.path, settings, workspace, ref.unit), settings, workspace)
+    unit = as_the_game_runs_it(load_unit(ref.path, settings, workspace, ref.unit, root=ref.game), settings, workspace)
     return profile_of(with_source(unit, settings, workspace), options.seed, options.reaim_ticks)
 
 
