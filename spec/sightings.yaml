@@ -23,6 +23,9 @@
   seen: the log says "division by zero".
   test: "'division by zero' in log"
 
+- rule: lua-error
+  seen: the log says "number expected, got nil".
+
 - rule: missing-piece
   seen: the log says "invalid script piece index".
   test: "'invalid script piece index' in log"

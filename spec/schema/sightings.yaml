@@ -3,7 +3,7 @@ items:
   type: object
   additionalProperties: false
   required: [rule]
-  oneOf: [{required: [seen, test]}, {required: [unseen]}]
+  oneOf: [{required: [seen]}, {required: [unseen]}]
   properties:
     rule: {$ref: "common#/$defs/lower_name"}
     seen: {description: 'It ends the sentence "In Spring 106, with the faulty example, ...".', $ref: "common#/$defs/text"}
@@ -11,7 +11,7 @@ items:
     test:
       description: >-
         A Python expression over the fields of Observation in conformance/rule_trials.py. It holds for the faulty
-        example, and not for the corrected one.
+        example, and not for the corrected one. An example in Lua has none, since the trials play only COB.
       type: string
     adds: {description: Scripts that both examples need to be a whole unit., type: string}
     calls: {description: "Scripts to call, each written [name, arguments...].", type: array, items: {type: array}}
