@@ -86,7 +86,7 @@ class LiveUnit:
     def _load(self, path: str, workspace: Workspace) -> None:
         unit = load_unit(path, self._settings, workspace, self._ref.unit, root=self._ref.game)
         unit = with_source(as_the_game_runs_it(unit, self._settings, workspace), self._settings, workspace)
-        game = game_around(path, workspace)
+        game = game_around(self._ref.game or path, workspace)
         model_path = unit.definition.model_path if unit.definition else None
         key = unit.model.path if unit.model else unit.machine().pieces.names
         if key != self._scene_key or _stamps_of(self._scene_stamps) != self._scene_stamps:
