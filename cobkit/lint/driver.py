@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, refusal
+from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.fs.paths import lies_in, path_key
@@ -72,6 +72,10 @@ def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[D
     found = list(config.warnings) if config and lies_in(config.path, folder) else []
     if game and lies_in(game.root or ".", folder):
         found += [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]
+        is_bare = bool(game.units) and not any(unit.script_path for unit in game.units)
+        if is_bare and game.is_partial and not game.unknown and not game.tree.damage:
+            message = "none of its units has a script here; if it builds on another game, name that with --base"
+            found.append(Diagnostic(WARNING, "missing-base", message, Span(folder)))
     return unsuppressed(selected(found, selection), folder, workspace)
 
 

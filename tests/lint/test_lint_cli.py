@@ -312,3 +312,10 @@ def test_lua_scripts_are_not_passed_over_in_silence(cli, write):
     write("units/tank.lua", 'return { tank = { script = "tank.lua" } }')
     write("scripts/tank.lua", "function script.Create( end")
     assert "Left out 1 Lua script" in cli("lint").err
+
+
+def test_a_game_of_definitions_alone_is_not_passed_in_silence(cli, write):
+    write("modinfo.lua", "return {}")
+    write("units/tank.lua", 'return { tank = { objectname = "tank.s3o" } }')
+    result = cli("lint", "--strict")
+    assert (result.status, "none of its units has a script here" in result.out) == (1, True)
