@@ -198,7 +198,7 @@ class Simulation:
         if compiled := self.unit.script.compiled:
             return compiled.scales.of(bracket)
         if isinstance(self.unit.script, LuaScript):
-            return ONE if bracket == "[" else DEFAULT_DIALECT.angular_scale
+            return (self.unit.script.linear_scale or ONE) if bracket == "[" else DEFAULT_DIALECT.angular_scale
         if bracket == "[":
             raise BadValue("without its source, a script does not tell what [1] is; write the distance as a number")
         return DEFAULT_DIALECT.angular_scale

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import islice
@@ -16,9 +17,10 @@ from cobkit.base.limits import ERRORS
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
 from cobkit.base.yaml_loader import FractionLoader, YamlFile
-from cobkit.fs.paths import is_within, parent_of
+from cobkit.fs.paths import is_within, parent_of, with_suffix
 from cobkit.generated.profiles import ENGINES
-from cobkit.sim.load import LoadedUnit, load_unit, stale_notes, with_source
+from cobkit.lua.script import LuaScript
+from cobkit.sim.load import LoadedUnit, load_unit, source_of, stale_notes, with_source
 from cobkit.sim.unused_options import unused_options
 from cobkit.workspace import Workspace
 
@@ -84,7 +86,18 @@ def load_tested_unit(document: YamlFile, settings: Settings, workspace: Workspac
     unit = load_unit(script_path(document, settings, workspace), settings, workspace, document.data.get("unit"))
     notes += unused_options(settings, [unit.script.path])
     unit = with_source(unit, settings, workspace)
+    if isinstance(unit.script, LuaScript):
+        unit.script.linear_scale = _scale_before_conversion(unit.script.path, settings, workspace)
     return unit._replace(notes=(*notes, *unit.notes, *stale_notes(unit, settings, workspace)))
+
+
+def _scale_before_conversion(path: str, settings: Settings, workspace: Workspace) -> float | None:
+    """Returns what `[1]` is in the source of the same name as a Lua script, if there is one."""
+    source = source_of(with_suffix(path, ".cob"), workspace)
+    with suppress(CobkitError):
+        compiled = load_unit(source, settings, workspace).script.compiled if source else None
+        return compiled.scales.linear if compiled else None
+    return None
 
 
 def _is_scenario_file(path: str, workspace: Workspace) -> bool:
