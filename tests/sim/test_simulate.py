@@ -125,3 +125,9 @@ def test_an_add_on_runs_a_script_of_its_base_with_its_own_definition(cli, write,
     write(f"add/units/{name}.lua", definition.replace("tank.s3o", "gone.s3o"))
     (record,) = json.loads(cli("simulate", "add", "--base", EXAMPLE, "--format", "json").out)
     assert (record["unit"], [finding["rule"] for finding in record["findings"]]) == (name, ["not-tested"])
+
+
+def test_options_for_a_source_are_not_passed_over_when_a_binary_runs(cli, write):
+    binary = TANK.with_suffix(".cob")
+    assert "run unchanged, without -D, --linear-scale" in cli("simulate", binary, "-D", "A", "--linear-scale", "1").err
+    assert cli("simulate", TANK, "-D", "A").err == ""
