@@ -172,3 +172,9 @@ def test_the_source_map_leads_to_lines_and_declarations():
         ("B", "B()"),
         ("local_1", "var local_0, local_1;"),
     ]
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.bos", "reads .cob files"), ("a.3do", "this is a model")])
+def test_roundtrip_says_what_another_kind_of_file_is(cli, write, name, message):
+    result = cli("roundtrip", write(name, "piece base; Create() { hide base; }"))
+    assert (result.status, message in result.err) == (1, True)

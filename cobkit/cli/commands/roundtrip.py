@@ -6,7 +6,8 @@ import argparse
 from functools import partial
 
 from cobkit import api
-from cobkit.base.diagnostics import CobkitError
+from cobkit.base.diagnostics import CobkitError, refusal
+from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
 from cobkit.cob.reader import read_cob
@@ -36,6 +37,9 @@ def run_roundtrip(arguments: argparse.Namespace) -> int:
 def _check(settings: Settings, path: str) -> RoundTrip:
     workspace = workers.workspace()
     try:
+        refuse_other_kind(path)
+        if path.lower().endswith((".bos", ".coba")):
+            raise refusal(path, "this command reads .cob files; compile or assemble this one first")
         cob = read_cob(workspace.files.read(path), path)
     except CobkitError as error:
         console.report(error.diagnostics)
