@@ -94,7 +94,7 @@ def _write_fire(weapon: Weapon, mount: Mount, counter: str, flashes: Parts, writ
     if changes_in_burst:
         writer.add("shot", lines, f"This runs for each shot of a burst. {comment}", weapon.slot)
     is_empty = changes_in_burst or not lines
-    writer.add("fire", [_NOTHING_YET] if is_empty else lines, "" if is_empty else comment, weapon.slot)
+    writer.add("fire", [_NOTHING_YET, "return 0;"] if is_empty else lines, "" if is_empty else comment, weapon.slot)
 
 
 def _recoil(barrels: list[BodyPart], mount: Mount, weapon: Weapon, writer: CallInWriter) -> list[str]:
