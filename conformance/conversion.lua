@@ -15,6 +15,7 @@ math.random = function(low) return low end
 
 -- The framework is the engine's own. It needs only this much of a gadget handler.
 gadget, ghInfo, GG = {}, {name = "framework", basename = "unit_script.lua"}, {}
+debug = debug or {traceback = function() return "" end}
 gadgetHandler = {IsSyncedCode = function() return true end}
 VFS.Include("LuaGadgets/Gadgets/unit_script.lua")
 gadget:Initialize()

@@ -89,7 +89,9 @@ def main() -> int:
         outcomes, errors = compare(shlex.split(arguments.engine), pairs[start : start + GROUP_SIZE])
         for line in [*errors, *[f"{name}: {text}" for name, text in outcomes.items() if not text.startswith("same")]]:
             print(line)
-        counts.update(["same" if text.startswith("same") else "different" for text in outcomes.values()])
+        counts.update(
+            [text.split()[0] if text.startswith(("same", "unfinished")) else "different" for text in outcomes.values()]
+        )
         counts["Lua errors"] += len(errors)
     print(", ".join(f"{kind}: {count}" for kind, count in counts.items()))
     return int(counts["same"] < len(cases) or counts["Lua errors"] > 0)

@@ -65,15 +65,17 @@ def first_difference(
 ) -> BehaviourDifference | None:
     """Returns the first difference in a whole life, or None if the two are the same."""
     life = RecordingMachine(script.cob, script.engine, model)
-    Life(life, definition).play()
+    plan = Life(life, definition)
+    plan.play()
+    knows_weapons = len(plan.driver.weapons) == len(definition.weapons if definition else ())
     life.advance(MOST_TICKS)
-    lua_life = LuaLife(new_machine(lua, definition, model, record=True))
+    lua_life = LuaLife(new_machine(lua, definition, model, record=True), knows_weapons)
     lua_life.play(life, life.tick)
     found = min(_Comparison(life, lua_life).mismatches(), key=lambda mismatch: mismatch.tick, default=None)
     if found is None:
         return None
     if found.channel >= 0:
-        found = _with_causes(found, script, life, LuaLife(new_machine(lua, definition, model)), model)
+        found = _with_causes(found, script, life, LuaLife(new_machine(lua, definition, model), knows_weapons), model)
     message = f"at {life.time(found.tick)}, {found.message}"
     return BehaviourDifference(
         found.tick, message, SourceLocator(script)[found.position], _lua_line(lua, found.lua_position)

@@ -11,12 +11,14 @@ from cobkit.vm.threads import Call
 class LuaLife:
     """This has what a Lua script did in the life of a COB script."""
 
-    def __init__(self, machine: LuaMachine) -> None:
+    def __init__(self, machine: LuaMachine, knows_weapons: bool) -> None:
         self.machine = machine
+        self._knows_weapons = knows_weapons
         self.poses = [list(machine.motion.values)]
         self.calls: dict[Call, Call] = {}
         """By a call of the COB script, this is the same call of the Lua."""
         self.end_ticks: dict[Call, int] = {}
+        self._rate: tuple[int, ...] = (0,)
 
     def play(self, life: RecordingMachine, last_tick: int) -> None:
         """Plays the steps up to a tick."""
@@ -33,17 +35,22 @@ class LuaLife:
                 break
             if step.call is None:
                 machine.advance(1)
-            elif name := self._name_for(step.call.name, life):
-                self.calls[step.call] = machine.call(name, *step.call.arguments, on_end=self._note_end)
+            else:
+                self._call(step.call, life)
 
-    def _name_for(self, name: str, life: RecordingMachine) -> str:
-        """For one call-in of Lua the engine makes two of COB. The include makes the second, so it is left out here."""
+    def _call(self, call: Call, life: RecordingMachine) -> None:
+        """For one call-in of Lua the engine makes two of COB. The include makes both, so Lua gets only the first."""
+        name, arguments = call.name, call.arguments
         role = life.callins[name].role if name in life.callins else ""
         rate = next((other for other, callin in life.callins.items() if callin.role == "rate"), "")
         binding = self.machine.bindings.get(rate)
-        if role == "extract" and binding and binding.callin == EXTRACTION:
-            return "" if rate in life.scripts else rate
-        return "" if role == "setup" else name
+        if role == "rate":
+            self._rate = arguments
+        elif role == "extract" and binding and binding.callin == EXTRACTION:
+            name, arguments = rate, self._rate
+        # The include asks the engine for the reload time, and the engine knows no weapon that a life has made up.
+        if role != "setup" or not self._knows_weapons:
+            self.calls[call] = self.machine.call(name, *arguments, on_end=self._note_end)
 
     def _note_pose(self) -> None:
         values = self.machine.motion.values

@@ -96,7 +96,7 @@ local function resume(thread)
 	local isFine, result = coroutine.resume(thread.coroutine, unpack(thread.arguments))
 	if not isFine then
 		finish(thread)
-		engine.StartThread(function() error(result, 0) end)
+		engine.StartThread(function() error(tostring(result), 0) end)
 	elseif coroutine.status(thread.coroutine) == "dead" then
 		finish(thread, result == nil and 0 or result)
 	end
@@ -244,10 +244,17 @@ function cob.StopSpin(id, axis, deceleration)
 	if id > 0 then inTick(engine.StopSpin, id, axis, angleSteps(deceleration or 0) * STEP) end
 end
 
-for _, name in ipairs({"Show", "Hide", "ShowFlare", "EmitSfx", "Explode"}) do
+for _, name in ipairs({"Show", "Hide", "ShowFlare", "Explode"}) do
 	cob[name] = function(id, ...)
 		if id > 0 then engine[name](id, ...) end
 	end
+end
+
+-- The shot of a weapon that the unit lacks would break the game's Lua, where COB goes on. The simulator only notes it.
+function cob.EmitSfx(id, kind)
+	local isShot = type(kind) == "number" and kind >= SFX.FIRE_WEAPON and kind < 2 * SFX.DETONATE_WEAPON
+	local isMissing = isShot and not coroutine.close and not UnitDefs[unitDefID].weapons[kind % SFX.FIRE_WEAPON + 1]
+	if id > 0 and not isMissing then engine.EmitSfx(id, kind) end
 end
 
 function cob.playSound(name, volume)

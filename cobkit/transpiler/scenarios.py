@@ -34,6 +34,7 @@ def first_broken_scenario(path: str, lua: LuaScript, settings: Settings, workspa
     documents = workspace.shared(ScenarioIndex, game.root or ".").documents if game else {}
     for document in documents.get(_key_of(path, workspace), []):
         unit = load_tested_unit(document, settings._replace(engine=lua.engine.name), workspace)
+        lua.linear_scale = unit.script.compiled.scales.linear if unit.script.compiled else None
         results = zip(run_scenarios(document, unit), run_scenarios(document, unit._replace(script=lua)))
         for before, after in results:
             if after.problems and not before.problems:

@@ -75,13 +75,15 @@ class _FileWriter:
         opening = scope.comments(scope.main).opening()
         self._write_functions()
         constants = self._place_constants()
-        declared = [*self._pieces(), self._constants(constants[scope.main], scope.main), self._statics()]
-        notes = scope.comments(scope.main).rest(min(map(first_line, self._own_scripts()), default=None))
+        # Headers take their comments first, so that their text does not depend on the unit.
         headers = {}
         for path in list(self._functions)[1:]:
-            comments = scope.comments(path)
-            headers[path] = self._file(path, [self._constants(constants[path], path)], [], comments.opening())
-        rest = self._file(scope.main, [notes, *declared], ["cob.start()"], [])
+            first_comments = scope.comments(path).opening()
+            headers[path] = self._file(path, first_comments, [self._constants(constants[path], path)], [])
+        declared = [*self._pieces(), self._constants(constants[scope.main], scope.main), self._statics()]
+        pool = scope.comments(scope.main)
+        notes = pool.rest(min(map(first_line, self._own_scripts()), default=None))
+        rest = self._file(scope.main, [], [notes, *declared], [pool.rest(), ["cob.start()"]])
         opening_text = _joined([opening]) + "\n" if opening else ""
         # Between the opening and the rest are the includes and a blank line.
         lines = {scope.main: _marked_lines(rest, opening_text.count("\n") + len(headers) + 2)}
@@ -92,14 +94,14 @@ class _FileWriter:
     def _own_scripts(self) -> list[ast.ScriptDef]:
         return [script for script in self._scripts if script.path == self._scope.main]
 
-    def _file(self, path: str, declared: list[Paragraph], last: Paragraph, opening: Paragraph) -> str:
+    def _file(self, path: str, opening: Paragraph, declared: list[Paragraph], last: list[Paragraph]) -> str:
         functions = self._functions[path]
         mentioned = names_in(line for function in functions for line in function)
         commands = [
             f"local {', '.join(names)} = {', '.join(f'cob.{name}' for name in names)}"
             for names in _chunks([name for name in COMMANDS if name in mentioned], _NAMES_IN_A_LINE)
         ]
-        return _joined([opening, commands, *declared, *functions, self._scope.comments(path).rest(), last])
+        return _joined([opening, commands, *declared, *functions, *last])
 
     def _write_functions(self) -> None:
         scope, uses = self._scope, self._uses
@@ -198,13 +200,14 @@ class _FileWriter:
         return lines
 
     def _constants(self, constants: list[NamedConstant], path: str) -> Paragraph:
-        pool, lines = self._scope.comments(path), []
+        lines = []
         known = {constant.name for constant in constants}
         # One that is made of others comes after them. All others keep the order of their #define lines.
         plain = [constant for constant in constants if known.isdisjoint(names_in([constant.text]))]
         plain.sort(key=lambda constant: (constant.path == path, constant.line))
         for constant in dict.fromkeys(plain + constants):
-            is_own = constant.path == path
+            is_own = constant.path == path or (path == self._scope.main and constant.path in self._functions)
+            pool = self._scope.comments(constant.path if is_own else path)
             beside = pool.beside(constant.line) if is_own else []
             lines += (pool.above(constant.line) if is_own else []) + beside[:-1]
             lines.append(" ".join([self._assignment(constant.name, constant.text), *beside[-1:]]))

@@ -197,3 +197,12 @@ def test_a_difference_names_both_lines(cli, write):
     line = Path("out/a.lua").read_text().split("\n").index("\t\tEmitSfx(a, 1025)") + 1
     assert record["status"] == "differs"
     assert record["reason"].endswith(f"and the Lua does nothing (a.bos:7 and {Path('out/a.lua')}:{line})")
+
+
+def test_the_reload_time_reaches_a_script_with_no_definition(convert):
+    convert(
+        """piece a; static-var delay; SetMaxReloadTime(time) { delay = time * 2; }
+        Restore() { sleep delay; turn a to y-axis <0> speed <90>; }
+        AimPrimary(heading, pitch) { signal 1; set-signal-mask 1; turn a to y-axis heading speed <90>;
+            wait-for-turn a around y-axis; start-script Restore(); return 1; }"""
+    )
