@@ -104,6 +104,9 @@ class BodyWriter:
                 return [f"{values.variable(symbol)} = {values.variable(symbol)} {node.operator[0]} 1"]
             case ast.CallStmt():
                 return self._call(node.call, is_last)
+            case ast.If(otherwise=None) if values.truth(node.condition).text == "true" and can_finish(node.then):
+                # Old tools wrote `if (TRUE)` around each frame of an animation.
+                return self._block(node.then)
             case ast.If():
                 return [*self._branches("if", node, is_last), "end"]
             case ast.While():

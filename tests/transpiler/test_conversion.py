@@ -75,12 +75,13 @@ def test_a_walk_keeps_its_step_whatever_frame_a_call_in_comes_in(convert):
             turn leg to z-axis <30> speed <300>; move leg to x-axis [1] speed [10]; wait-for-turn leg around z-axis;
             turn leg to z-axis <-30> now; move leg to x-axis [0] speed 0; } sleep 10; } }
         Create() { start-script Walk(); spin leg around y-axis speed <50> accelerate <1>; }
-        StartMoving() { walking = TRUE; sleep 100; stop-spin leg around y-axis; }
+        StartMoving() { walking = TRUE; if (TRUE) { sleep 100; } stop-spin leg around y-axis; }
         StopMoving() { walking = FALSE; turn leg to z-axis <0> speed <90>; }"""
     )
     assert "Turn(leg, z_axis, -rad(30), rad(300))" in lua
     assert "Move(leg, x_axis, -2.5, 25)" in lua
     assert "if walking then" in lua
+    assert "if true" not in lua
 
 
 def test_out_parameters_become_results(convert):
