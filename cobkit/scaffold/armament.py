@@ -26,7 +26,8 @@ def assign_mounts(unit: UnitDefinition, anatomy: Anatomy) -> dict[int, Mount]:
     real = [weapon for weapon in unit.weapons if not weapon.is_shield and not weapon.is_dummy]
     armed = real or [weapon for weapon in unit.weapons if not weapon.is_shield]
     centre = middle_of(mount.muzzles[0] for mount in mounts) if mounts else anatomy.body.position
-    scores = {(w.slot, mount): _fit(w, mount, unit, centre) for w in armed for mount in mounts}
+    first = 0 if 0 in map(_number_of, mounts) else 1
+    scores = {(w.slot, mount): _fit(w, mount, unit, centre, first) for w in armed for mount in mounts}
     users: dict[Mount, list[Weapon]] = {mount: [] for mount in mounts}
     chosen: dict[int, Mount] = {}
     designs = {mount: design_of(mount) for mount in mounts}
@@ -85,8 +86,8 @@ def _unnested(mounts: dict[int, Mount]) -> dict[int, Mount]:
     }
 
 
-def _fit(weapon: Weapon, mount: Mount, unit: UnitDefinition, centre: Point) -> float:
-    """Returns how well a mount suits a weapon. Below 0, the body is the better choice."""
+def _fit(weapon: Weapon, mount: Mount, unit: UnitDefinition, centre: Point, first: int) -> float:
+    """Returns how well a mount suits a weapon; below 0, the body is better. Mounts are numbered from `first`."""
     muzzle = mount.muzzles[0]
     names = " ".join(part.word for part in muzzle.chain if not part.is_hull or part is muzzle)
     own_name = weapon.name.lower().replace(unit.name, "")
@@ -109,10 +110,15 @@ def _fit(weapon: Weapon, mount: Mount, unit: UnitDefinition, centre: Point) -> f
     if muzzle.is_a(words.NOZZLE) and not muzzle.is_a(words.MUZZLE):
         score -= 0.9
     score += 1.2 * bool(set(words.SHARED_WORDS.findall(names)) & set(words.SHARED_WORDS.findall(own_name)))
-    label = re.search(r"([0-9]{1,2}|(?<=tur)[a-f]|(?<=turret)[a-f])$", (mount.turrets or mount.muzzles)[0].word)
-    if label and weapon.slot == (int(label[0]) if label[0].isdigit() else ord(label[0]) - ord("a") + 1):
-        score += 0.8
+    score += 0.8 * (_number_of(mount) == weapon.slot - 1 + first)
     return score + _place_fit(weapon, own_name, subtract(middle_of(mount.muzzles), centre))
+
+
+def _number_of(mount: Mount) -> int | None:
+    label = re.search(r"([0-9]{1,2}|(?<=tur)[a-f]|(?<=turret)[a-f])$", (mount.turrets or mount.muzzles)[0].word)
+    if label is None:
+        return None
+    return int(label[0]) if label[0].isdigit() else ord(label[0]) - ord("a") + 1
 
 
 def _place_fit(weapon: Weapon, name: str, offset: Point) -> float:

@@ -110,10 +110,10 @@ def test_the_barrels_change_within_a_burst(cli):
     assert "burst-from-one-barrel" not in cli("simulate", "game", "--format", "json").out
 
 
-def test_three_turrets_fit_into_the_threads_of_ta(cli):
-    turrets = [turret(barrel(f"barrel{n}", f"flare{n}"), name=f"turret{n}", sleeve=f"sleeve{n}") for n in (1, 2, 3)]
+def test_three_turrets_fit_into_the_threads_of_ta_and_may_count_from_0(cli):
+    turrets = [turret(barrel(f"barrel{n}", f"flare{n}"), name=f"turret{n}", sleeve=f"sleeve{n}") for n in (0, 1, 2)]
     make_game(hull(*turrets), "gun", "gun", "gun", engine="ta")
-    assert new(cli)["turret", 3] == ["turret3"]
+    assert new(cli)["turret", 3] == ["turret2"]
 
 
 def test_on_ta_a_slow_weapon_keeps_its_aim_until_it_has_reloaded(cli):
