@@ -11,7 +11,7 @@ from cobkit.fs import cache
 from cobkit.fs.archives.zips import write_zip
 from cobkit.fs.files import Files
 from cobkit.game.catalog import game_around
-from cobkit.game.defs import inputs, loading, lua
+from cobkit.game.defs import inputs, loading, sandbox
 from cobkit.workspace import Workspace
 
 # Each file has several versions, most of one length, so that an edit changes no size.
@@ -117,7 +117,7 @@ def test_a_damaged_entry_is_not_used(folder, damage):
 
 def test_a_failure_of_lua_is_not_remembered(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(lua, "_HOST", "missing")
+        patch.setattr(sandbox, "_HOST", "missing")
         assert [note.rule for note in seen()[1]] == ["check-not-run"]
     assert seen()[1] == []
 
