@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+
 from cobkit.asm.disassembler import InstructionWriter, label_name
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
@@ -194,11 +196,15 @@ class Structurer:
         else:
             region = _Region(test, after, after, outer.loop)
             # The last jump is no `else` if a test inside also goes to just after it.
-            if after <= goes_to <= outer.end and not any([test < at < last for at in self._sources[after][-3:]]):
+            if after <= goes_to <= outer.end and not self._has_jump_between(test, last, after):
                 region.end = last
                 region.else_end = goes_to
         self._regions.append(region)
         return True
+
+    def _has_jump_between(self, first: int, last: int, target: int) -> bool:
+        sources = self._sources[target]
+        return bisect_right(sources, first) < bisect_left(sources, last)
 
     def _loop(self, test: int, closer: int, outer: _Region) -> _Region:
         loop = _Region(test, closer, closer + 1, None)

@@ -126,3 +126,9 @@ def test_any_text_compiles_or_gets_a_placed_error(parts, space):
             assert "<text>" in str(error)
         else:
             assert cobkit.load(built.data).code == built.cob.code
+
+
+def test_an_empty_else_before_a_loop_needs_no_goto():
+    cob = build("static-var a; F() { if (a) { sleep 1; if (a) {} else {} } while (a) { sleep 2; continue; } }").cob
+    text = cobkit.decompile(cob)
+    assert ("goto" in text, text.count("else")) == (False, 1)
