@@ -9,6 +9,7 @@ from typing import Any, Final
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.generated.formulas import single
+from cobkit.generated.opcodes import WAIT_FOR_MOVE, WAIT_FOR_TURN, WAIT_SCALE
 from cobkit.lua import callins, commands
 from cobkit.lua.commands import LUA_ERROR, record, whole
 from cobkit.lua.scheduler import LuaScheduler
@@ -103,8 +104,8 @@ class EventReader:
             record(unit, thread, "SLEEP", [milliseconds])
             scheduler.sleep(thread, milliseconds)
         elif kind == "wait for":
-            opcode = "WAIT_TURN" if is_turn(a) else "WAIT_SCALE" if a % CHANNELS == SCALE else "WAIT_MOVE"
-            record(unit, thread, opcode, [])
+            opcode = WAIT_FOR_TURN if is_turn(a) else WAIT_SCALE if a % CHANNELS == SCALE else WAIT_FOR_MOVE
+            record(unit, thread, opcode.name, [])
         elif kind == "wait":
             scheduler.wait(thread, a)
         elif kind == "park":

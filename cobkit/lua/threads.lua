@@ -71,7 +71,6 @@ local function on_line(_, line)
   if base then at = base + line end
   if work > unit.most_lines then unit.ask("freeze") end
   if not base then return end
-  lines = lines + 1
   if not seen[at] then
     seen[at] = true
     add("at", at)
@@ -81,6 +80,8 @@ local function on_line(_, line)
     report_locals()
     unit.ask("line", base + info.linedefined)
   end
+  -- An observer sees a line before it has cost anything.
+  lines = lines + 1
 end
 
 -- A script's code runs only in coroutines.

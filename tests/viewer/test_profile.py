@@ -110,3 +110,20 @@ def test_one_unit_has_a_table_for_each_state(cli):
 def test_the_manual_gives_the_weights_that_are_used():
     rows = re.findall(r"\| `(\w+)` \|.*\| ([\d.]+) \|", (ROOT / "docs/profiling.md").read_text(encoding="utf-8"))
     assert {kind: float(weight) for kind, weight in rows} == WEIGHTS
+
+
+def test_a_lua_line_is_charged_for_itself_and_for_its_wakeups(cli, write):
+    text = """local base = piece("base")
+    function script.Create() while true do
+        Move(base, y_axis, 0)
+        Move(base, y_axis, 1, 1)
+        WaitForMove(base, y_axis)
+        Turn(base, y_axis, 0)
+        Turn(base, y_axis, 1, 1)
+        WaitForTurn(base, y_axis)
+    end end
+    """
+    outcome = cli("simulate", write("a.lua", text), "--profile", "--format=json", "--search=0")
+    lines = {line["line"]: line for line in json.loads(outcome.out)[0]["profile"]["idle"]["lines"]}
+    assert [lines[number]["instructions"] for number in range(3, 9)] == pytest.approx([0.5] * 6, abs=0.06)
+    assert [lines[number]["wakeups"] for number in range(3, 9)] == pytest.approx([0, 0, 0.5] * 2, abs=0.06)
