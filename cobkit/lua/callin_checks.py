@@ -57,11 +57,11 @@ def _lacks(unit: UnitState, entries: dict[str, int], definition: UnitDefinition)
     if lacking := [weapon for weapon in fired if not weapon.is_dropped and not has(weapon, "aim")]:
         # A weapon that the script knows nothing of may be meant for show, or for a gadget.
         is_meant = any(weapon.is_known and has(weapon, "aim_from", "muzzle", "fire") for weapon in lacking)
-        message = f"there is no script.AimWeapon for {_list(lacking, definition)}, which so never fires"
+        message = f"there is no script.AimWeapon for {_list(lacking, definition)}, so it never fires"
         yield Fault(ERROR if is_meant else WARNING, "weapon-no-aim", message, 0, 0)
     if lacking := [weapon for weapon in fired if not has(weapon, "aim_from", "muzzle")]:
         can_fire = any(weapon.is_dropped or has(weapon, "aim") for weapon in lacking)
-        message = f"there is no script.QueryWeapon for {_list(lacking, definition)}, which so has no muzzle"
+        message = f"there is no script.QueryWeapon for {_list(lacking, definition)}, so it has no muzzle"
         yield Fault(ERROR if can_fire else INFO, "weapon-no-piece", message, 0, 0)
     slots = {weapon.slot for weapon in definition.weapons} | {slot for slot, _ in definition.undefined_weapons}
     for name, entry in entries.items():

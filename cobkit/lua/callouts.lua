@@ -38,7 +38,9 @@ unit.piece_of = piece_of
 
 local function channel_of(first, piece, axis, name)
   if first == SCALE then return piece_of(piece, name) * CHANNELS + SCALE end
-  if type(axis) ~= "number" or not (axis >= 1 and axis < 4) then error(name .. ": the axis is not 1, 2 or 3", 0) end
+  if type(axis) ~= "number" or not (axis >= 1 and axis < 4) then
+    error(name .. ": the axis must be x_axis, y_axis or z_axis", 0)
+  end
   return piece_of(piece, name) * CHANNELS + first + floor(axis) - 1
 end
 

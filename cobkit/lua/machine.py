@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Final, NoReturn
 
 from cobkit.base.diagnostics import ERROR, WARNING, did_you_mean, refusal
-from cobkit.base.rules import CHECK_NOT_RUN
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR
 from cobkit.game.defs.sandbox import LuaCrash, LuaError
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.game.models import Model
@@ -238,14 +238,22 @@ class LuaMachine(LuaUnit):
             self._set(thread, whole(a), whole(b))
             return None
         if question == "file":
-            self.charge(_FILE_WORK)
-            return self._script.open(a)
+            return self._open(a)
         if question == "piece":
             return self._piece(thread, a)
         if question == "freeze":
             message = f"more than {limits.TICK_INSTRUCTIONS:,} lines run without a pause, which freezes the game"
             self.crash(thread, "loop-never-yields", message)
         return self._answers.answer(question, a, b, c)
+
+    def _open(self, name: str) -> tuple[int, bytes] | None:
+        """A file that only its encoding keeps from the engine runs all the same, so that its other faults are found."""
+        self.charge(_FILE_WORK)
+        opened = self._script.open(name)
+        if opened is not None and opened[0] in self._script.unreadable:
+            message = f"the engine cannot load this file, because it is {self._script.unreadable[opened[0]]}"
+            self.report_at(ERROR, COMPILE_ERROR, f"{message}; save it as UTF-8 without a BOM", opened[0] + 1)
+        return opened
 
     def _set(self, thread: Thread, port: int, value: int) -> None:
         record(self, thread, "SET_VALUE", [port, value])

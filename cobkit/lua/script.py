@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -37,6 +38,8 @@ class LuaScript:
         """If it was converted from a source, `[1]` in a scenario is worth this, as it was there."""
         self.loose_pieces: list[str] | None = None
         """Without a model, these are the pieces that it names while it loads. They are known after the first run."""
+        self.unreadable: dict[int, str] = {}
+        """By their first position, these files are saved in a way that the engine's Lua cannot read."""
         self._tree = tree
         self._inputs = Inputs(tree)
         self._is_game = is_game
@@ -52,9 +55,8 @@ class LuaScript:
     def open_main(self) -> bytes:
         """Reads the script itself. It raises CobkitError."""
         given = [data for name, data in self._given.items() if f"/{_key(self.path)}".endswith(f"/{name}")]
-        code = lua_text(given[0] if given else self._tree.files.read(self.path), self.path)
-        self._opened[_MAIN] = self.source_map.add_file(self.path, code), code
-        return code
+        self._opened[_MAIN] = self._add(self.path, given[0] if given else self._tree.files.read(self.path))
+        return self._opened[_MAIN][1]
 
     def open(self, name: str) -> tuple[int, bytes] | None:
         """Returns the first position and the code of a file of the game, or None if it cannot be read."""
@@ -65,8 +67,8 @@ class LuaScript:
                 return None
             path = found or os.path.join(self._tree.root, self._inner_name(key))
             try:
-                code = lua_text(self._given[key] if key in self._given else self._tree.files.read(path), path)
-                self._opened[key] = self.source_map.add_file(path, code), code
+                data = self._given[key] if key in self._given else self._tree.files.read(path)
+                self._opened[key] = self._add(path, data)
             except CobkitError:
                 return None
         return self._opened[key]
@@ -76,6 +78,13 @@ class LuaScript:
         if not self._is_game and question != "convert":
             return [] if question in ("files", "folders") else None
         return answer_about_files(self._inputs, read_tdf, question, *arguments)
+
+    def _add(self, path: str, data: bytes) -> tuple[int, bytes]:
+        code = lua_text(data, path)
+        base = self.source_map.add_file(path, code)
+        if code != data:
+            self.unreadable[base] = "UTF-8 with a byte order mark (BOM)" if data.startswith(BOM_UTF8) else "UTF-16"
+        return base, code
 
     def _find(self, key: str) -> str | None:
         return self._tree.find(self._inner_name(key)) if self._is_game or is_lua(key) else None

@@ -8,6 +8,7 @@ import os
 from typing import Final
 
 from cobkit.base.diagnostics import INFO
+from cobkit.base.rules import COMPILE_ERROR
 from cobkit.cob.container import Script
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.lua import callin_checks, callins
@@ -23,7 +24,14 @@ FILE: Final = "the file"
 NOT_TESTED: Final = "not-tested"
 
 _CONVERTER_INCLUDE: Final = "cob.lua"
-_CERTAIN_RULES: Final = ("missing-piece", "run-limit", "stack-overflow", "unknown-port", *callin_checks.RULES)
+_CERTAIN_RULES: Final = (
+    COMPILE_ERROR,
+    "missing-piece",
+    "run-limit",
+    "stack-overflow",
+    "unknown-port",
+    *callin_checks.RULES,
+)
 
 
 class LuaUnit(UnitState):

@@ -125,12 +125,19 @@ def test_a_script_is_an_error_if_lua_cannot_start(write, monkeypatch):
         spawn(write("a.lua", ""))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-8-sig", "(BOM)"), ("utf-16", "UTF-16"), ("cp1252", None)])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
-def test_a_file_as_people_save_it(write, encoding, line_end):
+def test_a_file_as_people_save_it(write, encoding, cause, line_end):
     text = "-- Tür\nfunction script.Create()\n  Hide(nil)\nend\n".replace("\n", line_end)
-    (finding,) = spawn(write("A.LUA", text.encode(encoding))).findings
+    *refusals, finding = spawn(write("A.LUA", text.encode(encoding))).findings
+    assert [(each.rule, cause in each.message) for each in refusals] == ([("compile-error", True)] if cause else [])
     assert (finding.span.line, finding.span.text) == (3, "  Hide(nil)")
+
+
+def test_an_include_with_a_byte_order_mark_is_an_error_in_that_file():
+    (finding,) = life('include "shared.lua"', shared="\ufeffx = 1")
+    assert (finding.severity, finding.rule, finding.span.line) == ("error", "compile-error", 1)
+    assert finding.span.path.endswith("shared.lua")
 
 
 def test_a_costly_life_is_searched_only_on_request(monkeypatch):
