@@ -194,7 +194,11 @@ def _sets_lesser_wreck(killed: Procedure, index: int) -> bool:
 
 
 def _is_taken(graph: CallGraph, procedure: Procedure, index: int) -> bool:
-    return any(index in path(procedure, 0, case) for case in cases(graph, procedure, procedure.tests, guesses=True))
+    for case in cases(graph, procedure, procedure.tests, guesses=True):
+        # A generator that mypyc compiled does not support `in`.
+        if any(step == index for step in path(procedure, 0, case)):
+            return True
+    return False
 
 
 def _return_wreck_level(number: int, site: FixSite) -> Fix | None:
