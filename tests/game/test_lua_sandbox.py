@@ -134,6 +134,19 @@ def test_a_runaway_file_is_unknown_and_stops_no_other(load, monkeypatch, code, r
     assert reason in reasons
 
 
+def test_a_large_game_may_go_through_all_its_units_for_each_unit(load):
+    code = "local units = {}; for n = 1, 999 do units['u' .. n] = {} end; return units"
+    post = """
+        for _, unit in pairs(UnitDefs) do
+          local count = 0
+          for _ in pairs(UnitDefs) do for _ = 1, 60 do count = count + 1 end end
+          unit.count = count
+        end
+    """
+    units, reasons = load(code, gamedata__unitdefs_post=post)
+    assert (units["u1"]["count"], reasons) == (60_000, "")
+
+
 def test_a_table_that_holds_itself_is_cut_short(load):
     units, _ = load("local t = {n = 1}; t.again = t; return {a = setmetatable(t, {__index = t})}")
     assert units["a"]["again"]["n"] == 1

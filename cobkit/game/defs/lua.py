@@ -19,10 +19,10 @@ from cobkit.game.defs.sandbox import LuaCrash, LuaError, LuaProcess, Sandbox
 from cobkit.game.defs.tdf import read_tdf
 from cobkit.game.tree import steps_down
 
-LUA_INSTRUCTIONS = 100_000_000
-"""This limit is for one file and all that it includes."""
+LUA_INSTRUCTIONS = 1_000_000_000
+"""This limit is for one file and all that it includes. Some games go through all their units once for each unit."""
 LUA_BYTES = 256 << 20
-LUA_FILE_SECONDS = 10.0
+LUA_FILE_SECONDS = 30.0
 LUA_GAME_SECONDS = 60.0
 
 NO_TABLE = "it returns no table"
