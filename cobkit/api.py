@@ -117,13 +117,17 @@ def lint_paths(
 ) -> list[Diagnostic]:
     """Returns the findings in files, folders, archives or games, the most severe first.
 
-    A faulty file is a finding too.
+    A faulty file is a finding too. It raises ValueError for a rule that is unknown, or that lint cannot find there.
     """
     from cobkit.base.rules import rules_named
-    from cobkit.lint import checker, driver
+    from cobkit.lint import checker, driver, findable
 
-    selection = checker.Selection() if rules is None else checker.Selection(rules_named(as_texts(rules)))
-    return driver.lint_paths(as_texts(paths), normalized(settings), Workspace(), selection)[0]
+    named, workspace = as_texts(paths), Workspace()
+    names = None if rules is None else as_texts(rules)
+    selection = checker.Selection() if names is None else checker.Selection(findable.with_obstacles(rules_named(names)))
+    if reason := findable.why_not_findable(names or (), named, workspace, findable.BEYOND_LINT, "use 'cobkit check'"):
+        raise ValueError(reason)
+    return driver.lint_paths(named, normalized(settings), workspace, selection)[0]
 
 
 def verify_paths(paths: StrPath | Iterable[StrPath], settings: Settings = _DEFAULTS) -> list[Verdict]:

@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, Diagnostic
-from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, ids_meant, rules_named
+from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS, rules_named
 from cobkit.cli import console, workers
 from cobkit.cli.baseline_file import BaselineFile, baselines_for
 from cobkit.cli.console import WrongCall
 from cobkit.fs.paths import lies_in
 from cobkit.generated.rules import RULES
 from cobkit.lint import baseline
+from cobkit.lint.findable import why_not_findable, with_obstacles
 
 _SEVERITIES = (ERROR, WARNING, INFO)
 _MOST_WARNINGS_IN_FULL = 8
@@ -46,10 +47,15 @@ class Triage:
 
     def __init__(self, arguments: argparse.Namespace, paths: Sequence[str]) -> None:
         self._arguments = arguments
-        self.rules = rules_listed(arguments.select or ["all"]) - rules_listed(arguments.ignore or [])
-        named = [name.strip() for text in arguments.select or () for name in text.split(",")]
-        self._named = [name for name in named if name and name not in RULE_SETS]
-        self.asked_for = RULE_SETS["all"] if INFO in named else rules_named(self._named)
+        ignored = rules_listed(arguments.ignore or [])
+        self.rules = rules_listed(arguments.select or ["all"]) - ignored
+        if arguments.select and not self.rules:
+            raise WrongCall("--ignore leaves out every rule that --select names")
+        self._paths = paths
+        self._named = [name.strip() for text in arguments.select or () for name in text.split(",")]
+        one_by_one = [name for name in self._named if name and name not in RULE_SETS]
+        self.rules |= with_obstacles(rules_named(one_by_one) - ignored) - ignored
+        self.asked_for = RULE_SETS["all"] if INFO in self._named else rules_named(one_by_one)
         """`--select` names these one by one, so all their findings are shown."""
         self._baselines = baselines_for(paths, arguments.baseline, workers.workspace())
         self._in_use = [] if arguments.no_baseline else [file for file in self._baselines if file.is_expected]
@@ -59,9 +65,8 @@ class Triage:
 
     def require_findable(self, out_of_reach: Collection[str], cure: str) -> None:
         """Refuses a rule that `--select` names and that this run cannot find, as its silence would look like a pass."""
-        for name in self._named:
-            if all(rule in out_of_reach for rule in ids_meant(name)):
-                raise WrongCall(f"this run cannot find '{name}'; {cure}")
+        if reason := why_not_findable(self._named, self._paths, workers.workspace(), out_of_reach, cure):
+            raise WrongCall(reason)
 
     def new(self, findings: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Returns the findings that no baseline accepts."""

@@ -7,6 +7,8 @@ import pytest
 from cobkit.generated.rules import RULES
 from helpers import EXAMPLE, build
 
+import cobkit
+
 FAULTY = "piece base, spare;\nCreate()\n{\n\thide base;\n\tsleep 1 / 0;\n\tsleep get 0;\n}\n"
 
 
@@ -288,6 +290,11 @@ def test_an_effect_that_only_a_borrower_of_the_script_lacks_is_a_hint(cli, write
         (["lint", "--select", "aim-ready-early"], "cannot find 'aim-ready-early'; use 'cobkit check'"),
         (["check", "--only", "build,lint", "--select", "div-zero,aim-ready-early"], "cannot find 'aim-ready-early'"),
         (["check", "--only", "simulate", "--select", "unused-piece"], "cannot find 'unused-piece'"),
+        (["lint", "a.bos", "--select", "missing-piece"], "a.bos is in no game"),
+        (["lint", "--select", "game"], "is in no game"),
+        (["simulate", "a.bos", "--select", "missing-piece"], "a.bos is in no game"),
+        (["check", "--select", "div-zero,no-killed"], "cannot find 'no-killed'"),
+        (["lint", "--select", "div-zero", "--ignore", "error"], "leaves out every rule"),
     ],
 )
 def test_a_rule_that_cannot_run_is_no_success(cli, write, arguments, words):
@@ -319,3 +326,37 @@ def test_a_game_of_definitions_alone_is_not_passed_in_silence(cli, write):
     write("units/tank.lua", 'return { tank = { objectname = "tank.s3o" } }')
     result = cli("lint", "--strict")
     assert (result.status, "none of its units has a script here" in result.out) == (1, True)
+
+
+@pytest.mark.parametrize("rule", ["aim-ready-early", "missing-piece"])
+def test_the_library_refuses_a_rule_that_cannot_run(write, rule):
+    with pytest.raises(ValueError, match=f"cannot find '{rule}'"):
+        cobkit.lint_paths(write("a.bos", "Create() { sleep 1; }"), rules=[rule])
+
+
+@pytest.mark.parametrize(
+    ("definition", "obstacle"),
+    [("return {", "unknown-definition"), ('return { a = { objectname = "gone.s3o" } }', "missing-model")],
+)
+def test_what_keeps_a_selected_rule_from_running_is_reported(cli, write, definition, obstacle):
+    write("modinfo.lua", "return {}")
+    write("units/a.lua", definition)
+    write("objects3d/other.s3o", "")
+    write("scripts/a.bos", "piece base; Create() { hide base; }")
+    result = cli("lint", "--select", "missing-piece")
+    assert (result.status, f"[{obstacle}]" in result.out) == (1, True)
+    assert cli("lint", "--select", "missing-piece", "--ignore", obstacle).status == 0
+
+
+def test_a_unit_with_a_finding_in_its_header_is_not_called_clean(cli, write):
+    write("h.h", "Create() { sleep get 0; }")
+    write("a.bos", '#include "h.h"')
+    write("b.bos", "Create() { sleep 1; }")
+    out = cli("lint", "-v", "a.bos", "b.bos").out
+    assert ("a.bos: no findings" in out, "b.bos: no findings" in out) == (False, True)
+
+
+def test_a_rule_on_units_is_refused_in_a_game_that_has_none(cli, write):
+    write("modinfo.lua", "return {}")
+    result = cli("lint", write("scripts/a.bos", "Create() { sleep 1; }"), "--select", "missing-piece")
+    assert (result.status, "defines no unit" in result.err) == (2, True)

@@ -6,13 +6,14 @@ import argparse
 import os
 
 from cobkit.base.diagnostics import INFO, Diagnostic
-from cobkit.base.rules import RULE_SETS, explanation, found_only_by
+from cobkit.base.rules import RULE_SETS, explanation
 from cobkit.cli import console, findings, games, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.generated.rules import RULES
 from cobkit.lint.baseline import LINT
 from cobkit.lint.checker import Selection
 from cobkit.lint.driver import in_order, lint_paths, lua_scripts_in
+from cobkit.lint.findable import BEYOND_LINT
 from cobkit.lint.pairs import lint_file
 
 
@@ -47,7 +48,7 @@ def run_lint(arguments: argparse.Namespace) -> int:
     settings = options.settings_of(arguments)._replace(strict=False)
     paths = [STDIN] if reads_stdin else options.expand(arguments.paths) or [options.default_path()]
     triage = findings.Triage(arguments, paths)
-    triage.require_findable(found_only_by("simulator", "check"), "use 'cobkit check'")
+    triage.require_findable(BEYOND_LINT, "use 'cobkit check'")
     is_data = arguments.ci or arguments.format == "json"
     # A baseline holds no hints, so beside one they would bury what is new.
     in_full = RULE_SETS["all"] if arguments.verbose or (is_data and not triage.uses_baseline) else triage.asked_for
@@ -96,5 +97,6 @@ def _print_text(
         return
     findings.show(found, in_full, all_warnings=arguments.strict or len(judged) == 1)
     if arguments.verbose:
-        flagged = {os.path.splitext(finding.span.path)[0].lower() for finding in found}
+        spans = [span for finding in found for span in (finding.span, *[note.span for note in finding.notes])]
+        flagged = {os.path.splitext(span.path)[0].lower() for span in spans}
         console.out_lines(f"{path}: no findings" for path in judged if os.path.splitext(path)[0].lower() not in flagged)
