@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from cobkit.base.diagnostics import ERROR, Diagnostic, Span
+from cobkit.base.diagnostics import ERROR, Diagnostic, Note, Span
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, SCENARIO_FAILED, found_only_by
 from cobkit.base.settings import Settings
@@ -29,6 +29,13 @@ STAGES = (BUILD, LINT, SIMULATE, TEST)
 """Each stage is named after the command that does the same alone."""
 _OF_THE_WHOLE_FILE = (COMPILE_ERROR, "restore-unkillable")
 """Stages place a fault of these rules in different scripts."""
+_CAUSES = {
+    "runs-outside-code": ("falls-off-end", "bad-jump"),
+    "aim-ready-early": ("wait-for-nothing",),
+    "aim-never-ready": ("wait-never-ends", "self-signal"),
+    "stack-overflow": ("recursive-call",),
+}
+"""A finding of one of these rules is what follows from a finding of the others in the same script."""
 
 
 class CheckReport(NamedTuple):
@@ -105,7 +112,21 @@ def each_cause_once(found: Mapping[str, list[Diagnostic]]) -> list[Diagnostic]:
         for finding in findings
         if owners[_cause(finding)][1] == order and (finding.rule != "stale-cob" or stage == BUILD or BUILD not in found)
     ]
-    return in_order(kept)
+    return in_order(_with_effects_joined(in_order(kept)))
+
+
+def _with_effects_joined(findings: list[Diagnostic]) -> list[Diagnostic]:
+    """Of a cause and its effect, the more severe stays, or else the cause. The other becomes a note on it."""
+    left = dict(enumerate(findings))
+    first = {_cause(findings[index]): index for index in reversed(left)}
+    for (rule, stem, script), effect in first.items():
+        causes = [first[name, stem, script] for name in _CAUSES.get(rule, ()) if (name, stem, script) in first]
+        if causes and min(causes) in left:
+            stays, goes = sorted([min(causes), effect], key=lambda index: SEVERITY_RANKS[findings[index].severity])
+            other = left.pop(goes)
+            note = Note(other.span, f"{other.message} [{other.rule}]")
+            left[stays] = left[stays]._replace(notes=(note, *left[stays].notes))
+    return list(left.values())
 
 
 def _cause(finding: Diagnostic) -> tuple[str, str, str]:

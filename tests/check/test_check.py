@@ -229,3 +229,31 @@ def test_a_restore_that_both_stages_find_is_one_finding(cli, game):
         cli("check", "--format", "json", "--select", "restore-unkillable", "--only", "lint,simulate").out
     )
     assert [finding["path"] for finding in report] == [str(Path("scripts/tank.bos"))]
+
+
+AIM = "AimPrimary(h, p) { signal 2; set-signal-mask 2; turn base to y-axis h speed <%d>; %s return 1; }"
+
+
+@pytest.mark.parametrize(
+    ("script", "stays", "note"),
+    [
+        ("Create() { hide base; __fallthrough; }", "runs-outside-code", "falls-off-end"),
+        (AIM % (30, "wait-for-turn base around x-axis;"), "aim-ready-early", "wait-for-nothing"),
+        ("Create() { call-script Create(); }", "stack-overflow", "recursive-call"),
+    ],
+)
+def test_a_cause_and_its_effect_are_one_finding(cli, write, script, stays, note):
+    write("modinfo.lua", "return {}")
+    write("scripts/a.bos", f"piece base;\n{script}\n")
+    cli("build")
+    assert found(cli) == [("a.bos", stays)]
+    result = cli("check")
+    assert (result.status, bool(re.search(rf"note: .*\[{note}\]", result.out))) == (1, True)
+    assert ("a.bos", note) in found(cli, "--ignore", stays)
+    assert cli("check", "--write-baseline").status == cli("check", "--strict").status == 0
+
+
+def test_only_the_scenarios_of_a_game_that_has_none_is_no_success(cli, write):
+    write("a.bos", "Create() { sleep 1; }")
+    result = cli("check", "--only", "test")
+    assert (result.status, "no scenario file" in result.err) == (1, True)

@@ -6,8 +6,8 @@ import argparse
 import json
 from collections import Counter
 
-from cobkit.base.diagnostics import INFO, Diagnostic, did_you_mean
-from cobkit.base.rules import COMPILE_ERROR, RULE_SETS
+from cobkit.base.diagnostics import INFO, Diagnostic, did_you_mean, refusal
+from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS
 from cobkit.base.settings import Settings
 from cobkit.check.driver import (
     BUILD,
@@ -57,6 +57,8 @@ def run_check(arguments: argparse.Namespace) -> int:
         in_full = RULE_SETS["all"] if arguments.verbose else triage.asked_for
         selection = Selection(triage.rules, triage.rules - in_full, with_fixes=False)
         extent = _extent(home, paths, arguments.changed, settings)
+        if set(stages) == {TEST} and extent.files is None and not extent.scenario_files:
+            raise refusal(home or ".", "there is no scenario file here, so --only test checks nothing", CHECK_NOT_RUN)
         report = check_game(home, extent, stages, settings, selection, workers.workspace(), games.runner(arguments))
         if arguments.write_baseline:
             status |= _write_baseline(triage, report, extent)
