@@ -20,7 +20,27 @@ NODES = 50_000
 """One file may have this many values. What an alias stands for counts each time."""
 DEPTH = 50
 _TOO_BIG = f"the file stands for more than {NODES:,} values, or they nest more than {DEPTH} deep"
-_MESSAGE_WIDTH = 200
+_VALUE_WIDTH = 60
+_TYPES = {
+    "object": "a set of 'key: value' pairs",
+    "array": "a list",
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+}
+_COMPLAINTS = {
+    "const": "{value} is not {limit}",
+    "minimum": "{value} is too small; the least is {limit}",
+    "maximum": "{value} is too large; the most is {limit}",
+    "minItems": "this list is too short; it needs at least {limit}",
+    "maxItems": "this list is too long; it takes at most {limit}",
+    "minLength": "this text is too short",
+    "minProperties": "this has too few keys; it needs at least {limit}",
+    "uniqueItems": "this list has an item twice",
+    "pattern": "{value} does not have the form {limit}",
+}
+"""These go by the keyword of the schema that a value fails."""
 
 Path = Iterable[str | int]
 """A path is the keys and indexes that lead to a value."""
@@ -115,22 +135,57 @@ class YamlFile:
 
     def mistakes(self, schema: Any, registry: Registry[Any] | None = None) -> Iterator[Diagnostic]:
         """Yields an error for each value that does not fit a schema."""
+        seen = set()
         for outer in Draft202012Validator(schema, registry=registry or Registry()).iter_errors(self.data):
-            yield self._explain(best_match([outer]))
+            for mistake in self._explain(best_match([outer])):
+                if mistake not in seen:
+                    seen.add(mistake)
+                    yield mistake
 
-    def _explain(self, error: ValidationError) -> Diagnostic:
-        path, message = list(error.absolute_path), error.message
+    def _explain(self, error: ValidationError) -> Iterator[Diagnostic]:
+        path = list(error.absolute_path)
         schema: Any = error.schema
         instance: Any = error.instance
         if error.validator == "additionalProperties":
-            path.append(next(key for key in instance if key not in schema["properties"]))
-            message += did_you_mean(str(path[-1]), schema["properties"])
-        elif "title" in schema and error.validator != "required":
-            message = f"{instance!r:.60} is not {schema['title']}"
-        return self.error(path, message if len(message) <= _MESSAGE_WIDTH else "…" + message[-_MESSAGE_WIDTH:])
+            known = schema["properties"]
+            for key in instance:
+                if key not in known:
+                    hint = did_you_mean(str(key), known) or f"; the keys are {', '.join(known)}"
+                    yield self.error([*path, key], f"there is no key {_shown(key)} here{hint}")
+        else:
+            for message in _in_plain_words(error):
+                yield self.error(path, message)
 
     def _span(self, mark: Any) -> Span:
         return Span(self.path, mark.line + 1, mark.column + 1, 1, "".join(self._lines[mark.line : mark.line + 1]))
+
+
+def _in_plain_words(error: ValidationError) -> list[str]:
+    """The validator's own messages use the terms of JSON Schema, and spell values as Python does."""
+    schema: Any = error.schema
+    instance: Any = error.instance
+    limit: Any = error.validator_value
+    keyword, value = str(error.validator), _shown(instance)
+    if keyword == "required":
+        return [f"the key '{key}' is missing" for key in limit if key not in instance]
+    if keyword == "dependentRequired":
+        pairs = [(key, other) for key in limit if key in instance for other in limit[key] if other not in instance]
+        return [f"'{key}' needs '{other}' beside it" for key, other in pairs]
+    if "title" in schema:
+        return [f"{value} is not {schema['title']}"]
+    if keyword == "enum":
+        return [f"{value} is not one of {', '.join(map(_shown, limit))}"]
+    if keyword == "type":
+        wanted = " or ".join(_TYPES.get(name, name) for name in ([limit] if isinstance(limit, str) else limit))
+        return [f"nothing stands here; write {wanted}" if instance == "" else f"{value} is not {wanted}"]
+    if keyword.startswith("min") and instance in ("", [], {}):
+        return ["this must not be empty"]
+    return [_COMPLAINTS.get(keyword, "{value} is not allowed here").format(value=value, limit=limit)]
+
+
+def _shown(value: Any) -> str:
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= _VALUE_WIDTH else text[:_VALUE_WIDTH] + "…"
 
 
 def _check_size(root: yaml.Node) -> None:

@@ -37,3 +37,9 @@ def test_a_saved_copy_is_of_the_same_kind_and_loses_nothing(write):
         document.save("a.cob")
     assert document.save("b.bos")
     assert [backup.read_text() for backup in Path(".cobkit/backups").iterdir()] == ["// mine"]
+
+
+@pytest.mark.parametrize("path", ["scripts/tank.bos", *KINDS])
+def test_a_round_trip_that_was_not_tried_is_not_said_to_differ(cli, path):
+    result = cli("roundtrip", EXAMPLE / path)
+    assert (result.status, len((result.out + result.err).splitlines())) == (1, 1)

@@ -107,7 +107,14 @@ def test_a_fault_fails_a_scenario_unless_it_is_expected(scenario):
         ("{at: 0s}", "already at 1.00 s"),
         ("{call: Go, args: [1.5]}", "1.5 is not a whole number"),
         ("{call: Go, args: [99999999999]}", "does not fit in 32 bits"),
-        ("{args: [1]}", "'call' is a dependency"),
+        ("{args: [1]}", "'args' needs 'call' beside it"),
+        ("{zzz: 1}", "there is no key 'zzz' here; the keys are at, set, call"),
+        ("{}", "this must not be empty"),
+        ("Go", "'Go' is not a set of 'key: value' pairs"),
+        ("{call: true}", "true is not text"),
+        ("{expect: }", "nothing stands here; write a set of"),
+        ("{expect: {threads: -1}}", "-1 is too small; the least is 0"),
+        ("{expect: {status: {Go: done}}}", "'done' is not one of 'running', 'returned'"),
         ("{set: {HELTH: 3}}", "did you mean 'HEALTH'?"),
         ("{expect: {pieces: {bse: {visible: true}}}}", "did you mean 'base'?"),
         ("{expect: {pieces: {base: {turn: {y: [2]}}}}}", "is not the measure of a turn"),
@@ -136,7 +143,7 @@ def test_mistakes_name_their_line(scenario, step, message):
             "version: 2\nfuture: 1",
             "a.yaml:1:1: error: this is version 2 of the format, and needs a newer",
         ),
-        ("version: 1\n", "", "'version' is a required property"),
+        ("version: 1\n", "", "the key 'version' is missing"),
         ("unit.bos", "gone.bos", "a.yaml:2:1: error: cannot find 'gone.bos'"),
         ("unit.bos", "../../outside.bos", "lies outside the game"),
         ("spring", "sprin", "did you mean 'spring'?"),
@@ -198,3 +205,14 @@ def test_whole_lives_and_files_from_python(write):
         check_scenarios(write("a.yaml", HEAD + "      - expect: {threads: 5}\n"))
     with pytest.raises(CobkitError):
         spawn("missing.bos")
+
+
+@pytest.mark.parametrize("path", ["scripts/tank.bos", "scripts/tank.cob", "units/tank.lua", "objects3d/radar.3do"])
+def test_another_kind_of_file_is_not_read_as_yaml(cli, path):
+    outcome = cli("test", EXAMPLE / path)
+    assert (outcome.status, "this is not a scenario file" in outcome.out) == (1, True)
+
+
+def test_a_scenario_file_may_have_any_name(cli, write):
+    write("unit.bos", SCRIPT)
+    assert cli("test", write("a.txt", HEAD + "      - wait: 1s\n")).status == 0

@@ -24,22 +24,32 @@ def configure_roundtrip(parser: argparse.ArgumentParser) -> None:
 
 def run_roundtrip(arguments: argparse.Namespace) -> int:
     """Takes each binary through a listing and through source, and reports those that do not come back."""
-    paths, mistakes = options.find_files(arguments.paths, ".cob")
+    named, mistakes = options.find_files(arguments.paths, ".cob")
+    paths = []
+    for path in named:
+        try:
+            _require_binary(path)
+            paths.append(path)
+        except CobkitError as error:
+            mistakes = [*mistakes, *error.diagnostics]
     results = workers.run_all(partial(_check, options.settings_of(arguments)), paths, arguments.jobs)
     console.report(mistakes)
     if arguments.format == "json":
         console.out_json([_record(path, result) for path, result in zip(paths, results)])
-    else:
+    elif paths:
         _print(dict(zip(paths, results)), arguments.detailed)
     return int(bool(mistakes) or not all(result.is_exact for result in results))
+
+
+def _require_binary(path: str) -> None:
+    refuse_other_kind(path)
+    if path.lower().endswith((".bos", ".coba")):
+        raise refusal(path, "this command reads .cob files; compile or assemble this one first")
 
 
 def _check(settings: Settings, path: str) -> RoundTrip:
     workspace = workers.workspace()
     try:
-        refuse_other_kind(path)
-        if path.lower().endswith((".bos", ".coba")):
-            raise refusal(path, "this command reads .cob files; compile or assemble this one first")
         cob = read_cob(workspace.files.read(path), path)
     except CobkitError as error:
         console.report(error.diagnostics)

@@ -12,7 +12,17 @@ from importlib.resources import files
 from itertools import islice
 from typing import Any
 
-from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, did_you_mean, raise_errors
+from cobkit.base.diagnostics import (
+    ERROR,
+    INFO,
+    WARNING,
+    CobkitError,
+    Diagnostic,
+    Span,
+    did_you_mean,
+    raise_errors,
+    refusal,
+)
 from cobkit.base.limits import ERRORS
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
@@ -63,7 +73,11 @@ def schema() -> Any:
 
 def read_scenarios(path: str, workspace: Workspace) -> YamlFile:
     """Reads a scenario file. It raises CobkitError unless the file fits the schema."""
-    document = YamlFile(decode_text(workspace.files.read(path, FILE_BYTES), path), path, FractionLoader)
+    data = workspace.files.read(path, FILE_BYTES)
+    if not path.lower().endswith(SUFFIXES) and not _has_own_key(data, path):
+        advice = f"'cobkit check {path}' checks the units that use it, and runs their scenarios"
+        raise refusal(path, f"this is not a scenario file (.yaml); {advice}")
+    document = YamlFile(decode_text(data, path), path, FractionLoader)
     version = document.data.get("version") if isinstance(document.data, dict) else None
     if type(version) is int and version > VERSION:
         message = f"this is version {version} of the format, and needs a newer cobkit; this one reads {VERSION}"
@@ -98,6 +112,12 @@ def _scale_before_conversion(path: str, settings: Settings, workspace: Workspace
         compiled = load_unit(source, settings, workspace).script.compiled if source else None
         return compiled.scales.linear if compiled else None
     return None
+
+
+def _has_own_key(data: bytes, path: str) -> bool:
+    with suppress(CobkitError):
+        return bool(_OWN_KEY.search(decode_text(data, path)))
+    return False
 
 
 def _is_scenario_file(path: str, workspace: Workspace) -> bool:
