@@ -14,7 +14,7 @@ from cobkit.ir.lift import lift
 from cobkit.vm.faults import Halt
 from cobkit.vm.interpreter import Interpreter
 from cobkit.vm.piece_tree import PieceTree
-from cobkit.vm.predecode import CONSTANT, StepTable
+from cobkit.vm.predecode import StepTable
 from cobkit.vm.queue_scheduler import QueueScheduler
 from cobkit.vm.scheduler import Scheduler
 from cobkit.vm.slot_scheduler import SlotScheduler
@@ -89,9 +89,3 @@ class Machine(UnitState):
         functions = [] if observer is None else lift(self.cob, self.engine).functions
         starts = {statement.position for function in functions for statement in function.statements}
         self._interpreter.observe(observer, starts)
-
-    def ends_in_constant(self, position: int) -> bool:
-        """Returns whether the last stack value of an action that has run at a position is a constant."""
-        if self._table.step_at(position).constants is not None:
-            return True
-        return position - 2 in self.executed and self._table.step_at(position - 2).kind == CONSTANT

@@ -22,7 +22,7 @@ def long_scripts(context: LintContext) -> Iterator[Finding]:
     for procedure in context.procedures:
         lines = _instruction_count(procedure) // 2
         if lines > _MOST_LINES:
-            yield Finding(header_of(procedure), f"it has about {lines} lines; over {_MOST_LINES} is hard to follow")
+            yield Finding(header_of(procedure), f"it has over {2 * _MOST_LINES} instructions, which is hard to follow")
 
 
 def _instruction_count(procedure: Procedure) -> int:

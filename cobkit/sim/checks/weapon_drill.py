@@ -164,9 +164,8 @@ class WeaponDrill:
                 self._is_alone = True
                 self._exercise([weapon], middle)
             elif weapon.traits.is_known and weapon.aim is not None and not self._machine.is_halted:
-                message = (
-                    f"where weapon {weapon.slot} points was not tested, because it refuses some targets in its arc"
-                )
+                reason = "it refuses some targets in its arc, or is too slow to get ready for them"
+                message = f"where weapon {weapon.slot} points was not tested, because {reason}"
                 self._machine.report_at(INFO, NOT_TESTED, message, self._machine.entry_of(weapon.aim.name))
 
     def _measure(self, target: AimTarget, weapons: list[WeaponDriver]) -> None:
