@@ -75,7 +75,11 @@ def load_unit(
         script = load_lua(path, lua_engine(engine), workspace)
     else:
         script = load_script(path, settings._replace(strict=False, engine=engine), workspace)
-    definitions = {definition.name: definition for definition in game.units_of(path)} if game else {}
+    users = game.units_of(path) if game else []
+    if game and not users and is_lua(path):
+        # A converted script is tried before its unit's definition names it.
+        users = game.units_of(with_suffix(path, ".cob"))
+    definitions = {definition.name: definition for definition in users}
     notes = game.unknown_for(path) if game else []
     if name is not None and name.lower() not in definitions:
         error = refusal(path, f"no unit '{name}' runs this script{did_you_mean(name, definitions)}")
