@@ -11,7 +11,6 @@ from cobkit.base.light_typing import TYPE_CHECKING, TypeVar
 from cobkit.base.settings import Settings, parse_scale
 from cobkit.cli import console, workers
 from cobkit.cli.console import WrongCall
-from cobkit.cob.directives import parse_count
 from cobkit.fs.files import Files
 from cobkit.fs.paths import ARCHIVE_SUFFIXES, split_archive
 from cobkit.generated.profiles import DIALECTS, ENGINES
@@ -34,10 +33,16 @@ def checked(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     return read
 
 
+def _count(text: str) -> int:
+    from cobkit.cob.directives import parse_count
+
+    return parse_count(text)
+
+
 def add_paths(parser: argparse.ArgumentParser, help: str) -> None:
     """Adds the paths to work on, and `--jobs`."""
     parser.add_argument("paths", nargs="*", metavar="PATH", help=help)
-    parser.add_argument("-j", "--jobs", type=checked(parse_count), metavar="N", help="processes to use")
+    parser.add_argument("-j", "--jobs", type=checked(_count), metavar="N", help="processes to use")
 
 
 def add_engine(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +77,7 @@ def _use_base(path: str) -> str:
 
 def add_version(parser: argparse.ArgumentParser) -> None:
     """Adds `--cob-version`."""
-    parser.add_argument("--cob-version", type=checked(parse_count), metavar="N", help="4, or 6 for a sound table")
+    parser.add_argument("--cob-version", type=checked(_count), metavar="N", help="4, or 6 for a sound table")
 
 
 def add_source_settings(parser: argparse.ArgumentParser) -> None:

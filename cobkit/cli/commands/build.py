@@ -7,7 +7,6 @@ import time
 
 from cobkit.base.diagnostics import ERROR, NOTE, CobkitError, Diagnostic, Span
 from cobkit.cli import console, games, options, workers
-from cobkit.cli.conversion import backup_folders, mended_lines
 from cobkit.project.build.causes import MEANING_ADVICE, problems_by_cause, shared_cause, some_names
 from cobkit.project.build.driver import BuildReport, build
 from cobkit.project.build.tasks import BuildRequest, BuildResult
@@ -103,6 +102,10 @@ def _word(result: BuildResult) -> str:
 
 
 def _built_lines(built: list[BuildResult], verbose: bool) -> list[str]:
+    if not built:
+        return []
+    from cobkit.cli.conversion import backup_folders, mended_lines
+
     if verbose or len(built) <= games.SHORT_LIST:
         lines = [f"Built {r.binary}; the old one is {r.backup}" if r.backup else f"Built {r.binary}" for r in built]
     else:

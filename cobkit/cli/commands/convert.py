@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
-from cobkit import api
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text, encode_text
 from cobkit.cli import options, workers
@@ -43,6 +42,8 @@ def run_assemble(arguments: argparse.Namespace) -> int:
 
 
 def _assemble(settings: Settings, listing: Input) -> Product:
+    from cobkit import api
+
     built = api.assemble(decode_text(listing.read(), listing.path), listing.settings(settings), listing.path)
     return Product(built.data, built.warnings)
 
@@ -62,6 +63,8 @@ def run_disassemble(arguments: argparse.Namespace) -> int:
 
 
 def _disassemble(settings: Settings, arrows: bool, script: str | None, binary: Input) -> Product:
+    from cobkit import api
+
     cob = read_cob(binary.read(), binary.path)
     return Product(encode_text(api.disassemble(cob, binary.settings(settings).engine, arrows=arrows, script=script)))
 
