@@ -7,15 +7,12 @@ import os
 from cobkit.base.light_typing import NamedTuple
 from cobkit.fs.files import Files
 from cobkit.fs.paths import ancestors, parent_of
-from cobkit.generated.layouts import LAYOUTS
 from cobkit.generated.profiles import ENGINES
 
 SCRIPTS_FOLDER = "scripts"
 UNITS_FOLDER = "units"
 MODELS_FOLDER = "objects3d"
 GAME_FOLDERS = (SCRIPTS_FOLDER, UNITS_FOLDER, MODELS_FOLDER)
-
-_LOADED_ARCHIVES = tuple({suffix for layout in LAYOUTS.values() for suffix in layout.archives})
 
 
 class Surroundings(NamedTuple):
@@ -54,11 +51,14 @@ def add_on_root(folder: str, files: Files) -> str | None:
 
 def _unmarked_game(above: list[str], names: list[str], files: Files) -> str | None:
     """Returns the folder itself, its parent or the parent of a folder such as `scripts`, if it looks like a game."""
+    from cobkit.generated.layouts import LAYOUTS
+
+    archives = tuple({suffix for layout in LAYOUTS.values() for suffix in layout.archives})
     for height, parent in enumerate(above):
         is_candidate = height < 2 or names[height - 1] in GAME_FOLDERS
         # Some games have a folder `scripts/units`.
         if is_candidate and names[height] != SCRIPTS_FOLDER:
-            has_archives = bool(files.names_ending(parent, _LOADED_ARCHIVES))
+            has_archives = bool(files.names_ending(parent, archives))
             has_scripts, has_units, has_models = [bool(files.find(parent, name)) for name in GAME_FOLDERS]
             if has_archives + has_scripts + has_units + has_models >= 2:
                 return parent
