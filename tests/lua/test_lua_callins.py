@@ -1,9 +1,12 @@
 """The life and the scenarios speak COB, and a Lua script gets what the engine would give it."""
 
+import re
+import shutil
 from math import pi
 
 import pytest
 from cobkit.generated import opcodes
+from helpers import EXAMPLE
 from lua_helpers import brief, created, life, loaded
 
 from cobkit.base.diagnostics import CobkitError
@@ -210,3 +213,11 @@ def test_a_scenario_sees_a_converted_script_one_frame_later():
     for unit in (plain, converted):
         unit.wait(ticks=10)
     assert (plain.piece("gun").move.y, converted.piece("gun").move.y) == (9, 10)
+
+
+def test_a_converted_script_has_its_unit_before_the_definition_names_it(cli, tmp_path):
+    game = shutil.copytree(EXAMPLE, tmp_path / "game")
+    cli("lua", str(game / "scripts/tank.bos"), "-o", str(game / "scripts"))
+    scenarios = game / "tests/tank.yaml"
+    scenarios.write_text(re.sub(r"tank\.(bos|cob)", "tank.lua\nunit: tank", scenarios.read_text()))
+    assert "5 passed, 0 failed" in cli("test", str(scenarios)).out
