@@ -79,7 +79,7 @@ const taskProvider = {
 // A task keeps its output on screen, and its terminal can end the viewer.
 async function runOnOpenFile(command) {
   const document = vscode.window.activeTextEditor?.document;
-  if (!document || !vscode.workspace.isTrusted || !(await document.save())) {
+  if (!document || !vscode.workspace.isTrusted || (document.isDirty && !(await document.save()))) {
     return;
   }
   const file = vscode.window.activeTextEditor.document.uri;

@@ -80,7 +80,7 @@ function load(isTrusted, command = ["py", "-m", "cobkit"]) {
       TaskGroup: { Build: "build", Test: "test" },
       tasks: { registerTaskProvider: (_, provider) => (seen.provider = provider), executeTask: (task) => seen.started.push(task) },
       commands: { registerCommand: (name, action) => (seen.commands[name] = action) },
-      window: { activeTextEditor: { document: { uri: { fsPath: "/game/tank.bos" }, save: async () => true } } },
+      window: { activeTextEditor: { document: { uri: { fsPath: "/game/tank.bos" }, isDirty: false, save: async () => false } } },
       workspace: {
         isTrusted,
         workspaceFolders: ["game"],
