@@ -14,7 +14,7 @@ from pathlib import Path
 
 import cobkit
 
-_ENTRY = "from cobkit.cli.main import run\n\nrun()\n"
+_ENTRY = "from cobkit.__main__ import start\n\nstart()\n"
 # Pillow and the standard library can use these, and cobkit never does.
 _UNUSED = ("tkinter", "numpy", "setuptools", "pydoc_data")
 
