@@ -1,4 +1,6 @@
+import subprocess
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -33,3 +35,13 @@ def errors(text, **settings):
     with pytest.raises(CobkitError) as caught:
         build(text, **settings)
     return [diagnostic for diagnostic in caught.value.diagnostics if diagnostic.severity == "error"]
+
+
+def page_of_the_viewer(command):
+    """Starts `cobkit view`, which runs until it is stopped, and returns the page that it serves."""
+    with subprocess.Popen([*command, "--no-browser"], stdout=subprocess.PIPE) as viewer:
+        try:
+            with build_opener(ProxyHandler({})).open(viewer.stdout.readline().decode().strip(), timeout=60) as answer:
+                return answer.read()
+        finally:
+            viewer.kill()

@@ -1,17 +1,13 @@
 """The manual's commands and examples run, on a copy of the example game, and its links lead somewhere."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from helpers import EXAMPLE, ROOT
+from helpers import EXAMPLE, ROOT, page_of_the_viewer
 
 import cobkit
 from cobkit.cli.main import COMMANDS
@@ -42,18 +38,7 @@ def edit(path, text):
     path.write_text(path.read_text().replace(old, new))
 
 
-def page_of_the_viewer(command):
-    """Starts `cobkit view`, which runs until it is stopped, and returns the page that it serves."""
-    words = [sys.executable, "-m", *shlex.split(command), "--no-browser"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | {"PYTHONPATH": str(ROOT)}) as viewer:
-        try:
-            with build_opener(ProxyHandler({})).open(viewer.stdout.readline().decode().strip(), timeout=60) as answer:
-                return answer.read()
-        finally:
-            viewer.kill()
-
-
-def test_the_tutorial_runs(cli):
+def test_the_tutorial_runs(cli, program):
     shutil.copytree(EXAMPLE, "mygame")
     for language, text in blocks(PAGES["docs/tutorial.md"]):
         if language == "lua":
@@ -61,7 +46,7 @@ def test_the_tutorial_runs(cli):
         elif language == "diff":
             edit(Path("mygame/scripts/boar.bos"), text)
         elif language == "sh":
-            assert b"<canvas" in page_of_the_viewer(text)
+            assert b"<canvas" in page_of_the_viewer([*program, *shlex.split(text)[1:]])
         else:
             run_session(cli, text)
     with zipfile.ZipFile("boar.sdz") as archive:

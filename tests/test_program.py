@@ -1,10 +1,12 @@
-"""Each part of cobkit works in a process of its own. `--program` tries an installed or standalone one."""
+"""Each part of cobkit works in a process of its own. `--program` tries an installed or standalone one.
+
+The tutorial, in test_docs.py, starts the viewer.
+"""
 
 import json
 import re
 import shutil
 import subprocess
-import urllib.request
 from pathlib import Path
 
 import pytest
@@ -52,20 +54,6 @@ def test_lua_reads_the_definitions(run):
 def test_a_whole_game_is_checked(run):
     done = run("check", "my game", "--strict")
     assert done.returncode == 0, done
-
-
-def test_the_viewer_serves_its_page(run, program):
-    command = [*program, "view", "my game/scripts/tank.bos", "--no-browser"]
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            address = server.stdout.readline().decode().strip()
-            assert address.startswith("http://127.0.0.1:")
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=300) as page:
-                assert b"<canvas" in page.read()
-        finally:
-            server.terminate()
 
 
 def test_the_language_server_answers(program, write):
