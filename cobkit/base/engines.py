@@ -1,4 +1,4 @@
-"""Tells engines from their forks."""
+"""This module tells engines from their forks."""
 
 from __future__ import annotations
 

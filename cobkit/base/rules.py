@@ -33,7 +33,7 @@ RULE_SETS = {
 
 @cache
 def ids_meant(name: str) -> frozenset[str]:
-    """Return today's ids for an id of any release. The set is empty if there never was such a rule."""
+    """Returns today's ids for an id of any release. The set is empty if there never was such a rule."""
     name = name.removeprefix(SARIF_PREFIX)
     return frozenset(rule.name for rule in RULES.values() if name == rule.name or name in rule.old_ids)
 

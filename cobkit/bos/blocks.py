@@ -1,4 +1,4 @@
-"""Pairs up braces, and finds where each script, branch and loop ends."""
+"""This module pairs up braces, and finds where each script, branch and loop ends."""
 
 # native: source
 

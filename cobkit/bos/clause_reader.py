@@ -1,4 +1,4 @@
-"""Reads a unit's lines as clauses, with the leniency that real sources need."""
+"""This module reads a unit's lines as clauses, with the leniency that real sources need."""
 
 # native: source
 

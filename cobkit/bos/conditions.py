@@ -1,4 +1,4 @@
-"""Evaluates the expression of an `#if`, with C's operators and the words of BOS."""
+"""This module evaluates the expression of an `#if`, with C's operators and the words of BOS."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Turns changes to nodes into edits of the text, and makes those edits. Every other character stays as it is."""
+"""This module turns changes to nodes into edits of the text, and makes those edits.
+
+Every other character stays as it is.
+"""
 
 from __future__ import annotations
 

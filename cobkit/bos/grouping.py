@@ -1,4 +1,4 @@
-"""Decides how the operators of a chain group, which differs between dialects."""
+"""This module decides how the operators of a chain group, which differs between dialects."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""Turns text into tokens, a line at a time."""
+"""This module turns text into tokens, a line at a time."""
 
 # native: source
 

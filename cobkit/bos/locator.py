@@ -1,4 +1,4 @@
-"""Finds where a token stood. Reading keeps no columns, so the line is read again when one is asked for."""
+"""This module finds where a token stood. Reading keeps no columns, so the line is read again when one is asked for."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Keeps the macros that are defined while a unit is read, and their history."""
+"""This module keeps the macros that are defined while a unit is read, and their history."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""Defines and expands macros as C does."""
+"""This module defines and expands macros as C does."""
 
 # native: source
 

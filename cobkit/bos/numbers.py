@@ -1,4 +1,4 @@
-"""Works out the values of the numbers in a source."""
+"""This module works out the values of the numbers in a source."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""Finds text that the old compilers pass over without a word, although its author meant something by it."""
+"""This module finds text that the old compilers pass over without a word, although its author meant something by it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Finds where a node of the syntax tree is written, through macros and headers. Nothing is worked out until asked."""
+"""This module finds where a node of the syntax tree is written, through macros and headers.
+
+Nothing is worked out until asked.
+"""
 
 from __future__ import annotations
 

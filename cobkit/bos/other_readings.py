@@ -1,4 +1,4 @@
-"""Tries other ways to read tokens that the grammar does not take as they are."""
+"""This module tries other ways to read tokens that the grammar does not take as they are."""
 
 # native: source
 

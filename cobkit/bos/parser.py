@@ -1,4 +1,4 @@
-"""Parses one clause, by running the generated LALR tables."""
+"""This module parses one clause, by running the generated LALR tables."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""Obeys the `#` directives of a unit, and gives its lines of tokens."""
+"""This module obeys the `#` directives of a unit, and gives its lines of tokens."""
 
 # native: source
 

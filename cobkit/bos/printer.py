@@ -1,4 +1,5 @@
-"""Turns a syntax tree into text, laid out as the community writes it: with tabs, and each brace on its own line.
+"""This module turns a syntax tree into text, laid out as the community writes it: with tabs, and each brace on its own
+line.
 
 It adds no parentheses. The tree holds a Group wherever they are needed.
 """

@@ -1,4 +1,4 @@
-"""Tells what each operand of a command is for."""
+"""This module tells what each operand of a command is for."""
 
 from __future__ import annotations
 

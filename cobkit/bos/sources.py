@@ -1,4 +1,4 @@
-"""Reads source files."""
+"""This module reads source files."""
 
 # native: source
 

@@ -1,4 +1,4 @@
-"""Decides what each name in a source stands for."""
+"""This module decides what each name in a source stands for."""
 
 # native: source
 

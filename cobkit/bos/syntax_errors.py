@@ -1,4 +1,4 @@
-"""Finds the words for a syntax error."""
+"""This module finds the words for a syntax error."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Builds the syntax tree from the parser's flat clauses."""
+"""This module builds the syntax tree from the parser's flat clauses."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Goes through a syntax tree in ways that also know what is around each node."""
+"""This module goes through a syntax tree in ways that also know what is around each node."""
 
 from __future__ import annotations
 

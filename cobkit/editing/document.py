@@ -1,4 +1,4 @@
-"""Holds a script file with its syntax tree, and the edits that wait to be written to it."""
+"""This module holds a script file with its syntax tree, and the edits that wait to be written to it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Makes the text for an edit, so that it means in its place what it means alone."""
+"""This module makes the text for an edit, so that it means in its place what it means alone."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pairs the lines of a text with those of its formatted form.
+"""This module pairs the lines of a text with those of its formatted form.
 
 Only white space differs, so counting the other characters aligns them in one pass. A general diff takes
 quadratic time on scripts, whose lines repeat.

@@ -1,4 +1,4 @@
-"""Formats a text or a file's bytes, and proves that only white space changed."""
+"""This module formats a text or a file's bytes, and proves that only white space changed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Lays out a whole text: indents, blank lines, comments, and the lines that stay as they are."""
+"""This module lays out a whole text: indents, blank lines, comments, and the lines that stay as they are."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Tells the lines that are code from those that the compiler reads as text."""
+"""This module tells the lines that are code from those that the compiler reads as text."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Follows braces and unbraced bodies, to tell how far each line is indented."""
+"""This module follows braces and unbraced bodies, to tell how far each line is indented."""
 
 from __future__ import annotations
 

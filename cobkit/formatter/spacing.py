@@ -1,4 +1,4 @@
-"""Cuts one line of code into statements, and sets the spaces within each."""
+"""This module cuts one line of code into statements, and sets the spaces within each."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Changes the text of a file, and no other byte of it."""
+"""This module changes the text of a file, and no other byte of it."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""Finds the faults of a script before the game does."""
+"""This module finds the faults of a script before the game does."""

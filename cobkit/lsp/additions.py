@@ -1,4 +1,4 @@
-"""Offers to write the call-ins that an open script lacks."""
+"""This module offers to write the call-ins that an open script lacks."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Shows the disk as the editor sees it: with unsaved text, and with files that may change."""
+"""This module shows the disk as the editor sees it: with unsaved text, and with files that may change."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds the words that fit at the cursor."""
+"""This module finds the words that fit at the cursor."""
 
 from __future__ import annotations
 

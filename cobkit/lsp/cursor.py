@@ -1,4 +1,4 @@
-"""Finds what has been typed of the statement at the cursor."""
+"""This module finds what has been typed of the statement at the cursor."""
 
 from __future__ import annotations
 

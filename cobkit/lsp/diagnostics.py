@@ -1,4 +1,4 @@
-"""Collects what the compiler and lint have to say about an open file."""
+"""This module collects what the compiler and lint have to say about an open file."""
 
 from __future__ import annotations
 

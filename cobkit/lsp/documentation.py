@@ -1,4 +1,4 @@
-"""Writes the spec's documentation as Markdown."""
+"""This module writes the spec's documentation as Markdown."""
 
 from __future__ import annotations
 

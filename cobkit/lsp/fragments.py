@@ -1,4 +1,4 @@
-"""Asks the parser about a clause that is not finished: what may follow, and how it could end."""
+"""This module asks the parser about a clause that is not finished: what may follow, and how it could end."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Describes the token under the pointer."""
+"""This module describes the token under the pointer."""
 
 from __future__ import annotations
 

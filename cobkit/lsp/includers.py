@@ -1,4 +1,4 @@
-"""Finds the sources that may include a file, without compiling them."""
+"""This module finds the sources that may include a file, without compiling them."""
 
 from __future__ import annotations
 

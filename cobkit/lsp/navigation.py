@@ -1,4 +1,4 @@
-"""Finds definitions and references, and renames, across the units that share a header."""
+"""This module finds definitions and references, and renames, across the units that share a header."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds where a unit's files use a name, and which symbol each use stands for."""
+"""This module finds where a unit's files use a name, and which symbol each use stands for."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Tells what each operand of a statement is for."""
+"""This module tells what each operand of a statement is for."""
 
 from __future__ import annotations
 

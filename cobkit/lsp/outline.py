@@ -1,4 +1,4 @@
-"""Lists what one file declares."""
+"""This module lists what one file declares."""
 
 from __future__ import annotations
 

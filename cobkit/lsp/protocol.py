@@ -1,4 +1,4 @@
-"""Converts between cobkit's types and the protocol's."""
+"""This module converts between cobkit's types and the protocol's."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Answers the client's requests about an open file."""
+"""This module answers the client's requests about an open file."""
 
 from __future__ import annotations
 

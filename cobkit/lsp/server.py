@@ -1,4 +1,4 @@
-"""Keeps the session in step with the client, and publishes diagnostics."""
+"""This module keeps the session in step with the client, and publishes diagnostics."""
 
 from __future__ import annotations
 

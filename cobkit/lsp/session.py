@@ -1,4 +1,4 @@
-"""Keeps the open files, and the unit through which each is read."""
+"""This module keeps the open files, and the unit through which each is read."""
 
 from __future__ import annotations
 

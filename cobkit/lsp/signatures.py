@@ -1,4 +1,4 @@
-"""Finds the spellings of the statement or call at the cursor, and the operand that is being written."""
+"""This module finds the spellings of the statement or call at the cursor, and the operand that is being written."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Shows a unit as it stands in the editor, with its mistakes: what it declares, and what holds at a place."""
+"""This module shows a unit as it is in the editor, mistakes too: what it declares, and what holds at a place."""
 
 from __future__ import annotations
 

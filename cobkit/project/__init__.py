@@ -1,1 +1,1 @@
-"""Keeps the sources and binaries of a game in step."""
+"""This module keeps the sources and binaries of a game in step."""

@@ -123,7 +123,7 @@ def _kind_of(opcode: Opcode) -> int:
 
 
 class DecodedOpcode:
-    """What an opcode means on one engine, in the form that the interpreter reads."""
+    """This is what an opcode means on one engine, in the form that the interpreter reads."""
 
     def __init__(self, opcode: Opcode, engine: Engine) -> None:
         behaviour = opcode.engines[engine.name]

@@ -39,7 +39,7 @@ EFFECTS: Final[tuple[str, ...]] = (
 
 
 class Event(NamedTuple):
-    """Something that a thread did."""
+    """An event is something that a thread did."""
 
     tick: int
     thread: int
@@ -51,7 +51,7 @@ class Event(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """Something that a script did to the world around the unit, such as a sound or an explosion."""
+    """An effect is something that a script did to the world around the unit, such as a sound or an explosion."""
 
     tick: int
     kind: str
@@ -63,7 +63,7 @@ class Effect(NamedTuple):
 
 
 class Lifespan:
-    """When one thread began and ended, and why."""
+    """This says when one thread began and ended, and why."""
 
     def __init__(self, script: str, start: int, parent: int | None) -> None:
         self.script = script
@@ -76,7 +76,7 @@ class Lifespan:
 
 
 class Recording:
-    """All that happened in a run, up to the limits."""
+    """This holds all that happened in a run, up to the limits."""
 
     def __init__(self, run: RunState, motion: Motion) -> None:
         self._run = run

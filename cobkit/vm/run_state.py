@@ -20,7 +20,7 @@ _MOST_NAMES: Final = 8
 
 
 class RunState:
-    """What every part of a machine shares. After a crash or a freeze it is halted, and nothing more happens."""
+    """This is what every part of a machine shares. After a crash or a freeze it is halted, and nothing more happens."""
 
     def __init__(self, engine: Engine, script_table: tuple[Script, ...]) -> None:
         self.engine = engine

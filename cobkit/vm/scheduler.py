@@ -13,7 +13,7 @@ from cobkit.vm.unit import UnitState
 
 
 class ThreadRunner(ABC):
-    """What a scheduler needs of an interpreter."""
+    """This is what a scheduler needs of an interpreter."""
 
     @abstractmethod
     def run(self, thread: Thread) -> None:

@@ -21,7 +21,7 @@ _GROUND: Final = 50.0
 
 
 class World:
-    """What ports tell of a unit's surroundings. Whoever drives the unit may change the public attributes.
+    """This is what ports tell of a unit's surroundings. Whoever drives the unit may change the public attributes.
 
     `spec_types.semantics.PortWorld` lists what the formulas of the ports may read.
     """

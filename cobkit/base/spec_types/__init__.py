@@ -15,7 +15,7 @@ LEFT_OUT = -1
 
 
 class Behaviour(NamedTuple):
-    """What an opcode does on one engine."""
+    """This says what an opcode does on one engine."""
 
     status: str
     pops: int
@@ -55,7 +55,7 @@ class Opcode(NamedTuple):
 
 
 class Meaning(NamedTuple):
-    """How the slots of a spelling become the operands of one opcode."""
+    """This says how the slots of a spelling become the operands of one opcode."""
 
     opcode: str
     stack: tuple[tuple[int, str], ...]

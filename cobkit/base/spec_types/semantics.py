@@ -8,7 +8,7 @@ _Point = tuple[float, float, float]
 
 
 class Semantics(NamedTuple):
-    """How an engine runs scripts. `spec/schema/semantics.yaml` explains the fields."""
+    """This says how an engine runs scripts. `spec/schema/semantics.yaml` explains the fields."""
 
     engine: str
     scheduler: str
@@ -47,7 +47,7 @@ class Semantics(NamedTuple):
 
 
 class PortWorld(Protocol):
-    """What the formulas of `spec/ports.yaml` know as `world`."""
+    """This is what the formulas of `spec/ports.yaml` know as `world`."""
 
     @property
     def frame(self) -> int:
