@@ -118,8 +118,6 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> NoReturn:
     """Runs the command line as a whole process, and ends it."""
     workers.prepare_process()
-    # cobkit has no translations. Looking for those of argparse's messages would import `locale` and search the disk.
-    vars(argparse)["_"] = str
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from cobkit.base.light_typing import TYPE_CHECKING, TypeVar
+from cobkit.base.light_typing import TypeVar
 from cobkit.cli import console
 from cobkit.fs.files import Files
 from cobkit.fs.writing import discard_drafts
 from cobkit.workspace import Workspace
-
-if TYPE_CHECKING:
-    import signal
-else:
-    # `signal` only adds enums to this module, and making them takes a hundredth of a small job.
-    import _signal as signal
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
