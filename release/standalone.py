@@ -26,8 +26,9 @@ def freeze(folder: Path) -> None:
         entry.write_text(_ENTRY, encoding="utf-8")
         command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", "--onedir", "--name=cobkit"]
         command += [f"--distpath={folder}", f"--workpath={work}/build", f"--specpath={work}"]
-        # Commands are imported by name, and so is the version of Lua. The sources show what compiled modules import.
+        # Commands are imported by name, and so are the version of Lua and a part of the language server's library.
         command += ["--collect-submodules=cobkit", "--collect-data=cobkit", "--hidden-import=lupa.lua51"]
+        command += ["--collect-submodules=attrs"]
         command += [f"--hidden-import={name}" for name in _imported_modules()]
         command += [f"--exclude-module={name}" for name in _UNUSED]
         subprocess.run([*command, str(entry)], cwd=work, check=True)
