@@ -47,6 +47,7 @@ def compiled(session: nox.Session) -> None:
         Path(__file__).parent, copy, ignore=shutil.ignore_patterns(".*", "*.so", "*.pyd", "node_modules", "__pycache__")
     )
     shutil.rmtree(copy / "build", ignore_errors=True)
+    shutil.copy(Path(__file__).with_name(".pre-commit-hooks.yaml"), copy)
     session.chdir(copy)
     session.run(sys.executable, "setup.py", "--quiet", "build_ext", "--inplace")
     session.run(sys.executable, "-c", "import cobkit.bos.parser as module; assert not module.__file__.endswith('.py')")
