@@ -29,7 +29,7 @@ JOBS = {
     "verify": "verify {game}",
     "lint": "lint {game}",
     "one-file": "compile {input} -o {out}",
-    "build": "build {game} --force",
+    "build": "build {game}",
     "rebuild": "build {game}",
 }
 _LIKE = {"compile-one-core": "compile", "verify": "compile", "lint": "compile"}
