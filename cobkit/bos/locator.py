@@ -38,13 +38,6 @@ class Locator:
             yield from tokens
             line, start, count = line + 1, max(0, start - len(self._text.lines[line].tokens)), count - len(tokens)
 
-    def is_swapped_in(self, token: str, line: int) -> bool:
-        """Tells quickly whether a line has a token only because a macro stands for it."""
-        place, expanded = self._text.places[line], self._text.lines[line].tokens
-        first, source, _ = self.inclusion(place)
-        written = source.lexed[place - first].tokens
-        return len(written) == len(expanded) < _MOST_COMPARED and token in expanded and token not in written
-
     def origin(self, token: Token) -> Span:
         """Returns where a token is written. For one from a macro's body, that is in the #define."""
         if token.expansion is None or token.expansion.definition.place == NOWHERE:

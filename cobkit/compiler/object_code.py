@@ -180,11 +180,6 @@ class ObjectCode(NamedTuple):
         """Returns the distinct scaled literals, such as `[2.4]`, that stand alone at a relocation."""
         return {word for position in self.relocations if isinstance(word := self.words[position], str)}
 
-    def with_problem(self, position: int, problem: Problem) -> ObjectCode:
-        """Returns the same code with one more diagnostic, placed at a position."""
-        found = self.source_map.diagnose(position, problem)
-        return self._replace(diagnostics=in_reading_order([*self.diagnostics, found]))
-
 
 class CompiledUnit(NamedTuple):
     """A compiled unit is a binary, with all that its source tells about it."""

@@ -82,16 +82,6 @@ class Weapon(NamedTuple):
         return self.kind == "starburstlauncher"
 
     @property
-    def is_ballistic(self) -> bool:
-        """Tells whether the projectile falls, so that the barrel is aimed above its target."""
-        return self.kind == "cannon"
-
-    @property
-    def has_fixed_launcher(self) -> bool:
-        """Tells whether a missile starts in the direction of the muzzle, and not towards its target."""
-        return flag(self.fields, "fixedlauncher")
-
-    @property
     def tolerance(self) -> float | None:
         """Returns how far off the aim may be, in 65536ths of a turn, if the definition says."""
         return number(self.fields, "tolerance") if "tolerance" in self.fields else None
@@ -105,11 +95,6 @@ class Weapon(NamedTuple):
     def arc_degrees(self) -> float:
         """Returns the full width of that arc."""
         return number(self.mount, "maxangledif", 360)
-
-    @property
-    def slaved_to(self) -> int:
-        """Returns the slot of the weapon whose target this one shares, or 0."""
-        return int(number(self.mount, "slaveto"))
 
 
 class Armament(NamedTuple):
