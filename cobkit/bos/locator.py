@@ -14,7 +14,6 @@ from cobkit.bos.preprocessor import NOWHERE
 from cobkit.bos.records import Definition, Expansion, Macro, Token
 
 _MOST_NOTES = 8
-_MOST_COMPARED = 100
 
 
 class Locator:
