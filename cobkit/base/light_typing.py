@@ -1,4 +1,4 @@
-"""This module offers the names of `typing` that every command needs.
+"""This module offers the names of `typing` and `mypy_extensions` that every command needs.
 
 Importing `typing`, and its checks of each field of each named tuple, would take a sixth of a small job.
 Type checkers see the real names.
@@ -6,13 +6,19 @@ Type checkers see the real names.
 
 from collections import namedtuple
 
-__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar"]
+__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar", "i64", "mypyc_attr"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Final, Literal, NamedTuple, NoReturn, TypeVar
+
+    from mypy_extensions import i64, mypyc_attr
 else:
     Any = Final = Literal = NoReturn = object
+    i64 = int
+
+    def mypyc_attr(**_):
+        return lambda cls: cls
 
     def TypeVar(name):
         return object
