@@ -4,8 +4,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from cobkit.base import limits
+from cobkit.base.diagnostics import did_you_mean, refusal
 from cobkit.base.light_typing import Final
+from cobkit.base.memo import remember
 from cobkit.base.settings import default_engine
 from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
 from cobkit.cob.decoder import ODD, PORT, Op
@@ -17,11 +21,23 @@ from cobkit.ir.validate import refusals
 
 _AXES: Final = list(AXES)
 _HEX: Final = [f"{byte:02X}" for byte in range(256)]
+_LONGEST_NAME: Final = limits.REPEATED_NAME
 _NO_PORTS: Final[dict[int, str]] = {}
+_CONSTANT_LINES: Final[dict[object, str]] = {}
+_SMALL_NUMBERS: Final = [str(number) for number in range(64)]
 
 
-def disassemble(module: Module, arrows: bool = False) -> str:
-    """Returns the listing of a whole file. With `arrows`, it also shows jumps, offsets and words."""
+def disassemble(module: Module, arrows: bool = False, script: str | None = None) -> str:
+    """Returns the listing of a whole file, or of one script. With `arrows`, it also shows jumps, offsets and words."""
+    if script is None:
+        return _disassemble_file(module, arrows)
+    names = module.cob.script_names
+    if script not in names:
+        raise refusal("", f"there is no script '{script}'{did_you_mean(script, names)}")
+    return disassemble_script(module, names.index(script), arrows)
+
+
+def _disassemble_file(module: Module, arrows: bool) -> str:
     cob = module.cob
     order = text_order(cob)
     lines = [f"; {SHORT_OPCODES}."] if has_short_opcodes(cob) else []
@@ -64,7 +80,11 @@ def disassemble_script(module: Module, script: int, arrows: bool = False) -> str
 def label_name(position: int) -> str:
     """Returns the name of the label at a position."""
     # Looking the digits up is five times as fast as formatting them.
-    return "L" + _HEX[position >> 8] + _HEX[position & 255] if 0 <= position < 1 << 16 else f"L{position:04X}"
+    return f"L{_HEX[position >> 8]}{_HEX[position & 255]}" if 0 <= position < 1 << 16 else f"L{position:04X}"
+
+
+def _label_line(position: int) -> str:
+    return f"\n{label_name(position)}:"
 
 
 class InstructionWriter:
@@ -82,18 +102,26 @@ class InstructionWriter:
     def write_label(self, position: int, out: list[str]) -> None:
         """Appends the label at a position, if a jump goes there."""
         if position in self.module.labels:
-            out.append(f"\n{label_name(position)}:")
+            out.append(_label_line(position))
 
     def write(self, statement: Statement, out: list[str]) -> None:
         """Appends the instructions of a statement."""
         words, last = statement.code, statement.last
-        ports = self._port_names(statement) if statement.traits & PORT else _NO_PORTS
+        # Compiled code would make a new object of each integer that it looks up.
+        objects: tuple[object, ...] = words
+        ports = _port_names(statement) if statement.traits & PORT else _NO_PORTS
         constant = statement.decoder.constant
         at = statement.position
         while at < last:
             if words[at] == constant.word:
-                out.append(constant.heading)
-                out.append(str(words[at + 1]) if ports is _NO_PORTS or at not in ports else ports[at])
+                if ports is not _NO_PORTS and at - statement.position in ports:
+                    out.append(constant.heading + ports[at - statement.position])
+                else:
+                    number = objects[at + 1]
+                    line = _CONSTANT_LINES.get(number)
+                    out.append(
+                        remember(_CONSTANT_LINES, number, f"{constant.heading}{number}") if line is None else line
+                    )
                 at += 2
             else:
                 op = statement.decoder.decode(words[at])
@@ -131,19 +159,23 @@ class InstructionWriter:
         elif kind == "label" and number in self.module.labels:
             return label_name(number)
         else:
-            return str(number)
+            names = _SMALL_NUMBERS
         return names[number] if 0 <= number < len(names) else str(number)
 
-    def _port_names(self, statement: Statement) -> dict[int, str]:
-        """Returns the names of the constants that are ports, by their positions."""
+
+def _port_names(statement: Statement) -> dict[int, str]:
+    """Returns the names of the constants that are ports, by their offsets in the statement."""
+    pattern = statement.pattern
+    names: dict[int, str] | None = pattern.notes.get("port names")
+    if names is None:
+        names = pattern.notes["port names"] = {}
         known = ENGINE_PORTS[statement.decoder.engine_name]
-        names: dict[int, str] = {}
-        for node in statement.nodes:
+        for node in pattern.nodes:
             if node.op.access and len(node.arguments) == len(node.op.kinds):
                 number = node.arguments[0]
                 if number.op.is_constant and number.operand in known:
                     names[number.position] = known[number.operand].name or str(number.operand)
-        return names
+    return names
 
 
 def _write_function(
@@ -164,7 +196,7 @@ def _write_function(
     else:
         for statement in function.statements:
             if statement.is_labelled:
-                writer.write_label(statement.position, out)
+                out.append(_label_line(statement.position))
             writer.write(statement, out)
     if function.code_end < function.end:
         writer.write_label(function.code_end, out)
@@ -180,12 +212,11 @@ def _writer_for(module: Module) -> InstructionWriter:
 def _operand_texts(names: tuple[str, ...], is_quoted: bool) -> list[str]:
     """Returns what stands for each name as an operand. That is its number where the name would be unclear."""
     keys = [name.lower() for name in names]
-    counts: dict[str, int] = {}
-    for key in keys:
-        counts[key] = counts.get(key, 0) + 1
+    counts = Counter(keys) if len(set(keys)) < len(keys) else None
     texts = []
     for number, name in enumerate(names):
-        if counts[keys[number]] > 1 or len(name) > limits.REPEATED_NAME or not (is_quoted or _is_name(name)):
+        is_repeated = counts is not None and counts[keys[number]] > 1
+        if is_repeated or len(name) > _LONGEST_NAME or not (is_quoted or _is_name(name)):
             texts.append(str(number))
         else:
             texts.append(quote(name) if is_quoted else name)

@@ -15,10 +15,11 @@ _KINDS = {
     **dict.fromkeys((".yaml", ".yml"), ("a YAML file", "'cobkit test {}' runs it as a scenario file")),
     ".toml": ("a file of settings", "name its game instead"),
 }
+_SUFFIXES = tuple(_KINDS)
 
 
 def refuse_other_kind(path: str) -> None:
     """Raises CobkitError if a file's name shows that it holds no BOS, COB or listing. The error says what it holds."""
-    if known := _KINDS.get(os.path.splitext(path)[1].lower()):
+    if path.lower().endswith(_SUFFIXES) and (known := _KINDS.get(os.path.splitext(path)[1].lower())):
         kind, advice = known
         raise refusal(path, f"this is {kind}, not a BOS or COB script; {advice.format(path)}")

@@ -17,6 +17,7 @@ from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.fs.outputs import OWN_FOLDER, is_other_work, store, write_with_backup
 from cobkit.fs.paths import check_within, is_link, same_file, same_path, split_archive, with_suffix
+from cobkit.fs.writing import write_atomically
 
 if TYPE_CHECKING:
     from cobkit.compiler.scales.records import BuildRecord
@@ -76,6 +77,10 @@ class _Outcome(NamedTuple):
     product: Product
     """This is without its data."""
     backup: str | None = None
+
+
+_UNEVENTFUL = _Outcome(False, (), Product(b""))
+"""Most files end so, and one object for all of them goes quickly from a worker to the parent."""
 
 
 def add_conversion_options(parser: argparse.ArgumentParser, suffix: str) -> None:
@@ -180,8 +185,13 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
         is_folder = files.is_folder(path)
         found, empty = options.files_in([path], converter.reads)
         mistakes += empty
+        # The archives of a folder add no level to its tree.
+        start, is_archive = len(os.path.join(path, "")), bool(split_archive(path)[0])
         for source in found:
-            relative = _below(path, source) if is_folder else os.path.basename(source)
+            if is_folder:
+                relative = ("" if is_archive else split_archive(source)[1]) or source[start:]
+            else:
+                relative = os.path.basename(source)
             target = _target(output, relative, converter.writes)
             # Names that differ only in case get files of their own only where the disk keeps them apart too.
             first = claimed.setdefault(target.lower(), source)
@@ -194,12 +204,6 @@ def _many(paths: list[str], output: str, converter: Converter, mistakes: list[Di
                 mistakes.append(Diagnostic(ERROR, "", f"{first} is also to be written to {target}", Span(source)))
 
 
-def _below(folder: str, path: str) -> str:
-    """The archives of a folder add no level to its tree."""
-    inner = "" if split_archive(folder)[0] else split_archive(path)[1]
-    return inner or path[len(os.path.join(folder, "")) :]
-
-
 def _target(folder: str, relative: str, suffix: str) -> str:
     """An existing file keeps its letter case."""
     relative = with_suffix(relative, suffix)
@@ -207,7 +211,7 @@ def _target(folder: str, relative: str, suffix: str) -> str:
 
 
 def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
-    product = Product(b"")
+    product = _UNEVENTFUL.product
     backup = None
     try:
         refuse_other_kind(item.path)
@@ -221,6 +225,8 @@ def _convert(converter: Converter, force: bool, item: Input) -> _Outcome:
         hint = [] if product.data else _wrong_kind(converter, item)
         placed = [d if d.span.path else d._replace(span=Span(item.path)) for d in error.diagnostics]
         return _Outcome(True, (*product.warnings, *(hint or placed)), Product(b"", included=product.included))
+    if not backup and product[1:] == _UNEVENTFUL.product[1:]:
+        return _UNEVENTFUL
     return _Outcome(False, product.warnings, product._replace(data=b"", warnings=()), backup)
 
 
@@ -249,16 +255,18 @@ def _may_be_unique(item: Input, target: str) -> bool:
 
 def _store(item: Input, target: str, product: Product, may_replace: bool, force: bool) -> str | None:
     """Writes a result, and returns the backup of the file that it replaced, if one was made."""
-    workspace = workers.workspace()
+    workspace, folder = workers.workspace(), os.path.dirname(target)
     is_taken = os.path.lexists(target)
     is_file = is_taken and os.path.isfile(target)
     if is_file and item.piped is None and same_file(split_archive(item.path)[0] or item.path, target):
         raise refusal(target, "the result would replace its own input")
     if item.folder is not None:
         # Following links is slow beside writing a small file, so each folder is asked about once.
-        if (is_taken and is_link(target)) or not workspace.is_within(os.path.dirname(target), item.folder):
+        if (is_taken and is_link(target)) or not workspace.is_within(folder, item.folder):
             check_within(target, item.folder)
-    folder = os.path.dirname(target)
+    if not is_taken:
+        write_atomically(target, product.data, is_new=True)
+        return None
     if not (is_file and may_replace and product.needs_backup and _may_be_unique(item, target)):
         store(target, product.data, may_replace)
         return None

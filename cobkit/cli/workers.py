@@ -26,7 +26,7 @@ SPAWN_VARIABLE = "COBKIT_SPAWN"
 # These are the seconds from starting a pool to its first results. A spawned worker imports cobkit again.
 _FORK_SECONDS = 0.008
 _SPAWN_SECONDS = 0.35
-_SAMPLE_SECONDS = 0.003
+_SAMPLE_SECONDS = 0.001
 """The items must have run for this long, and for a tenth of a pool's start, before their speed is trusted."""
 _MOST_WORKERS = 8
 """Each worker has its own caches to fill, so more gain little."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from operator import itemgetter
 
 from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import default_engine
 from cobkit.cob.instructions import Instruction, decode_all
 from cobkit.cob.layout import SOUND_VERSION as SOUND_VERSION
+from cobkit.cob.layout import USUAL_LAYOUT
 from cobkit.cob.layout import Layout as Layout
 
 DEFAULT_VERSION = 4
@@ -36,6 +38,9 @@ class Script(NamedTuple):
     """This is a word index into the code."""
 
 
+_NAME_OF = itemgetter(0)
+
+
 class Cob(NamedTuple):
     """A Cob is the content of a .cob file."""
 
@@ -47,12 +52,12 @@ class Cob(NamedTuple):
     code: bytes = b""
     field5: int = 0
     """Header word 5 is the length of a table that no known file has."""
-    layout: Layout = Layout()
+    layout: Layout = USUAL_LAYOUT
 
     @property
     def script_names(self) -> tuple[str, ...]:
         """Returns the names of the scripts, in the order of their table."""
-        return tuple([script.name for script in self.scripts])
+        return tuple(map(_NAME_OF, self.scripts))
 
     @property
     def words(self) -> tuple[int, ...]:
@@ -95,9 +100,5 @@ def has_short_opcodes(cob: Cob) -> bool:
 
 def frozen(cob: Cob) -> Cob:
     """Returns a Cob without the lists or the bytearray that a program may have put in, which compiled code refuses."""
-    return cob._replace(
-        scripts=tuple(cob.scripts),
-        piece_names=tuple(cob.piece_names),
-        sound_names=tuple(cob.sound_names),
-        code=bytes(cob.code),
-    )
+    version, scripts, pieces, sounds, static_count, code, field5, layout = cob
+    return Cob(version, tuple(scripts), tuple(pieces), tuple(sounds), static_count, bytes(code), field5, layout)

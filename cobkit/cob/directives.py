@@ -14,14 +14,14 @@ from cobkit.base.light_typing import Any
 from cobkit.base.settings import parse_scale
 from cobkit.base.text import encode_text, plain_spaces
 from cobkit.cob.container import Cob
-from cobkit.cob.layout import USUAL_PARTS, Layout
+from cobkit.cob.extents import code_order
+from cobkit.cob.layout import USUAL_LAYOUT, USUAL_PARTS, Layout
 from cobkit.generated.profiles import DIALECTS, ENGINES
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*"'
 _ARGUMENT = rf"{STRING_PATTERN}|;.*|[^\s;]+"
 _ESCAPES = [chr(n) if 32 <= n < 127 and chr(n) not in '"\\{}' else f"\\x{n:02x}" for n in range(256)]
 _DATA_WIDTH = 64
-_USUAL_LAYOUT = Layout()
 _MOST_ARGUMENTS = 8 * limits.TABLE_ENTRIES
 """This is enough for a layout that has every name out of turn, with bytes between them."""
 
@@ -149,9 +149,9 @@ def container_directives(cob: Cob, order: list[int]) -> list[str]:
     lines = [f".sound_name {quote(name)}" for name in cob.sound_names]
     if cob.field5:
         lines.append(f".field5 {cob.field5}")
-    if cob.layout != _USUAL_LAYOUT:
+    if cob.layout is not USUAL_LAYOUT:
         lines += _layout_directives(cob.layout)
-    if order != sorted(order):
+    if any(script != place for place, script in enumerate(order)):
         lines.append(".script_order " + " ".join(map(str, order)))
     size = len(cob.code) // 4
     return lines + [f".entry_point {number} {entry}" for number, (_, entry) in enumerate(cob.scripts) if entry > size]
@@ -179,8 +179,7 @@ def data_directives(cob: Cob, start: int, end: int, directive: str = "data") -> 
 
 def text_order(cob: Cob) -> list[int]:
     """Returns the numbers of the scripts, in the order of their code."""
-    entries = [entry for _, entry in cob.scripts]
-    return sorted(range(len(entries)), key=entries.__getitem__)
+    return code_order([entry for _, entry in cob.scripts])
 
 
 def _in_lines(directive: str, data: bytes) -> list[str]:

@@ -12,12 +12,30 @@ def script_extents(entries: list[int], size: int) -> list[tuple[int, int, list[i
 
     No script enters the code before the first entry. A script whose entry lies outside the code is left out.
     """
-    entering: dict[int, list[int]] = {0: []} if size else {}
-    for number, entry in enumerate(entries):
-        if entry <= size:
-            entering.setdefault(entry, []).append(number)
-    starts = sorted(entering)
-    return [(start, end, entering[start]) for start, end in zip(starts, [*starts[1:], size])]
+    extents: list[tuple[int, int, list[int]]] = []
+    start = 0
+    entering: list[int] = []
+    for number in code_order(entries):
+        entry = entries[number]
+        if entry > size:
+            break
+        if entry > start:
+            extents.append((start, entry, entering))
+            start = entry
+            entering = []
+        entering.append(number)
+    if size or entering:
+        extents.append((start, size, entering))
+    return extents
+
+
+def code_order(entries: list[int]) -> list[int]:
+    """Returns the numbers of the scripts with these entry points, in the order of their code."""
+    order = list(range(len(entries)))
+    for number in range(1, len(entries)):
+        if entries[number] < entries[number - 1]:
+            return sorted(order, key=entries.__getitem__)
+    return order
 
 
 def data_start(decoder: Decoder, words: tuple[int, ...], start: int, end: int) -> int:

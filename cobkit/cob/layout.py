@@ -36,3 +36,6 @@ class Layout(NamedTuple):
     """These are (word, value) for offsets that nothing reads."""
     pointers: tuple[tuple[int, int], ...] = ()
     """These are (name, offset) for names that lie within something else."""
+
+
+USUAL_LAYOUT = Layout()

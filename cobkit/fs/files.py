@@ -27,6 +27,8 @@ class Files:
         self.may_cache = may_cache
         """Slow results that come from these files may be kept in the user's cache folder, for later runs."""
         self._folders: dict[str, dict[str, list[str]]] = {}
+        self._scans: dict[str, dict[str, str]] = {}
+        """These are the results of `kinds` on the disk, under each folder's path with a slash after it."""
         self._archives: dict[str, Archive | CobkitError] = {}
 
     def archive(self, path: str) -> Archive:
@@ -74,6 +76,8 @@ class Files:
 
     def is_folder(self, path: str) -> bool:
         """Tells whether a path is a folder, an archive, or a folder in an archive."""
+        if self._scanned_kind(path) == "folder":
+            return True
         outer, inner = split_archive(path)
         if outer:
             return not inner or self._packed_kind(outer, inner) == "folder"
@@ -81,10 +85,16 @@ class Files:
 
     def is_file(self, path: str) -> bool:
         """Tells whether a path is a file, on the disk or in an archive. An archive itself is a folder."""
+        if self._scanned_kind(path) == "file":
+            return True
         outer, inner = split_archive(path)
         if outer:
             return bool(inner) and self._packed_kind(outer, inner) == "file"
         return os.path.isfile(path)
+
+    def is_link(self, path: str) -> bool:
+        """Tells whether a path is a symbolic link or a Windows junction."""
+        return self._scanned_kind(path) not in ("file", "folder") and is_link(path)
 
     def find(self, folder: str, relative: str) -> str | None:
         """Returns the path of an entry below a folder, in any letter case and with either slash."""
@@ -125,11 +135,20 @@ class Files:
         outer, inner = split_archive(folder)
         if outer:
             return {name: self._packed_kind(outer, os.path.join(inner, name)) for name in self.names(folder)}
-        try:
-            with os.scandir(folder or ".") as entries:
-                return {entry.name: _kind_of(entry) for entry in entries}
-        except (OSError, ValueError):
-            return {}
+        prefix = os.path.join(folder, "")
+        if prefix not in self._scans:
+            try:
+                with os.scandir(folder or ".") as entries:
+                    self._scans[prefix] = {entry.name: _kind_of(entry) for entry in entries}
+            except (OSError, ValueError):
+                return {}
+        return self._scans[prefix]
+
+    def _scanned_kind(self, path: str) -> str | None:
+        """Returns what `kinds` has seen at a path, which saves asking the system."""
+        start = path.rfind(os.sep) + 1
+        kinds = self._scans.get(path[:start])
+        return kinds.get(path[start:]) if kinds else None
 
     def _packed_kind(self, outer: str, inner: str) -> str:
         try:

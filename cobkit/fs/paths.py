@@ -21,7 +21,7 @@ def path_key(path: str) -> str:
 
 def same_path(first: str, second: str) -> bool:
     """Tells whether two paths name one file to a game. Links are not followed."""
-    return path_key(first) == path_key(second)
+    return first == second or path_key(first) == path_key(second)
 
 
 def same_file(first: str, second: str) -> bool:
@@ -66,9 +66,11 @@ def is_null_device(path: str) -> bool:
 
 def split_archive(path: str) -> tuple[str, str]:
     """Returns the archive that a path is or leads into, and the rest of the path. Both are empty for a plain path."""
-    for match in _ARCHIVE_END.finditer(path):
-        if os.path.isfile(path[: match.end()]):
-            return path[: match.end()], path[match.end() :].strip("/\\")
+    end = 0
+    while match := _ARCHIVE_END.search(path, end):
+        end = match.end()
+        if os.path.isfile(path[:end]):
+            return path[:end], path[end:].strip("/\\")
     return "", ""
 
 

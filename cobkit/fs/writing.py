@@ -47,15 +47,15 @@ def discard_drafts() -> None:
 
 
 def _write_through_draft(target: str, data: bytes, exists: bool) -> None:
-    folder, name = os.path.split(target)
-    draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp")
+    name = os.path.basename(target)
+    draft = f"{target.removesuffix(name)}.{name[:100]}.{os.getpid()}.tmp"
     try:
         _drafts.add(draft)
         descriptor = _create(draft)
         try:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[os.write(descriptor, rest) :]
+            written = os.write(descriptor, data)
+            while written < len(data):
+                written += os.write(descriptor, memoryview(data)[written:])
         finally:
             os.close(descriptor)
         if exists:

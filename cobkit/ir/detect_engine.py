@@ -87,7 +87,7 @@ def _evidence(module: Module) -> tuple[dict[str, list[str]], set[int]]:
         for statement in function.statements:
             if not statement.traits & (PORT | UNPORTABLE):
                 continue
-            for node in statement.nodes:
+            for node in statement.pattern.nodes:
                 op = node.op
                 if op.access and node.arguments and node.arguments[0].op.is_constant:
                     ports.add(node.arguments[0].operand)

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Any, Final, mypyc_attr
 from cobkit.base.spec_types import Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, ODD, PORT, VARIABLE, Decoder, Op
@@ -28,8 +28,14 @@ TANGLED: Final = 512
 IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
 
 _LEAF: Final[list[Expr]] = []
+_LONGEST_SHARED: Final = 100
+"""A statement with more words has a pattern of its own."""
+_MOST_SHARED: Final = 1 << 14
+_SHARED: Final[dict[str, dict[bytes, Pattern]]] = {}
+"""These are the patterns that this process has met, by engine and by their bytes."""
 
 
+@mypyc_attr(acyclic=True)
 class Expr:
     """An Expr is an instruction with the expressions that give its stack operands, in the order of their pushes."""
 
@@ -85,14 +91,40 @@ class Expr:
             node._is_folded = True
 
 
+class Pattern:
+    """A Pattern is what the statements that read the same have in common, in whichever file they are.
+
+    They may differ in the piece, the axis or the label of their last instruction; here, those operands are 0.
+    """
+
+    def __init__(self, nodes: list[Expr]) -> None:
+        self.nodes = nodes
+        """These are the same as a statement's, but their positions count from its start."""
+        self.variables = [node for node in nodes if node.op.variable_kind]
+        """These nodes load or store a variable."""
+        self.notes: dict[object, Any] = {}
+        """Later stages keep here what they have worked out from the nodes, each under keys of its own."""
+
+
+@mypyc_attr(acyclic=True)
+class Code:
+    """Code holds the words of a file, with the means to read them for one engine."""
+
+    def __init__(self, cob: Cob, decoder: Decoder) -> None:
+        self.words = cob.words
+        self.data = cob.code
+        self.decoder = decoder
+        self.patterns = _SHARED.setdefault(decoder.engine_name, {})
+
+
+@mypyc_attr(acyclic=True)
 class Statement:
     """A Statement is a run of instructions that push values, ended by one that does something with them."""
 
-    def __init__(
-        self, decoder: Decoder, words: tuple[int, ...], position: int, last: int, end: int, op: Op, traits: int
-    ) -> None:
-        self.decoder = decoder
-        self.code = words
+    def __init__(self, file: Code, position: int, last: int, end: int, op: Op, traits: int) -> None:
+        self._file = file
+        self.decoder = file.decoder
+        self.code = file.words
         """These are the words of the whole file."""
         self.position = position
         self.last = last
@@ -102,7 +134,7 @@ class Statement:
         """This is its last instruction."""
         self.traits = traits
         self.flow = KILL if traits & FATAL else op.flow
-        self.target = words[last + op.label_at] if op.label_at else None
+        self.target = file.words[last + op.label_at] if op.label_at else None
         """This is the position that it may jump to."""
         self.needs = 0
         """It takes this many values that earlier statements left."""
@@ -113,6 +145,7 @@ class Statement:
         self.is_labelled = False
         """A jump goes here."""
         self._nodes: list[Expr] | None = None
+        self._pattern: Pattern | None = None
 
     @property
     def opcode(self) -> Opcode:
@@ -170,8 +203,15 @@ class Statement:
     def nodes(self) -> list[Expr]:
         """Returns an Expr for each instruction, in the order of the code. They are built on the first call."""
         if self._nodes is None:
-            self._nodes = self._build()
+            self._nodes = self._build(self.code, self.position)
         return self._nodes
+
+    @property
+    def pattern(self) -> Pattern:
+        """Returns its pattern. A game has few distinct ones, so this is much cheaper than `nodes`."""
+        if self._pattern is None:
+            self._pattern = self._find_pattern()
+        return self._pattern
 
     @property
     def root(self) -> Expr | None:
@@ -187,13 +227,25 @@ class Statement:
         """Returns the instruction that starts at a position inside it."""
         return self.op if position == self.last else self.decoder.decode(self.code[position])
 
-    def _build(self) -> list[Expr]:
-        words = self.code
+    def _find_pattern(self) -> Pattern:
+        if not self.is_tree or self.end - self.position > _LONGEST_SHARED:
+            return Pattern(self._build(self.words, 0))
+        end = self.end if self.op.variable_kind or self.op.count_at else self.last + 1
+        key, patterns = self._file.data[4 * self.position : 4 * end], self._file.patterns
+        pattern = patterns.get(key)
+        if pattern is None:
+            if len(patterns) >= _MOST_SHARED:
+                patterns.clear()
+            pattern = patterns[key] = Pattern(self._build(self.code[self.position : end] + (0,) * (self.end - end), 0))
+        return pattern
+
+    def _build(self, words: tuple[int, ...], at: int) -> list[Expr]:
+        """Returns the nodes, given words in which the statement starts at a position."""
         nodes: list[Expr] = []
         stack: list[Expr] = []
-        at = self.position
-        while at <= self.last:
-            op = self.op if at == self.last else self.decoder.decode(words[at])
+        last = at + self.last - self.position
+        while at <= last:
+            op = self.op if at == last else self.decoder.decode(words[at])
             count = words[at + op.count_at] if op.count_at else op.pops
             if count <= 0:
                 node = Expr(op, words, at, _LEAF)
@@ -209,6 +261,7 @@ class Statement:
         return nodes
 
 
+@mypyc_attr(acyclic=True)
 class Function:
     """A Function is the code from one entry point to the next. Engines do not stop at its end."""
 
@@ -224,13 +277,14 @@ class Function:
         """Here begins data that nothing runs, such as a compiler's banner. Without any, this is the end."""
         self.end = end
         self.statements = statements
-        self.traits = 0
+        traits = 0
         self.targets: set[int] = set()
         """Its jumps go to these positions."""
         for statement in statements:
-            self.traits |= statement.traits
+            traits |= statement.traits
             if statement.target is not None:
                 self.targets.add(statement.target)
+        self.traits = traits
         self.landings: dict[int, int] = {}
         """These are the indexes of the statements that its own jumps go to, by position."""
         for target in self.targets:
@@ -283,6 +337,7 @@ class Function:
         return second.op.word == RETURN.word and second.position not in self.targets
 
 
+@mypyc_attr(acyclic=True)
 class Module:
     """A Module is all the code of a file, as one engine reads it."""
 
