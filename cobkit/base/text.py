@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from io import IncrementalNewlineDecoder
 
 from cobkit.base.diagnostics import refusal
 
@@ -40,7 +41,7 @@ def encode_text(text: str) -> bytes:
 
 def unify_line_ends(text: str) -> str:
     """Returns the text with a line feed for each kind of line end."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
+    if "\r" not in text:
+        return text
     # Some transfers double the CR.
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\r\r\n", "\n"), final=True)

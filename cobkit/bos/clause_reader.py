@@ -183,7 +183,7 @@ class ClauseReader:
         furthest = max(errors, key=lambda error: error.index)
         if window[0].lower() in _VALUE_KEYWORDS and ";" in furthest.expected:
             # `get` and `rand` as statements need no semicolon.
-            clause, size = parse_clause([*readings[0][: furthest.index], ";"], 0)
+            clause, size = parse_clause((*readings[0][: furthest.index], ";"), 0)
             return clause, size - 1
         raise furthest
 
@@ -229,6 +229,6 @@ def _is_stray(window: list[str], error: Mismatch) -> bool:
 
 def _completes(tokens: list[str]) -> bool:
     try:
-        return parse_clause([*tokens, ";"], 0)[1] == len(tokens) + 1
+        return parse_clause((*tokens, ";"), 0)[1] == len(tokens) + 1
     except Mismatch:
         return False

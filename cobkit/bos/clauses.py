@@ -9,7 +9,7 @@ every line that reads the same. That halves the time to compile a game.
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any, Final
+from cobkit.base.light_typing import Any, Final, mypyc_attr
 from cobkit.base.spec_types import Form
 
 UNIT_VALUE = "UNIT_VALUE"
@@ -18,6 +18,7 @@ DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sou
 """This maps the keyword of a declaration to the kind of symbol that it declares."""
 
 
+@mypyc_attr(acyclic=True)
 class FormCall:
     """This is one spelling of an opcode. Each slot holds a RawExpr, or a tuple of the arguments of a call."""
 
@@ -28,6 +29,7 @@ class FormCall:
         self.slots: Final = slots
 
 
+@mypyc_attr(acyclic=True)
 class Chain:
     """These are operands with binary operators between them. The dialect decides how they group."""
 
@@ -38,6 +40,7 @@ class Chain:
         self.operators: Final = operators
 
 
+@mypyc_attr(acyclic=True)
 class Bracketed:
     """This is an expression inside `( )`, `[ ]`, `< >` or `UNIT_VALUE( )`."""
 
@@ -52,6 +55,7 @@ RawExpr = str | FormCall | Chain | Bracketed
 """A plain string is one token: a name, a number, a `[2.4]`, a `<35>` or a quoted string."""
 
 
+@mypyc_attr(acyclic=True)
 class Clause:
     """This is the base class of all clauses."""
 
@@ -59,6 +63,7 @@ class Clause:
     """The compiler keeps here the code that it has made of the clause, since units share most of their clauses."""
 
 
+@mypyc_attr(acyclic=True)
 class CallClause(Clause):
     """This statement is one spelling of an opcode. If it has a result, the result is dropped."""
 
@@ -68,6 +73,7 @@ class CallClause(Clause):
         self.call: Final = call
 
 
+@mypyc_attr(acyclic=True)
 class AssignClause(Clause):
     """This statement stores a value. `step` is `++` or `--` if it is written that way."""
 
@@ -79,6 +85,7 @@ class AssignClause(Clause):
         self.step: Final = step
 
 
+@mypyc_attr(acyclic=True)
 class IfClause(Clause):
     """This is the head of an `if`."""
 
@@ -88,6 +95,7 @@ class IfClause(Clause):
         self.condition: Final = condition
 
 
+@mypyc_attr(acyclic=True)
 class LoopClause(Clause):
     """This is the head of a `while` or a `for`."""
 
@@ -102,6 +110,7 @@ class LoopClause(Clause):
         self.step: Final = step
 
 
+@mypyc_attr(acyclic=True)
 class HeaderClause(Clause):
     """This is the head of a script."""
 
@@ -112,6 +121,7 @@ class HeaderClause(Clause):
         self.parameters: Final = parameters
 
 
+@mypyc_attr(acyclic=True)
 class DeclareClause(Clause):
     """This declares pieces, variables or sounds."""
 
@@ -122,6 +132,7 @@ class DeclareClause(Clause):
         self.names: Final = names
 
 
+@mypyc_attr(acyclic=True)
 class LabelClause(Clause):
     """This marks a place that `goto` can jump to."""
 
@@ -131,6 +142,7 @@ class LabelClause(Clause):
         self.name: Final = name
 
 
+@mypyc_attr(acyclic=True)
 class WordClause(Clause):
     """This is a brace, an `else`, an empty statement, or a statement of one keyword."""
 
@@ -140,6 +152,7 @@ class WordClause(Clause):
         self.text: Final = text
 
 
+@mypyc_attr(acyclic=True)
 class VerbatimClause(Clause):
     """This line has the syntax of listings: it is a dot directive, or an instruction inside `__asm`."""
 

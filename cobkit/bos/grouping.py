@@ -6,12 +6,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Any, Final
+from cobkit.base.memo import memoize
 from cobkit.base.spec_types import Form
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.clauses import UNIT_VALUE, Bracketed, FormCall
 from cobkit.generated import opcodes
 from cobkit.generated.forms import INFIX
+from cobkit.generated.profiles import DIALECTS
 
 _ABOVE_ALL: Final = 60
 _DROPPED: Final = -1
@@ -76,6 +78,18 @@ def group(operands: Sequence[object], operators: Sequence[str], dialect: Dialect
         level, form = pending.pop()
         _apply(form, values, level == _DROPPED)
     return values[0]
+
+
+def is_left_to_right(operands: list[Any], operators: list[str]) -> bool:
+    """Tells whether every dialect runs a chain in the order of the text, as they all do `a * b / c`."""
+    if any(isinstance(operand, FormCall) for operand in operands):
+        return False
+    return all(token == operators[0] or _levels_of(token) == _levels_of(operators[0]) for token in operators)
+
+
+@memoize
+def _levels_of(token: str) -> list[int]:
+    return [level_of(INFIX[token], dialect) for dialect in DIALECTS.values()]
 
 
 def level_of(form: Form, dialect: Dialect) -> int:

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, i64, mypyc_attr
 from cobkit.base.memo import remember
 from cobkit.bos.clauses import Clause
 from cobkit.cob.instructions import AXES
@@ -21,7 +21,8 @@ VERBATIM: Final = "\n"
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212" + b"\x96\x97".decode("ascii", "surrogateescape")
 
 _NUMBER = r"-?(?:\d+(?:\.\d*)?|\.\d+)"
-SCALED_PATTERN = rf"<{_NUMBER}>|\[{_NUMBER}\]"
+SCALED_PATTERNS = {"<": rf"<{_NUMBER}>", "[": rf"\[{_NUMBER}\]"}
+SCALED_PATTERN = "|".join(SCALED_PATTERNS.values())
 _MARKS = re.escape("".join(sorted(mark for mark in MARKS if len(mark) == 1)))
 
 # As in Scriptor, any other character only separates tokens. A dash is kept, as it may stand for a minus.
@@ -31,20 +32,37 @@ TOKEN = re.compile(
     re.ASCII | re.VERBOSE,
 )
 COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//.*|/\*(?s:.*?(?:\*/|\Z))')
+_CONFLICT_MARKS: Final = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+_DISTINCT_INITIALS: Final = "\0\n#_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _VISIBLE = re.compile(r"[^\n\t]")
 
 
+@mypyc_attr(acyclic=True)
 class Line:
     """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
-    __slots__ = ("clauses", "tokens")
+    __slots__ = ("clauses", "initials", "is_conflict_mark", "tokens")
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens: Final = tokens
+        self.initials: Final = initials_of(tokens)
+        self.is_conflict_mark = False
+        """It starts as the lines do that a merge puts around a conflict."""
         self.clauses: tuple[Clause, ...] | None = None
         """The clause reader keeps here what the line parses to by itself."""
 
 
+def initials_of(tokens: Tokens) -> int:
+    """Returns a bit for the first character of each token. Tokens that have no bit in common are all different."""
+    bits: i64 = 0
+    for token in tokens:
+        initial: i64 = ord(token[0]) if token else 0
+        bits |= _INITIAL_BITS[initial & 127]
+    return bits
+
+
+# Macros are mostly in capitals, and code is not. The marks that the preprocessor does not look for share a bit.
+_INITIAL_BITS: Final = [1 << (_DISTINCT_INITIALS.find(chr(code)) + 1) for code in range(128)]
 _WORDS: Final[dict[str, Tokens]] = {}
 _BY_TEXT: Final[dict[str, Line]] = {}
 _BY_TOKENS: Final[dict[Tokens, Line]] = {}
@@ -71,6 +89,10 @@ def _lex_line(text: str) -> Line:
             tokens.append(token)
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return Line((VERBATIM, text[text.index(".") :]))
+    if text.startswith(_CONFLICT_MARKS):
+        line = Line(tuple(tokens))
+        line.is_conflict_mark = True
+        return line
     return line_with(tuple(tokens))
 
 

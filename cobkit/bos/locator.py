@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from cobkit.base.diagnostics import Diagnostic, Note, Problem, Span
 from cobkit.bos.lexer import TOKEN, VERBATIM
@@ -36,6 +37,20 @@ class Locator:
             tokens = self.tokens(line)[start : start + count]
             yield from tokens
             line, start, count = line + 1, max(0, start - len(self._text.lines[line].tokens)), count - len(tokens)
+
+    def place_of(self, line: int, start: int, count: int) -> tuple[Span, tuple[Note, ...]]:
+        """Returns the span of some tokens, as far as they stand on the line of the first, and the notes of that one."""
+        place, expanded = self._text.places[line], self._text.lines[line]
+        first, source, _ = self.inclusion(place)
+        if source.lexed[place - first] is expanded and start < len(expanded.tokens):
+            # No macro has changed the line, so its other tokens need no places.
+            matches = list(islice(TOKEN.finditer(source.lines[place - first]), start, start + count))
+            column = matches[0].start()
+            return source.span(place - first, column, matches[-1].end() - column), self.includers(place)
+        tokens = list(self.following(line, start, count))
+        span = tokens[0].span
+        end = max([token.span.column + token.span.width for token in tokens if token.span[:2] == span[:2]])
+        return span._replace(width=end - span.column), tokens[0].notes
 
     def origin(self, token: Token) -> Span:
         """Returns where a token is written. For one from a macro's body, that is in the #define."""

@@ -4,30 +4,34 @@
 
 from __future__ import annotations
 
-from cobkit.bos.lexer import JOINT
+from cobkit.base.light_typing import Final
+from cobkit.bos.lexer import JOINT, Line, Tokens, initials_of, line_with
 from cobkit.bos.records import Definition, Macro
+
+_NO_SWAP: Final = ""
+"""A token that maps to this needs more than a swap."""
 
 
 class MacroRun:
     """These `#define` lines follow each other. Headers are mostly such runs, and every unit reads them."""
 
-    __slots__ = ("expanded", "lines", "macros", "numbers")
+    __slots__ = ("initials", "last_line", "lines", "macros", "swaps")
 
     def __init__(self) -> None:
         self.macros: dict[str, Macro] = {}
         self.lines: dict[str, int] = {}
         """This has the line of each macro, counted from the first line of the run."""
-        self.numbers: dict[str, str] = {}
-        self.expanded: list[str] = []
+        self.last_line = 0
+        self.swaps: dict[str, str] = {}
+        self.initials = 0
 
     def add(self, macro: Macro, line: int = 0) -> MacroRun:
         """Adds a macro that is defined so many lines after the start, and returns the run."""
         name = macro.name
-        self.macros[name], self.lines[name] = macro, line
-        if macro.is_literal and len(macro.body) == 1 and "-" not in name:
-            self.numbers[name] = macro.body[0]
-        else:
-            self.expanded.append(JOINT if "-" in name else name)
+        self.macros[name], self.lines[name], self.last_line = macro, line, line
+        trigger = JOINT if "-" in name else name
+        self.swaps[trigger] = macro.body[0] if macro.is_literal and len(macro.body) == 1 and trigger else _NO_SWAP
+        self.initials |= initials_of((trigger,))
         return self
 
     def without(self, names: set[str]) -> MacroRun:
@@ -42,30 +46,43 @@ class MacroRun:
 class MacroTable:
     """This holds the macros of a unit. `marks` are the other tokens that make a line more than plain code."""
 
-    def __init__(self, marks: tuple[str, ...]) -> None:
+    def __init__(self, marks: Tokens) -> None:
         self.macros: dict[str, Macro] = {}
-        self.numbers: dict[str, str] = {}
-        """These macros stand for one token that is not a name, so they can simply be swapped for it."""
-        self.triggers = set(marks)
-        """A line with none of these stays as it is."""
-        self.hard = set(marks)
-        """A line with none of these needs at most that swap."""
+        self._marks = dict.fromkeys(marks, _NO_SWAP)
+        self._swaps = self._marks.copy()
+        """This has each token that changes a line. Most are macros that can simply be swapped for a number."""
+        self._initials = initials_of(marks)
         self._events: list[tuple[int, int, MacroRun | str]] = []
         self._history: list[Definition] = []
 
     def define(self, run: MacroRun, place: int, after: int) -> None:
         """Defines the macros of a run at a place, after so many lines of code."""
         self.macros.update(run.macros)
-        self.numbers.update(run.numbers)
-        self.triggers.update(run.numbers, run.expanded)
-        self.hard.update(run.expanded)
+        self._swaps.update(run.swaps)
+        self._swaps.update(self._marks)
+        self._initials |= run.initials
         self._events.append((after, place, run))
 
     def undefine(self, name: str, place: int, after: int) -> None:
         """Removes a macro at a place, after so many lines of code."""
         self.macros.pop(name, None)
-        self.numbers.pop(name, None)
+        if name not in self._marks:
+            self._swaps.pop(name, None)
         self._events.append((after, place, name))
+
+    def swapped(self, line: Line) -> Line | None:
+        """Returns a line with numbers in the place of their macros, or None if it needs more than that."""
+        if not line.initials & self._initials:
+            return line
+        tokens: list[str] | None = None
+        for index, token in enumerate(line.tokens):
+            swap = self._swaps.get(token)
+            if swap is not None:
+                if swap == _NO_SWAP:
+                    return None
+                tokens = list(line.tokens) if tokens is None else tokens
+                tokens[index] = swap
+        return line if tokens is None else line_with(tuple(tokens))
 
     def history(self) -> list[Definition]:
         """Returns each #define and #undef, in order."""

@@ -10,14 +10,12 @@ import struct
 from functools import lru_cache
 
 from cobkit.base.light_typing import Final
-from cobkit.base.memo import remember
 from cobkit.base.spec_types.dialects import Dialect
 
 _OCTAL = re.compile(r"-?0[0-7]*")
 _NUMBER = re.compile(r"-?(?:0[xX][0-9a-fA-F]+|[0-9]+\.?[0-9]*|\.[0-9]+)")
 _LONGEST = 100
 _HUGE: Final = 2.0**200
-_SIZES: Final[dict[str, float]] = {}
 
 
 def plain_value(text: str, dialect: Dialect) -> int:
@@ -57,10 +55,7 @@ def as_float32(scale: float) -> float:
 
 def literal_size(literal: str) -> float:
     """Returns the number inside `[2.4]` or `<35>`. One too large for a float is cut to one that fits no word."""
-    size = _SIZES.get(literal)
-    if size is None:
-        size = remember(_SIZES, literal, max(-_HUGE, min(float(literal[1:-1]), _HUGE)))
-    return size
+    return max(-_HUGE, min(float(literal[1:-1]), _HUGE))
 
 
 def scaled_value(literal: str, scale: float, rounding: str) -> int:

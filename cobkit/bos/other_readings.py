@@ -27,7 +27,7 @@ def parse_with_wide_ports(tokens: list[str], first_is_name: bool) -> tuple[Claus
     furthest = None
     for _ in range(_MOST_WIDE_PORTS):
         try:
-            return parse_clause(tokens, 0, first_is_name)
+            return parse_clause(tuple(tokens), 0, first_is_name)
         except Mismatch as error:
             if furthest is not None and error.index <= furthest.index:
                 break

@@ -6,14 +6,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from sys import intern
 
 from cobkit.base import limits
-from cobkit.base.light_typing import Any, Final
-from cobkit.base.memo import remember
+from cobkit.base.light_typing import Any, Final, i64
+from cobkit.base.memo import memoize, remember
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
-from cobkit.bos.lexer import JOINT
+from cobkit.bos.lexer import JOINT, Tokens
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
@@ -23,7 +22,6 @@ WIDE_GET: Final = "\0get"
 """This token stands for a `get` whose port is a whole expression."""
 _FIRST_DEPTH: Final = 12
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
-_SYMBOLS: Final[dict[str, str]] = {}
 
 
 class Mismatch(Exception):
@@ -35,10 +33,32 @@ class Mismatch(Exception):
         """This is empty if the clause nests too deeply."""
 
 
+class _Terminal:
+    """This is a symbol of the grammar, with its column of the table."""
+
+    def __init__(self, name: str) -> None:
+        self.name: Final = name
+        self.actions: Final = [forced or row.get(name, 0) for forced, row in zip(FORCED, ROWS)]
+        """By state, this has the next state, the complement of a rule to reduce by, or 0 if the symbol cannot stand."""
+
+
+_TERMINALS: Final[dict[str, _Terminal]] = {}
+_TERMINALS_BY_TOKEN: Final[dict[str, _Terminal]] = {}
+
+
 def symbol_of(token: str) -> str:
     """Returns the grammar's symbol for a token."""
-    symbol = _SYMBOLS.get(token)
-    return remember(_SYMBOLS, token, _find_symbol(token)) if symbol is None else symbol
+    return _terminal_of(token).name
+
+
+def _terminal(name: str) -> _Terminal:
+    terminal = _TERMINALS.get(name)
+    return remember(_TERMINALS, name, _Terminal(name)) if terminal is None else terminal
+
+
+def _terminal_of(token: str) -> _Terminal:
+    terminal = _TERMINALS_BY_TOKEN.get(token)
+    return remember(_TERMINALS_BY_TOKEN, token, _terminal(_find_symbol(token))) if terminal is None else terminal
 
 
 def _find_symbol(token: str) -> str:
@@ -48,7 +68,7 @@ def _find_symbol(token: str) -> str:
         return "_WIDE"
     if clauses.is_name(token):
         lower = token.lower()
-        return intern(lower) if lower in WORDS else "AXIS" if lower in AXES else "NAME"
+        return lower if lower in WORDS else "AXIS" if lower in AXES else "NAME"
     if clauses.is_scaled(token):
         return "SCALED"
     return "NUMBER" if clauses.is_number(token) else "STRING" if len(token) > 1 and token[0] == '"' else token
@@ -99,13 +119,19 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 }
 
 
+@memoize
+def _next_states(result: str) -> list[int]:
+    return [row.get(result, 0) for row in ROWS]
+
+
 class _Production:
     """This is a rule of the grammar, with what builds its value from those of its symbols."""
 
     def __init__(self, result: str, length: int, builder: str, kept: tuple[int, ...]) -> None:
         role, _, number = builder.rpartition("_")
-        self.result = result
-        self.length = length
+        self.length: i64 = length
+        self.next_states: list[int] = _next_states(result)
+        """By the state before its symbols, this has the state after them."""
         self.kept = list(kept)
         self.is_clause = result == "clause"
         self.passes_through = not builder and length == 1
@@ -121,54 +147,58 @@ class _Production:
         return self.builder(*parts) if self.builder is not None else parts[0]
 
 
-_RULES: Final = [_Production(result, length, builder, kept) for result, length, builder, kept in RULES]
-_ROWS: Final = list(ROWS)
-_FORCED: Final = list(FORCED)
+_RULES: Final[list[_Production | None]] = [None] * len(RULES)
 
 
-def parse_clause(tokens: Sequence[str], start: int, first_is_name: bool = False) -> tuple[Clause, int]:
+def _production(number: i64) -> _Production:
+    """A small job uses few of the rules, so each is made when it is first needed."""
+    rule = _RULES[number]
+    if rule is None:
+        rule = _RULES[number] = _Production(*RULES[number])
+    return rule
+
+
+def parse_clause(tokens: Tokens, start: int, first_is_name: bool = False) -> tuple[Clause, int]:
     """Returns the clause that starts at a token, and the index of the token after it."""
-    rows = _ROWS
     # These two stacks are never shortened. What lies above `top` is stale.
     states = [0] * _FIRST_DEPTH
     values: list[Any] = [None] * _FIRST_DEPTH
-    top = 0
-    state = 0
+    top: i64 = 0
+    state: i64 = 0
     index = start
     end = len(tokens)
-    symbol = "NAME" if first_is_name else symbol_of(tokens[index])
+    symbol = _terminal("NAME") if first_is_name else _terminal_of(tokens[index])
     while True:
         if top + 1 == len(states):
             states.append(0)
             values.append(None)
-        action = _FORCED[state] or rows[state].get(symbol, 0)
+        action: i64 = symbol.actions[state]
         if action == 0:
-            if symbol == JOINT:
+            name = symbol.name
+            if name == JOINT:
                 index += 1
-                symbol = symbol_of(tokens[index]) if index < end else END
-            elif symbol in WORDS and "NAME" in rows[state] and clauses.is_name(symbol) and "-" not in symbol:
+                symbol = _terminal_of(tokens[index]) if index < end else _terminal(END)
+            elif name in WORDS and "NAME" in ROWS[state] and clauses.is_name(name) and "-" not in name:
                 # A keyword is reserved only where it has a meaning.
-                symbol = "NAME"
+                symbol = _terminal("NAME")
             else:
-                raise Mismatch(index, list(rows[state]))
+                raise Mismatch(index, list(ROWS[state]))
         elif action > 0:
             values[top] = tokens[index]
             top += 1
             states[top] = state = action
             index += 1
-            symbol = symbol_of(tokens[index]) if index < end else END
+            symbol = _terminal_of(tokens[index]) if index < end else _terminal(END)
             if top > _STACK_LIMIT:
                 raise Mismatch(index - 1, ())
         else:
-            rule = _RULES[~action]
-            if rule.passes_through:
-                states[top] = state = rows[states[top - 1]][rule.result]
-                continue
+            rule = _production(~action)
             first = top - rule.length
-            value = rule.build(values, first)
-            if rule.is_clause:
-                clause: Clause = value
-                return clause, index
-            values[first] = value
+            if not rule.passes_through:
+                value = rule.build(values, first)
+                if rule.is_clause:
+                    clause: Clause = value
+                    return clause, index
+                values[first] = value
             top = first + 1
-            states[top] = state = rows[states[first]][rule.result]
+            states[top] = state = rule.next_states[states[first]]

@@ -7,8 +7,6 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import islice
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Problem, Quota, did_you_mean
@@ -21,7 +19,7 @@ from cobkit.bos.macro_table import MacroRun, MacroTable
 from cobkit.bos.macros import MACRO_HEAD, Expander, MacroError, parse_definition
 from cobkit.bos.preprocessed import Inclusion, PreprocessedText
 from cobkit.bos.records import Macro
-from cobkit.bos.sources import CONFLICT, Source, read_header
+from cobkit.bos.sources import CONFLICT, LineCursor, Source, read_header
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
 from cobkit.generated.profiles import DIALECTS
@@ -33,10 +31,9 @@ NOWHERE = -1
 """This is the place of what the command line defines."""
 
 _DIRECTIVE = re.compile(r'(?:[^"#]|"[^"]*"|"(?![^"]*"))*?#\s*(\w*)(.*)', re.ASCII | re.DOTALL)
+_FILE_NAME = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _OTHER_DIRECTIVES = ("define", "undef", "include", "error", "warning", "pragma", "line")
-
-Lines = Iterator[tuple[int, Line]]
 
 
 class _Branch:
@@ -139,38 +136,38 @@ class _Preprocessor:
         if source.unclosed_comment:
             message = "this comment never ends, so it hides the rest of the file"
             self._report(first + source.unclosed_comment - 1, WARNING, message, "/*", "unclosed-comment")
-        places, lines, numbers = self._places, self._lines, self._table.numbers
-        is_plain, is_easy = self._table.triggers.isdisjoint, self._table.hard.isdisjoint
+        places, lines, table = self._places, self._lines, self._table
         # The author's macros win over those of cobkit's own headers, whichever comes first.
         is_default = source.path.startswith(OWN_HEADERS)
         branches: list[_Branch] = []
         is_open = True
         switches: list[int] = []
-        numbered = enumerate(source.lexed, first)
-        for place, line in numbered:
-            tokens = line.tokens
-            if not tokens:
+        cursor = LineCursor(source, first)
+        while cursor.advance():
+            line = source.lexed[cursor.line]
+            if not line.initials:
                 continue
-            if (stays := is_plain(tokens)) or is_easy(tokens):
+            place = first + cursor.line
+            swapped = table.swapped(line)
+            if swapped is not None:
                 if is_open:
                     places.append(place)
-                    lines.append(line if stays else line_with(tuple([numbers.get(t, t) for t in tokens])))
+                    lines.append(swapped)
                 continue
-            if run := tokens[0] == "#" and _run_at(source, place - first):
+            tokens = line.tokens
+            run = _run_at(source, cursor.line) if tokens[0] == "#" else None
+            if run is not None:
                 if is_open:
                     self._define(run, place, is_default)
-                skipped = next(reversed(run.lines.values()))
-                next(islice(numbered, skipped, skipped), None)
+                cursor.line += run.last_line
                 continue
             try:
                 hash_at = tokens.index("#") if "#" in tokens else len(tokens)
+                text = cursor.text()
                 if is_open and hash_at:
-                    switches += self._code(place, tokens[:hash_at], numbered, source, first)
+                    switches += self._code(place, tokens[:hash_at], cursor)
                 if hash_at < len(tokens):
-                    text = source.lines[place - first]
-                    if "\\" in text:
-                        text = _continued(text, numbered, source, first)
-                    self._directive(place, text, is_open, branches, source, depth)
+                    self._directive(place, cursor.continued(text), is_open, branches, source, depth)
             except MacroError as error:
                 self._report(place, ERROR, str(error), error.token)
                 if error.is_fatal:
@@ -215,14 +212,14 @@ class _Preprocessor:
             if count > limit:
                 self._abandon(place, f"with its includes, the unit is longer than the limit of {limit} {what}")
 
-    def _code(self, place: int, tokens: Tokens, rest: Lines, source: Source, first: int) -> list[int]:
+    def _code(self, place: int, tokens: Tokens, cursor: LineCursor) -> list[int]:
         """Adds a line of code. For an `__asm` block, it returns the first place of that and the one after it."""
         if tokens[0] == VERBATIM:
             self._state(tokens[1])
         elif ASM in tokens:
-            return [place, self._assembly(place, rest, source, first) + 1]
+            return [place, self._assembly(place, cursor) + 1]
         else:
-            tokens = tuple(self._expander.expand(tokens, map(_tokens_of, rest)))
+            tokens = tuple(self._expander.expand(tokens, cursor.following_tokens()))
         self._add_line(place, tokens)
         return []
 
@@ -240,9 +237,9 @@ class _Preprocessor:
         if name == "version":
             self._version = arguments[0]
 
-    def _assembly(self, place: int, rest: Lines, source: Source, first: int) -> int:
+    def _assembly(self, place: int, cursor: LineCursor) -> int:
         """Adds the lines of an `__asm` block as they are, inside a pair of braces, and returns its last place."""
-        before, _, text = source.lines[place - first].partition(ASM)
+        before, _, text = cursor.text().partition(ASM)
         self._add_line(place, tuple(self._expander.expand(TOKEN.findall(before), iter(()))))
         start = place
         is_inside = False
@@ -258,11 +255,9 @@ class _Preprocessor:
             if closer:
                 self._add_line(place, tuple(self._expander.expand(TOKEN.findall(closer + after), iter(()))))
                 return place
-            following = next(rest, None)
-            if following is None:
+            if not cursor.advance():
                 self._abandon(start, f"this {ASM} block has no '}}'")
-            place = following[0]
-            text = source.lines[place - first]
+            place, text = cursor.first + cursor.line, cursor.text()
 
     def _directive(
         self, place: int, line: str, is_open: bool, branches: list[_Branch], source: Source, depth: int
@@ -305,12 +300,13 @@ class _Preprocessor:
                     message = f"the macro '{name}' is redefined; the new text is used from here"
                     self._report(place + run.lines[name], WARNING, message, name, "macro-redefined")
         self._table.define(run, place, len(self._lines))
-        for name in sorted(run.macros.keys() & VERSION_MACROS.keys(), key=run.lines.__getitem__):
+        versions = [name for name in VERSION_MACROS if name in run.macros]
+        for name in sorted(versions, key=run.lines.__getitem__) if versions else versions:
             self._version = VERSION_MACROS[name]
             self._stated["version_macro"] = (self._version,)
 
     def _include(self, place: int, text: str, includer: Source, depth: int) -> None:
-        match = re.match(r'\s*(?:"([^"]*)"|<([^>]*)>)', text)
+        match = _FILE_NAME.match(text)
         if match:
             self._check_end(place, "include", text[match.end() :])
         else:
@@ -402,10 +398,6 @@ class _Preprocessor:
         raise _Abandoned
 
 
-def _tokens_of(numbered: tuple[int, Line]) -> Tokens:
-    return numbered[1].tokens
-
-
 def _run_at(source: Source, start: int) -> MacroRun | None:
     """Returns the run that starts at a line, if one does. It has no line that is faulty or goes on in the next."""
     if start not in source.runs:
@@ -421,11 +413,3 @@ def _run_at(source: Source, start: int) -> MacroRun | None:
                 run.add(macro, line - start)
         source.runs[start] = run if run.macros else None
     return source.runs[start]
-
-
-def _continued(text: str, rest: Lines, source: Source, first: int) -> str:
-    parts = [text.rstrip()]
-    while parts[-1].endswith("\\") and (following := next(rest, None)):
-        parts[-1] = parts[-1][:-1]
-        parts.append(source.lines[following[0] - first].rstrip())
-    return " ".join(parts)

@@ -7,8 +7,9 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from cobkit.base import limits
-from cobkit.base.diagnostics import ERROR, Diagnostic, Problem
+from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, Quota
 from cobkit.base.light_typing import Final
+from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.blocks import NONE, Blocks, match_blocks
 from cobkit.bos.clause_reader import ClauseReader, whole_clauses
 from cobkit.bos.clauses import (
@@ -53,8 +54,13 @@ class Program:
         self.has_syntax_errors: Final = read.has_errors
         self.blocks: Final = blocks
         self.diagnostics: Final = diagnostics
+        self._read = read
         self._first_clauses = read.first_clauses
         self._ranges = read.ranges
+
+    def in_dialect(self, dialect: Dialect) -> Program:
+        """Returns the same clauses for another dialect. The unit must have no diagnostics, as those depend on it."""
+        return Program(self.text._replace(dialect=dialect, quota=Quota()), self.locator, self._read, self.blocks, [])
 
     def nesting_errors(self) -> list[Diagnostic]:
         """Returns the errors in how braces and branches pair up, for a reader that does not compile the unit."""
@@ -96,13 +102,20 @@ class Program:
         """Returns a diagnostic that points at the problem's token if the clause has it, and else at the clause."""
         if isinstance(self.clauses[clause], VerbatimClause):
             return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
+        line = self.line_of(clause)
         start, end = self.range_of(clause)
-        tokens = list(self.locator.following(self.line_of(clause), start, min(end - start, _MOST_SEARCHED)))
-        first = tokens[0]
-        wanted = problem.token.partition("-")[0] if problem.token not in tokens else problem.token
-        token = next((token for token in tokens if wanted and token == wanted), None)
-        span, notes = (token or first).span, (token or first).notes
-        if token is None:
-            ends = [t.span.column + t.span.width for t in tokens if t.span[:2] == span[:2]]
-            span = span._replace(width=max(ends) - span.column)
+        tokens = self._texts(line, start, min(end - start, _MOST_SEARCHED))
+        wanted = problem.token if problem.token in tokens else problem.token.partition("-")[0]
+        if wanted and wanted in tokens:
+            span, notes = self.locator.place_of(line, start + tokens.index(wanted), 1)
+        else:
+            span, notes = self.locator.place_of(line, start, len(tokens))
         return Diagnostic(problem.severity, problem.rule, problem.message, span, notes)
+
+    def _texts(self, line: int, start: int, count: int) -> list[str]:
+        """Returns so many tokens from one on, across lines."""
+        texts = list(self.text.lines[line].tokens[start : start + count])
+        while len(texts) < count and line + 1 < len(self.text.lines):
+            line += 1
+            texts += self.text.lines[line].tokens[: count - len(texts)]
+        return texts

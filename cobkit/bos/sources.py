@@ -5,11 +5,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import Span, refusal
+from cobkit.base.light_typing import Final
 from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, has_odd_characters, read_line
 from cobkit.bos.macro_table import MacroRun
@@ -18,7 +20,6 @@ from cobkit.generated.profiles import DIALECTS
 from cobkit.workspace import Workspace
 
 CONFLICT = "this is a mark of a merge conflict; keep one side, and delete the marks"
-_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 # A line that starts with a dot is not split into tokens.
 _COUNTED = rf"(?m:^\.[a-z].*)|{TOKEN.pattern}"
 _ANNOUNCED = sorted([d for d in DIALECTS.values() if d.first_line], key=lambda dialect: -len(dialect.first_line))
@@ -36,14 +37,18 @@ class Source:
         self.lines = code.split("\n")
         """These have no comments."""
         self.has_odd_characters = has_odd_characters(code)
-        self.conflict_line = _conflict_line(code)
-        """This line has the first mark of a merge conflict. It counts from 1, and is 0 if there is none."""
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
         self.lexed = [read_line(line) for line in self.lines]
-        self.size = sum([len(line.tokens) for line in self.lexed])
+        self.size = 0
         """This counts its tokens."""
+        self.conflict_line = 0
+        """This line has the first mark of a merge conflict. It counts from 1, and is 0 if there is none."""
+        for line in self.lexed:
+            self.size += len(line.tokens)
+            if line.is_conflict_mark and not self.conflict_line:
+                self.conflict_line = self.lexed.index(line) + 1
         self._check_size(self.size)
         self.runs: dict[int, MacroRun | None] = {}
         """The preprocessor keeps here the runs that it has found, by their first lines."""
@@ -89,15 +94,42 @@ class Source:
         return Span(self.path, line + 1, column + 1, width, self._written[line])
 
 
-def _conflict_line(code: str) -> int:
-    starts = []
-    for mark in _CONFLICT_MARKS:
-        start = code.find(mark)
-        while start > 0 and code[start - 1] != "\n":
-            start = code.find(mark, start + 1)
-        if start >= 0:
-            starts.append(start)
-    return code.count("\n", 0, min(starts)) + 1 if starts else 0
+class LineCursor:
+    """This goes through the lines of a file. A directive or the arguments of a macro may take the next ones too."""
+
+    def __init__(self, source: Source, first: int) -> None:
+        self.source: Final = source
+        self.first: Final = first
+        """This is the place of the file's first line."""
+        self.line = -1
+        """This is the present line, counted from 0."""
+        self._last: Final = len(source.lines) - 1
+
+    def advance(self) -> bool:
+        """Goes to the next line, if there is one."""
+        if self.line >= self._last:
+            return False
+        self.line += 1
+        return True
+
+    def text(self) -> str:
+        """Returns the present line, which has no comments."""
+        return self.source.lines[self.line]
+
+    def following_tokens(self) -> Iterator[Tokens]:
+        """Yields the tokens of the next lines, and goes to each line as it does so."""
+        while self.advance():
+            yield self.source.lexed[self.line].tokens
+
+    def continued(self, text: str) -> str:
+        """Returns a line that was read, joined with those that a backslash adds to it."""
+        if "\\" not in text:
+            return text
+        parts = [text.rstrip()]
+        while parts[-1].endswith("\\") and self.advance():
+            parts[-1] = parts[-1][:-1]
+            parts.append(self.text().rstrip())
+        return " ".join(parts)
 
 
 shared_source = lru_cache(64)(Source)

@@ -93,7 +93,7 @@ class _Clarifier:
 
         def reading(text: str, dialect: Dialect) -> ClauseReading | None:
             try:
-                clause = parse_clause(["x", "=", *TOKEN.findall(text), ";"], 0)[0]
+                clause = parse_clause(("x", "=", *TOKEN.findall(text), ";"), 0)[0]
             except Mismatch:
                 return None
             return read(clause, difference.doubt.target._replace(dialect=dialect.name), self._scales)

@@ -8,13 +8,16 @@ import struct
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem, Quota, raise_errors
+from cobkit.base.light_typing import Final
 from cobkit.base.settings import format_scale
 from cobkit.cob.container import Cob
 from cobkit.cob.words import wrap
-from cobkit.compiler.constants import Constant, Scales, is_nonzero_literal
+from cobkit.compiler.constants import Constant, Scales
 from cobkit.compiler.differences import RULE, warned_differences
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode, in_reading_order
-from cobkit.compiler.values import values_of
+from cobkit.compiler.values import Scaler
+
+_store_word: Final = struct.Struct("<i").pack_into
 
 
 def link(code: ObjectCode, scales: Scales, strict: bool = False) -> CompiledUnit:
@@ -39,14 +42,16 @@ def relocate(code: ObjectCode, scales: Scales) -> tuple[Cob, list[tuple[int, Pro
     problems: list[tuple[int, Problem]] = []
     if not code.relocations:
         return code.draft, problems
-    words = list(code.words)
-    constants = [words[position] for position in code.relocations]
-    for position, value in zip(code.relocations, values_of(constants, scales)):
+    linked = bytearray(code.draft.code)
+    scaler = Scaler(scales)
+    for position, constant in zip(code.relocations, code.constants):
+        value = scaler.value_of(constant)
         word = wrap(value)
-        if word != value or (value == 0 and is_nonzero_literal(words[position])):
-            problems.append((position, _odd_constant(words[position], scales)))
-        words[position] = word
-    return code.draft._replace(code=struct.pack(f"<{len(words)}i", *words)), problems
+        if word != value or (value == 0 and constant.size != 0):
+            problems.append((position, _odd_constant(constant.written, scales)))
+        if word:
+            _store_word(linked, 4 * position, word)
+    return code.draft._replace(code=bytes(linked)), problems
 
 
 def _linked(code: ObjectCode, scales: Scales) -> tuple[Cob, tuple[Diagnostic, ...]]:

@@ -4,10 +4,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Any, Final
+from cobkit.base.light_typing import Any, Final, mypyc_attr
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 from cobkit.bos.clauses import (
     AssignClause,
@@ -21,7 +19,7 @@ from cobkit.bos.clauses import (
     is_name,
     is_number,
 )
-from cobkit.bos.grouping import Operation
+from cobkit.bos.grouping import Operation, is_left_to_right
 from cobkit.bos.numbers import plain_value
 from cobkit.bos.symbols import is_constant_for
 from cobkit.cob.instructions import AXES, pushes
@@ -29,9 +27,10 @@ from cobkit.cob.words import wrap
 from cobkit.compiler import folding
 from cobkit.compiler.target import Target
 from cobkit.generated import opcodes
-from cobkit.generated.opcodes import OPCODES
+from cobkit.generated.forms import INFIX
 from cobkit.generated.profiles import DIALECTS
 
+OPCODES: Final = opcodes.OPCODES
 PUSH: Final = opcodes.PUSH_CONST.word
 _AXIS_NUMBERS: Final = {axis: number for number, axis in enumerate(AXES)}
 _NO_PIECES: Final[dict[str, int]] = {}
@@ -39,6 +38,7 @@ _NOTABLE_LOSS = 0.05
 """Outside a product, a fraction gets a warning only if the number changes by this share."""
 
 
+@mypyc_attr(acyclic=True)
 class Term:
     """A term is a leaf of an expression, or an opcode that takes the values of `count` earlier terms."""
 
@@ -52,6 +52,7 @@ class Term:
         self.name = name
 
 
+@mypyc_attr(acyclic=True)
 class Template:
     """A template is the code of a clause. Scaled constants stand in `words` as text until the scales are known."""
 
@@ -81,6 +82,7 @@ def lower(clause: Clause, target: Target, terms: list[Term] | None = None) -> Te
     return _Lowering(target, terms).lower(clause)
 
 
+@mypyc_attr(acyclic=True)
 class _Lowering:
     def __init__(self, target: Target, terms: list[Term] | None) -> None:
         self._target = target
@@ -184,8 +186,9 @@ class _Lowering:
 
     def _chain(self, operands: list[Any], operators: list[str], kind: str) -> None:
         template, dialect = self._template, self._dialect
-        template.is_doubtful |= _is_doubtful(operands, operators)
-        template.may_regroup |= len(operators) > 1 or any([isinstance(operand, FormCall) for operand in operands])
+        is_in_order = is_left_to_right(operands, operators)
+        template.is_doubtful |= _is_doubtful(operands, operators, is_in_order and not dialect.folds)
+        template.may_regroup |= len(operators) > 1 or any(isinstance(operand, FormCall) for operand in operands)
         was_in_product = self._is_in_product
         self._is_in_product = was_in_product or "*" in operators or "/" in operators
         if dialect.folds == "integer_runs":
@@ -194,16 +197,25 @@ class _Lowering:
             operands, operators = folding.fold_leading_literals(operands, operators, dialect)
         elif dialect.folds == "explode_flags" and kind == "explode":
             operands, operators = folding.fold_flags(operands, operators)
+        if is_in_order:
+            self._value(operands[0], kind)
+            for index, token in enumerate(operators, 1):
+                self._value(operands[index], kind)
+                self._apply(self._opcode(self._meaning(INFIX[token], ())), 2)
+        else:
+            self._grouped(operands, operators, kind)
+        self._is_in_product = was_in_product
+
+    def _grouped(self, operands: list[Any], operators: list[str], kind: str) -> None:
         # A `get` that takes in the rest of the chain is parted from its port.
         ports = {_port_of(operand) for operand in operands} if "greedy_get" in self._faults else None
-        for item in folding.postfix(operands, operators, dialect):
+        for item in folding.postfix(operands, operators, self._dialect):
             if isinstance(item, Operation):
-                self._apply(self._opcode(self._meaning(item.form, [])), len(item.operands))
+                self._apply(self._opcode(self._meaning(item.form, ())), len(item.operands))
             elif isinstance(item, FormCall):
                 self._call(item)
             else:
                 self._value(item, "port" if ports and item in ports else kind)
-        self._is_in_product = was_in_product
 
     def _leaf(self, token: str) -> int | None:
         """Returns what a number or a name is worth for folding."""
@@ -236,7 +248,7 @@ class _Lowering:
         self._apply(opcode, count)
         for kind, slot in zip(opcode.inline, meaning.inline):
             is_lua = kind == "script" and opcode.does == "call_lua"
-            self._inline("lua" if is_lua else kind, [] if slot == LEFT_OUT else slots[slot])
+            self._inline("lua" if is_lua else kind, () if slot == LEFT_OUT else slots[slot])
         if meaning.unread:
             template.is_doubtful = template.has_odd_part = True
             for slot in meaning.unread if "keeps_unread_operands" in self._faults else ():
@@ -278,10 +290,10 @@ class _Lowering:
         )
         return 0
 
-    def _meaning(self, form: Form, slots: Sequence[Any]) -> Meaning:
+    def _meaning(self, form: Form, slots: tuple[Any, ...]) -> Meaning:
         """Chooses, among the opcodes that share a spelling, one that the engine has and the operands fit."""
         meanings = form.meanings
-        if form.number in self._dialect.respell:
+        if self._dialect.respell and form.number in self._dialect.respell:
             return self._dialect.respell[form.number]
         if len(meanings) == 1:
             return meanings[0]
@@ -302,7 +314,7 @@ class _Lowering:
             self._template.is_plain = False
         return opcode
 
-    def _negated_slot(self, opcode: Opcode, meaning: Meaning, slots: Sequence[Any]) -> int:
+    def _negated_slot(self, opcode: Opcode, meaning: Meaning, slots: tuple[Any, ...]) -> int:
         if not opcode.signed or not self._axes:
             return LEFT_OUT
         slot, kind = meaning.stack[[name for name, _ in opcode.pops].index(opcode.signed)]
@@ -333,11 +345,17 @@ def _fraction_message(token: str, value: int) -> str:
     return f"BOS has only whole numbers, so {token} becomes {value}{advice if ratio.denominator > 1 else ''}"
 
 
-def _is_doubtful(operands: list[Any], operators: list[str]) -> bool:
-    """Most chains are a list of flags or one comparison, which all compilers read alike."""
-    if not all([isinstance(operand, str) for operand in operands]):
+def _is_doubtful(operands: list[Any], operators: list[str], is_in_order: bool) -> bool:
+    """Most chains are a list of flags, one comparison or a product with a variable, which all compilers read alike."""
+    if not operators or not all(isinstance(operand, str) for operand in operands):
         return True
-    if len(operators) == 1:
-        # Only two literals can be folded.
-        return operators[0] != "|" and not any([operand[0].isalpha() for operand in operands])
-    return not operators or operators.count("|") < len(operators)
+    if all(token == "|" for token in operators):
+        return False
+    # Only two literals side by side can be folded.
+    if any(not _is_word(operands[at]) and not _is_word(operands[at + 1]) for at in range(len(operators))):
+        return True
+    return len(operators) > 1 and not is_in_order
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalpha()

@@ -18,6 +18,7 @@ from cobkit.bos.symbols import Symbol
 from cobkit.cob.container import Cob, numbered_name
 from cobkit.compiler.constants import Scales
 from cobkit.compiler.target import Target
+from cobkit.compiler.values import ScaledConstant
 
 if TYPE_CHECKING:
     from typing import Literal
@@ -145,7 +146,11 @@ class ObjectCode(NamedTuple):
     """The source itself fixes these settings, and no others outrank them."""
     words: tuple[Any, ...]
     """Each is an int, or a Constant if its position is one of the relocations."""
-    relocations: tuple[int, ...]
+    relocations: list[int]
+    constants: list[ScaledConstant]
+    """Each relocation has one."""
+    given_version: int
+    """The binary has this version unless the source states one."""
     draft: Cob
     """This is the binary, with zeros at the relocations."""
     symbols: Symbols
@@ -178,7 +183,7 @@ class ObjectCode(NamedTuple):
 
     def literals(self) -> set[str]:
         """Returns the distinct scaled literals, such as `[2.4]`, that stand alone at a relocation."""
-        return {word for position in self.relocations if isinstance(word := self.words[position], str)}
+        return {constant.written for constant in self.constants if constant.bracket}
 
 
 class CompiledUnit(NamedTuple):

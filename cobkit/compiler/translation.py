@@ -18,7 +18,8 @@ from cobkit.compiler.control import emit_program
 from cobkit.compiler.emitter import Emitter
 from cobkit.compiler.object_code import ClauseMap, ObjectCode, Symbols, in_reading_order
 from cobkit.compiler.target import AxisMap, Target, parse_axis_map
-from cobkit.generated.profiles import ENGINES
+from cobkit.compiler.values import describe
+from cobkit.generated.profiles import DIALECTS, ENGINES
 from cobkit.workspace import Workspace
 
 _ANGLE_UNITS = {"degrees": 65536 / 360, "raw": 1.0}
@@ -31,12 +32,24 @@ def translate(source: Source, settings: Settings, workspace: Workspace, version:
     """
     if settings.cob_version is not None:
         version = settings.cob_version
-    program = parse_program(preprocess(source, settings, version, workspace))
+    return _generate(parse_program(preprocess(source, settings, version, workspace)), source, settings, version)
+
+
+def translate_again(code: ObjectCode, settings: Settings, workspace: Workspace) -> ObjectCode:
+    """Translates a source with settings that differ only in their dialect. Most sources need not be parsed again."""
+    program, source = code.program, code.program.text.inclusions[0].source
+    is_own_choice = bool(code.stated.dialect or source.announced_dialect())
+    # The dialect also says which headers come first, and how bad a stray character is.
+    if program.diagnostics or settings.include_dirs or is_own_choice or not settings.dialect:
+        return translate(source, settings, workspace, code.given_version)
+    return _generate(program.in_dialect(DIALECTS[settings.dialect]), source, settings, code.given_version)
+
+
+def _generate(program: Program, source: Source, settings: Settings, given_version: int) -> ObjectCode:
     directives = {name: arguments[0] for name, arguments in program.text.stated.items() if arguments}
     dialect = program.text.dialect
     stated = _stated_settings(directives, dialect)
-    if stated.cob_version is not None:
-        version = stated.cob_version
+    version = given_version if stated.cob_version is None else stated.cob_version
     engine = ENGINES[stated.engine or settings.engine or default_engine(version).name]
 
     diagnostics = [*program.diagnostics, *_file_diagnostics(source, dialect)]
@@ -47,7 +60,7 @@ def translate(source: Source, settings: Settings, workspace: Workspace, version:
     emitter.builder.link(engine.lua_prefix)
 
     words = tuple(emitter.code)
-    relocations = tuple([position for position, word in enumerate(words) if type(word) is not int])
+    relocations = [position for position, word in enumerate(emitter.code) if not isinstance(word, int)]
     draft = _draft(emitter, relocations)
     symbols = _symbols(emitter)
     return ObjectCode(
@@ -57,6 +70,8 @@ def translate(source: Source, settings: Settings, workspace: Workspace, version:
         stated=stated,
         words=words,
         relocations=relocations,
+        constants=[describe(words[position]) for position in relocations],
+        given_version=given_version,
         draft=draft,
         symbols=symbols,
         source_map=ClauseMap(source.path, program, emitter.reporter.origins, symbols, len(words)),
@@ -104,7 +119,7 @@ def _axis_map(program: Program, diagnostics: list[Diagnostic]) -> AxisMap | None
         return None
 
 
-def _draft(emitter: Emitter, relocations: tuple[int, ...]) -> Cob:
+def _draft(emitter: Emitter, relocations: list[int]) -> Cob:
     stored, builder = emitter.stored_names, emitter.builder
     if stored:
         builder.pieces = [stored.get(("piece", name.lower()), name) for name in builder.pieces]

@@ -4,40 +4,88 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.memo import remember
 from cobkit.bos.numbers import as_float32, literal_size, scaled_value
 from cobkit.cob.words import wrap
-from cobkit.compiler.constants import Scales
+from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
+from cobkit.generated.profiles import USUAL_SCALES
+
+SMALLEST_TELLING: Final = 16
+"""A smaller word may be the same at two scales."""
+_LEAST_LINEAR: Final = min(USUAL_SCALES[LINEAR])
+_LEAST_ANGULAR: Final = min(USUAL_SCALES[ANGULAR])
 
 
-def values_of(constants: list[Any], scales: Scales) -> list[int]:
-    """Returns `scales.value_of` for each constant. Most are plain literals that are truncated, which is quick."""
-    linear, angular, rounding = scales.linear, scales.angular, scales.rounding
-    stored_linear, stored_angular = as_float32(linear), as_float32(angular)
-    truncates = rounding == "truncate"
-    values: list[int] = []
-    for constant in constants:
-        if not isinstance(constant, str):
-            values.append(scales.value_of(constant))
-        elif truncates:
-            values.append(int(literal_size(constant) * (stored_linear if constant[0] == "[" else stored_angular)))
+@mypyc_attr(acyclic=True)
+class ScaledConstant:
+    """This is a Constant, with what holds for it at every scale. `describe` makes one."""
+
+    __slots__ = ("bracket", "is_linear", "size", "tells", "written")
+
+    def __init__(self, written: Any) -> None:
+        self.written: Final = written
+        self.bracket = ""
+        """This is LINEAR or ANGULAR for a literal, and empty for a folded run."""
+        self.size = 0.0
+        self.is_linear = False
+        self.tells = ""
+        """This is the bracket of a constant that is large enough to tell scales apart."""
+        if isinstance(written, str):
+            self.is_linear = written[0] == "["
+            self.bracket = LINEAR if self.is_linear else ANGULAR
+            self.size = literal_size(written)
+            if abs(self.size) * (_LEAST_LINEAR if self.is_linear else _LEAST_ANGULAR) >= SMALLEST_TELLING:
+                self.tells = self.bracket
         else:
-            values.append(scaled_value(constant, linear if constant[0] == "[" else angular, rounding))
-    return values
+            self.tells = _bracket_of_run(written)
 
 
-def words_of(constants: list[Any], scales: Scales) -> list[int]:
-    """Returns the words that some constants become."""
-    return [wrap(value) for value in values_of(constants, scales)]
+_DESCRIBED: Final[dict[Any, ScaledConstant]] = {}
+
+
+def describe(written: Any) -> ScaledConstant:
+    """Returns the ScaledConstant of a literal or a folded run."""
+    constant = _DESCRIBED.get(written)
+    return remember(_DESCRIBED, written, ScaledConstant(written)) if constant is None else constant
+
+
+def _bracket_of_run(run: Any) -> str:
+    usual = Scales(_LEAST_LINEAR, _LEAST_ANGULAR, "truncate")
+    doubled = {LINEAR: usual._replace(linear=2 * usual.linear), ANGULAR: usual._replace(angular=2 * usual.angular)}
+    for bracket, scales in doubled.items():
+        if abs(scales.value_of(run) - usual.value_of(run)) >= SMALLEST_TELLING:
+            return bracket
+    return ""
+
+
+class Scaler:
+    """This does what `Scales.value_of` does. Most constants are plain literals that are truncated, which is quick."""
+
+    def __init__(self, scales: Scales) -> None:
+        self._scales: Final = scales
+        self._linear: Final[float] = as_float32(scales.linear)
+        self._angular: Final[float] = as_float32(scales.angular)
+        self._truncates: Final = scales.rounding == "truncate"
+
+    def value_of(self, constant: ScaledConstant) -> int:
+        """Returns the value of a constant, before it is wrapped to 32 bits."""
+        if not constant.bracket:
+            return self._scales.value_of(constant.written)
+        if self._truncates:
+            return int(constant.size * (self._linear if constant.is_linear else self._angular))
+        scales = self._scales
+        return scaled_value(constant.written, scales.linear if constant.is_linear else scales.angular, scales.rounding)
+
+    def word_of(self, constant: ScaledConstant) -> int:
+        """Returns the word that a constant becomes."""
+        return wrap(self.value_of(constant))
 
 
 def all_give(pairs: list[tuple[Any, int]], scales: Scales) -> bool:
     """Tells whether each constant becomes the word beside it."""
-    # A wrong scale nearly always shows in the first few.
-    for part in (pairs[:4], pairs[4:]):
-        if words_of([constant for constant, _ in part], scales) != [word for _, word in part]:
-            return False
-    return True
+    scaler = Scaler(scales)
+    return all(scaler.word_of(describe(written)) == word for written, word in pairs)
 
 
 def constants_beside(code: tuple[Any, ...], words: tuple[int, ...]) -> list[tuple[Any, int]] | None:

@@ -86,7 +86,7 @@ def _parse(tokens: Sequence[str]) -> tuple[Clause, int]:
         raise Mismatch(0, ())
     first = tokens[0]
     is_variable = first.lower() in WORDS and list(tokens[1:2]) == ["="]
-    return parse_clause(tokens, 0, is_variable)
+    return parse_clause(tuple(tokens), 0, is_variable)
 
 
 def _is_terminal(symbol: str) -> bool:

@@ -4,18 +4,18 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from cobkit.base.light_typing import Any, Final
-from cobkit.base.memo import memoize
 from cobkit.base.spec_types import Engine
-from cobkit.bos.numbers import literal_size, scaled_value
+from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
 from cobkit.cob.words import wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
-from cobkit.compiler.values import words_of
+from cobkit.compiler.values import SMALLEST_TELLING, ScaledConstant, Scaler, describe
 from cobkit.generated.decoder import BY_WORD
 from cobkit.generated.profiles import ENGINES, USUAL_SCALES
 
@@ -25,13 +25,10 @@ _SCALED_OPCODES = {
 }
 # A decompiler prints too few digits, so its constants come back only if they are rounded to the nearest.
 _ROUNDINGS: Final = ("truncate", "nearest")
-_SMALLEST_TELLING: Final = 16
-"""A smaller word may be the same at two scales."""
-_LEAST_LINEAR: Final = min(USUAL_SCALES[LINEAR])
-_LEAST_ANGULAR: Final = min(USUAL_SCALES[ANGULAR])
 _FEWEST_IN_ORDER = 3
 """Fewer distinct values than this could turn up in the right order by chance."""
 _MOST_CANDIDATES = 12
+_as_bytes: Final = struct.Struct("<i").pack
 
 Sites = dict[tuple[Any, ...], list[Any]]
 """These are constants by their use: the instruction, its axis, their place in it, its piece and its script."""
@@ -39,35 +36,12 @@ Sites = dict[tuple[Any, ...], list[Any]]
 
 def bracket_told_by(constant: Any) -> str:
     """Returns the bracket of a constant that is large enough to tell scales apart, or else nothing."""
-    if isinstance(constant, int):
-        return ""
-    if isinstance(constant, str):
-        is_linear = constant[0] == "["
-        is_large = abs(literal_size(constant)) * (_LEAST_LINEAR if is_linear else _LEAST_ANGULAR) >= _SMALLEST_TELLING
-        return (LINEAR if is_linear else ANGULAR) if is_large else ""
-    return _bracket_of_run(constant)
-
-
-@memoize
-def _bracket_of_run(constant: Any) -> str:
-    usual = Scales(_LEAST_LINEAR, _LEAST_ANGULAR, _ROUNDINGS[0])
-    doubled = {LINEAR: usual._replace(linear=2 * usual.linear), ANGULAR: usual._replace(angular=2 * usual.angular)}
-    for bracket, scales in doubled.items():
-        if abs(scales.value_of(constant) - usual.value_of(constant)) >= _SMALLEST_TELLING:
-            return bracket
-    return ""
+    return "" if isinstance(constant, int) else describe(constant).tells
 
 
 def telling_positions(code: ObjectCode, bracket: str) -> list[int]:
     """Returns the positions of the literals whose values would show the scale."""
-    words = code.words
-    other = ord(ANGULAR if bracket == LINEAR else LINEAR)
-    found: list[int] = []
-    for position in code.relocations:
-        constant = words[position]
-        if not (isinstance(constant, str) and ord(constant[0]) == other) and bracket_told_by(constant) == bracket:
-            found.append(position)
-    return found
+    return [position for position, constant in zip(code.relocations, code.constants) if constant.tells == bracket]
 
 
 def are_near(one: float, other: float) -> bool:
@@ -81,7 +55,6 @@ class ScaleEvidence:
     def __init__(self, code: ObjectCode, binary: Cob) -> None:
         self._code = code
         self._binary = binary
-        self._words = binary.words
         self._pairs: list[tuple[list[Any], list[int]]] | None = None
 
     def scales(self, bracket: str) -> list[float]:
@@ -92,7 +65,7 @@ class ScaleEvidence:
         positions = telling_positions(self._code, bracket)
         if not positions:
             return self._scales_of_tiny_constants(bracket)
-        if scale := _scale_of_all(self._code, positions, self._words, bracket):
+        if scale := _scale_of_all(self._code, positions, self._binary.code, bracket):
             return [scale]
         explained = {scale: _explained(self._paired_sites(), bracket, scale) for scale in USUAL_SCALES[bracket]}
         best = max(explained, key=lambda scale: len(explained[scale]))
@@ -126,7 +99,7 @@ class ScaleEvidence:
         names = _SCALED_OPCODES[bracket]
         sites = _binary_sites(self._binary, self._code.engine.name)
         sizes = {abs(word) for site, words in sites.items() if site[0] in names for word in words}
-        return {size for size in sizes if size >= _SMALLEST_TELLING}
+        return {size for size in sizes if size >= SMALLEST_TELLING}
 
     def _scales_of_tiny_constants(self, bracket: str) -> list[float]:
         """Returns the one scale at which constants that are too small to show an edit are all in their places."""
@@ -165,16 +138,18 @@ def candidate_scales(pairs: Iterable[tuple[str, int]]) -> list[float]:
     return found
 
 
-def scales_with_all(literals: Iterable[str], words: set[int], bracket: str) -> tuple[float, ...]:
-    """Returns the usual scales at which each literal is somewhere among the words. This needs no compiling."""
-    telling = [literal for literal in literals if bracket_told_by(literal) == bracket]
-    found = []
-    for scale in USUAL_SCALES[bracket] if telling else ():
-        truncated = words_of(telling, Scales(scale, scale, _ROUNDINGS[0]))
-        missing = [literal for literal, word in zip(telling, truncated) if word not in words]
-        if words.issuperset(words_of(missing, Scales(scale, scale, _ROUNDINGS[1]))):
-            found.append(scale)
-    return tuple(found)
+def scales_with_all(literals: Iterable[str], binary: Cob, bracket: str) -> tuple[float, ...]:
+    """Returns the usual scales at which each literal is somewhere in a binary. This needs no compiling."""
+    telling = [constant for constant in map(describe, literals) if constant.tells == bracket]
+    if not telling:
+        return ()
+    words = set(binary.words)
+    return tuple([scale for scale in USUAL_SCALES[bracket] if _are_all_among(telling, words, scale)])
+
+
+def _are_all_among(constants: list[ScaledConstant], words: set[int], scale: float) -> bool:
+    first, second = [Scaler(Scales(scale, scale, rounding)) for rounding in _ROUNDINGS]
+    return all(first.word_of(constant) in words or second.word_of(constant) in words for constant in constants)
 
 
 def roundest_angular_scales(words: set[int]) -> list[float]:
@@ -192,27 +167,36 @@ def _values(literal: Any, scale: float) -> list[int]:
     return [wrap(Scales(scale, scale, rounding).value_of(literal)) for rounding in _ROUNDINGS]
 
 
-def _scale_of_all(code: ObjectCode, positions: list[int], words: tuple[int, ...], bracket: str) -> float | None:
+def _scale_of_all(code: ObjectCode, positions: list[int], binary: bytes, bracket: str) -> float | None:
     """Returns the scale at which no constant has changed. This settles most units, and needs no lifting."""
-    source_words = code.words
-    literals = [source_words[position] for position in positions]
-    in_place = [words[position] for position in positions] if len(words) == len(source_words) else []
-    has_enough = len(set(literals)) >= _FEWEST_IN_ORDER
+    constants = [constant for constant in code.constants if constant.tells == bracket]
+    is_same_size = len(binary) == len(code.draft.code)
     for rounding in _ROUNDINGS:
         for scale in USUAL_SCALES[bracket]:
-            values = words_of(literals, Scales(scale, scale, rounding))
-            if values == in_place or (has_enough and _appear_in_order(values, words)):
+            scaler = Scaler(Scales(scale, scale, rounding))
+            if is_same_size and _are_in_place(constants, positions, scaler, binary):
+                return scale
+            if _appear_in_order(constants, scaler, binary) and len({c.written for c in constants}) >= _FEWEST_IN_ORDER:
                 return scale
     return None
 
 
-def _appear_in_order(values: list[int], words: tuple[int, ...]) -> bool:
-    start = 0
-    try:
-        for value in values:
-            start = words.index(value, start) + 1
-    except ValueError:
-        return False
+def _are_in_place(constants: list[ScaledConstant], positions: list[int], scaler: Scaler, binary: bytes) -> bool:
+    for constant, position in zip(constants, positions):
+        if binary[4 * position : 4 * position + 4] != _as_bytes(scaler.word_of(constant)):
+            return False
+    return True
+
+
+def _appear_in_order(constants: list[ScaledConstant], scaler: Scaler, binary: bytes) -> bool:
+    at = -4
+    for constant in constants:
+        wanted: bytes = _as_bytes(scaler.word_of(constant))
+        at = binary.find(wanted, at + 4)
+        while at > 0 and at % 4:
+            at = binary.find(wanted, at + 1)
+        if at < 0:
+            return False
     return True
 
 

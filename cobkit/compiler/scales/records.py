@@ -71,7 +71,7 @@ def fingerprint(code: ObjectCode) -> str:
     if code.errors:
         text = "".join(code.program.text.inclusions[0].source.lines)
         return f"{crc32(ascii(''.join(text.split())).encode()):08x}"
-    constants = [code.words[position] for position in code.relocations]
+    constants = [constant.written for constant in code.constants]
     tables = draft.script_names, draft.piece_names, draft.sound_names, draft.static_count, constants
     return f"{crc32(draft.code, crc32(ascii(tables).encode())):08x}"
 

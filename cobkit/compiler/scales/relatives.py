@@ -10,7 +10,7 @@ from contextlib import suppress
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.text import decode_text, unify_line_ends
-from cobkit.bos.lexer import SCALED_PATTERN, blank_comments
+from cobkit.bos.lexer import SCALED_PATTERNS, blank_comments
 from cobkit.compiler.constants import ANGULAR, LINEAR
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.scales.evidence import ScaleEvidence, are_near, scales_with_all
@@ -117,7 +117,7 @@ def _fitting_scales(source: str, bracket: str, workspace: Workspace) -> tuple[fl
     record = records_around(binary.path, workspace).at(binary.path)
     if record and record.checksum == binary.checksum and (scale := record.scale(bracket)):
         return (scale,)
-    return scales_with_all(set(re.findall(SCALED_PATTERN, _text(source, workspace))), set(binary.cob.words), bracket)
+    return scales_with_all(set(re.findall(SCALED_PATTERNS[bracket], _text(source, workspace))), binary.cob, bracket)
 
 
 def _examples(home: str, bracket: str, workspace: Workspace) -> dict[tuple[float, ...], list[str]]:
