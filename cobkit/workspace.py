@@ -26,6 +26,7 @@ OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
 IncludeRequest = tuple[str, str, str, tuple[str, ...]]
 """A request holds the arguments of `Workspace.find_include`."""
 
+Key = TypeVar("Key")
 Shared = TypeVar("Shared")
 
 
@@ -52,7 +53,7 @@ class Workspace:
         self.is_within = cache(is_within)
         self._reads_config = reads_config
         self._includes: dict[IncludeRequest, str | IncludeError] = {}
-        self._shared: dict[tuple[object, str], Any] = {}
+        self._shared: dict[tuple[object, object], Any] = {}
 
     @cached_property
     def unconfigured(self) -> Workspace:
@@ -66,11 +67,20 @@ class Workspace:
         vars(self).pop("unconfigured", None)
         self.base = base
 
-    def shared(self, make: Callable[[str, Workspace], Shared], path: str) -> Shared:
+    def shared(self, make: Callable[[Key, Workspace], Shared], path: Key) -> Shared:
         """Returns `make(path, workspace)`, which is called only once in a run."""
         if (make, path) not in self._shared:
             self._shared[make, path] = make(path, self)
         found: Shared = self._shared[make, path]
+        return found
+
+    def traced(self, make: Callable[[Key, Workspace], Shared], key: Key) -> Shared:
+        """Does what `shared` does, for a plain value that one unit learns from the files of others.
+
+        `check` keeps the value between runs, and checks that unit again only if the value changes.
+        """
+        tracer = self.files.tracer
+        found: Shared = tracer.ask(make, key, self) if tracer else self.shared(make, key)
         return found
 
     def settings_for(self, path: str, chosen: Settings, text: str = "") -> Settings:
@@ -119,6 +129,8 @@ class Workspace:
         """Returns the path of a header. `includer` and `unit` are the folders of the including and the main file."""
         request = name, includer, unit, include_dirs
         found = self._includes.get(request) or self._includes.setdefault(request, self._search_include(*request))
+        if self.files.tracer:
+            self.files.tracer.on_include(name, found if isinstance(found, str) else None)
         if isinstance(found, str):
             self.include_log[request] = found
             return found

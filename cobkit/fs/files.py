@@ -12,6 +12,7 @@ from cobkit.fs.paths import ARCHIVE_SUFFIXES, is_link, is_null_device, is_within
 
 if TYPE_CHECKING:
     from cobkit.fs.archives.archive import Archive
+    from cobkit.fs.tracing import Tracer
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _CHUNK_BYTES = 1 << 16
@@ -26,6 +27,8 @@ class Files:
     def __init__(self, may_cache: bool = False) -> None:
         self.may_cache = may_cache
         """Slow results that come from these files may be kept in the user's cache folder, for later runs."""
+        self.tracer: Tracer | None = None
+        """If there is one, it is told of each file, folder and archive before that is read."""
         self._folders: dict[str, dict[str, list[str]]] = {}
         self._scans: dict[str, dict[str, str]] = {}
         """These are the results of `kinds` on the disk, under each folder's path with a slash after it."""
@@ -36,6 +39,7 @@ class Files:
         if path not in self._archives:
             from cobkit.fs.archives.formats import open_archive
 
+            self._before_listing(path)
             try:
                 self._archives[path] = open_archive(path)
             except CobkitError as error:
@@ -52,6 +56,8 @@ class Files:
         outer, inner = split_archive(path)
         if inner:
             return self.archive(outer).read_file(inner, limit)
+        if self.tracer:
+            self.tracer.on_read(path)
         try:
             data = _read_up_to(path, limit + 1)
         except OSError as error:
@@ -65,6 +71,7 @@ class Files:
         outer, inner = split_archive(folder)
         if outer:
             return self.archive(outer).names(inner)
+        self._before_listing(folder)
         try:
             return os.listdir(folder or ".")
         except (OSError, ValueError):
@@ -137,6 +144,7 @@ class Files:
             return {name: self._packed_kind(outer, os.path.join(inner, name)) for name in self.names(folder)}
         prefix = os.path.join(folder, "")
         if prefix not in self._scans:
+            self._before_listing(folder)
             try:
                 with os.scandir(folder or ".") as entries:
                     self._scans[prefix] = {entry.name: _kind_of(entry) for entry in entries}
@@ -149,6 +157,10 @@ class Files:
         start = path.rfind(os.sep) + 1
         kinds = self._scans.get(path[:start])
         return kinds.get(path[start:]) if kinds else None
+
+    def _before_listing(self, path: str) -> None:
+        if self.tracer:
+            self.tracer.on_listing(path)
 
     def _packed_kind(self, outer: str, inner: str) -> str:
         try:

@@ -7,6 +7,7 @@ records go to the user's cache.
 from __future__ import annotations
 
 import json
+import marshal
 import os
 from contextlib import suppress
 from zlib import crc32
@@ -22,6 +23,7 @@ from cobkit.fs.cache import load_entry, save_entry
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
 from cobkit.fs.paths import is_link, is_within, path_key, with_suffix
+from cobkit.fs.tracing import EACH_RUN
 from cobkit.fs.writing import write_atomically
 from cobkit.workspace import RECORDS_NAME, Workspace
 
@@ -29,6 +31,8 @@ UNREADABLE = "00000000"
 """This stands for the fingerprint of a source that cannot be read."""
 
 _FILE = os.path.join(OWN_FOLDER, RECORDS_NAME)
+_Row = tuple[str, tuple[Any, ...]]
+"""This is the name and the fields of a record, as plain values."""
 
 
 class ExistingBinary(NamedTuple):
@@ -103,14 +107,20 @@ class BuildRecord(NamedTuple):
 class Records:
     """These are the records of one game, by the name of the binary."""
 
-    def __init__(self, home: str, table: dict[str, BuildRecord]) -> None:
-        self.table = table
+    def __init__(self, home: str, workspace: Workspace) -> None:
+        self._home = home
+        self._workspace = workspace
         self._prefix = os.path.join(path_key(home), "")
-        self._by_checksum: dict[str, list[str]] = {}
-        self._by_source: dict[str, list[str]] = {}
-        for name, record in table.items():
-            self._by_checksum.setdefault(record.checksum, []).append(name)
-            self._by_source.setdefault(record.source, []).append(name)
+
+    @property
+    def is_empty(self) -> bool:
+        """Tells whether there are none."""
+        return self._workspace.traced(has_no_records, self._home)
+
+    def having(self, field: str, value: str) -> dict[str, BuildRecord]:
+        """Returns the records that have this `name`, `checksum`, `source` or `fingerprint`."""
+        rows = self._workspace.traced(record_rows, (self._home, field, value))
+        return {name: BuildRecord(*fields) for name, fields in rows}
 
     def name_of(self, path: str) -> str:
         """Returns the name that records use for a file. It stays the same when the game is moved."""
@@ -118,29 +128,49 @@ class Records:
 
     def at(self, binary: str) -> BuildRecord | None:
         """Returns the last record for this path, whatever file is there now."""
-        return self.table.get(self.name_of(binary)) if self.table else None
+        return None if self.is_empty else next(iter(self.having("name", self.name_of(binary)).values()), None)
 
     def find(self, code: ObjectCode, binary: ExistingBinary) -> BuildRecord | None:
         """Returns the record of a unit's binary, even if the pair was moved or the binary was emptied or deleted."""
-        if not self.table:
+        if self.is_empty:
             return None
         own = self.at(binary.path) if binary.path else None
         if binary.data:
             checksum = binary.checksum
             if own and own.checksum == checksum:
                 return own
-            same = [self.table[name] for name in self._by_checksum.get(checksum, ())]
+            same = self.having("checksum", checksum).values()
             return next((record for record in same if record.fingerprint == fingerprint(code)), None)
         source = self.name_of(code.path)
         if binary.path:
             return own if own and own.source == source else None
         wanted = "/" + with_suffix(source.rpartition("/")[2], ".cob")
-        return next((self.table[n] for n in self._by_source.get(source, ()) if f"/{n}".endswith(wanted)), None)
+        return next((one for name, one in self.having("source", source).items() if f"/{name}".endswith(wanted)), None)
 
 
 def records_around(path: str, workspace: Workspace) -> Records:
     """Returns the records of the game that a file lies in."""
-    return workspace.shared(_read_records, workspace.home(os.path.dirname(path)))
+    return workspace.shared(Records, workspace.home(os.path.dirname(path)))
+
+
+def records_checksum(home: str, workspace: Workspace) -> int:
+    """Returns a checksum of a game's records. They may lie in the user's cache, so each run has to ask for it."""
+    if workspace.files.tracer:
+        workspace.files.tracer.facts.add(EACH_RUN)
+    return crc32(marshal.dumps(workspace.shared(_index, home)["all", ""], 2))
+
+
+def has_no_records(home: str, workspace: Workspace) -> bool:
+    """Tells whether a game has no record."""
+    return not record_rows((home, "all", ""), workspace)
+
+
+def record_rows(key: tuple[str, str, str], workspace: Workspace) -> list[_Row]:
+    """Returns the records of a game in which a field has a value."""
+    home, field, value = key
+    if workspace.files.tracer:
+        workspace.traced(records_checksum, home)
+    return workspace.shared(_index, home).get((field, value), [])
 
 
 def new_record(code: ObjectCode, scales: Scales, binary: str, checksum: str, workspace: Workspace) -> BuildRecord:
@@ -165,7 +195,7 @@ def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:
             by_home.setdefault(workspace.home(os.path.dirname(binary)), {})[known.name_of(binary)] = record
     for home, added in by_home.items():
         # The records are read again, since another build may have written some meanwhile.
-        data = json.dumps(_read_records(home, Workspace()).table | added).encode()
+        data = json.dumps(_read_records(home, Workspace()) | added).encode()
         path = os.path.join(home, _FILE)
         with suppress(CobkitError, OSError):
             if workspace.config_path(home) or os.path.isdir(os.path.dirname(path)):
@@ -175,7 +205,17 @@ def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:
                 save_entry(_cache_name(home), data)
 
 
-def _read_records(home: str, workspace: Workspace) -> Records:
+def _index(home: str, workspace: Workspace) -> dict[tuple[str, str], list[_Row]]:
+    index: dict[tuple[str, str], list[_Row]] = {("all", ""): []}
+    for name, one in _read_records(home, workspace).items():
+        row = name, tuple(one)
+        keys = ("name", name), ("checksum", one.checksum), ("source", one.source), ("fingerprint", one.fingerprint)
+        for key in (("all", ""), *keys):
+            index.setdefault(key, []).append(row)
+    return index
+
+
+def _read_records(home: str, workspace: Workspace) -> dict[str, BuildRecord]:
     path = os.path.join(home, _FILE)
     with suppress(CobkitError, OSError, ValueError, TypeError, AttributeError, RecursionError):
         is_own_file = os.path.isfile(path) and is_within(path, home)
@@ -184,8 +224,8 @@ def _read_records(home: str, workspace: Workspace) -> Records:
         if not is_own_file:
             # The user's cache outlives a folder, so there a record counts only while its binary is in place.
             table = {name: record for name, record in table.items() if workspace.files.find(home, name)}
-        return Records(home, table)
-    return Records(home, {})
+        return table
+    return {}
 
 
 def _cache_name(home: str) -> str:

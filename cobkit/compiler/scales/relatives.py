@@ -37,7 +37,7 @@ class ScaleClaim(NamedTuple):
 def game_scales(source: str, bracket: str, workspace: Workspace) -> list[ScaleClaim]:
     """Returns the one scale that the other pairs and cobkit.toml agree on, or else those that they do not."""
     folder = _game_folder(source, workspace)
-    found = workspace.shared(_linear_examples if bracket == LINEAR else _angular_examples, folder)
+    found = workspace.traced(scale_examples, (folder, bracket))
     if all(same_path(path, source) for paths in found.values() for path in paths):
         found = {}
     config = workspace.config(folder)
@@ -53,7 +53,7 @@ def game_scales(source: str, bracket: str, workspace: Workspace) -> list[ScaleCl
 
 def was_usual_scale_changed(source: str, workspace: Workspace) -> bool:
     """Tells whether the linear scale at the top of cobkit.toml is new, so that no binary has it yet."""
-    return workspace.shared(_has_new_usual_scale, _game_folder(source, workspace))
+    return workspace.traced(has_new_usual_scale, _game_folder(source, workspace))
 
 
 def origins_of(code: ObjectCode, binary: ExistingBinary, bracket: str, workspace: Workspace) -> Iterator[ScaleClaim]:
@@ -70,10 +70,10 @@ def origins_of(code: ObjectCode, binary: ExistingBinary, bracket: str, workspace
 
 def recorded_twins(code: ObjectCode, records: Records, bracket: str) -> Iterator[ScaleClaim]:
     """Yields the scale of each other source that had the same code when it was last built."""
-    if records.table:
-        own, name = fingerprint(code), records.name_of(code.path)
-        for record in records.table.values():
-            if record.fingerprint == own and record.source != name and (scale := record.scale(bracket)):
+    if not records.is_empty:
+        name = records.name_of(code.path)
+        for record in records.having("fingerprint", fingerprint(code)).values():
+            if record.source != name and (scale := record.scale(bracket)):
                 yield ScaleClaim(scale, f"in {record.source}, which had the same code")
 
 
@@ -109,8 +109,9 @@ def _text(source: str, workspace: Workspace) -> str:
     return ""
 
 
-def _fitting_scales(source: str, bracket: str, workspace: Workspace) -> tuple[float, ...]:
+def fitting_scales(key: tuple[str, str], workspace: Workspace) -> tuple[float, ...]:
     """Returns the scales that a pair may have. It is not compiled, so the constants of its headers do not count."""
+    source, bracket = key
     binary = read_existing(workspace.binary_of(source), workspace)
     if binary.path is None or binary.cob is None:
         return ()
@@ -120,33 +121,28 @@ def _fitting_scales(source: str, bracket: str, workspace: Workspace) -> tuple[fl
     return scales_with_all(set(re.findall(SCALED_PATTERNS[bracket], _text(source, workspace))), binary.cob, bracket)
 
 
-def _examples(home: str, bracket: str, workspace: Workspace) -> dict[tuple[float, ...], list[str]]:
+def scale_examples(key: tuple[str, str], workspace: Workspace) -> dict[tuple[float, ...], list[str]]:
     """Returns the pairs of a game by the scales that they fit. It stops once no scale can fit them all."""
+    home, bracket = key
     found: dict[tuple[float, ...], list[str]] = {}
     for source in _sources(home, workspace):
-        if fits := _fitting_scales(source, bracket, workspace):
-            found.setdefault(fits, []).append(source)
+        if fits := workspace.traced(fitting_scales, (source, bracket)):
+            # Two are enough to show that a source is not the only one.
+            found[fits] = [*found.get(fits, ()), source][:2]
             if not set(fits).intersection(*found):
                 break
     return found
 
 
-def _linear_examples(home: str, workspace: Workspace) -> dict[tuple[float, ...], list[str]]:
-    return _examples(home, LINEAR, workspace)
-
-
-def _angular_examples(home: str, workspace: Workspace) -> dict[tuple[float, ...], list[str]]:
-    return _examples(home, ANGULAR, workspace)
-
-
-def _has_new_usual_scale(home: str, workspace: Workspace) -> bool:
+def has_new_usual_scale(home: str, workspace: Workspace) -> bool:
+    """Answers `was_usual_scale_changed` for a game."""
     config, key = workspace.config(home), SCALE_KEYS[LINEAR]
     assert config
     sources = _sources(home, workspace)
     at_other_scales = 0
     for source in sources:
         if not config.has_exception(source, key) and f".{key}" not in _text(source, workspace):
-            fits = _fitting_scales(source, LINEAR, workspace)
+            fits = workspace.traced(fitting_scales, (source, LINEAR))
             if config.scale(key) in fits:
                 return False
             at_other_scales += bool(fits)
@@ -155,19 +151,22 @@ def _has_new_usual_scale(home: str, workspace: Workspace) -> bool:
 
 def _left_binaries(code: ObjectCode, workspace: Workspace) -> Iterator[ScaleClaim]:
     """Yields the scale of each binary that has no source, and that has this unit's pieces and constants."""
-    for binary in workspace.shared(_sourceless, _game_folder(code.path, workspace)).get(code.draft.piece_names, ()):
+    for path in workspace.traced(sourceless, _game_folder(code.path, workspace)).get(code.draft.piece_names, ()):
+        _depend_on(path, workspace)
+        binary = read_existing(path, workspace)
         for scale in ScaleEvidence(code, binary.cob).scales(LINEAR) if binary.cob else ():
             yield ScaleClaim(scale, f"in {binary.path}, which has no source and looks like this one's binary")
 
 
-def _sourceless(home: str, workspace: Workspace) -> dict[tuple[str, ...], list[ExistingBinary]]:
+def sourceless(home: str, workspace: Workspace) -> dict[tuple[str, ...], list[str]]:
+    """Returns the binaries of a game that have no source, by the names of their pieces."""
     owned = {path_key(binary) for binary in map(workspace.binary_of, _sources(home, workspace)) if binary}
-    found: dict[tuple[str, ...], list[ExistingBinary]] = {}
+    found: dict[tuple[str, ...], list[str]] = {}
     for path in workspace.shared(_game_files, home):
         if path.lower().endswith(".cob") and path_key(path) not in owned:
             binary = read_existing(path, workspace)
             if binary.cob:
-                found.setdefault(binary.cob.piece_names, []).append(binary)
+                found.setdefault(binary.cob.piece_names, []).append(path)
     return found
 
 
@@ -203,9 +202,17 @@ def _unusual_sources(home: str, workspace: Workspace) -> dict[str, dict[str, flo
 
 
 def _likeness(one: str, other: str, workspace: Workspace) -> float:
+    _depend_on(one, workspace)
+    _depend_on(other, workspace)
     first, second = workspace.shared(_lines, one), workspace.shared(_lines, other)
     common = len(first & second)
     return common / (len(first) + len(second) - common or 1)
+
+
+def _depend_on(path: str, workspace: Workspace) -> None:
+    """Without this, a change to the file would make `check` start again with every unit."""
+    if workspace.files.tracer:
+        workspace.files.tracer.depend_on(path)
 
 
 def _lines(source: str, workspace: Workspace) -> frozenset[str]:

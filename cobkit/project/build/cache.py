@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from zlib import crc32
@@ -15,19 +14,16 @@ from zlib import crc32
 from cobkit import __version__
 from cobkit.base.diagnostics import CobkitError, Diagnostic, Note, Span
 from cobkit.base.light_typing import Any, NamedTuple
-from cobkit.base.text import encode_text
-from cobkit.fs.cache import stamp_of
+from cobkit.fs.checksums import UNKNOWN, Checksums, without_litter
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
-from cobkit.fs.paths import is_link, is_within
+from cobkit.fs.paths import is_within
 from cobkit.fs.writing import write_atomically
 from cobkit.project.build.tasks import BuildResult, BuildTask
 from cobkit.project.statuses import MATCH
 from cobkit.workspace import IncludeError, IncludeRequest, Workspace
 
-_UNKNOWN = "?"
-"""This stands for the checksum of a file that may have changed while it was read."""
-_FORMAT = 2
+_FORMAT = 3
 _CACHE_BYTES = 256 << 20
 
 
@@ -52,12 +48,10 @@ class BuildCache:
         self._home = home
         self._workspace = workspace
         self._path = os.path.join(home, OWN_FOLDER, "cache")
-        self._started = time.time_ns()
-        self._checksums: dict[str, str] = {}
         self._replayed: dict[int, bool] = {}
         self._numbers: dict[tuple[IncludeRequest, str | None], int] = {}
         stored = {} if is_blank else self._load()
-        self._stamps: dict[str, list[Any]] = stored.get("stamps", {})
+        self._checksums = Checksums(home, stored.get("stamps", {}))
         self._entries: dict[str, Any] = stored.get("entries", {})
         self._includes: list[Any] = stored.get("includes", [])
         self._plan: dict[str, Any] = stored.get("plan", {})
@@ -84,7 +78,7 @@ class BuildCache:
         entry = CacheEntry(*stored) if stored else CacheEntry((), {task.source: ""}, [], None, "")
         # All are looked at now, before the compiler reads them.
         now = {path: self.checksum_of(path) for path in entry.checksums}
-        if tuple(entry.task) != task or now != entry.checksums or _UNKNOWN in now.values():
+        if tuple(entry.task) != task or now != entry.checksums or UNKNOWN in now.values():
             return None
         if not all(map(self._gives_same_file, entry.includes)) or (entry.game and entry.game != game()):
             return None
@@ -106,14 +100,14 @@ class BuildCache:
         """Stores what came of a task. The result None stands for a match."""
         if not self._numbers:
             self._numbers = {(_request(r), path): number for number, (r, path) in enumerate(self._includes)}
-        numbers, checksums = [], {task.source: self._checksum_since_start(task.source), task.binary: binary_checksum}
+        numbers, checksums = [], {task.source: self._checksums.since_start(task.source), task.binary: binary_checksum}
         for request, path in includes:
             if (request, path) not in self._numbers:
                 self._numbers[request, path] = len(self._includes)
                 self._includes.append((request, path))
             numbers.append(self._numbers[request, path])
             if path:
-                checksums[path] = self._checksum_since_start(path)
+                checksums[path] = self._checksums.since_start(path)
         if result:
             result = result._replace(diagnostics=tuple([Diagnostic(*d[:5]) for d in result.diagnostics]))
         self._entries[task.source] = CacheEntry(task, checksums, numbers, result, game)
@@ -125,10 +119,7 @@ class BuildCache:
 
     def checksum_of(self, path: str) -> str:
         """Returns the checksum of a file, or of the names in a folder, as this run first saw it."""
-        found = self._checksums.get(path)
-        if found is None:
-            found = self._checksums[path] = self._examine(path)
-        return found
+        return without_litter(self._checksums.of(path))
 
     def checksum_of_all(self, paths: Iterable[str]) -> str:
         """Returns one checksum for many files."""
@@ -136,11 +127,11 @@ class BuildCache:
 
     def save(self) -> None:
         """Writes the cache. A game that cannot be written to just has none."""
-        if self._is_changed:
+        if self._is_changed or self._checksums.has_new_stamps:
             with suppress(CobkitError, OSError):
                 prepare_own_folder(self._home, self._path)
                 stored = {
-                    "stamps": self._stamps,
+                    "stamps": self._checksums.stamps,
                     "plan": self._plan,
                     "entries": self._entries,
                     "includes": self._includes,
@@ -157,32 +148,6 @@ class BuildCache:
             except IncludeError:
                 self._replayed[number] = path is None
         return self._replayed[number]
-
-    def _checksum_since_start(self, path: str) -> str:
-        """Returns the checksum of a file that the compiler may have read before this cache looked at it."""
-        if path not in self._checksums and stamp_of(path, self._started) is None:
-            self._checksums[path] = _UNKNOWN
-        return self.checksum_of(path)
-
-    def _examine(self, path: str) -> str:
-        stamp = stamp_of(path or ".", self._started)
-        known = self._stamps.get(path)
-        if known and stamp == tuple(known[:-1]):
-            return str(known[-1])
-        if is_link(path) and not os.path.isdir(path) and not is_within(path, self._home):
-            return _UNKNOWN
-        try:
-            if os.path.isdir(path or "."):
-                data = encode_text("\0".join(sorted(name for name in os.listdir(path or ".") if name[0] != ".")))
-            else:
-                data = self._workspace.files.read(path) if self._workspace.files.is_file(path) else b""
-        except (OSError, ValueError, CobkitError):
-            return _UNKNOWN
-        checksum = f"{crc32(data):08x}" if data else ""
-        if stamp:
-            self._stamps[path] = [*stamp, checksum]
-            self._is_changed = True
-        return checksum
 
     def _load(self) -> dict[str, Any]:
         with suppress(CobkitError, OSError, ValueError):
