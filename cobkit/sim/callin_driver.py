@@ -7,11 +7,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from cobkit.base.spec_types.callins import CallIn
 from cobkit.vm.animation import ONE, signed_angle
-from cobkit.vm.threads import Call, Thread
+from cobkit.vm.threads import PENDING, Call, Thread
 from cobkit.vm.unit import UnitState
-from cobkit.vm.world import OTHER_ID, UNIT_HEIGHT
+from cobkit.vm.world import OTHER_ID, OTHER_POSITION, UNIT_HEIGHT
 
 WEAPON_ROLES: Final = ("aim", "aim_by_port", "fire", "shot", "burst_end", "target_lost")
 
@@ -38,31 +37,60 @@ def degrees(angle: float) -> int:
     return int(angle * ONE / 360)
 
 
-class CallInDriver:
-    """The driver knows which of a unit's scripts the engine runs in each role."""
+class _Signature:
+    """This has the arguments that an engine passes to one call-in."""
 
-    def __init__(self, machine: UnitState) -> None:
+    def __init__(self, name: str, machine: UnitState) -> None:
+        callin, engine = machine.callins[name], machine.engine.name
+        self.name = name
+        self.role = callin.role
+        self.slot = callin.slot_of(name)
+        self.rank = list(machine.callins).index(name)
+        self.parameters = [parameter for parameter, _ in callin.parameters]
+        self.takes_slot = "slot" in self.parameters
+        self._angles = [index for index, (_, kind) in enumerate(callin.parameters) if kind == "angle"]
+        self._has_signed_angles = machine.semantics.signed_angles
+        typical = {**_TYPICAL, "position": machine.world.pack(OTHER_POSITION)}
+        self._typical = [typical.get(one, callin.preset(index, engine)) for index, one in enumerate(self.parameters)]
+        self.usual = self.arguments(0, None)
+
+    def arguments(self, slot: int, values: dict[str, int] | None) -> tuple[int, ...]:
+        arguments = self._typical.copy()
+        for index, parameter in enumerate(self.parameters):
+            if slot and parameter == "slot":
+                arguments[index] = slot - 1
+            elif values is not None and parameter in values:
+                arguments[index] = values[parameter]
+        for index in self._angles:
+            angle = arguments[index]
+            arguments[index] = int(signed_angle(angle)) if self._has_signed_angles else angle % ONE
+        return tuple(arguments)
+
+
+_SIGNATURES: Final[dict[str, dict[str, _Signature]]] = {}
+"""The keys are the engine and the call-in."""
+_NONE: Final[list[_Signature]] = []
+
+
+class CallInDriver:
+    """The driver knows which of a unit's scripts the engine runs in each role.
+
+    It shares that knowledge with its `twin`, whose machine has the same scripts.
+    """
+
+    def __init__(self, machine: UnitState, twin: CallInDriver | None = None) -> None:
         self.machine = machine
-        self._typical = {**_TYPICAL, "position": machine.world.pack(machine.world.positions[OTHER_ID])}
-        self._names: dict[tuple[str, int], list[str]] = {}
-        self._usual_arguments: dict[str, list[int]] = {}
-        present: dict[str, CallIn] = {}
-        for name in machine.scripts:
-            callin = machine.callins.get(name)
-            if callin is not None and callin.engines[machine.engine.name] != "never":
-                present[name] = callin
-        replaced = {callin.replaces for callin in present.values()}
-        for name in sorted(present, key=_call_order(machine)):
-            if name not in replaced:
-                self._add(name, present[name])
+        self._signatures = _SIGNATURES.setdefault(machine.engine.name, {})
+        self._roles: dict[str, dict[int, list[_Signature]]] = self._find_roles() if twin is None else twin._roles
+        """The inner key is the slot of a weapon, or 0."""
 
     def names(self, role: str, slot: int = 0) -> list[str]:
         """Returns the scripts that have a role. `slot` chooses a weapon, counting from 1."""
-        return self._names.get((role, slot)) or self._names.get((role, 0)) or []
+        return [signature.name for signature in self._playing(role, slot)]
 
     def scripted_slots(self) -> list[int]:
         """Returns the weapons that the script can aim or fire. It has 0 if one call-in serves all weapons."""
-        return sorted({slot for role, slot in self._names if role in ("aim", "aim_by_port", "fire")})
+        return sorted({slot for role in ("aim", "aim_by_port", "fire") for slot in self._roles.get(role, {})})
 
     def role_of(self, thread: Thread) -> str:
         """Returns the role of the call-in that a thread descends from."""
@@ -77,41 +105,51 @@ class CallInDriver:
         on_end: Callable[[Call], None] | None = None,
     ) -> list[Call]:
         """Runs the scripts that have a role. `values` gives arguments by the names in the spec."""
-        return [self.call(name, slot, values, on_end) for name in self.names(role, slot)]
+        return [self._call(signature, slot, values, on_end) for signature in self._playing(role, slot)]
 
-    def call(
-        self,
-        name: str,
-        slot: int = 0,
-        values: dict[str, int] | None = None,
-        on_end: Callable[[Call], None] | None = None,
-    ) -> Call:
+    def ask(self, role: str, slot: int) -> Call | None:
+        """Runs the scripts of a query, and returns the last call. It keeps no thread that has ended."""
+        call = None
+        for signature in self._playing(role, slot):
+            call = self._call(signature, slot, None, None)
+            if call.status != PENDING:
+                # Most call-ins are queries. Without this cycle, they leave the collector nothing to do.
+                call.thread = None
+        return call
+
+    def call(self, name: str, slot: int = 0, values: dict[str, int] | None = None) -> Call:
         """Runs one call-in. A parameter that `values` leaves out gets a typical value."""
+        return self._call(self._signatures[name], slot, values, None)
+
+    def _call(
+        self, signature: _Signature, slot: int, values: dict[str, int] | None, on_end: Callable[[Call], None] | None
+    ) -> Call:
+        is_usual = values is None and not signature.takes_slot
+        arguments = signature.usual if is_usual else signature.arguments(slot, values)
+        return self.machine.call(signature.name, *arguments, on_end=on_end)
+
+    def _playing(self, role: str, slot: int) -> list[_Signature]:
+        slots = self._roles.get(role)
+        if slots is None:
+            return _NONE
+        found = slots.get(slot)
+        return slots.get(0, _NONE) if found is None else found
+
+    def _find_roles(self) -> dict[str, dict[int, list[_Signature]]]:
         machine = self.machine
-        arguments = self._usual_arguments[name].copy()
-        for index, (parameter, kind) in enumerate(machine.callins[name].parameters):
-            if parameter == "slot" and slot:
-                arguments[index] = slot - 1
-            elif values is not None and parameter in values:
-                arguments[index] = values[parameter]
-            if kind == "angle":
-                angle = arguments[index]
-                arguments[index] = int(signed_angle(angle)) if machine.semantics.signed_angles else angle % ONE
-        return machine.call(name, *arguments, on_end=on_end)
-
-    def _add(self, name: str, callin: CallIn) -> None:
-        slot = callin.slot_of(name)
-        if slot:
-            # Of two spellings for one weapon, the engine runs one.
-            self._names[callin.role, slot] = [name]
-        else:
-            self._names.setdefault((callin.role, 0), []).append(name)
-        self._usual_arguments[name] = [
-            self._typical.get(parameter, callin.preset(index, self.machine.engine.name))
-            for index, (parameter, _) in enumerate(callin.parameters)
-        ]
-
-
-def _call_order(machine: UnitState) -> Callable[[str], int]:
-    """Call-ins that share a role run in the order of the spec."""
-    return list(machine.callins).index
+        present, replaced = [], set()
+        for name in machine.scripts:
+            callin = machine.callins.get(name)
+            if callin is not None and callin.engines[machine.engine.name] != "never":
+                if name not in self._signatures:
+                    self._signatures[name] = _Signature(name, machine)
+                present.append(self._signatures[name])
+                replaced.add(callin.replaces)
+        roles: dict[str, dict[int, list[_Signature]]] = {}
+        # Call-ins that share a role run in the order of the spec.
+        for signature in sorted(present, key=lambda signature: signature.rank):
+            if signature.name not in replaced:
+                slots = roles.setdefault(signature.role, {})
+                # Of two spellings for one weapon, the engine runs one.
+                slots[signature.slot] = [signature] if signature.slot else [*slots.get(0, _NONE), signature]
+        return roles

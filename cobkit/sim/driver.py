@@ -161,15 +161,15 @@ def play(unit: LoadedUnit, options: RunOptions, watch: Watch | None = None) -> P
     runs = 0 if machine.is_halted else options.searches
     if runs is None and isinstance(machine, LuaMachine) and machine.steps > lua_limits.SEARCHED_STEPS:
         runs = 0
-    found = search(life, partial(new_life, unit, machine), options.seed, runs, options.reaim_ticks)
+    found = search(life, partial(new_life, unit, life), options.seed, runs, options.reaim_ticks)
     replays = _reviewed(replays + found.replays, unit, found.executed)
     weapons = list(life.drill.measurements.values())
     return PlayedUnit(unit, machine, life.stages, replays, found.executed, found.runs, weapons)
 
 
-def new_life(unit: LoadedUnit, twin: UnitState, seed: int) -> Life:
+def new_life(unit: LoadedUnit, twin: Life, seed: int) -> Life:
     """Returns the unit in a new machine, before it is created."""
-    return Life(unit.machine(seed, twin=twin), unit.definition)
+    return Life(unit.machine(seed, twin=twin.machine), unit.definition, twin)
 
 
 def findings_of(played: PlayedUnit) -> list[Diagnostic]:

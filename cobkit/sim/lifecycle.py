@@ -23,9 +23,9 @@ _EXPLOSION: Final = 3
 class Life:
     """A life is one unit in one machine, from its creation on."""
 
-    def __init__(self, machine: UnitState, definition: UnitDefinition | None = None) -> None:
+    def __init__(self, machine: UnitState, definition: UnitDefinition | None = None, twin: Life | None = None) -> None:
         self.machine = machine
-        self.driver = UnitDriver(machine, definition)
+        self.driver: UnitDriver = UnitDriver(machine, definition, None if twin is None else twin.driver)
         self.drill = WeaponDrill(self.driver)
         self._rest = RestCheck(self.driver)
         self.orders: list[Order] = []

@@ -13,7 +13,7 @@ from typing import Final
 from cobkit.base.spec_types import Port
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.sim.callin_driver import CallInDriver, degrees
-from cobkit.sim.traits import traits_of
+from cobkit.sim.traits import UnitTraits, traits_of
 from cobkit.sim.weapons import NEVER, AimTarget, WeaponDriver
 from cobkit.vm.threads import PENDING, Call, Thread
 from cobkit.vm.unit import UnitState
@@ -33,12 +33,18 @@ _TIER_TICKS: Final = 15
 
 
 class UnitDriver:
-    """The driver of a unit has a method for each order. Some orders take time, and the weapons go on meanwhile."""
+    """The driver of a unit has a method for each order. Some orders take time, and the weapons go on meanwhile.
 
-    def __init__(self, machine: UnitState, definition: UnitDefinition | None) -> None:
+    It is made faster from an earlier driver of the same unit, its `twin`.
+    """
+
+    def __init__(self, machine: UnitState, definition: UnitDefinition | None, twin: UnitDriver | None = None) -> None:
         self.machine = machine
-        self.callins = CallInDriver(machine)
-        self.traits = traits_of(definition, self.callins)
+        # A Lua script may define other functions with another seed.
+        if twin is not None and twin.machine.scripts.keys() != machine.scripts.keys():
+            twin = None
+        self.callins: CallInDriver = CallInDriver(machine, None if twin is None else twin.callins)
+        self.traits: UnitTraits = traits_of(definition, self.callins) if twin is None else twin.traits
         self.weapons = [WeaponDriver(self.callins, traits) for traits in self.traits.weapons]
         self.rate = machine.semantics.tick_rate
         self.is_moving = False

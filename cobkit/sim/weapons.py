@@ -135,7 +135,8 @@ class WeaponDriver:
     def query(self) -> None:
         """Asks the script for the weapon's pieces."""
         self._query_muzzle()
-        for call in self._callins.play("aim_from", self.slot):
+        call = self._callins.ask("aim_from", self.slot)
+        if call is not None:
             self.aim_from = -1 if call.answer is None else call.answer
 
     def raise_shield(self) -> None:
@@ -169,7 +170,8 @@ class WeaponDriver:
                 self.first_ready = thread.call
 
     def _query_muzzle(self) -> None:
-        for call in self._callins.play("muzzle", self.slot):
+        call = self._callins.ask("muzzle", self.slot)
+        if call is not None:
             self.muzzle = -1 if call.answer is None else call.answer
             self.muzzle_position = self._machine.entry_of(call.name)
 

@@ -40,7 +40,7 @@ class Actions:
         recording = unit.recording
         is_recorded = recording is not None and recording.add_event(thread, step.operation.name, values)
         if kind <= predecode.STOP_SPIN:
-            self._animate(step, thread, values)
+            self.animate(step, thread, values, 0)
         elif kind < predecode.FIRST_QUESTION:
             self._command(step, thread, values, runner)
         else:
@@ -54,7 +54,7 @@ class Actions:
         """Does a step that may change which code runs next. The thread's registers must be up to date."""
         unit, kind = self._unit, step.kind
         if kind == predecode.RETURN:
-            thread.result = thread.pop(1)[0]
+            thread.result = thread.pop_one()
             self._scheduler.leave(thread)
         elif kind == predecode.END:
             self._scheduler.end(thread, RETURNED)
@@ -97,16 +97,18 @@ class Actions:
         self._unit.report(ERROR, "runs-outside-code", f"{message}, and ends at a word that is no instruction", thread)
         self._scheduler.end(thread, FAILED)
 
-    def _animate(self, step: Step, thread: Thread, values: list[int]) -> None:
+    def animate(self, step: Step, thread: Thread, values: list[int], first: int) -> None:
+        """Does a step that moves a piece. Its values begin at the index `first`."""
         motion, kind, channel = self._motion, step.kind, step.operand
         if kind == predecode.TURN_NOW:
-            motion.turn_now(channel, thread, float(values[0]))
+            motion.turn_now(channel, thread, float(values[first]))
         elif kind == predecode.MOVE_NOW:
-            motion.move_now(channel, thread, float(values[0]))
+            motion.move_now(channel, thread, float(values[first]))
         elif kind == predecode.STOP_SPIN:
-            motion.stop_spin(channel, thread, float(values[0]))
+            motion.stop_spin(channel, thread, float(values[first]))
         else:
-            speed, other = float(values[step.operation.speed_at]), float(values[1 - step.operation.speed_at])
+            speed_at = step.operation.speed_at
+            speed, other = float(values[first + speed_at]), float(values[first + 1 - speed_at])
             if kind == predecode.TURN:
                 motion.turn(channel, thread, speed, other)
             elif kind == predecode.MOVE:

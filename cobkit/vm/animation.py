@@ -23,6 +23,9 @@ ONE: Final = 65536
 """In a script's units this is one world unit, a full turn, and a piece's natural size."""
 HALF: Final = 32768
 
+_SHOWN: Final = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 65536.0, 1.0]
+_HIDDEN: Final = [*_SHOWN[:VISIBLE], 0.0]
+
 
 def channel_of(first: int, piece: int, axis: int = 0) -> int:
     """Returns the channel of a piece for a kind, such as TURN, and an axis."""
@@ -50,7 +53,7 @@ class Motion(ABC):
         self.values: list[float] = []
         """This is the pose, by channel."""
         for is_shown in shown:
-            self.values.extend([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 65536.0, 1.0 if is_shown else 0.0])
+            self.values += _SHOWN if is_shown else _HIDDEN
         self.causes: dict[int, tuple[Thread, int]] = {}
         """By channel, these are the thread and the position of the last command."""
         self.arrived: list[int] = []

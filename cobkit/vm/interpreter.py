@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, NoReturn
+from typing import Any, Final, NoReturn
 
 from cobkit.base.diagnostics import ERROR
 from cobkit.cob.instructions import wrap
@@ -23,6 +23,7 @@ from cobkit.vm.predecode import (
     LOAD_LOCAL,
     LOAD_STATIC,
     RETURN,
+    STOP_SPIN,
     STORE_LOCAL,
     STORE_STATIC,
     DecodedOpcode,
@@ -46,7 +47,7 @@ class Interpreter(ThreadRunner):
         self._actions = Actions(unit, scheduler, table.size)
         self._clears_locals = not unit.semantics.stale_locals
         self._tick_limit: int = limits.TICK_INSTRUCTIONS
-        self.statics = [0] * static_count
+        self.statics: list[Any] = [0] * static_count
         self.static_writers: list[int | None] = [None] * static_count
         self.instructions = 0
         self._costs: dict[int, int] = {}
@@ -93,11 +94,19 @@ class Interpreter(ThreadRunner):
                 top = self._mend_stack(thread, top, step.needs)
                 room = thread.room
             if kind == CONSTANT:
-                stack[top] = step.operand
+                stack[top] = step.value
                 top += 1
             elif kind >= FIRST_ACTION:
                 thread.at = pc
                 values = step.constants
+                if kind <= STOP_SPIN and self._unit.recording is None:
+                    # This is what `act` would do, without a list for the values.
+                    top -= step.needs
+                    self._actions.animate(
+                        step, thread, stack if values is None else values, top if values is None else 0
+                    )
+                    pc = after
+                    continue
                 if values is None:
                     top -= step.needs
                     values = stack[top : top + step.needs]
@@ -112,7 +121,8 @@ class Interpreter(ThreadRunner):
                 top += 1
             elif kind in (JUMP_IF_ZERO, JUMP_IF_NONZERO):
                 top -= 1
-                if (stack[top] == 0) == (kind == JUMP_IF_ZERO):
+                condition: int = stack[top]
+                if (condition == 0) == (kind == JUMP_IF_ZERO):
                     after = step.operand
                     if after <= pc:
                         self._check_freeze(thread, pc)
@@ -176,12 +186,12 @@ class Interpreter(ThreadRunner):
             message = f"the game freezes: {self._tick_limit:,} instructions have run without the tick ending"
             self._unit.crash(thread, "loop-never-yields", message)
 
-    def _binary(self, operation: DecodedOpcode, thread: Thread, position: int, a: int, b: int) -> int:
+    def _binary(self, operation: DecodedOpcode, thread: Thread, position: int, a: Any, b: Any) -> int:
         if operation.divides and (b == 0 or b == -1):
             if a == _LOWEST and b == -1:
                 self._crash(thread, position, "division-overflow", "-2147483648 / -1 does not fit in 32 bits")
             return self._compute(operation, thread, position, [a, b])
-        value = operation.compute(a, b)
+        value: int = operation.compute(a, b)
         # The sign turns a bool into an int.
         return +value if _LOWEST <= value <= _HIGHEST else wrap(value)
 

@@ -65,7 +65,7 @@ class Machine(UnitState):
     def ticks_to_wake(self, thread: Thread) -> int:
         return self.scheduler.ticks_to_wake(thread)
 
-    def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
+    def call_with(self, name: str, arguments: tuple[int, ...], on_end: Callable[[Call], None] | None) -> Call:
         call = Call(name, arguments, self.tick, on_end)
         if not self.is_halted:
             try:

@@ -88,7 +88,7 @@ class Ports:
         if port is None:
             self._report_unknown(thread, number)
         elif port.per_thread:
-            thread.cells[number] = value
+            thread.cells = {**thread.cells, number: value}
         elif port.engines[self._engine] in ("set", "both"):
             before = self.value(number)
             if port.is_flag:
@@ -107,7 +107,7 @@ class Ports:
     def fail_lua_call(self, thread: Thread, arguments: list[int]) -> None:
         """Leaves a thread's own ports as a failed call of Lua does: 0, and then the arguments after the first."""
         thread.result = 0
-        thread.cells.update(zip(_THREAD_CELLS, [0, *arguments[1:]]))
+        thread.cells = {**thread.cells, **dict(zip(_THREAD_CELLS, [0, *arguments[1:]]))}
 
     def _truncated(self, result: float, port: Port) -> int:
         rule = self._run.semantics.float_results

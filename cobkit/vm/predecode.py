@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from cobkit.base.light_typing import Any, mypyc_attr
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed
@@ -99,6 +100,14 @@ _FIRST_CHANNELS: Final = {
 }
 _MOST_FOLDED: Final = 5
 
+_OPERAND_KINDS: Final = ["piece", "axis", "count", "static", "script", "local", "sound", "value", "label"]
+"""An operand of a kind before `sound` must lie in a range."""
+_PIECE: Final = 0
+_AXIS: Final = 1
+_COUNT: Final = 2
+_SOUND: Final = 6
+_VALUE: Final = 7
+
 
 def _kind_of(opcode: Opcode) -> int:
     if opcode.name in ARITHMETIC:
@@ -129,23 +138,26 @@ class DecodedOpcode:
         behaviour = opcode.engines[engine.name]
         names = [name for name, _ in opcode.pops]
         self.name = opcode.name
-        self.inline = opcode.inline
+        self.inline = [_OPERAND_KINDS.index(kind) for kind in opcode.inline]
         self.behaviour = behaviour
+        self.pops = behaviour.pops
         self.pushes = behaviour.pushes
         self.effect = effect_of(opcode)
         self.is_ignored = behaviour.status == "ignored"
         self.kind = _kind_of(opcode)
+        self.checks_operands = not self.is_ignored or "count" in opcode.inline
         if self.is_ignored and self.kind != EFFECT:
             self.kind = DISCARD
         self.first_channel = _FIRST_CHANNELS.get(opcode.starts or opcode.places or opcode.stops or opcode.waits, -1)
         self.speed_at = names.index("speed") if opcode.starts else 0
         """An animation that starts has two stack values, and this one is the speed."""
         by_engine = ARITHMETIC.get(opcode.name, {"": int})
-        self.compute: Callable[..., int] = by_engine.get(engine.name) or by_engine[""]
+        self.compute: Callable[..., Any] = by_engine.get(engine.name) or by_engine[""]
         self.divides = opcode.name in DIVISIONS
         self.may_call_lua = opcode is CALL_SCRIPT
 
 
+@mypyc_attr(acyclic=True)
 class Step:
     """One instruction, or an action together with the constants that are pushed for it."""
 
@@ -159,7 +171,9 @@ class Step:
         self.cost = 1
         """It stands for this many instructions."""
         self.operand = 0
-        """This is its constant, variable, label, script, channel or piece."""
+        """This is its variable, label, script, channel or piece."""
+        self.value: Any = None
+        """This is its constant as an object, ready for the stack."""
         self.count = 0
         """A call or a start passes this many arguments."""
         self.text = ""
@@ -167,17 +181,8 @@ class Step:
         self.constants: list[int] | None = None
 
 
-_DECODED: Final[dict[tuple[str, int], DecodedOpcode | None]] = {}
-
-
-def _operation_of(word: int, engine: Engine) -> DecodedOpcode | None:
-    operation = _DECODED.get((engine.name, word))
-    if operation is None:
-        opcode = executed(word, engine)
-        if opcode is not None:
-            operation = DecodedOpcode(opcode, engine)
-            _DECODED[engine.name, word] = operation
-    return operation
+_DECODED: Final[dict[str, dict[int, DecodedOpcode]]] = {}
+"""The keys are the engine and the word."""
 
 
 class StepTable:
@@ -188,53 +193,66 @@ class StepTable:
         self._engine = engine
         self._semantics = SEMANTICS[engine.name]
         self._unbound = unbound
-        self._words = cob.words
+        self._words: tuple[Any, ...] = cob.words
         self._push_word = PUSH_CONST.word
-        self._push = DecodedOpcode(PUSH_CONST, engine)
-        self._steps: dict[int, Step] = {}
-        self._counts = {
-            "piece": len(cob.piece_names),
-            "axis": len(AXES),
-            "static": cob.static_count,
-            "script": len(cob.scripts),
-            "local": limits.STACK_VALUES,
-            "count": limits.STACK_VALUES,
-        }
+        self._operations = _DECODED.setdefault(engine.name, {})
+        push = self._operation_of(PUSH_CONST.word)
+        assert push is not None
+        self._push = push
+        self._folds = not self._semantics.stale_locals
+        most = limits.STACK_VALUES
+        self._ranges = [len(cob.piece_names), len(AXES), most, cob.static_count, len(cob.scripts), most]
+        """These go by the first of `_OPERAND_KINDS`."""
         self.size = len(self._words)
+        self._steps: list[Step | None] = [None] * self.size
 
     def step_at(self, position: int) -> Step:
         """Returns the step that begins at a position."""
-        step = self._steps.get(position)
+        if not 0 <= position < self.size:
+            return Step(ENTER_TABLES if self._ends_in_tables(position) else LEAVE_CODE, self._push, position)
+        step = self._steps[position]
         if step is None:
-            step = self._folded(position) or self._decode(position)
+            step = self._folded(position) if self._folds else None
+            if step is None:
+                step = self._decode(position)
             self._steps[position] = step
         return step
 
+    def _operation_of(self, word: Any) -> DecodedOpcode | None:
+        operation = self._operations.get(word)
+        if operation is None:
+            opcode = executed(word, self._engine)
+            if opcode is not None:
+                operation = DecodedOpcode(opcode, self._engine)
+                self._operations[word] = operation
+        return operation
+
     def _folded(self, start: int) -> Step | None:
         """Most of an animation is actions with constants. An engine with stale locals would show the missing pushes."""
-        if self._semantics.stale_locals or start < 0:
-            return None
         position, end = start, min(self.size - 2, start + 2 * _MOST_FOLDED)
-        constants: list[int] = []
-        while position < end and self._words[position] == self._push_word:
-            constants.append(self._words[position + 1])
+        while position < end and self._is_push(position):
             position += 2
-        if not constants:
+        if position == start:
+            return None
+        operation = self._operation_of(self._words[position])
+        if operation is None or (operation.kind < FIRST_ACTION and not operation.inline):
             return None
         step = self._decode(position)
-        if step.kind < FIRST_ACTION or step.needs != len(constants):
+        if step.kind < FIRST_ACTION or 2 * step.needs != position - start:
             return None
         if step.operation.pushes and step.kind != BAD_OPERAND:
             return None
-        step.constants = constants
+        step.constants = [self._words[at] for at in range(start + 1, position, 2)]
         step.cost += step.needs
         step.needs = 0
         return step
 
+    def _is_push(self, position: int) -> bool:
+        word: int = self._words[position]
+        return word == self._push_word
+
     def _decode(self, position: int) -> Step:
-        if not 0 <= position < self.size:
-            return Step(ENTER_TABLES if self._ends_in_tables(position) else LEAVE_CODE, self._push, position)
-        operation = _operation_of(self._words[position], self._engine)
+        operation = self._operation_of(self._words[position])
         if operation is None:
             step = Step(UNKNOWN_WORD, self._push, position + 1)
             step.operand = self._words[position] & ALL_BITS
@@ -243,7 +261,10 @@ class StepTable:
         if step.after > self.size:
             step.kind = LEAVE_CODE
             return step
-        step.needs = operation.behaviour.pops
+        if step.kind == CONSTANT:
+            step.value = self._words[position + 1]
+            return step
+        step.needs = operation.pops
         if operation.kind >= FIRST_ACTION:
             step.operand = -1
         self._read_operands(step, position + 1)
@@ -263,34 +284,34 @@ class StepTable:
 
     def _read_operands(self, step: Step, position: int) -> None:
         operation, axis = step.operation, 0
-        bad_kind, bad_value = "", 0
+        bad_kind, bad_value = -1, 0
         for kind in operation.inline:
-            value = self._words[position]
+            value: int = self._words[position]
             position += 1
-            if not bad_kind and self._is_bad(operation, kind, value):
+            if bad_kind < 0 and self._is_bad(operation, kind, value):
                 bad_kind, bad_value = kind, value
-            if kind == "count":
+            if kind == _COUNT:
                 step.count = value
-                step.needs = 0 if bad_kind == "count" else max(0, min(value, limits.STACK_VALUES))
-            elif kind == "axis":
+                step.needs = 0 if bad_kind == _COUNT else max(0, min(value, limits.STACK_VALUES))
+            elif kind == _AXIS:
                 axis = value
-            elif kind == "sound":
+            elif kind == _SOUND:
                 step.text = self._cob.sound_names[value] if 0 <= value < len(self._cob.sound_names) else ""
-            elif kind != "value" or step.kind == CONSTANT:
+            elif kind != _VALUE:
                 step.operand = value
-        if bad_kind:
-            step.kind, step.text, step.operand = BAD_OPERAND, bad_kind, bad_value
+        if bad_kind >= 0:
+            step.kind, step.text, step.operand = BAD_OPERAND, _OPERAND_KINDS[bad_kind], bad_value
         elif operation.first_channel >= 0:
             step.operand = animation.channel_of(operation.first_channel, step.operand, axis)
         elif step.kind in (CALL, CALL_LUA):
             step.text = self._cob.scripts[step.operand].name
 
-    def _is_bad(self, operation: DecodedOpcode, kind: str, value: int) -> bool:
-        if kind not in self._counts or (operation.is_ignored and "count" not in operation.inline):
+    def _is_bad(self, operation: DecodedOpcode, kind: int, value: int) -> bool:
+        if kind >= _SOUND or not operation.checks_operands:
             return False
-        if not 0 <= value < self._counts[kind]:
+        if not 0 <= value < self._ranges[kind]:
             return True
-        return kind == "piece" and operation.kind != WAIT and value in self._unbound
+        return kind == _PIECE and operation.kind != WAIT and len(self._unbound) > 0 and value in self._unbound
 
     def _settle_call(self, step: Step) -> None:
         scripts, prefix = self._cob.scripts, self._engine.lua_prefix

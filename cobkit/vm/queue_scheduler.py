@@ -11,22 +11,11 @@ from cobkit.base.diagnostics import ERROR
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.scheduler import Scheduler, ThreadRunner
-from cobkit.vm.threads import ENDED, FAILED, MISSING, RUNNING, SLEEPING, WAITING, Call, CallFrame, Thread
+from cobkit.vm.threads import ENDED, FAILED, MISSING, RUNNING, SLEEPING, WAITING, Call, Thread
 from cobkit.vm.unit import UnitState
 
 _FIRST_ROOM: Final = 16
-
-
-class _Sleeper:
-    """An entry of the heap of sleepers. `heapq` orders equal entries just as the engine's heap does."""
-
-    def __init__(self, thread: Thread, rank: int) -> None:
-        self.thread = thread
-        self.time = thread.until
-        self.rank = rank
-
-    def __lt__(self, other: _Sleeper) -> bool:
-        return self.time < other.time or (self.time == other.time and self.rank < other.rank)
+_FIRST_STACK: Final = [0] * (_FIRST_ROOM + 2)
 
 
 class QueueScheduler(Scheduler):
@@ -45,7 +34,9 @@ class QueueScheduler(Scheduler):
         self._ready: list[Thread] = []
         self._soon: list[Thread] = []
         """These become ready after the next ready list has run."""
-        self._sleepers: list[_Sleeper] = []
+        self._sleepers: list[Thread] = []
+        """`heapq` orders equal entries just as the engine's heap does."""
+        self._ranks_by_age = unit.semantics.sleepers_by_age
         self._waiters: dict[int, list[Thread]] = {}
         """The key is the channel."""
         self._spawned: list[Thread] = []
@@ -59,12 +50,12 @@ class QueueScheduler(Scheduler):
                 if thread.state != ENDED:
                     runner.run(thread)
             self._wake_waiters()
-            self._ready = self._soon
-            self._soon = []
+            self._ready.clear()
+            self._ready, self._soon = self._soon, self._ready
             self._list_spawned()
         sleepers = self._sleepers
-        while sleepers and sleepers[0].time < self._clock:
-            thread = heappop(sleepers).thread
+        while sleepers and sleepers[0].until < self._clock:
+            thread = heappop(sleepers)
             if thread.state != ENDED:
                 thread.state = RUNNING
                 runner.run(thread)
@@ -88,7 +79,7 @@ class QueueScheduler(Scheduler):
             self.unit.report(ERROR, "stack-overflow", message, thread)
             self.end(thread, FAILED)
             return
-        thread.frames.append(CallFrame(thread.script, thread.at, thread.pc, thread.base))
+        thread.add_frame()
         thread.script = script
         thread.pc = self.unit.script_table[script].entry
         thread.base = max(thread.top - count, 0)
@@ -108,7 +99,8 @@ class QueueScheduler(Scheduler):
     def sleep(self, thread: Thread, milliseconds: int) -> None:
         thread.state = SLEEPING
         thread.until = wrap(self._clock + milliseconds)
-        heappush(self._sleepers, _Sleeper(thread, thread.number if self.unit.semantics.sleepers_by_age else 0))
+        thread.rank = thread.number if self._ranks_by_age else 0
+        heappush(self._sleepers, thread)
 
     def wait(self, thread: Thread, channel: int) -> None:
         self._wake_waiters()
@@ -151,7 +143,7 @@ class QueueScheduler(Scheduler):
         if self._spawned:
             for thread in self._spawned:
                 self._add_to_list(thread)
-            self._spawned = []
+            self._spawned.clear()
 
     def _wake_waiters(self) -> None:
         """The engine wakes them as each animation ends. This runs before anything could show the difference."""
@@ -159,9 +151,9 @@ class QueueScheduler(Scheduler):
         if not arrived:
             return
         for channel in arrived:
-            waiters = self._waiters.pop(channel, None)
-            if waiters is None:
+            if not self._waiters or channel not in self._waiters:
                 continue
+            waiters = self._waiters.pop(channel)
             for thread in waiters if len(waiters) == 1 else sorted(waiters, key=lambda thread: thread.slot):
                 if thread.state == WAITING:
                     thread.state = RUNNING
@@ -173,7 +165,7 @@ class QueueScheduler(Scheduler):
         if len(self.threads) > self._most_threads:
             message = f"more than {self._most_threads} threads are alive ({self.unit.census_text()})"
             self.unit.crash(parent or thread, "thread-pileup", message)
-        thread.stack = arguments
         thread.top = len(arguments)
-        thread.make_room(thread.top + _FIRST_ROOM)
+        thread.room = thread.top + _FIRST_ROOM
+        thread.stack = arguments + _FIRST_STACK
         return thread

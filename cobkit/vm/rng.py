@@ -44,9 +44,13 @@ class UniformRng(Rng):
     """A stand-in for a generator that the whole game shares: the range is right, and the sequence is cobkit's."""
 
     def __init__(self, seed: int) -> None:
-        self._random = Random(seed)
+        self._seed = seed
+        self._random: Random | None = None
+        """Seeding is slow, and many runs draw nothing."""
 
     def below(self, count: int) -> int:
+        if self._random is None:
+            self._random = Random(self._seed)
         return self._random.getrandbits(64) % count
 
     def between(self, low: int, high: int) -> int:

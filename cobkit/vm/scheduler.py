@@ -5,11 +5,44 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import cache
+from typing import Final
 
 from cobkit.base.diagnostics import WARNING
+from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.vm import limits
 from cobkit.vm.threads import ENDED, KILLED, RETURNED, Call, Thread
 from cobkit.vm.unit import UnitState
+
+
+class _Manner:
+    """This says how an engine makes one call-in."""
+
+    def __init__(self, mode: str, answer: int, presets: tuple[int, ...], must_not_pause: bool) -> None:
+        self.mode = mode
+        self.answer = answer
+        """The engine reads back this parameter, or none if it is -1."""
+        self.presets = presets
+        """A query gets these in the place of missing arguments."""
+        self.must_not_pause = must_not_pause
+
+
+_AT_ONCE: Final = _Manner("immediate", -1, (), False)
+
+
+@cache
+def _manners_on(engine: str) -> dict[str, _Manner]:
+    manners = {}
+    for name, callin in ENGINE_CALLINS[engine].items():
+        mode, answer = callin.engines[engine], callin.answer_index()
+        presets = [] if answer is None else [callin.preset(number, engine) for number in range(len(callin.parameters))]
+        manners[name] = _Manner(
+            "immediate" if mode == "never" else mode,
+            -1 if answer is None else answer,
+            tuple(presets),
+            mode == "query" and callin.role != "killed",
+        )
+    return manners
 
 
 class ThreadRunner(ABC):
@@ -29,6 +62,7 @@ class Scheduler(ABC):
         self.started = 0
         self.most_threads = 0
         self._nesting = 0
+        self._manners = _manners_on(unit.engine.name)
 
     def call_in(self, call: Call, runner: ThreadRunner, cause: Thread | None = None) -> None:
         """Runs a script for the engine. `cause` is a thread whose instruction makes the engine call."""
@@ -37,20 +71,14 @@ class Scheduler(ABC):
             if self._nesting >= limits.NESTED_CALLINS:
                 unit.crash(cause, "stack-overflow", f"this runs {call.name} again and again, until the game crashes")
             unit.charge_heavy()
-        callin = unit.callins.get(call.name)
-        mode, answer = "immediate", -1
-        if callin is not None:
-            mode = callin.engines[unit.engine.name]
-            index = callin.answer_index()
-            if index is not None:
-                answer = index
-                missing = range(len(call.arguments), len(callin.parameters))
-                call.arguments += tuple([callin.preset(number, unit.engine.name) for number in missing])
+        manner = self._manners.get(call.name, _AT_ONCE)
+        if len(call.arguments) < len(manner.presets):
+            call.arguments += manner.presets[len(call.arguments) :]
         self._nesting += 1
-        self._run_call(call, unit.scripts.get(call.name, -1), "immediate" if mode == "never" else mode, answer, runner)
+        self._run_call(call, unit.scripts.get(call.name, -1), manner.mode, manner.answer, runner)
         self._nesting -= 1
         thread = call.thread
-        if mode == "query" and thread is not None and thread.state != ENDED and callin and callin.role != "killed":
+        if manner.must_not_pause and thread is not None and thread.state != ENDED:
             message = f"{call.name} pauses, but the engine reads its answer at once, and gets {call.answer}"
             unit.report(WARNING, "query-yields", message, thread)
 

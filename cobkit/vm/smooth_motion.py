@@ -11,6 +11,7 @@ from __future__ import annotations
 from math import floor, pi
 from typing import Final
 
+from cobkit.base.light_typing import mypyc_attr
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.generated.formulas import single
 from cobkit.vm.animation import CHANNELS, MOVE, SCALE, TURN, Motion, is_turn
@@ -21,8 +22,18 @@ _PI: Final = single(pi)
 _TWO_PI: Final = 2 * _PI
 _THREE_PI: Final = single(3 * _PI)
 _CIRCLE: Final = 65536.0
+_EXACT: Final = 16777216.0
+"""A 32-bit float holds every whole number up to this."""
 
 
+def _in_circle(angle: float) -> float:
+    """Returns `angle % _CIRCLE`, mostly without the slow division."""
+    if 0.0 < angle < _CIRCLE:
+        return angle
+    return angle + _CIRCLE if -_CIRCLE < angle < 0.0 else angle % _CIRCLE
+
+
+@mypyc_attr(acyclic=True)
 class _Track:
     """One channel in the engine's units, with its animation."""
 
@@ -49,7 +60,8 @@ class _Track:
 
     def convert(self, number: float) -> float:
         """Returns a script's number in the engine's units. The engine rounds COB's integers to floats first."""
-        return single((single(number) if number % 1.0 == 0.0 else number) * self.unit)
+        is_rounded = abs(number) > _EXACT and number % 1.0 == 0.0
+        return single((single(number) if is_rounded else number) * self.unit)
 
 
 def _add(tracks: list[_Track], track: _Track) -> None:
@@ -102,7 +114,7 @@ class SmoothMotion(Motion):
             angle = self._wrapped(angle)
         # The engine blends the angle with its wrapped value, which rounds twice more.
         track.goal = single(angle + single(self._wrapped(angle) - angle))
-        track.target = target % _CIRCLE
+        track.target = _in_circle(target)
         track.step = single(abs(track.convert(speed)) / self._rate)
         _add(self._turns, track)
 
@@ -135,7 +147,7 @@ class SmoothMotion(Motion):
         track = self._command(channel, thread)
         angle = track.sign * track.convert(target)
         track.value = angle if self._keeps_raw_angles else self._wrapped(angle)
-        self.values[channel] = target % _CIRCLE
+        self.values[channel] = _in_circle(target)
 
     def step(self) -> None:
         earlier = len(self.arrived)
@@ -230,7 +242,7 @@ class SmoothMotion(Motion):
 
     def _rotate(self, track: _Track, step: float) -> None:
         track.value = self._wrapped(single(track.value + step))
-        self.values[track.channel] = track.sign * track.value / track.unit % _CIRCLE
+        self.values[track.channel] = _in_circle(track.sign * track.value / track.unit)
 
     def _arrive(self, tracks: list[_Track], track: _Track) -> int:
         track.value = track.goal

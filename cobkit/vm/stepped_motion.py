@@ -4,24 +4,27 @@
 
 from __future__ import annotations
 
-from cobkit.generated.arithmetic import quotient
+from cobkit.base.light_typing import mypyc_attr
 from cobkit.vm.animation import HALF, ONE, Motion, is_turn
 from cobkit.vm.threads import Thread
 
 
+@mypyc_attr(acyclic=True)
 class _Stepper:
     """The animation of one channel. Its step is fixed, with its sign, when the command runs."""
 
-    def __init__(self, channel: int, value: int, step: int, target: int, is_spin: bool, change: int) -> None:
+    def __init__(self, channel: int, value: int) -> None:
         self.channel = channel
-        self.value = value
-        self.step = step
-        self.target = target
-        """For a spin, this is the step that it speeds up or slows down to."""
-        self.is_spin = is_spin
-        self.change = change
-        """A spin's step changes by this much in a tick."""
         self.is_turn = is_turn(channel)
+        self.is_under_way = False
+        self.is_listed = False
+        self.value = value
+        self.step = 0
+        self.target = 0
+        """For a spin, this is the step that it speeds up or slows down to."""
+        self.is_spin = False
+        self.change = 0
+        """A spin's step changes by this much in a tick."""
 
     def advance(self) -> bool:
         """Takes one step, and returns whether the animation is over."""
@@ -48,71 +51,102 @@ class SteppedMotion(Motion):
 
     def __init__(self, shown: list[bool], tick_rate: int) -> None:
         super().__init__(shown, tick_rate)
-        self._steppers: dict[int, _Stepper] = {}
+        self._steppers: list[_Stepper | None] = [None] * len(self.values)
+        self._listed: list[_Stepper] = []
+        """Those that are under way are here. One that has been stopped stays until the next step."""
+        self._count = 0
 
     def move(self, channel: int, thread: Thread, speed: float, target: float) -> None:
-        value, step = self._stop(channel, thread), self._per_tick(speed)
+        stepper, step = self._stop(channel, thread), self._per_tick(speed)
         if step != 0:
-            self._steppers[channel] = _Stepper(channel, value, -step if target < value else step, int(target), False, 0)
+            self._start(stepper, -step if target < stepper.value else step, int(target), False, 0)
 
     def turn(self, channel: int, thread: Thread, speed: float, target: float) -> None:
-        value, step = self._stop(channel, thread), self._per_tick(speed)
+        stepper, step = self._stop(channel, thread), self._per_tick(speed)
         angle = int(target) % ONE
-        distance = angle - value
+        distance = angle - stepper.value
         if step != 0 and distance != 0:
             is_backward = (abs(distance) > HALF) != (distance < 0)
-            self._steppers[channel] = _Stepper(channel, value, -step if is_backward else step, angle, False, 0)
+            self._start(stepper, -step if is_backward else step, angle, False, 0)
 
     def spin(self, channel: int, thread: Thread, acceleration: float, speed: float) -> None:
-        before = self._steppers.get(channel)
-        value = self._stop(channel, thread)
+        before = self._under_way(channel)
         goal, change = self._per_tick(speed), self._per_tick(acceleration)
         step = goal if change == 0 else 0 if before is None else before.step
-        self._steppers[channel] = _Stepper(channel, value, step, goal, True, change)
+        self._start(self._stop(channel, thread), step, goal, True, change)
 
     def stop_spin(self, channel: int, thread: Thread, deceleration: float) -> None:
-        if channel in self._steppers:
+        if self._under_way(channel) is not None:
             self.spin(channel, thread, -deceleration, 0.0)
 
     def move_now(self, channel: int, thread: Thread, target: float) -> None:
-        self._stop(channel, thread)
+        self._stop(channel, thread).value = int(target)
         self.values[channel] = target
 
     def turn_now(self, channel: int, thread: Thread, target: float) -> None:
         self.move_now(channel, thread, target % ONE)
 
     def step(self) -> None:
-        for stepper in list(self._steppers.values()):
-            if stepper.advance():
-                del self._steppers[stepper.channel]
-            self.values[stepper.channel] = float(stepper.value)
+        listed = self._listed
+        index = 0
+        while index < len(listed):
+            stepper = listed[index]
+            if stepper.is_under_way:
+                is_over = stepper.advance()
+                self.values[stepper.channel] = float(stepper.value)
+                if not is_over:
+                    index += 1
+                    continue
+                self._count -= 1
+            stepper.is_under_way = stepper.is_listed = False
+            last = listed.pop()
+            if last is not stepper:
+                listed[index] = last
 
     def count(self) -> int:
-        return len(self._steppers)
+        return self._count
 
     def goal(self, channel: int) -> float:
-        stepper = self._steppers.get(channel)
+        stepper = self._under_way(channel)
         return self.values[channel] if stepper is None or stepper.is_spin else float(stepper.target)
 
     def speed(self, channel: int) -> float:
-        stepper = self._steppers.get(channel)
+        stepper = self._under_way(channel)
         return 0.0 if stepper is None else float(abs(stepper.step) * self.tick_rate)
 
     def is_busy(self, channel: int) -> bool:
-        stepper = self._steppers.get(channel)
+        stepper = self._under_way(channel)
         return stepper is not None and stepper.step != 0
 
     def is_spinning(self, channel: int) -> bool:
-        stepper = self._steppers.get(channel)
+        stepper = self._under_way(channel)
         return stepper is not None and stepper.is_spin
 
     def is_travelling(self) -> bool:
-        return any(not stepper.is_spin for stepper in self._steppers.values())
+        return any(stepper.is_under_way and not stepper.is_spin for stepper in self._listed)
 
     def _per_tick(self, speed: float) -> int:
-        return quotient(int(speed), self.tick_rate)
+        return int(speed / self.tick_rate)
 
-    def _stop(self, channel: int, thread: Thread) -> int:
+    def _under_way(self, channel: int) -> _Stepper | None:
+        stepper = self._steppers[channel]
+        return stepper if stepper is not None and stepper.is_under_way else None
+
+    def _start(self, stepper: _Stepper, step: int, target: int, is_spin: bool, change: int) -> None:
+        stepper.step, stepper.target, stepper.is_spin, stepper.change = step, target, is_spin, change
+        stepper.is_under_way = True
+        self._count += 1
+        if not stepper.is_listed:
+            stepper.is_listed = True
+            self._listed.append(stepper)
+
+    def _stop(self, channel: int, thread: Thread) -> _Stepper:
         self.note_cause(channel, thread)
-        self._steppers.pop(channel, None)
-        return int(self.values[channel])
+        stepper = self._steppers[channel]
+        if stepper is None:
+            stepper = _Stepper(channel, int(self.values[channel]))
+            self._steppers[channel] = stepper
+        elif stepper.is_under_way:
+            stepper.is_under_way = False
+            self._count -= 1
+        return stepper

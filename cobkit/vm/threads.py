@@ -5,7 +5,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+
+from cobkit.base.light_typing import Any, Final, mypyc_attr
 
 # The states of a thread.
 RUNNING: Final = 0
@@ -52,6 +53,7 @@ class Call:
             self.on_end(self)
 
 
+@mypyc_attr(acyclic=True)
 class CallFrame:
     """The state of a script that has called another, kept until that one returns."""
 
@@ -60,6 +62,11 @@ class CallFrame:
         self.at = at
         self.resume = resume
         self.base = base
+
+
+# Most threads never get a frame or a cell, so they share these. Neither is ever changed.
+_NO_FRAMES: Final[list[CallFrame]] = []
+_NO_CELLS: Final[dict[int, int]] = {}
 
 
 class Thread:
@@ -81,9 +88,14 @@ class Thread:
         self.state = RUNNING
         self.until = 0
         """While it sleeps, this is the time on its scheduler's clock. While it waits, this is the channel."""
+        self.rank = 0
+        """Of two sleepers with one time, the lower rank wakes first."""
         self.mask = 0
-        self.stack: list[int] = []
-        """This is its memory, not only the values in use: some engines leave old values for new locals."""
+        self.stack: list[Any] = []
+        """This is its memory, not only the values in use: some engines leave old values for new locals.
+
+        It holds integers. Were they declared so, mypyc would make a new object of each one that is only moved.
+        """
         self.room = 0
         """This is the highest `top` that is safe. The list is longer, so that a push need not check."""
         self.top = 0
@@ -92,13 +104,28 @@ class Thread:
         self.pending = 0
         """This many arguments on the stack belong to no parameter yet."""
         self.result = -1
-        self.frames: list[CallFrame] = []
+        self.frames = _NO_FRAMES
         self.slot = -1
         """This is its place in the scheduler's list of threads, or -1 until it has one."""
         self.caller: Thread | None = None
         self.callee: Thread | None = None
-        self.cells: dict[int, int] = {}
+        self.cells = _NO_CELLS
         """These are the ports that each thread has for itself."""
+
+    def __lt__(self, other: Thread) -> bool:
+        return self.until < other.until or (self.until == other.until and self.rank < other.rank)
+
+    def __hash__(self) -> int:
+        """Compiled, a class with a comparison would otherwise have none."""
+        return self.number
+
+    def add_frame(self) -> None:
+        """Keeps the state of the present script, which is about to call another."""
+        frame = CallFrame(self.script, self.at, self.pc, self.base)
+        if self.frames:
+            self.frames.append(frame)
+        else:
+            self.frames = [frame]
 
     def local(self, number: int) -> int | None:
         """Returns a parameter or local of the present script, or None if it does not exist yet."""
@@ -107,7 +134,16 @@ class Thread:
     def make_room(self, room: int) -> None:
         """Lets the stack grow to that many values."""
         self.room = room
-        self.stack.extend([0] * (room + 2 - len(self.stack)))
+        if len(self.stack) < room + 2:
+            self.stack.extend([0] * (room + 2 - len(self.stack)))
+
+    def pop_one(self) -> int:
+        """Removes a value from the stack, and returns it. An empty stack gives 0."""
+        if self.top == 0:
+            return 0
+        self.top -= 1
+        value: int = self.stack[self.top]
+        return value
 
     def pop(self, count: int) -> list[int]:
         """Removes values from the stack, and returns them in push order. An empty stack gives zeros."""

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Script
@@ -20,6 +21,11 @@ from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.stepped_motion import SteppedMotion
 from cobkit.vm.threads import Call, Thread
 from cobkit.vm.world import World
+
+
+@cache
+def _callins_of_role(engine: str, role: str) -> list[str]:
+    return [name for name, callin in ENGINE_CALLINS[engine].items() if callin.role == role]
 
 
 class UnitState(RunState):
@@ -78,9 +84,13 @@ class UnitState(RunState):
         The thread, `statics`, `motion` and `instructions` are up to date at that time.
         """
 
-    @abstractmethod
     def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
         """Runs a call-in as the engine does. Any other script starts at once."""
+        return self.call_with(name, arguments, on_end)
+
+    def call_with(self, name: str, arguments: tuple[int, ...], on_end: Callable[[Call], None] | None) -> Call:
+        """Does the work of `call`. Compiled code reaches this form several times as fast."""
+        raise NotImplementedError
 
     @abstractmethod
     def advance(self, ticks: int) -> None:
@@ -88,7 +98,7 @@ class UnitState(RunState):
 
     def named(self, role: str) -> list[str]:
         """Returns the call-ins of a role that the script has."""
-        return [name for name, callin in self.callins.items() if name in self.scripts and callin.role == role]
+        return [name for name in _callins_of_role(self.engine.name, role) if name in self.scripts]
 
     def effect(self, thread: Thread, kind: str, piece: int, name: str, values: Sequence[int]) -> None:
         """Notes an effect on the world around the unit. `name` is that of a sound or a Lua function."""

@@ -18,6 +18,7 @@ OWN_ID: Final = 1
 OTHER_ID: Final = 2
 UNIT_HEIGHT: Final = 20 * ONE
 _GROUND: Final = 50.0
+OTHER_POSITION: Point = (1040.0, _GROUND, 1060.0)
 
 
 class World:
@@ -36,7 +37,7 @@ class World:
         """The game's frames begin with their call-ins, and end with the threads and the animations."""
         self.sound_count = 0
         self.ground: float = _GROUND
-        self.positions: dict[int, Point] = {OWN_ID: (1000.0, _GROUND, 1000.0), OTHER_ID: (1040.0, _GROUND, 1060.0)}
+        self.positions: dict[int, Point] = {OWN_ID: (1000.0, _GROUND, 1000.0), OTHER_ID: OTHER_POSITION}
         """These are the units that exist, by id."""
         self.heights: dict[int, int] = {OWN_ID: UNIT_HEIGHT, OTHER_ID: UNIT_HEIGHT}
         self.cargo: dict[int, int] = {}

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from cobkit.sim.driver import PlayedUnit, RunOptions, new_life, split_call
+from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.scenario.files import VERSION
 from cobkit.sim.search import Replay, shrink
@@ -19,7 +20,7 @@ def scenarios_of(played: PlayedUnit, replays: list[Replay], options: RunOptions,
     lines = [*header_of(unit, script, path), "", "scenarios:"]
     for replay in replays:
         if not options.call and not replay.is_from_search:
-            replay = shrink(replay, partial(new_life, unit, played.machine))
+            replay = shrink(replay, partial(new_life, unit, Life(unit.machine(), unit.definition)))
         steps = _call_steps(played, options.call) if options.call else _order_steps(replay)
         fault = replay.fault
         lines += [f"  - name: {_quoted(f'{fault.rule}: {fault.message}')}", f"    seed: {replay.seed}"]
