@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 
-from cobkit.base.diagnostics import Diagnostic, did_you_mean, refusal
+from cobkit.base.diagnostics import Diagnostic
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import Settings, normalized
 from cobkit.base.text import StrPath, as_texts
@@ -78,13 +78,7 @@ def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, sc
     """Returns a listing that assembles to the same bytes, or the code of one script."""
     from cobkit.asm import disassembler
 
-    module = _lifted(cob, engine)
-    if script is None:
-        return disassembler.disassemble(module, bool(arrows))
-    names = module.cob.script_names
-    if script not in names:
-        raise refusal("", f"there is no script '{script}'{did_you_mean(script, names)}")
-    return disassembler.disassemble_script(module, names.index(script), bool(arrows))
+    return disassembler.disassemble(_lifted(cob, engine), bool(arrows), script)
 
 
 def decompile(

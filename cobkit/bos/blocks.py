@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.bos.clauses import (
     FOREIGN_ELSE_IFS,
     AssignClause,
@@ -27,6 +27,7 @@ NONE: Final = -1
 """This stands for no clause or no script."""
 
 
+@mypyc_attr(acyclic=True)
 class OpenBlock:
     """This is a `{`, or a script, `if`, `else` or loop that waits for its body. The file counts as a `{` at depth 0."""
 
@@ -96,21 +97,21 @@ class BlockStack:
 class Blocks:
     """This says how a run of clauses nests. Clauses are named by their indexes."""
 
-    def __init__(
-        self, last: list[int], scripts: list[int], problems: list[tuple[int, Problem]], unclosed: int, too_deep: int
-    ) -> None:
-        self.last: Final = last
+    def __init__(self, count: int) -> None:
+        self.last: Final = list(range(count))
         """For each clause, this is the last one of what it opens, or else its own index, or SKIPPED.
 
         An `if` ends before its `else`. What the file leaves open ends at the number of clauses.
         """
-        self.scripts: Final = scripts
+        self.scripts: Final[list[int]] = []
         """These clauses are the heads of scripts."""
-        self.problems: Final = problems
-        self.unclosed: Final = unclosed
+        self.problems: Final[list[tuple[int, Problem]]] = []
+        self.unclosed = NONE
         """This is the outermost clause that the file leaves open, or NONE."""
-        self.too_deep: Final = too_deep
+        self.too_deep = NONE
         """This is the first clause that nests past the limit, or NONE. It is among the problems."""
+        self.has_inner_declaration = False
+        """A declaration stands deeper than the body of a script, so it may be in a branch or a loop."""
 
     def script_at(self, clause: int) -> int:
         """Returns the number of the script that a clause belongs to, or NONE."""
@@ -127,16 +128,16 @@ class _BlockMatcher:
     def __init__(self, clauses: list[Clause], has_syntax_errors: bool) -> None:
         self._clauses = clauses
         self._is_quiet = has_syntax_errors
-        self._last = list(range(len(clauses)))
-        self._scripts: list[int] = []
-        self._problems: list[tuple[int, Problem]] = []
-        self._too_deep = NONE
+        self._blocks = Blocks(len(clauses))
+        self._last = self._blocks.last
         self._stack = BlockStack()
 
     def run(self) -> Blocks:
         stack = self._stack
         for index, clause in enumerate(self._clauses):
             if isinstance(clause, (CallClause, AssignClause, DeclareClause)):
+                if isinstance(clause, DeclareClause) and (stack.top.depth > 2 or stack.top.awaits_body):
+                    self._blocks.has_inner_declaration = True
                 if stack.top.awaits_body:
                     self._end_statement(index)
             elif isinstance(clause, WordClause):
@@ -147,8 +148,8 @@ class _BlockMatcher:
                 self._open(index, "loop")
             elif isinstance(clause, HeaderClause):
                 self._header(index, clause.name)
-        unclosed = self._close(stack.top, 0, len(self._clauses))
-        return Blocks(self._last, self._scripts, self._problems, unclosed, self._too_deep)
+        self._blocks.unclosed = self._close(stack.top, 0, len(self._clauses))
+        return self._blocks
 
     def _word(self, index: int, text: str) -> None:
         top = self._stack.top
@@ -190,13 +191,13 @@ class _BlockMatcher:
             self._close(self._stack.top, 0, index - 1)
             while self._stack.top.depth:
                 self._stack.close_brace()
-        self._scripts.append(index)
+        self._blocks.scripts.append(index)
         self._open(index, "script")
 
     def _open(self, index: int, kind: str) -> None:
         self._stack.open(kind, index)
-        if self._stack.top.depth >= limits.BLOCK_DEPTH and self._too_deep == NONE:
-            self._too_deep = index
+        if self._stack.top.depth >= limits.BLOCK_DEPTH and self._blocks.too_deep == NONE:
+            self._blocks.too_deep = index
             self._report(index, ERROR, "", f"blocks nest deeper than the limit of {limits.BLOCK_DEPTH}")
 
     def _end_statement(self, index: int) -> None:
@@ -233,4 +234,4 @@ class _BlockMatcher:
         self._report(index, severity, rule, message)
 
     def _report(self, index: int, severity: str, rule: str, message: str) -> None:
-        self._problems.append((index, Problem(severity, rule, message)))
+        self._blocks.problems.append((index, Problem(severity, rule, message)))

@@ -41,10 +41,11 @@ _VISIBLE = re.compile(r"[^\n\t]")
 class Line:
     """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
-    __slots__ = ("clauses", "initials", "is_conflict_mark", "tokens")
+    __slots__ = ("clauses", "initials", "is_conflict_mark", "size", "tokens")
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens: Final = tokens
+        self.size: Final = len(tokens)
         self.initials: Final = initials_of(tokens)
         self.is_conflict_mark = False
         """It starts as the lines do that a merge puts around a conflict."""
@@ -89,7 +90,7 @@ def _lex_line(text: str) -> Line:
             tokens.append(token)
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return Line((VERBATIM, text[text.index(".") :]))
-    if text.startswith(_CONFLICT_MARKS):
+    if len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS):
         line = Line(tuple(tokens))
         line.is_conflict_mark = True
         return line

@@ -145,7 +145,7 @@ class _Preprocessor:
         cursor = LineCursor(source, first)
         while cursor.advance():
             line = source.lexed[cursor.line]
-            if not line.initials:
+            if not line.size:
                 continue
             place = first + cursor.line
             swapped = table.swapped(line)

@@ -46,7 +46,7 @@ class Source:
         self.conflict_line = 0
         """This line has the first mark of a merge conflict. It counts from 1, and is 0 if there is none."""
         for line in self.lexed:
-            self.size += len(line.tokens)
+            self.size += line.size
             if line.is_conflict_mark and not self.conflict_line:
                 self.conflict_line = self.lexed.index(line) + 1
         self._check_size(self.size)

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.bos.blocks import NONE, Blocks
 from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, HeaderClause, LabelClause
 from cobkit.generated.constants import CONSTANTS
@@ -13,9 +13,11 @@ VARIABLES: Final = ("local", "static")
 VALUES: Final = ("local", "static", "piece")
 """A name that stands as a value is looked for among these kinds, in this order."""
 
+_KINDS: Final = (*VALUES, "sound", "script", "label")
 _END: Final = 1 << 30
 
 
+@mypyc_attr(acyclic=True)
 class Symbol:
     """This is something that a source declares: a piece, static, local, sound, script or label."""
 
@@ -35,28 +37,37 @@ class Symbol:
         return f"Symbol({self.kind!r}, {self.number}, {self.name!r})"
 
 
+@mypyc_attr(acyclic=True)
+class _Namespace:
+    """This has the symbols of one kind, in one script or in the whole unit, by their names in lower case."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.symbols: dict[str, Symbol] = {}
+
+
 class SymbolTable:
     """This holds the symbols of a unit. Letter case does not count, and the first declaration of a name wins."""
 
     def __init__(self) -> None:
         self.symbols: list[Symbol] = []
         """These are in the order of the text, with those that repeat a name."""
-        self._counts: dict[tuple[str, int], int] = {}
-        self._by_name: dict[tuple[str, int, str], Symbol] = {}
+        self._by_name: dict[str, dict[int, _Namespace]] = {kind: {} for kind in _KINDS}
+        """Each kind has a namespace for the whole unit, under NONE, or one for each script."""
         self._scripts: dict[str, Symbol] = {}
 
     def declare(self, kind: str, name: str, clause: int, script: int = NONE, number: int | None = None) -> Symbol:
         """Adds a symbol and returns it. If `find` then gives another one, the name was taken."""
         owner = _owner(kind, script)
-        count = self._counts.get((kind, owner), 0)
-        self._counts[kind, owner] = count + 1
-        symbol = Symbol(kind, count if number is None else number, name, clause, owner)
+        space = self._namespace(kind, owner)
+        symbol = Symbol(kind, space.count if number is None else number, name, clause, owner)
+        space.count += 1
         self.symbols.append(symbol)
-        self._by_name.setdefault((kind, owner, name.lower()), symbol)
+        space.symbols.setdefault(name.lower(), symbol)
         if kind == "script":
             self._scripts.setdefault(name, symbol)
         elif kind == "label":
-            self._by_name.setdefault((kind, NONE, name.lower()), symbol)
+            self._namespace(kind, NONE).symbols.setdefault(name.lower(), symbol)
         return symbol
 
     def find(self, name: str, kinds: tuple[str, ...], script: int = NONE, clause: int = _END) -> Symbol | None:
@@ -66,12 +77,12 @@ class SymbolTable:
         """
         lower = name.lower()
         for kind in kinds:
-            symbol = self._by_name.get((kind, _owner(kind, script), lower))
+            symbol = self._named(kind, _owner(kind, script), lower)
             if kind == "script":
                 # Scripts whose names differ only in case are different scripts.
                 symbol = self._scripts.get(name, symbol)
             elif kind == "label":
-                symbol = symbol or self._by_name.get((kind, NONE, lower))
+                symbol = symbol or self._named(kind, NONE, lower)
             elif symbol is not None and symbol.clause > clause:
                 continue
             if symbol is not None:
@@ -87,6 +98,17 @@ class SymbolTable:
         if symbol is not None and prefers_constant and symbol.name != name and name in CONSTANTS:
             return None
         return symbol
+
+    def _namespace(self, kind: str, owner: int) -> _Namespace:
+        spaces = self._by_name[kind]
+        space = spaces.get(owner)
+        if space is None:
+            space = spaces[owner] = _Namespace()
+        return space
+
+    def _named(self, kind: str, owner: int, lower: str) -> Symbol | None:
+        space = self._by_name[kind].get(owner)
+        return None if space is None else space.symbols.get(lower)
 
 
 def is_constant_for(name: str, kind: str) -> bool:

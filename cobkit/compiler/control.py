@@ -262,7 +262,7 @@ class _Control:
         if header.parameters:
             self._declare(DeclareClause("var", header.parameters))
         self._body_start = len(self._code)
-        if not out.scope.is_lenient:
+        if self._blocks.has_inner_declaration and not out.scope.is_lenient:
             self._plan_slots(index)
 
     def _begin_script(self, name: str) -> None:

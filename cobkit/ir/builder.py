@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
@@ -140,14 +140,16 @@ class Builder:
                 known = (label for _, label in self._labels) if kind == "label" else (s.name for s in self.scripts)
                 self.error(f"unknown {kind} '{name}'{did_you_mean(name, known)}", name, position)
 
-    def finish(self, version: int, words: list[int] | None = None) -> Cob:
-        """Returns the file, with `words` in place of the code if they are given. Call `link` first."""
+    def finish(self, version: int) -> Cob:
+        """Returns the file. Call `link` first."""
         order = self.table_order()
-        scripts = [script for _, script in sorted(zip(order, self.scripts, strict=True))]
+        scripts = list(self.scripts)
+        for number, script in zip(order, self.scripts):
+            scripts[number] = script
         for number, entry in self._entries.items():
             if number < len(scripts):
                 scripts[number] = Script(scripts[number].name, entry)
-        code = struct.pack(f"<{len(self.code)}i", *(words or self.code))
+        code = struct.Struct(f"<{len(self.code)}i").pack(*self.code)
         sounds = tuple(self.sounds) if version == SOUND_VERSION else ()
         parts = self._layout.parts
         layout = self._layout._replace(
@@ -156,8 +158,7 @@ class Builder:
             pointers=tuple(self._pointers.items()),
         )
         cob = Cob(version, tuple(scripts), tuple(self.pieces), sounds, self.static_count, code, self._field5, layout)
-        for message in self._excesses(cob):
-            self.error(message)
+        self._check_size(cob)
         return cob
 
     def check(self, cob: Cob, engine: Engine, is_deliberate: Callable[[int], bool] = lambda _: False) -> None:
@@ -182,9 +183,12 @@ class Builder:
             self._order = ()
         return [*self._order, *range(len(self._order), len(self.scripts))]
 
-    def _excesses(self, cob: Cob) -> Iterator[str]:
+    def _check_size(self, cob: Cob) -> None:
         names = [*self.pieces, *self.sounds, *[script.name for script in self.scripts]]
-        spelled = sum(map(len, names))
+        spelled = longest = 0
+        for name in names:
+            spelled += len(name)
+            longest = max(longest, len(name))
         is_small = cob.layout.parts == USUAL_PARTS and len(cob.code) + spelled + 9 * len(names) < limits.COB_BYTES // 2
         for what, count, limit in (
             ("words of code", len(self.code), limits.CODE_WORDS),
@@ -192,12 +196,12 @@ class Builder:
             ("pieces", len(self.pieces), limits.TABLE_ENTRIES),
             ("sounds", len(self.sounds), limits.TABLE_ENTRIES),
             ("static variables", self.static_count, limits.STATICS),
-            ("bytes in one name", max(map(len, names), default=0), limits.NAME_BYTES),
+            ("bytes in one name", longest, limits.NAME_BYTES),
             ("bytes of names", spelled, limits.COB_BYTES),
             ("bytes in the binary", 0 if is_small else len(cob.to_bytes()), limits.COB_BYTES),
         ):
             if count > limit:
-                yield f"there are {count} {what}; the limit is {limit}"
+                self.error(f"there are {count} {what}; the limit is {limit}")
 
 
 def _unheard(problem: Problem, position: int | None) -> None:
