@@ -8,7 +8,7 @@ It adds no parentheses. The tree holds a Group wherever they are needed.
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.bos import ast
 from cobkit.bos.ast import ExprNode, Node, StmtNode
 from cobkit.generated.forms import FORMS, INFIX
@@ -27,9 +27,9 @@ def print_node(node: Node) -> str:
         printer.expression(node)
         return "".join(printer.parts)
     if isinstance(node, ast.SourceFile):
-        return print_lines(node.statements)[0][:-1]
+        return print_statements(node.statements)[:-1]
     assert isinstance(node, StmtNode)
-    return print_lines((node,))[0][:-1]
+    return print_statements((node,))[:-1]
 
 
 def print_head(node: StmtNode) -> str:
@@ -39,17 +39,18 @@ def print_head(node: StmtNode) -> str:
     return "".join(printer.parts)
 
 
+def print_statements(statements: tuple[StmtNode, ...]) -> str:
+    """Returns the text of statements, ending with a line end."""
+    return _Printer().statements(statements)
+
+
 def print_lines(statements: tuple[StmtNode, ...]) -> tuple[str, list[int]]:
-    """Returns the text of statements, ending with a line end, and the `position` of the statement on each line."""
-    printer = _Printer()
-    printer.statements(statements)
-    parts = printer.parts
-    if parts:
-        parts[0] = ""
-        parts.append("\n")
-    return "".join(parts), printer.positions
+    """Returns what `print_statements` does, and the `position` of the statement on each line."""
+    positions: list[int] = []
+    return _Printer(positions).statements(statements), positions
 
 
+@mypyc_attr(acyclic=True)
 class _Level:
     """These statements are being printed. Blocks nest too deeply for recursion, so the printer has a stack of these."""
 
@@ -62,13 +63,13 @@ class _Level:
 
 
 class _Printer:
-    def __init__(self) -> None:
+    def __init__(self, positions: list[int] | None = None) -> None:
         self.parts: list[str] = []
-        self.positions: list[int] = []
+        self._positions = positions
         self._levels: list[_Level] = []
 
-    def statements(self, statements: tuple[StmtNode, ...]) -> None:
-        levels = self._levels
+    def statements(self, statements: tuple[StmtNode, ...]) -> str:
+        parts, levels = self.parts, self._levels
         levels.append(_Level(statements, 0, None, False))
         while levels:
             level = levels[-1]
@@ -81,7 +82,9 @@ class _Printer:
             node = level.statements[level.index]
             level.index += 1
             self._start_line(level.depth, node.position)
-            if not level.is_else:
+            if isinstance(node, ast.Verbatim) and not level.is_else:
+                parts.append(node.text)
+            elif not level.is_else:
                 self._statement(node, level.depth)
             elif isinstance(node, ast.If):
                 self.parts.append("else ")
@@ -89,10 +92,15 @@ class _Printer:
             else:
                 self.parts.append("else")
                 self._body(node, level.depth)
+        if parts:
+            parts[0] = ""
+            parts.append("\n")
+        return "".join(parts)
 
     def _start_line(self, depth: int, position: int) -> None:
         self.parts.append(_LINE_STARTS[min(depth, _DEEPEST_INDENT)])
-        self.positions.append(position)
+        if self._positions is not None:
+            self._positions.append(position)
 
     def _statement(self, node: StmtNode, depth: int) -> None:
         self.head(node)
@@ -111,7 +119,11 @@ class _Printer:
             self._body(node.body, depth)
 
     def _body(self, body: StmtNode, depth: int) -> None:
-        self._levels.append(_Level((body,), depth if isinstance(body, ast.Block) else depth + 1, None, False))
+        if isinstance(body, ast.Block):
+            self._start_line(depth, body.position)
+            self._statement(body, depth)
+        else:
+            self._levels.append(_Level((body,), depth + 1, None, False))
 
     def head(self, node: StmtNode) -> None:
         parts = self.parts

@@ -5,132 +5,186 @@
 from __future__ import annotations
 
 from cobkit.base.light_typing import Final
+from cobkit.base.memo import remember
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
 from cobkit.decompiler.names import SIGNAL
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
-from cobkit.ir.kinds import STATIC, Owned, owned
-from cobkit.ir.nodes import Expr, Function, Module, Statement
+from cobkit.generated.roles import ROLES
+from cobkit.ir.kinds import STATIC, Owned
+from cobkit.ir.nodes import Expr, Function, Module, Pattern
 
 _NOT: Final = opcodes.LOGICAL_NOT.word
 _EQUAL: Final = opcodes.EQUAL.word
 _NOT_EQUAL: Final = opcodes.NOT_EQUAL.word
 _ADD: Final = opcodes.ADD.word
 _SUB: Final = opcodes.SUB.word
+_LOCAL: Final = 0
+"""In a note, this stands for the function that has the statement."""
+
+CLUE_BITS: Final = {
+    text: 1 << number
+    for number, text in enumerate(dict.fromkeys([text for role in ROLES for text in role.clues + role.unless]))
+}
+"""Each clue that a role asks about, such as `set in fire or shot`, is one bit."""
+
+
+def _bits_by_use() -> dict[tuple[str, str], int]:
+    found: dict[tuple[str, str], int] = {}
+    for text, bit in CLUE_BITS.items():
+        use, _, places = text.partition(" in ")
+        for place in places.split(" or "):
+            found[use, place] = found.get((use, place), 0) | bit
+    return found
+
+
+_BITS: Final = _bits_by_use()
+"""These are under a use and its place. An empty place stands for any."""
+_PLACES: Final = {place for _, place in _BITS}
+
+
+def clues_of(use: str, place: str) -> int:
+    """Returns the bits of the clues that a use in a place gives."""
+    return _BITS.get((use, place), 0) | _BITS.get((use, ""), 0)
 
 
 class Usage:
     """A Usage holds the clues to one variable or signal."""
 
     def __init__(self) -> None:
-        self.clues: set[tuple[str, str]] = set()
-        """Each is a use and its place."""
+        self.clues = 0
         self.copies: list[tuple[Owned, str]] = []
         """It is set to the values of these statics, each in a place."""
         self.functions: list[Function] = []
         """These use it. For a signal, these set it as their mask."""
 
-    def add_function(self, function: Function) -> None:
-        """Notes a function. They come in the order of the code."""
-        if not self.functions or self.functions[-1] is not function:
-            self.functions.append(function)
+
+class _Note:
+    """A note is what a statement tells about a variable or a signal in it."""
+
+    def __init__(self, owner: int, number: int, is_user: bool) -> None:
+        self.owner = owner
+        self.number = number
+        self.is_user = is_user
+        """The statement's function is one of the usage's."""
+        self.clues = 0
+        self.copied: Owned | None = None
 
 
 def find_usages(module: Module, parameters: dict[int, Items]) -> dict[Owned, Usage]:
     """Returns the clues to each variable and signal that the code uses."""
-    finder = _ClueFinder(module)
+    engine = module.decoder.engine_name
+    usages: dict[Owned, Usage] = {}
     for function in module.functions:
-        finder.read(function, parameters[function.start])
-    return finder.usages
-
-
-class _ClueFinder:
-    def __init__(self, module: Module) -> None:
-        self.usages: dict[Owned, Usage] = {}
-        self._engine = module.decoder.engine_name
-        self._callins = ENGINE_CALLINS[self._engine]
-        self._parameters: Items = ()
-        self._place = ""
-
-    def read(self, function: Function, parameters: Items) -> None:
-        callin = self._callins.get(function.name)
-        self._parameters = parameters
-        self._place = (callin.role if callin else "") or function.name[:1].upper() + function.name[1:]
+        reader: _ClueReader | None = None
         for statement in function.statements:
-            if statement.op.takes_signals and statement.is_tree:
-                self._read_signals(statement, function)
-            elif statement.has_variables and statement.is_tree:
-                self._read_variables(statement, function)
+            if (statement.has_variables or statement.op.takes_signals) and statement.is_tree:
+                reader = reader or _reader_for(engine, function.name, parameters[function.start])
+                for note in reader.read(statement.pattern):
+                    _add_note(usages, note, function, reader.place)
+    return usages
 
-    def _usage(self, subject: Owned) -> Usage:
-        usage = self.usages.get(subject)
-        if usage is None:
-            usage = self.usages[subject] = Usage()
-        return usage
 
-    def _note(self, usage: Usage, use: str) -> None:
-        usage.clues.add((use, self._place))
+def _add_note(usages: dict[Owned, Usage], note: _Note, function: Function, place: str) -> None:
+    subject = (function.start if note.owner == _LOCAL else note.owner, note.number)
+    usage = usages.get(subject)
+    if usage is None:
+        usage = usages[subject] = Usage()
+    usage.clues |= note.clues
+    if note.copied is not None:
+        usage.copies.append((note.copied, place))
+    if note.is_user and not (usage.functions and usage.functions[-1] is function):
+        usage.functions.append(function)
 
-    def _variable_usage(self, function: Function, node: Expr) -> Usage:
-        usage = self._usage(owned(function, node))
-        usage.add_function(function)
-        return usage
 
-    def _read_signals(self, statement: Statement, function: Function) -> None:
-        for node in statement.nodes:
+_READERS: Final[dict[tuple[str, str, Items], _ClueReader]] = {}
+
+
+def _reader_for(engine: str, script: str, parameters: Items) -> _ClueReader:
+    callin = ENGINE_CALLINS[engine].get(script)
+    place = (callin.role if callin else "") or script[:1].upper() + script[1:]
+    key = (engine, place if place in _PLACES else "", parameters)
+    return _READERS.get(key) or remember(_READERS, key, _ClueReader(engine, key[1], parameters))
+
+
+class _ClueReader:
+    """A reader serves all scripts that are the same place to the roles, and have the same parameters."""
+
+    def __init__(self, engine: str, place: str, parameters: Items) -> None:
+        self.place = place
+        self._engine = engine
+        self._parameters = parameters
+
+    def read(self, pattern: Pattern) -> list[_Note]:
+        notes: list[_Note] | None = pattern.notes.get(self)
+        if notes is None:
+            nodes = pattern.nodes
+            notes = self._read_signals(nodes) if nodes[-1].op.takes_signals else self._read_variables(pattern)
+            pattern.notes[self] = notes
+        return notes
+
+    def _note(self, note: _Note, use: str) -> None:
+        note.clues |= clues_of(use, self.place)
+
+    def _read_signals(self, nodes: list[Expr]) -> list[_Note]:
+        is_sent = nodes[-1].opcode.does == "signal"
+        notes: list[_Note] = []
+        for node in nodes:
             # A number with several bits is several signals, and has no one name.
             if node.op.is_constant and node.operand > 0 and node.operand & (node.operand - 1) == 0:
-                usage = self._usage((SIGNAL, node.operand))
-                if statement.opcode.does == "signal":
-                    self._note(usage, "sent")
-                else:
-                    self._note(usage, "set as mask")
-                    usage.add_function(function)
+                notes.append(_Note(SIGNAL, node.operand, not is_sent))
+                self._note(notes[-1], "sent" if is_sent else "set as mask")
+        return notes
 
-    def _read_variables(self, statement: Statement, function: Function) -> None:
-        root = statement.nodes[-1]
-        for node in statement.nodes:
+    def _read_variables(self, pattern: Pattern) -> list[_Note]:
+        nodes = pattern.nodes
+        root = nodes[-1]
+        notes: list[_Note] = []
+        for node in nodes:
             arguments = node.arguments
             for place, argument in enumerate(arguments):
                 if not argument.op.variable_kind or self._parameter(argument):
                     continue
-                usage = self._variable_usage(function, argument)
-                self._note(usage, "read")
+                note = _variable_note(argument)
+                notes.append(note)
+                self._note(note, "read")
                 if (node.op.word == _EQUAL or node.op.word == _NOT_EQUAL) and _are_variables(arguments):
-                    self._note(usage, "compared")
-                if statement.flow == "branch":
-                    self._note(usage, "tested")
+                    self._note(note, "compared")
+                if pattern.flow == "branch":
+                    self._note(note, "tested")
                 elif node is root:
                     is_answer = self._parameter(root) != "" and self._parameters[root.operand][1] == "piece"
-                    self._note(usage, "answered" if is_answer else "passed to " + root.op.name)
+                    self._note(note, "answered" if is_answer else "passed to " + root.op.name)
                     if root.op.has_measures and len(arguments) == len(root.op.kinds):
-                        self._note(usage, f"passed to {root.op.name} as {root.opcode.pops[place][0]}")
+                        self._note(note, f"passed to {root.op.name} as {root.opcode.pops[place][0]}")
         if root.op.variable_kind and root.arguments and not self._parameter(root):
-            self._read_store(statement, self._variable_usage(function, root))
+            notes.append(_variable_note(root))
+            self._read_store(nodes, notes[-1])
+        return notes
 
-    def _read_store(self, statement: Statement, usage: Usage) -> None:
-        root = statement.nodes[-1]
+    def _read_store(self, nodes: list[Expr], note: _Note) -> None:
+        root = nodes[-1]
         value = root.arguments[0]
-        self._note(usage, "set")
+        self._note(note, "set")
         if value.op.is_constant:
             number = value.operand
-            self._note(usage, "set to 0" if number == 0 else "set to 1" if number == 1 else "set to another number")
+            self._note(note, "set to 0" if number == 0 else "set to 1" if number == 1 else "set to another number")
             return
-        self._note(usage, "computed")
+        self._note(note, "computed")
         if value.op.variable_kind == "static":
-            usage.copies.append(((STATIC, value.operand), self._place))
+            note.copied = (STATIC, value.operand)
         if value.arguments and value.arguments[0].variable == root.variable:
             if value.op.word == _NOT:
-                self._note(usage, "toggled")
+                self._note(note, "toggled")
             elif (value.op.word == _ADD or value.op.word == _SUB) and value.arguments[-1].literal == 1:
-                self._note(usage, "stepped")
-        for node in statement.nodes:
+                self._note(note, "stepped")
+        for node in nodes:
             source = self._source(node) if node is not root else ""
             if source:
-                self._note(usage, "computed from " + source)
+                self._note(note, "computed from " + source)
                 if node is value:
-                    self._note(usage, "set from " + source)
+                    self._note(note, "set from " + source)
 
     def _parameter(self, node: Expr) -> str:
         """Returns the name of the call-in's parameter that an instruction loads or stores, or nothing."""
@@ -146,6 +200,10 @@ class _ClueFinder:
         if node.op.variable_kind == "local" and 0 <= node.operand < len(self._parameters):
             return self._parameter(node) or "argument"
         return ""
+
+
+def _variable_note(node: Expr) -> _Note:
+    return _Note(_LOCAL if node.op.variable_kind == "local" else STATIC, node.operand, True)
 
 
 def _are_variables(sides: list[Expr]) -> bool:

@@ -6,13 +6,15 @@ from __future__ import annotations
 
 from functools import cache
 
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Flag
-from cobkit.bos.ast import ExprNode, Name, Number
 from cobkit.cob.constants import named_port
 from cobkit.decompiler.literals import literals_for
 from cobkit.decompiler.names import Names
 from cobkit.generated.constants import CONSTANTS, FLAGS
 from cobkit.ir.kinds import PLAIN
+
+_CONSTANTS: Final = set(CONSTANTS)
 
 
 class ConstantWriter:
@@ -21,10 +23,11 @@ class ConstantWriter:
     def __init__(self, engine: str, names: Names, linear: float, angular: float, uses_macros: bool) -> None:
         self.distances = literals_for("distance", linear)
         self.angles = literals_for("angle", angular)
-        self.pieces: list[ExprNode] = [Name(name) for name in names.pieces]
         self.macros: dict[str, str] = {}
         """These are the effects named so far, each with the text of its macro, or nothing if it is a plain constant."""
-        self.hidden = {name for name in names.pieces if name in CONSTANTS}
+        self.is_particular = False
+        """Since this was last cleared, a number was written in a way that depends on the file's names."""
+        self._hidden = {name for name in names.pieces if name in _CONSTANTS}
         """Pieces have the exact names of these built-in constants."""
         self._engine = engine
         self._names = names
@@ -32,36 +35,44 @@ class ConstantWriter:
         self._flags = _flags_of(engine)
         self._lower_names = {name.lower() for name in [*names.pieces, *names.statics]}
         self._lower_names.update([name.lower() for group in names.locals.values() for name in group])
+        truths = [self._built_in_name(value, "truth", True).lower() for value in (0, 1)]
+        self.hides_constants = bool(self._hidden) or not self._lower_names.isdisjoint(truths)
+        """Its names hide built-in ones even where `is_particular` does not tell of that."""
 
-    def write(self, value: int, kind: str, is_whole: bool, is_stored: bool) -> ExprNode:
+    def write(self, value: int, kind: str, is_whole: bool, is_stored: bool) -> str:
         """Returns the text of a number.
 
         `is_whole` tells that it is an operand by itself, not part of a formula. `is_stored` tells that it stands in
         an assignment.
         """
         if kind == "angle" or kind == "distance":
-            literal = (self.angles if kind == "angle" else self.distances).number(value)
+            literal = (self.angles if kind == "angle" else self.distances).text(value)
             # Inside a formula, a small or round number is more likely a count than a measure.
-            if is_whole or "." not in literal.text or (abs(value) > 1024 and value % 1000 != 0):
+            if is_whole or "." not in literal or (abs(value) > 1024 and value % 1000 != 0):
                 return literal
         elif kind == "piece":
-            if 0 <= value < len(self.pieces):
-                return self.pieces[value]
+            self.is_particular = True
+            if 0 <= value < len(self._names.pieces):
+                return self._names.pieces[value]
         elif kind == "signal":
+            self.is_particular = True
             if value in self._names.signals:
-                return Name(self._names.signals[value])
+                return self._names.signals[value]
         elif kind != PLAIN:
             name = self._built_in_name(value, kind, is_whole)
             # Where a constant of its kind belongs, as a port does after `get`, only the same letter case hides it.
             belongs = kind != "truth" and (not is_stored or (kind == "port" and not is_whole))
-            is_hidden = name in self.hidden if belongs else name.lower() in self._lower_names
+            is_hidden = name in self._hidden if belongs else name.lower() in self._lower_names
+            if kind == "sfx" or (name and not belongs and kind != "truth"):
+                self.is_particular = True
             # An effect's name stands either for its number or for its macro, in all of one file.
             if name and not is_hidden and not (kind == "sfx" and self.macros.setdefault(name, "")):
-                return Name(name)
-        return Number(str(value))
+                return name
+        return str(value)
 
     def effect_macro(self, left: int, right: int) -> str:
         """Returns the name that cobkit's header gives to a formula such as `SFXTYPE_POINTBASED | 2`, or nothing."""
+        self.is_particular = True
         base, effect = self._flags["sfx"].get(left), self._flags["sfx"].get(left | right)
         if not self._uses_macros or base is None or effect is None or not base.base or effect.base or right >= left:
             return ""

@@ -7,17 +7,17 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from cobkit.base import limits
 from cobkit.base.light_typing import Final
+from cobkit.base.memo import remember
 from cobkit.base.settings import format_scale
-from cobkit.bos.ast import Number
 from cobkit.bos.numbers import as_float32
 from cobkit.generated.profiles import USUAL_SCALES
 from cobkit.ir.kinds import typed_leaves
 from cobkit.ir.nodes import Module
 
 _BRACKETS: Final = {"distance": "[]", "angle": "<>"}
-_MOST_DECIMALS: Final = 8
+_POWERS: Final = [10**digits for digits in range(9)]
+"""A literal has at most eight decimals."""
 _SAMPLE: Final = 24
 _CLEAR_WIN: Final = 0.85
 
@@ -30,36 +30,43 @@ class Literals:
         self.scale_text = format_scale(scale)
         self._brackets = _BRACKETS[kind]
         self._stored_scale = as_float32(scale)
-        self._known: dict[int, Number] = {}
+        self._texts: dict[int, str] = {}
+        self._decimals: dict[int, int] = {}
 
-    def number(self, value: int) -> Number:
+    def text(self, value: int) -> str:
         """Returns the literal with the fewest decimals that compiles to a value, or else the plain number."""
-        number = self._known.get(value)
-        if number is None:
-            if len(self._known) >= limits.CACHE_ENTRIES:
-                self._known.clear()
-            number = self._known[value] = Number(self._shortest(value))
-        return number
+        return self._texts.get(value) or remember(self._texts, value, self._shortest(value))
 
-    def decimals(self, value: int) -> int:
-        """Returns how many decimals the literal of a value has."""
-        text = self.number(value).text
-        point = text.find(".")
-        return len(text) - point - 2 if point >= 0 else 0
+    def decimals(self, size: int) -> int:
+        """Returns how many decimals the literal of a number that is not negative has."""
+        digits = self._decimals.get(size)
+        return remember(self._decimals, size, self._fewest_decimals(size)) if digits is None else digits
+
+    def _fewest_decimals(self, size: int) -> int:
+        for digits, power in enumerate(_POWERS):
+            if self._units(size, power) >= 0:
+                return digits
+        return 0
 
     def _shortest(self, value: int) -> str:
-        size = abs(value)
-        # The compiler truncates, so the value is the low end of its range. A rounding error may put it one step higher.
-        low = size / self._stored_scale
-        power = 1
-        for digits in range(_MOST_DECIMALS + 1):
-            first = math.ceil(low * power - 1e-6)
-            for units in range(first, first + 2):
-                if int(units / power * self._stored_scale) == size:
-                    text = f"{units // power}.{str(units % power).zfill(digits)}" if digits else str(units)
-                    return f"{self._brackets[0]}{'-' if value < 0 else ''}{text}{self._brackets[1]}"
-            power *= 10
-        return str(value)
+        digits = self._fewest_decimals(abs(value))
+        units = self._units(abs(value), _POWERS[digits])
+        if units < 0:
+            return str(value)
+        text = str(units)
+        if digits:
+            text = text if len(text) > digits else text.zfill(digits + 1)
+            text = f"{text[:-digits]}.{text[-digits:]}"
+        return f"{self._brackets[0]}{'-' if value < 0 else ''}{text}{self._brackets[1]}"
+
+    def _units(self, size: int, power: int) -> int:
+        """Returns the least number that compiles to a size once it is divided by a power of ten, or else -1."""
+        # The compiler truncates, so the size is the low end of its range. A rounding error may put it one step higher.
+        first = math.ceil(size / self._stored_scale * power - 1e-6)
+        for units in range(first, first + 2):
+            if size <= units / power * self._stored_scale < size + 1:
+                return units
+        return -1
 
 
 @lru_cache(16)
@@ -107,4 +114,6 @@ def _roundest(values: set[int], kind: str) -> float:
         if total < enough:
             # With numbers that are round at no scale, one wins by chance; the commonest must be clearly beaten.
             best, enough = scale, _CLEAR_WIN * total if scale == scales[0] else float(total)
+        if not enough:
+            break
     return best

@@ -9,28 +9,21 @@ from functools import lru_cache
 
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
-from cobkit.decompiler.clues import Usage, find_usages
+from cobkit.decompiler.clues import CLUE_BITS, Usage, clues_of, find_usages
 from cobkit.decompiler.names import SIGNAL
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.roles import ROLES
 from cobkit.ir.kinds import STATIC, Owned
 from cobkit.ir.nodes import Module
 
-Clue = tuple[str, str]
-"""A clue is a use and its place. In a role, an empty place stands for any."""
-
 _SCRIPT: Final = "{script}"
 
 
-def _alternatives(text: str) -> set[Clue]:
-    use, _, places = text.partition(" in ")
-    return {(use, place) for place in places.split(" or ")}
+def _bits(clues: tuple[str, ...]) -> int:
+    return sum({CLUE_BITS[text] for text in clues})
 
 
-_ROLES: Final = [
-    (role.of, role.name, [_alternatives(text) for text in role.clues], [_alternatives(text) for text in role.unless])
-    for role in ROLES
-]
+_ROLES: Final = [(role.of, role.name, _bits(role.clues), _bits(role.unless)) for role in ROLES]
 
 
 def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]:
@@ -38,13 +31,14 @@ def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]
     usages = find_usages(module, parameters)
     names: dict[Owned, str] = {}
     # A variable may be named after a static that it copies, so those that copy none come first.
-    for subject in [s for s in usages if not usages[s].copies] + [s for s in usages if usages[s].copies]:
-        usage = usages[subject]
+    ordered = [item for item in usages.items() if not item[1].copies]
+    ordered += [item for item in usages.items() if item[1].copies]
+    for subject, usage in ordered:
         for source, place in usage.copies:
             if source in names:
-                usage.clues.add(("set from " + names[source], place))
+                usage.clues |= clues_of("set from " + names[source], place)
         kind = "signal" if subject[0] == SIGNAL else "static" if subject[0] == STATIC else "local"
-        name = _first_role(kind, frozenset(usage.clues), len(usage.functions) == 1)
+        name = _first_role(kind, usage.clues, len(usage.functions) == 1)
         if name.endswith(_SCRIPT):
             name = name.replace(_SCRIPT, usage.functions[0].name.upper())
         if name:
@@ -53,12 +47,11 @@ def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]
 
 
 @lru_cache(4096)
-def _first_role(kind: str, clues: frozenset[Clue], has_one_script: bool) -> str:
+def _first_role(kind: str, clues: int, has_one_script: bool) -> str:
     """Returns the name that the first fitting role gives, or nothing. A game's units repeat their clues."""
-    known = {*clues, *[(use, "") for use, _ in clues]}
     for of, name, needed, barred in _ROLES:
         if of == kind and (has_one_script or not name.endswith(_SCRIPT)):
-            if all([known & wanted for wanted in needed]) and not any([known & unwanted for unwanted in barred]):
+            if clues & needed == needed and not clues & barred:
                 return name
     return ""
 

@@ -20,7 +20,7 @@ from cobkit.bos.ast import (
     StmtNode,
     Verbatim,
 )
-from cobkit.bos.printer import print_lines
+from cobkit.bos.printer import print_lines, print_statements
 from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
 from cobkit.decompiler.constants import ConstantWriter
@@ -68,7 +68,6 @@ class DecompiledUnit:
         notation: Notation,
         tree: SourceFile,
         text: str,
-        positions: list[int],
         unstructured: tuple[str, ...],
         is_ordinary: bool,
     ) -> None:
@@ -77,13 +76,20 @@ class DecompiledUnit:
         self.linear_scale = notation.linear
         self.angular_scale = notation.angular
         self.tree = tree
+        """Its blocks are nodes, but most statements in them are finished lines of text."""
         self.text = text
-        self.positions = positions
-        """These are the positions of the code behind each line of the text, or -1."""
+        self._positions: list[int] | None = None
         self.unstructured = unstructured
         """These scripts have a `goto` or an `__asm`."""
         self.is_ordinary = is_ordinary
         """All of its code is what a compiler makes of plain BOS."""
+
+    @property
+    def positions(self) -> list[int]:
+        """Returns the position of the code behind each line of the text, or -1."""
+        if self._positions is None:
+            self._positions = print_lines(self.tree.statements)[1]
+        return self._positions
 
 
 def write_source(module: Module, notation: Notation, levels: dict[int, int]) -> DecompiledUnit:
@@ -100,13 +106,13 @@ def write_source(module: Module, notation: Notation, levels: dict[int, int]) -> 
         writer.write_empty(script)
 
     scripts = tuple(writer.items)
-    code, positions = print_lines(scripts)
+    code = print_statements(scripts)
     declarations = tuple(_head(module, notation, order, code, writer))
-    head, head_positions = print_lines(declarations)
+    head = print_statements(declarations)
     tree = SourceFile(declarations + scripts)
     unstructured = tuple(writer.unstructured)
     is_ordinary = writer.is_ordinary and not unstructured and written == len(order)
-    return DecompiledUnit(module, notation, tree, head + code, head_positions + positions, unstructured, is_ordinary)
+    return DecompiledUnit(module, notation, tree, head + code, unstructured, is_ordinary)
 
 
 def _head(module: Module, notation: Notation, order: list[int], code: str, writer: _ScriptWriter) -> list[StmtNode]:
@@ -178,7 +184,7 @@ class _ScriptWriter:
         own = self._own_nodes(function, labels, level)
         while True:
             parameters = self._parameter_names(function, own, labels)
-            structurer = Structurer(function, own, labels, level, self._listing)
+            structurer = Structurer(function, own, labels, level, self._statements, self._listing)
             body = structurer.nest(len(parameters))
             needed = {at for at in structurer.gotos if function.start <= at <= function.code_end}
             if needed <= labels:
@@ -258,7 +264,7 @@ class _ScriptWriter:
         if not statements or statements[-1].flow != "return" or not statements[-1].is_tree:
             return True
         if is_rough or isinstance(body[-1], Label):
-            return function.code_end in function.targets or not isinstance(body[-1], (CallStmt, KeywordStmt))
+            return function.code_end in function.targets or not isinstance(body[-1], (Verbatim, CallStmt, KeywordStmt))
         if function.code_end not in function.targets:
             return False
         reached = stack_depths(function)[0]

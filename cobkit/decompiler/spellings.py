@@ -37,8 +37,8 @@ class Spelling:
         self.is_new = form.keyword in _SCRIPTOR_LACKS or form.keyword.startswith("__")
         """Scriptor cannot read it."""
         self.takes = len(meaning.stack)
-        self.zeros = [index for index, (slot, _) in enumerate(meaning.stack) if slot == LEFT_OUT]
-        """It leaves these stack operands out, so they must be 0. A list that it leaves out must be empty."""
+        self.zeros = sum([1 << index for index, (slot, _) in enumerate(meaning.stack) if slot == LEFT_OUT])
+        """It leaves the stack operands with these bits out, so they must be 0, or a list that is empty."""
         self.needs_quotes = "sound" in op.inline and meaning is not form.meanings[-1]
         """Only its quotes tell the sound from the other operand."""
         slots: dict[int, Slot] = {}
@@ -47,6 +47,10 @@ class Spelling:
         for index, slot in enumerate(meaning.inline):
             slots[slot] = Slot(op.inline[index], index + 1)
         self.slots = [slots[slot] for slot in range(len(form.slots))]
+        self.texts = (form.template + ";").split("{}")
+        """In a statement, these stand before, between and after the slots."""
+        self.is_simple = not any([slot.is_tight for slot in self.slots]) and "sound" not in op.inline
+        """Any name or number can stand in each slot as it is."""
 
 
 _KNOWN: Final[dict[Op, list[Spelling]]] = {}

@@ -4,8 +4,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from cobkit.asm.disassembler import label_name
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
@@ -13,62 +11,62 @@ from cobkit.bos.ast import (
     Assign,
     Axis,
     Binary,
+    Block,
     CallExpr,
     CallStmt,
     ExprNode,
     Group,
+    If,
     Increment,
+    KeywordStmt,
     Name,
     Number,
     StmtNode,
     String,
     Unary,
+    Verbatim,
 )
+from cobkit.bos.printer import print_head
 from cobkit.cob.container import numbered_name
-from cobkit.cob.decoder import INNER_REFERENCE, PORT, VARIABLE, Op
+from cobkit.cob.decoder import PORT, VARIABLE, Op
 from cobkit.cob.instructions import AXES
 from cobkit.decompiler.constants import ConstantWriter
 from cobkit.decompiler.names import Names
 from cobkit.decompiler.parentheses import Run, join
-from cobkit.decompiler.spellings import Spelling, spellings_of
+from cobkit.decompiler.spellings import Slot, Spelling, spellings_of
 from cobkit.generated import opcodes
-from cobkit.ir.kinds import PLAIN, STATIC, Owned, operand_kinds
-from cobkit.ir.nodes import Expr, Function, Module, Statement
+from cobkit.ir.kinds import MEASURES, PLAIN, STATIC, Owned, operand_kinds
+from cobkit.ir.nodes import IRREGULAR, Expr, Function, Module, Pattern, Statement
 
 _MOST_NODES: Final = 400
 _MOST_REGROUPED_NODES: Final = 200
 """In a longer statement, the compiler does not look for Scriptor's grouping."""
 _DEEPEST: Final = limits.EXPRESSION_DEPTH // 3
 _HIGHEST_NUMBERED: Final = 999_999_999
-_AXES: Final[list[ExprNode]] = [Axis(text) for text in AXES]
+_AXES: Final = list(AXES)
 _TRUTH: Final = ["truth"]
 _SIGNAL: Final = ["signal"]
-_OWN_TO_A_FILE: Final = VARIABLE | PORT | INNER_REFERENCE
 _OR: Final = opcodes.BITWISE_OR.word
 _DISCARD: Final = opcodes.POP_STACK.word
+_TEST: Final = opcodes.JUMP_IF_FALSE.word
+_JUMP: Final = opcodes.JUMP.word
+_MOST_LEFT_OUT: Final = 32
+"""No spelling leaves out an operand that comes later than this."""
+_GAP: Final = Name("\0")
+_GOTO: Final = KeywordStmt("goto")
+_NO_BODY: Final = Block(())
 
 
 class _Inexpressible(Exception):
     pass
 
 
-class _KnownCall:
-    def __init__(self, spelling: Spelling, call: CallExpr) -> None:
-        self.spelling = spelling
-        self.call = call
+class _Template:
+    """A template is the text of a pattern, with gaps for the operands that follow its last opcode."""
 
-
-@lru_cache(16)
-def _known_calls(engine: str, linear: float, angular: float) -> dict[tuple[int, ...], _KnownCall]:
-    """Returns the calls that were written with these settings, by their words up to the last opcode."""
-    return {}
-
-
-def _has_plain_operands(op: Op) -> bool:
-    """Tells whether the text of an instruction's stack operands, if they are constants, is the same in every file."""
-    if op.count_at or op.takes_signals or op.flow == "branch" or op.word == _DISCARD or "sound" in op.inline:
-        return False
-    return all([kind in (PLAIN, "angle", "distance", "explode") for kind in op.kinds])
+    def __init__(self, texts: list[str], gaps: list[Slot]) -> None:
+        self.texts = texts
+        self.gaps = gaps
 
 
 class StatementWriter:
@@ -80,16 +78,16 @@ class StatementWriter:
         self._names = names
         self._kinds = kinds
         self._constants = constants
-        self._scripts: list[ExprNode] = [Name(name) for name in names.scripts]
-        self._statics: list[ExprNode] = [Name(name) for name in names.statics]
         self._sounds = _sound_operands(module.cob.sound_names)
-        # The calls are shared with other files, so they must not depend on this one's names.
-        shared = _known_calls(self._engine, constants.distances.scale, constants.angles.scale)
-        self._calls = {} if constants.hidden else shared
+        self._scales = f"{constants.distances.scale_text} {constants.angles.scale_text}"
+        self._static_keys = self._variable_keys(STATIC, names.statics)
         self._start = 0
-        self._locals: list[ExprNode] = []
+        self._locals: list[str] = []
+        self._local_keys: list[str] = []
+        self._position = 0
+        """The statement that is being written starts here."""
         self._nodes: list[Expr] = []
-        """These are the nodes of the statement that is being written."""
+        """These are the nodes of its pattern."""
         self.declared = 0
         """So many of the function's locals are declared before the next statement."""
         self.uses_undeclared = False
@@ -98,23 +96,34 @@ class StatementWriter:
     def enter(self, function: Function, slots: int) -> None:
         """Starts on a function that declares some locals."""
         self._start = function.start
-        self._locals = [Name(name) for name in self._names.locals[function.start][:slots]]
+        self._locals = self._names.locals[function.start][:slots]
+        self._local_keys = self._variable_keys(function.start, self._locals)
         self.declared = 0
         self.uses_undeclared = False
 
     def write(self, statement: Statement) -> StmtNode | None:
-        """Returns the BOS for a statement, or None if BOS cannot say it. A jump becomes a `goto`."""
+        """Returns the BOS for a statement, or None if BOS cannot say it. It is often one line of finished text.
+
+        The two jumps that `if` and loops are made of get only a token: an `If` with no body, or a bare `goto`.
+        """
         if not statement.is_tree:
             return None
+        op = statement.op
         try:
-            if statement.traits & _OWN_TO_A_FILE:
-                return self._write(statement)
+            if op.word == _JUMP:
+                return _GOTO if statement.target in self._module.labels else None
+            if statement.is_flat and not statement.traits & (VARIABLE | PORT) and not op.label_at:
+                text = self._flat_text(statement)
+                if text:
+                    return Verbatim(text, statement.position)
             return self._write_like_before(statement)
         except _Inexpressible:
             return None
 
-    def _write(self, statement: Statement) -> StmtNode:
-        self._nodes = statement.nodes
+    def tree(self, statement: Statement) -> StmtNode:
+        """Returns the whole tree of a statement for which `write` has given something. A jump becomes a `goto`."""
+        self._position = statement.position
+        self._nodes = statement.pattern.nodes
         if len(self._nodes) > _MOST_NODES:
             raise _Inexpressible
         root = self._nodes[-1]
@@ -126,23 +135,89 @@ class StatementWriter:
             raise _Inexpressible
         return CallStmt(call, statement.position)
 
+    def _flat_text(self, statement: Statement) -> str:
+        """Half of a game is calls with plain numbers, which need no tree. It returns nothing for an unusual one."""
+        op, words, first = statement.op, statement.code, statement.position + 1
+        count = (statement.last - statement.position) >> 1
+        if op.word == _DISCARD or count != (0 if op.count_at else len(op.kinds)):
+            return ""
+        zeros = 0
+        for index in range(count):
+            if words[first + 2 * index] == 0:
+                zeros |= 1 << index
+        spelling = self._choose_spelling(op, statement.last, count, zeros)
+        if not spelling.is_simple:
+            return ""
+        kinds = _SIGNAL if op.takes_signals else op.kinds
+        texts = spelling.texts
+        parts = [texts[0]]
+        for index, slot in enumerate(spelling.slots):
+            if not slot.kind:
+                parts.append(self._constants.write(words[first + 2 * slot.index], kinds[slot.index], True, False))
+            elif slot.kind != "count":
+                parts.append(self._reference_text(slot.kind, words[statement.last + slot.index]))
+            parts.append(texts[index + 1])
+        return "".join(parts)
+
     def _write_like_before(self, statement: Statement) -> StmtNode:
-        """Most of a game is animation that differs only in its pieces, so the rest of a call is worked out once."""
-        key = statement.code[statement.position : statement.last + 1]
-        known = self._calls.get(key)
-        if known is None:
-            node = self._write(statement)
+        """A game repeats its statements, so the text of a pattern is worked out once for each set of names."""
+        pattern = statement.pattern
+        key = "" if statement.traits & IRREGULAR else self._key(pattern)
+        known: _Template | If | None = pattern.notes.get(key)
+        if isinstance(known, _Template):
+            text = known.texts[0]
+            for index, gap in enumerate(known.gaps):
+                operand = self._reference_text(gap.kind, statement.code[statement.last + gap.index])
+                text = f"{text}{operand}{known.texts[index + 1]}"
+            return Verbatim(text, statement.position)
+        if known is not None and statement.target in self._module.labels:
+            return known
+
+        self._constants.is_particular = False
+        node = self.tree(statement)
+        if statement.op.word == _TEST:
             assert isinstance(node, CallStmt)
-            if _has_plain_operands(statement.op) and len(self._calls) < limits.CACHE_ENTRIES:
-                self._calls[key] = _KnownCall(self._choose_spelling(statement.nodes[-1]), node.call)
-            return node
-        if not statement.op.inline:
-            return CallStmt(known.call, statement.position)
-        parts = list(known.call.args)
-        for index, slot in enumerate(known.spelling.slots):
-            if slot.kind:
-                parts[index] = self._reference(slot.kind, statement.code[statement.last + slot.index])
-        return CallStmt(CallExpr(known.spelling.form, tuple(parts)), statement.position)
+            node = If(node.call.args[0], _NO_BODY)
+        if key and not self._constants.is_particular:
+            if isinstance(node, If):
+                pattern.notes[key] = node
+            elif not statement.op.label_at:
+                pattern.notes[key] = self._template(node)
+        return node
+
+    def _variable_keys(self, owner: int, names: list[str]) -> list[str]:
+        """Returns, for each variable, a text with all that decides how statements with it are written."""
+        keys = []
+        for number, name in enumerate(names):
+            kind = self._kinds.get((owner, number), PLAIN)
+            keys.append(f"{name} {kind} {self._scales if kind in MEASURES else ''},")
+        return keys
+
+    def _key(self, pattern: Pattern) -> str:
+        """Returns a text that is the same wherever a pattern is written the same, or nothing if that is unknown."""
+        if self._constants.hides_constants:
+            return ""
+        key = self._scales if pattern.may_have_measures else ""
+        for node in pattern.variables:
+            is_local = node.op.variable_kind == "local"
+            keys = self._local_keys if is_local else self._static_keys
+            if not 0 <= node.operand < (self.declared if is_local else len(keys)):
+                return ""
+            key += keys[node.operand]
+        return key or "text"
+
+    def _template(self, node: StmtNode) -> _Template:
+        """Returns the template of the statement that has just been written."""
+        root = self._nodes[-1]
+        if not isinstance(node, CallStmt) or not root.op.inline:
+            return _Template([print_head(node)], [])
+        parts = list(node.call.args)
+        gaps = []
+        for index, slot in enumerate(self._spelling_of(root).slots):
+            if slot.kind and slot.kind != "count":
+                parts[index] = _GAP
+                gaps.append(slot)
+        return _Template(print_head(CallStmt(CallExpr(node.call.form, tuple(parts)))).split(_GAP.text), gaps)
 
     def _assignment(self, root: Expr, position: int) -> StmtNode:
         target = self._reference(root.op.variable_kind, root.operand)
@@ -167,7 +242,8 @@ class StatementWriter:
     def _operand(self, node: Expr, kind: str, depth: int) -> ExprNode | Run:
         op = node.op
         if op.is_constant:
-            return self._constants.write(node.operand, kind, depth == 0, self._nodes[-1].op.variable_kind != "")
+            text = self._constants.write(node.operand, kind, depth == 0, self._nodes[-1].op.variable_kind != "")
+            return Name(text) if text[0].isalpha() or text[0] == "_" else Number(text)
         if op.variable_kind:
             return self._reference(op.variable_kind, node.operand)
         if depth > _DEEPEST:
@@ -208,7 +284,7 @@ class StatementWriter:
         return nodes[-1].op.pushes == nodes[-1].opcode.pushes
 
     def _call(self, node: Expr, kind: str, depth: int) -> ExprNode:
-        spelling = self._choose_spelling(node)
+        spelling = self._spelling_of(node)
         arguments = node.arguments
         if node.op.flow == "branch":
             kinds = _TRUTH
@@ -227,33 +303,49 @@ class StatementWriter:
             elif slot.kind == "count":
                 parts += [self._value(argument, PLAIN, depth + 1) for argument in arguments]
             else:
-                parts.append(self._reference(slot.kind, self._module.words[node.position + slot.index]))
+                if slot.kind == "sound" or node is not self._nodes[-1]:
+                    self._constants.is_particular = True
+                number = self._module.words[self._position + node.position + slot.index]
+                parts.append(self._reference(slot.kind, number))
         if spelling.role == "prefix":
             return Unary(spelling.keyword, parts[0])
         return CallExpr(spelling.form, tuple(parts))
 
-    def _choose_spelling(self, node: Expr) -> Spelling:
-        op, arguments = node.op, node.arguments
+    def _spelling_of(self, node: Expr) -> Spelling:
+        zeros = 0
+        for index, argument in enumerate(node.arguments):
+            if argument.op.is_constant and argument.operand == 0 and index < _MOST_LEFT_OUT:
+                zeros |= 1 << index
+        return self._choose_spelling(node.op, self._position + node.position, len(node.arguments), zeros)
+
+    def _choose_spelling(self, op: Op, position: int, count: int, zeros: int) -> Spelling:
+        """Returns the first spelling that fits `count` stack operands. `zeros` has a bit for each that is 0."""
+        words = self._module.words
         for spelling in spellings_of(op, self._engine):
             if op.count_at:
-                count = self._module.words[node.position + op.count_at]
-                fits = count == len(arguments) and not (spelling.zeros and arguments)
+                fits = words[position + op.count_at] == count and not (spelling.zeros and count)
             else:
-                fits = spelling.takes == len(arguments)
-                for index in spelling.zeros:
-                    fits = fits and arguments[index].literal == 0
-            if fits and not (spelling.needs_quotes and not isinstance(self._reference("sound", node.operand), String)):
+                fits = spelling.takes == count and spelling.zeros & zeros == spelling.zeros
+            if fits and not (spelling.needs_quotes and self._reference_text("sound", words[position + 1])[0] != '"'):
                 return spelling
         raise _Inexpressible
 
     def _reference(self, kind: str, number: int) -> ExprNode:
+        text = self._reference_text(kind, number)
+        if kind == "axis":
+            return Axis(text)
+        if kind == "sound" or kind == "value":
+            return String(text) if text[0] == '"' else Number(text)
+        return Name(text)
+
+    def _reference_text(self, kind: str, number: int) -> str:
         """Returns the text of an inline operand."""
         if kind == "piece":
-            table = self._constants.pieces
+            table = self._names.pieces
         elif kind == "axis":
             table = _AXES
         elif kind == "static":
-            table = self._statics
+            table = self._names.statics
         elif kind == "local":
             table = self._locals
             # A variable has no name until its `var`.
@@ -262,17 +354,17 @@ class StatementWriter:
         elif kind == "label":
             if number not in self._module.labels:
                 raise _Inexpressible
-            return Name(label_name(number))
+            return label_name(number)
         elif kind == "value":
-            return Number(str(number))
+            return str(number)
         else:
-            table = self._scripts if kind == "script" else self._sounds
+            table = self._names.scripts if kind == "script" else self._sounds
         if 0 <= number < len(table):
             return table[number]
         self.uses_undeclared = True
         if kind == "axis" or not 0 <= number <= _HIGHEST_NUMBERED:
             raise _Inexpressible
-        return Number(str(number)) if kind == "sound" else Name(numbered_name(kind, number))
+        return str(number) if kind == "sound" else numbered_name(kind, number)
 
 
 def _is_tight(value: ExprNode, spelling: Spelling) -> bool:
@@ -282,12 +374,12 @@ def _is_tight(value: ExprNode, spelling: Spelling) -> bool:
     return isinstance(value, Name) or (isinstance(value, CallExpr) and spelling.role == "prefix")
 
 
-def _sound_operands(sounds: tuple[str, ...]) -> list[ExprNode]:
+def _sound_operands(sounds: tuple[str, ...]) -> list[str]:
     """Returns each sound's name in quotes, or its number where the name is odd or an earlier sound has it."""
-    operands: list[ExprNode] = []
+    operands: list[str] = []
     seen: set[str] = set()
     for number, name in enumerate(sounds):
         is_plain = name.isascii() and name.isprintable() and '"' not in name and len(name) <= limits.REPEATED_NAME
-        operands.append(String(f'"{name}"') if is_plain and name.lower() not in seen else Number(str(number)))
+        operands.append(f'"{name}"' if is_plain and name.lower() not in seen else str(number))
         seen.add(name.lower())
     return operands

@@ -25,9 +25,10 @@ from cobkit.bos.ast import (
     Verbatim,
     While,
 )
+from cobkit.decompiler.statements import StatementWriter
 from cobkit.generated import opcodes
 from cobkit.ir.cfg import ELSEWHERE, jump_target
-from cobkit.ir.nodes import Function
+from cobkit.ir.nodes import Function, Statement, Variable
 
 # These are ever plainer ways to write a function.
 STRUCTURED: Final = 0
@@ -66,19 +67,28 @@ class _Region:
 class Structurer:
     """A Structurer nests the statements of one function.
 
-    `own` holds the BOS of each statement by itself, or None where it needs `__asm`. `labels` are the positions that
-    get a label.
+    `own` holds what `writer` gave for each statement, which is None where it needs `__asm`. `labels` are the positions
+    that get a label.
     """
 
     def __init__(
-        self, function: Function, own: list[StmtNode | None], labels: set[int], level: int, listing: InstructionWriter
+        self,
+        function: Function,
+        own: list[StmtNode | None],
+        labels: set[int],
+        level: int,
+        writer: StatementWriter,
+        listing: InstructionWriter,
     ) -> None:
         self._function = function
         self._statements = function.statements
         self._own = own
         self._labels = labels
         self._level = level
+        self._writer = writer
         self._listing = listing
+        self._assembly: list[StmtNode] = []
+        """These lines will be the `__asm` block that is open."""
         self._regions: list[_Region] = []
         self._sources: dict[int, list[int]] = {}
         """These are the jumps to each statement."""
@@ -129,7 +139,7 @@ class Structurer:
         elif not statement.op.label_at:
             region.items.append(node)
         elif not (self._level == STRUCTURED and self._structure_jump(index, region)):
-            region.items.append(node)
+            region.items.append(self._writer.tree(statement))
             self._note_rough(index)
         return index + 1
 
@@ -142,15 +152,13 @@ class Structurer:
     def _add_assembly(self, index: int, region: _Region) -> None:
         """Writes a statement as instructions. The last one of a run puts them all in one `__asm` block."""
         items, statement = region.items, self._statements[index]
-        if not items or not isinstance(items[-1], Verbatim):
+        if not self._assembly:
             items.append(Verbatim("__asm", statement.position))
-        items += [Verbatim(line, statement.position) for line in self._listing.lines(statement)]
+        self._assembly += [Verbatim(line, statement.position) for line in self._listing.lines(statement)]
         self._note_rough(index)
         if index + 1 == region.end or self._own[index + 1] is not None or self._is_labelled(index + 1):
-            first = len(items) - 1
-            while first > 0 and isinstance(items[first - 1], Verbatim):
-                first -= 1
-            items[first + 1 :] = [Block(tuple(items[first + 1 :]))]
+            items.append(Block(tuple(self._assembly)))
+            self._assembly = []
 
     def _add_variables(self, index: int, region: _Region) -> int:
         first = self._own[index]
@@ -213,18 +221,19 @@ class Structurer:
         step = closer - 1
         restarts = any([test < at < closer for at in self._sources[test]])
         is_entered = closer in self._sources or self._is_labelled(closer) or self._is_labelled(step)
-        is_simple = isinstance(self._own[step], (Assign, Increment, CallStmt)) and step not in self._targets
+        is_simple = isinstance(self._own[step], (Verbatim, Assign, Increment, CallStmt)) and step not in self._targets
         if is_simple and not restarts and not is_entered and not self._function.is_bare_return(step - 1):
             loop.step = step
-            if outer.items and self._counts(outer.items[-1], test, step):
-                loop.init = outer.items.pop()
+            if outer.items and test > 0 and outer.items[-1] is self._own[test - 1] and self._counts(test, step):
+                outer.items.pop()
+                loop.init = self._writer.tree(self._statements[test - 1])
                 loop.end = step
         return loop
 
-    def _counts(self, before: StmtNode, test: int, step: int) -> bool:
+    def _counts(self, test: int, step: int) -> bool:
         """Tells whether the statement before a loop sets the variable that the loop tests and steps."""
-        name = _assigned_name(before)
-        if not name or name != _assigned_name(self._own[step]):
+        variable = _assigned(self._statements[test - 1])
+        if variable is None or variable != _assigned(self._statements[step]):
             return False
         references = self._statements[step].references
         return references[-1] in references[:-1] and references[-1] in self._statements[test].references
@@ -249,7 +258,8 @@ class Structurer:
                 outer.items.append(While(condition, block, position))
             else:
                 position = region.init.position if region.init else position
-                outer.items.append(For(region.init, condition, self._own[region.step], block, position))
+                step = self._writer.tree(self._statements[region.step])
+                outer.items.append(For(region.init, condition, step, block, position))
         elif region.else_end == _NONE:
             outer.items.append(If(condition, block, None, position))
         else:
@@ -260,9 +270,9 @@ class Structurer:
 
     def _condition(self, test: int) -> ExprNode:
         node = self._own[test]
-        assert isinstance(node, CallStmt)
-        return node.call.args[0]
+        assert isinstance(node, If)
+        return node.condition
 
 
-def _assigned_name(node: StmtNode | None) -> str:
-    return node.target.text if isinstance(node, (Assign, Increment)) else ""
+def _assigned(statement: Statement) -> Variable | None:
+    return statement.pattern.nodes[-1].variable if statement.op.variable_kind else None

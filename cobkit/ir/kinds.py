@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
@@ -20,6 +22,9 @@ Owned = tuple[int, int]
 """This is a variable of a file: the start of its function, or STATIC, and its number."""
 
 _MOST_ARGUMENTS: Final = 64
+_MIXED: Final = ""
+"""This is the kind of a variable whose uses disagree."""
+_NO_LEAVES: Final[list[tuple[Expr, str]]] = []
 
 # For each kind, these give the operators whose result has that kind if the listed operands do.
 _KEEP_MEASURE: Final[dict[str, tuple[int, ...]]] = {
@@ -64,61 +69,83 @@ def parameters_of(module: Module) -> dict[int, Items]:
     passed: dict[int, int] = {}
     for function in module.functions:
         for statement in function.statements:
-            if statement.op.count_at and statement.flow in ("call", "start"):
+            count_at = statement.op.count_at
+            if count_at and statement.code[statement.last + count_at] > 0 and statement.flow in ("call", "start"):
                 script, count = statement.inline
                 passed[script] = max(passed.get(script, 0), min(count, _MOST_ARGUMENTS))
-    tables = [ENGINE_CALLINS[name] for name in (module.engine.name, *ENGINES)]
+    callins = _callin_parameters(module.decoder.engine_name)
     parameters: dict[int, Items] = {}
     for function in module.functions:
-        known: Items = ()
-        for table in tables:
-            if function.name in table:
-                known = table[function.name].parameters
-                break
-        parameters[function.start] = known + (("", PLAIN),) * (passed.get(function.number, 0) - len(known))
+        known = callins.get(function.name, ())
+        more = passed.get(function.number, 0) - len(known)
+        parameters[function.start] = known + (("", PLAIN),) * more if more > 0 else known
     return parameters
+
+
+@cache
+def _callin_parameters(engine: str) -> dict[str, Items]:
+    """Returns the parameters of each call-in of an engine, and of those that only other engines have."""
+    found: dict[str, Items] = {}
+    for other in reversed([engine, *ENGINES]):
+        for name, callin in ENGINE_CALLINS[other].items():
+            found[name] = callin.parameters
+    return found
 
 
 def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]:
     """Returns the kinds of the variables whose uses agree that they hold an angle, a distance, a piece or flags."""
     pieces = len(module.cob.piece_names)
-    votes: dict[Owned, set[str]] = {}
+    votes: dict[Owned, str] = {}
     copies: list[tuple[Owned, Owned]] = []
     not_pieces: set[Owned] = set()
     answers: set[Owned] = set()
     for function in module.functions:
         for slot, (_, kind) in enumerate(parameters[function.start]):
             if kind != PLAIN:
-                votes[function.start, slot] = {kind}
+                votes[function.start, slot] = kind
                 answers.add((function.start, slot))
         for statement in function.statements:
             if not (statement.has_variables and statement.is_tree):
                 continue
             for node, kind in typed_leaves(statement):
                 if node.op.variable_kind:
-                    votes.setdefault(owned(function, node), set()).add(kind)
-            if statement.op.variable_kind and statement.arguments:
-                stored, value = owned(function, statement.nodes[-1]), statement.arguments[0]
+                    _vote(votes, owned(function, node), kind)
+            root = statement.pattern.nodes[-1]
+            if root.op.variable_kind and root.arguments:
+                stored, value = owned(function, root), root.arguments[0]
                 if value.op.variable_kind:
                     copies.append((stored, owned(function, value)))
                 elif not (value.op.is_constant and -1 <= value.operand < pieces):
                     not_pieces.add(stored)
     for target, source in copies * 2:
         if target in votes:
-            votes.setdefault(source, set()).update(votes[target])
-    kinds = {variable: min(found) for variable, found in votes.items() if len(found) == 1}
+            _vote(votes, source, votes[target])
+    kinds = {variable: kind for variable, kind in votes.items() if kind != _MIXED}
     return {v: kind for v, kind in kinds.items() if kind != "piece" or v in answers or v not in not_pieces}
 
 
+def _vote(votes: dict[Owned, str], variable: Owned, kind: str) -> None:
+    if votes.setdefault(variable, kind) != kind:
+        votes[variable] = _MIXED
+
+
 def typed_leaves(statement: Statement) -> list[tuple[Expr, str]]:
-    """Returns the numbers and variables of a statement that surely stand for something, each with its kind."""
-    found: list[tuple[Expr, str]] = []
+    """Returns the numbers and variables in a statement's pattern that surely stand for something, with their kinds."""
     if not (statement.op.has_kinds or statement.accesses_ports) or not statement.is_tree:
-        return found
-    pending = [(statement.nodes[-1], PLAIN)]
+        return _NO_LEAVES
+    pattern = statement.pattern
+    found: list[tuple[Expr, str]] | None = pattern.notes.get("typed leaves")
+    if found is None:
+        found = pattern.notes["typed leaves"] = _find_typed_leaves(pattern.nodes[-1], statement.decoder.engine_name)
+    return found
+
+
+def _find_typed_leaves(root: Expr, engine: str) -> list[tuple[Expr, str]]:
+    found: list[tuple[Expr, str]] = []
+    pending = [(root, PLAIN)]
     while pending:
         node, own_kind = pending.pop()
-        kinds = operand_kinds(node, own_kind, statement.decoder.engine_name)
+        kinds = operand_kinds(node, own_kind, engine)
         for place, argument in enumerate(node.arguments):
             kind = kinds[place]
             if argument.arguments:

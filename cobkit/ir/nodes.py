@@ -97,11 +97,14 @@ class Pattern:
     They may differ in the piece, the axis or the label of their last instruction; here, those operands are 0.
     """
 
-    def __init__(self, nodes: list[Expr]) -> None:
+    def __init__(self, nodes: list[Expr], flow: str) -> None:
+        self.flow = flow
         self.nodes = nodes
         """These are the same as a statement's, but their positions count from its start."""
         self.variables = [node for node in nodes if node.op.variable_kind]
         """These nodes load or store a variable."""
+        self.may_have_measures = any(node.op.has_measures or node.op.access != "" for node in nodes)
+        """An instruction or a port in it may take a distance or an angle."""
         self.notes: dict[object, Any] = {}
         """Later stages keep here what they have worked out from the nodes, each under keys of its own."""
 
@@ -229,14 +232,15 @@ class Statement:
 
     def _find_pattern(self) -> Pattern:
         if not self.is_tree or self.end - self.position > _LONGEST_SHARED:
-            return Pattern(self._build(self.words, 0))
+            return Pattern(self._build(self.words, 0), self.flow)
         end = self.end if self.op.variable_kind or self.op.count_at else self.last + 1
         key, patterns = self._file.data[4 * self.position : 4 * end], self._file.patterns
         pattern = patterns.get(key)
         if pattern is None:
             if len(patterns) >= _MOST_SHARED:
                 patterns.clear()
-            pattern = patterns[key] = Pattern(self._build(self.code[self.position : end] + (0,) * (self.end - end), 0))
+            words = self.code[self.position : end] + (0,) * (self.end - end)
+            pattern = patterns[key] = Pattern(self._build(words, 0), self.flow)
         return pattern
 
     def _build(self, words: tuple[int, ...], at: int) -> list[Expr]:

@@ -53,7 +53,7 @@ def test_scriptor_reads_decompiled_expressions_rightly(expression):
 def test_every_value_has_a_literal(value, unit):
     bracket, kind, setting = unit
     for scale in USUAL_SCALES[bracket]:
-        literal = literals_for(kind, scale).number(value).text
+        literal = literals_for(kind, scale).text(value)
         assert literal[0] == bracket
         assert build(f"F() {{ return {literal}; }}", **{f"{setting}_scale": scale}).cob.words[1] == value
 
