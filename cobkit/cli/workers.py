@@ -7,9 +7,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from cobkit.base.light_typing import TypeVar
 from cobkit.cli import console
@@ -30,7 +29,6 @@ _SAMPLE_SECONDS = 0.001
 """The items must have run for this long, and for a tenth of a pool's start, before their speed is trusted."""
 _MOST_WORKERS = 8
 """Each worker has its own caches to fill, so more gain little."""
-_MOST_WORKERS_ON_WINDOWS = 61
 
 
 @cache
@@ -150,34 +148,9 @@ def _run_in_pool(
         from cobkit.cli.fork_pool import run_forked
 
         return run_forked(job, items, size, _prepare_worker, show)
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from cobkit.cli.spawn_pool import run_spawned
 
-    results: dict[int, Result] = {}
-    with suppress(BrokenProcessPool, NotImplementedError, OSError):
-        size = min(size, _MOST_WORKERS_ON_WINDOWS)
-        pool = ProcessPoolExecutor(size, get_context("spawn"), _start_spawned_worker, (workspace().base,))
-        try:
-            with _deaf_to_interrupts():
-                pending = pool.map(job, items, chunksize=max(1, len(items) // (16 * size)))
-            for number, result in enumerate(pending):
-                results[number] = result
-                show(number)
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return results
-
-
-@contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
-    """Workers that start meanwhile inherit this, so Ctrl-C cannot catch one half started. Here it is only put off."""
-    if sys.platform != "win32":
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        if sys.platform != "win32":
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    return run_spawned(job, items, size, partial(_start_spawned_worker, workspace().base), show)
 
 
 def _end_with_parent() -> None:

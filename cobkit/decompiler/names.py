@@ -10,11 +10,11 @@ from cobkit.base import limits
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.cob.container import numbered_name
+from cobkit.cob.decoder import FATAL
 from cobkit.cob.instructions import AXES
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import ROWS, WORDS
-from cobkit.generated.opcodes import STACK_ALLOC
 from cobkit.ir.kinds import STATIC, Owned
 from cobkit.ir.nodes import Function, Module
 
@@ -28,6 +28,8 @@ RESERVED: Final = {
 }
 """These words, in any letter case, cannot be names."""
 _ALWAYS_DEFINED: Final = {"TRUE", "FALSE"}
+_LONGEST: Final = limits.REPEATED_NAME
+_FIRST_NUMBERED: Final = {kind: [numbered_name(kind, number) for number in range(16)] for kind in ("static", "local")}
 
 SIGNAL: Final = -2
 """Where a signal stands among variables, this is its owner, and its value is its number."""
@@ -51,7 +53,7 @@ def numbered_names(module: Module, parameters: dict[int, Items]) -> Names:
     cob = module.cob
     pieces = _identifiers(cob.piece_names, "piece")
     taken = {name.lower() for name in pieces}
-    statics = [unused(numbered_name("static", number), taken) for number in range(cob.static_count)]
+    statics = [unused(_numbered("static", number), taken) for number in range(cob.static_count)]
     locals = {f.start: _local_names(f, parameters[f.start], taken) for f in module.functions}
     return Names(pieces, _identifiers(cob.script_names, "script"), statics, locals)
 
@@ -104,18 +106,21 @@ def share_names(old: Names, new: Names, functions: list[tuple[int, int]]) -> Non
     old.signals = new.signals = {v: name for v, name in signals if values.count(v) == names.count(name) == 1}
 
 
+def _numbered(kind: str, number: int) -> str:
+    first = _FIRST_NUMBERED[kind]
+    return first[number] if number < len(first) else numbered_name(kind, number)
+
+
 def _is_free(name: str) -> bool:
     return is_spellable(name) and name not in CONSTANTS and name.upper() not in _ALWAYS_DEFINED
 
 
 def _leading_slots(function: Function) -> int:
     """Returns how many locals may be renamed. Only by its number does the compiler leave a later `var` in place."""
-    count = 0
-    while count < len(function.statements) and function.statements[count].name == STACK_ALLOC.name:
-        if function.is_bare_return(count):
-            break
-        count += 1
-    return count
+    for index, statement in enumerate(function.statements):
+        if not statement.op.allocates or statement.traits & FATAL or function.is_bare_return(index):
+            return index
+    return len(function.statements)
 
 
 def unused(name: str, taken: set[str]) -> str:
@@ -127,7 +132,7 @@ def unused(name: str, taken: set[str]) -> str:
 
 def is_spellable(name: str) -> bool:
     """Tells whether BOS can use a name as it is."""
-    if len(name) > limits.REPEATED_NAME or not name.isascii() or name.lower() in RESERVED:
+    if len(name) > _LONGEST or not name.isascii() or name.lower() in RESERVED:
         return False
     return name.isidentifier() or bool(re.fullmatch(r"[A-Za-z_]\w*(-\w+){0,7}", name))
 
@@ -137,13 +142,15 @@ def _local_names(function: Function, parameters: Items, taken: set[str]) -> list
     named = min(len(parameters), _leading_slots(function)) if parameters else 0
     for slot in range(function.allocations if function.scripts else 0):
         given = parameters[slot][0] if slot < named else ""
-        names.append(unused(given or numbered_name("local", slot), taken))
+        names.append(unused(given or _numbered("local", slot), taken))
     return names
 
 
 def _identifiers(names: tuple[str, ...], kind: str) -> list[str]:
     """A name stays if BOS can spell it and no earlier one differs from it only in case."""
     taken = {name.lower() for name in names}
+    if len(taken) == len(names) and all(is_spellable(name) for name in names):
+        return list(names)
     seen: set[str] = set()
     chosen = []
     for number, name in enumerate(names):
