@@ -76,9 +76,9 @@ def assemble(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>"
 
 def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, script: str | None = None) -> str:
     """Returns a listing that assembles to the same bytes, or the code of one script."""
-    from cobkit.asm import disassembler
+    from cobkit.asm import driver
 
-    return disassembler.disassemble(_lifted(cob, engine), bool(arrows), script)
+    return driver.disassemble(frozen(cob), engine, bool(arrows), script)
 
 
 def decompile(

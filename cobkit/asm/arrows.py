@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from cobkit.cob.instructions import ALL_BITS, decode_all
-from cobkit.ir.nodes import Function
+from cobkit.cob.instructions import ALL_BITS, Instruction
 
 _MOST_LANES = 12
 
 
-def annotate(function: Function, texts: list[str], labels: dict[int, str]) -> list[str]:
+def annotate(instructions: list[Instruction], texts: list[str], labels: dict[int, str]) -> list[str]:
     """Returns each text of an instruction with arrows, its byte offset and its word, and the labels between them."""
     rows: list[str] = []
     row_at: dict[int, int] = {}
     jumps: list[tuple[int, int]] = []
-    instructions = [i for statement in function.statements for i in decode_all(statement.words, statement.position)]
     for instruction, text in zip(instructions, texts, strict=True):
         if instruction.position in labels:
             rows.append(labels[instruction.position])

@@ -1,79 +1,85 @@
 """This module writes a file as a listing that assembles to the same bytes."""
 
-# native: code
+# native: cob
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
+from functools import cache
 
+from cobkit.asm.outline import Outline, Section
 from cobkit.base import limits
-from cobkit.base.diagnostics import did_you_mean, refusal
-from cobkit.base.light_typing import Final
-from cobkit.base.memo import remember
+from cobkit.base.light_typing import Final, i64
 from cobkit.base.settings import default_engine
-from cobkit.cob.container import SHORT_OPCODES, has_short_opcodes
-from cobkit.cob.decoder import ODD, PORT, Op
+from cobkit.cob.container import SHORT_OPCODES, Cob, has_short_opcodes
+from cobkit.cob.decoder import Decoder
 from cobkit.cob.directives import container_directives, data_directives, quote, text_order
-from cobkit.cob.instructions import AXES, mnemonic
+from cobkit.cob.instructions import AXES, decode_all, mnemonic
+from cobkit.cob.words import Words, unpack_words
 from cobkit.generated.constants import ENGINE_PORTS
-from cobkit.ir.nodes import Function, Module, Statement
-from cobkit.ir.validate import refusals
 
 _AXES: Final = list(AXES)
 _HEX: Final = [f"{byte:02X}" for byte in range(256)]
-_LONGEST_NAME: Final = limits.REPEATED_NAME
-_NO_PORTS: Final[dict[int, str]] = {}
-_CONSTANT_LINES: Final[dict[object, str]] = {}
 _SMALL_NUMBERS: Final = [str(number) for number in range(64)]
+_LONGEST_NAME: Final = limits.REPEATED_NAME
+_NOWHERE: Final = 1 << 40
+"""This ends a list of positions, as no position comes after it."""
+_NO_PORTS: Final = [_NOWHERE]
+
+_default_engine: Final = cache(default_engine)
 
 
-def disassemble(module: Module, arrows: bool = False, script: str | None = None) -> str:
-    """Returns the listing of a whole file, or of one script. With `arrows`, it also shows jumps, offsets and words."""
-    if script is None:
-        return _disassemble_file(module, arrows)
-    names = module.cob.script_names
-    if script not in names:
-        raise refusal("", f"there is no script '{script}'{did_you_mean(script, names)}")
-    return disassemble_script(module, names.index(script), arrows)
+class _ConstantLine:
+    def __init__(self, value: i64, text: str) -> None:
+        self.value = value
+        self.text = text
 
 
-def _disassemble_file(module: Module, arrows: bool) -> str:
-    cob = module.cob
+# The lines of recent constants are kept, each in the slot that its value gives. A dictionary is slower.
+_SLOTS: Final = 16381
+_CONSTANT_LINES: Final = [_ConstantLine(_NOWHERE, "")] * _SLOTS
+
+
+def write_listing(cob: Cob, outline: Outline, arrows: bool = False) -> str:
+    """Returns the listing of a whole file. With `arrows`, it also shows jumps, offsets and words."""
     order = text_order(cob)
     lines = [f"; {SHORT_OPCODES}."] if has_short_opcodes(cob) else []
     lines.append(f".version {cob.version}")
-    if module.engine is not default_engine(cob.version):
-        lines.append(f".engine {module.engine.name}")
+    if outline.decoder.engine is not _default_engine(cob.version):
+        lines.append(f".engine {outline.decoder.engine_name}")
     lines.append(f".statics {cob.static_count}")
     lines += container_directives(cob, order)
     if arrows and cob.sound_names and cob.layout.field10 == "names":
         # A listing with offsets is otherwise read as kbot's.
         lines.append(".field10 names")
-    lines += [".piece " + _declared(name) for name in cob.piece_names]
 
     out = ["\n".join(lines)]
-    writer = _writer_for(module)
+    for name in cob.piece_names:
+        out.append("\n.piece ")
+        out.append(_declared(name))
+    writer = _writer_for(cob, outline)
     listed = 0
-    for function in module.functions:
+    for section in outline.sections:
         out.append("\n")
-        _write_function(writer, function, function.scripts, arrows, out)
-        listed += len(function.scripts)
-    if module.functions:
-        writer.write_label(module.functions[-1].end, out)
+        _write_section(writer, cob, section, section.scripts, arrows, out)
+        listed += len(section.scripts)
+    if outline.sections:
+        writer.write_label(outline.sections[-1].end, out)
     for script in order[listed:]:
         out.append("\n\n.script " + _declared(cob.scripts[script].name))
     out.append("\n")
     return "".join(out)
 
 
-def disassemble_script(module: Module, script: int, arrows: bool = False) -> str:
+def write_script(cob: Cob, outline: Outline, script: int, arrows: bool = False) -> str:
     """Returns the part of the listing that holds one script."""
-    writer = _writer_for(module)
+    writer = _writer_for(cob, outline)
     out: list[str] = []
-    for function in module.functions:
-        if script in function.scripts:
-            _write_function(writer, function, [script], arrows, out)
-            writer.write_label(function.end, out)
+    for section in outline.sections:
+        if script in section.scripts:
+            _write_section(writer, cob, section, [script], arrows, out)
+            writer.write_label(section.end, out)
     return "".join(out)[1:] + "\n"
 
 
@@ -83,69 +89,111 @@ def label_name(position: int) -> str:
     return f"L{_HEX[position >> 8]}{_HEX[position & 255]}" if 0 <= position < 1 << 16 else f"L{position:04X}"
 
 
-def _label_line(position: int) -> str:
-    return f"\n{label_name(position)}:"
-
-
 class InstructionWriter:
     """An InstructionWriter appends the lines of instructions to a list of texts. Each line starts with a line break.
 
     It is given the text for each piece, script and sound, by number. For other operands it writes the number.
     """
 
-    def __init__(self, module: Module, pieces: list[str], scripts: list[str], sounds: list[str]) -> None:
-        self.module = module
+    def __init__(
+        self, decoder: Decoder, words: Words, labels: set[int], pieces: list[str], scripts: list[str], sounds: list[str]
+    ) -> None:
+        self.labels = labels
+        self._decoder = decoder
+        self._words = words
+        self._ordered_labels = sorted(labels)
+        self._ordered_labels.append(_NOWHERE)
         self._pieces = pieces
         self._scripts = scripts
         self._sounds = sounds
 
     def write_label(self, position: int, out: list[str]) -> None:
         """Appends the label at a position, if a jump goes there."""
-        if position in self.module.labels:
+        if position in self.labels:
             out.append(_label_line(position))
 
-    def write(self, statement: Statement, out: list[str]) -> None:
-        """Appends the instructions of a statement."""
-        words, last = statement.code, statement.last
-        # Compiled code would make a new object of each integer that it looks up.
-        objects: tuple[object, ...] = words
-        ports = _port_names(statement) if statement.traits & PORT else _NO_PORTS
-        constant = statement.decoder.constant
-        at = statement.position
-        while at < last:
-            if words[at] == constant.word:
-                if ports is not _NO_PORTS and at - statement.position in ports:
-                    out.append(constant.heading + ports[at - statement.position])
+    def write(self, start: i64, end: i64, has_ports: bool, out: list[str]) -> None:
+        """Appends the instructions between two positions, and the labels before them."""
+        decoder, words, labels = self._decoder, self._words, self._ordered_labels
+        constant: i64 = decoder.constant.word
+        ports = self._find_ports(start, end) if has_ports else _NO_PORTS
+        label_index, port_index = bisect_left(labels, start), 0
+        next_label: i64 = labels[label_index]
+        next_port: i64 = ports[0]
+        at = start
+        while at < end:
+            if at == next_label:
+                out.append(_label_line(at))
+                label_index += 1
+                next_label = labels[label_index]
+            word = words.at(at)
+            if word == constant and at + 1 < end:
+                if at == next_port:
+                    out.append(self._port_line(words.at(at + 1)))
+                    port_index += 1
+                    next_port = ports[port_index]
                 else:
-                    number = objects[at + 1]
-                    line = _CONSTANT_LINES.get(number)
-                    out.append(
-                        remember(_CONSTANT_LINES, number, f"{constant.heading}{number}") if line is None else line
-                    )
+                    out.append(self._constant_line(words.at(at + 1)))
                 at += 2
-            else:
-                op = statement.decoder.decode(words[at])
-                self._write_instruction(op, words, at, out)
-                at += op.size
-        self._write_instruction(statement.op, words, last, out)
-        if statement.traits & ODD:
-            # These are left when the code ends before the operands of an instruction.
-            out += ["\n    " + mnemonic(word, None) for word in words[last + statement.op.size : statement.end]]
-
-    def lines(self, statement: Statement) -> list[str]:
-        """Returns the instructions of a statement as lines without indentation."""
-        out: list[str] = []
-        self.write(statement, out)
-        return "".join(out).split("\n    ")[1:]
-
-    def _write_instruction(self, op: Op, words: tuple[int, ...], at: int, out: list[str]) -> None:
-        out.append(op.heading)
-        first = at + 1
-        for kind in op.inline:
+                continue
+            op = decoder.decode(word)
+            if at + op.size > end:
+                # The code ends before the operands of this instruction.
+                out += ["\n    " + mnemonic(words.at(rest), None) for rest in range(at, end)]
+                return
+            out.append(op.heading)
             at += 1
-            if at > first:
-                out.append(", ")
-            out.append(self._operand(kind, words[at]))
+            first = at
+            for kind in op.inline:
+                if at > first:
+                    out.append(", ")
+                out.append(self._operand(kind, words.at(at)))
+                at += 1
+
+    def lines(self, start: int, end: int) -> list[str]:
+        """Returns the instructions between two positions as lines, without indentation or labels."""
+        out: list[str] = []
+        self.write(start, end, True, out)
+        return [line[4:] for line in "".join(out).split("\n") if line.startswith(" ")]
+
+    def _constant_line(self, value: i64) -> str:
+        line = _CONSTANT_LINES[value % _SLOTS]
+        if line.value != value:
+            line = _CONSTANT_LINES[value % _SLOTS] = _ConstantLine(value, f"{self._decoder.constant.heading}{value}")
+        return line.text
+
+    def _port_line(self, number: int) -> str:
+        port = ENGINE_PORTS[self._decoder.engine_name].get(number)
+        return self._decoder.constant.heading + port.name if port and port.name else self._constant_line(number)
+
+    def _find_ports(self, start: i64, end: i64) -> list[int]:
+        """Returns, in order, the positions of the constants that say which port an instruction accesses."""
+        decoder, words, labels = self._decoder, self._words, self._ordered_labels
+        found: list[int] = []
+        # These are the instructions of this statement whose values are pending, as offsets from its start.
+        pending: list[int] = []
+        label_index = bisect_left(labels, start)
+        at = start
+        while at < end:
+            op = decoder.decode(words.at(at))
+            if at + op.size > end:
+                break
+            if at == labels[label_index]:
+                label_index += 1
+                pending.clear()
+            count = min(max(words.at(at + op.count_at), 0) if op.count_at else op.pops, len(pending))
+            if op.access and count == len(op.kinds) and words.at(start + pending[-count]) == decoder.constant.word:
+                found.append(start + pending[-count])
+            for _ in range(count if op.pushes else len(pending)):
+                pending.pop()
+            if op.pushes:
+                pending.append(at - start)
+            at += op.size
+            if not op.pushes:
+                start = at
+        found.sort()
+        found.append(_NOWHERE)
+        return found
 
     def _operand(self, kind: str, number: int) -> str:
         if kind == "piece":
@@ -156,57 +204,43 @@ class InstructionWriter:
             names = self._scripts
         elif kind == "sound":
             names = self._sounds
-        elif kind == "label" and number in self.module.labels:
+        elif kind == "label" and number in self.labels:
             return label_name(number)
         else:
             names = _SMALL_NUMBERS
         return names[number] if 0 <= number < len(names) else str(number)
 
 
-def _port_names(statement: Statement) -> dict[int, str]:
-    """Returns the names of the constants that are ports, by their offsets in the statement."""
-    pattern = statement.pattern
-    names: dict[int, str] | None = pattern.notes.get("port names")
-    if names is None:
-        names = pattern.notes["port names"] = {}
-        known = ENGINE_PORTS[statement.decoder.engine_name]
-        for node in pattern.nodes:
-            if node.op.access and len(node.arguments) == len(node.op.kinds):
-                number = node.arguments[0]
-                if number.op.is_constant and number.operand in known:
-                    names[number.position] = known[number.operand].name or str(number.operand)
-    return names
+def _label_line(position: int) -> str:
+    return f"\n{label_name(position)}:"
 
 
-def _write_function(
-    writer: InstructionWriter, function: Function, scripts: list[int], arrows: bool, out: list[str]
+def _write_section(
+    writer: InstructionWriter, cob: Cob, section: Section, scripts: list[int], arrows: bool, out: list[str]
 ) -> None:
-    module = writer.module
     for script in scripts:
-        name = function.name if script == function.number else module.cob.scripts[script].name
-        out.append("\n.script " + _declared(name))
-    if refusals(function, module.engine):
+        out.append("\n.script ")
+        out.append(_declared(cob.scripts[script].name))
+    if section.is_unchecked:
         out.append("\n.unchecked")
+    start, code_end = section.start, section.code_end
     if arrows:
         from cobkit.asm.arrows import annotate
 
-        texts = [line for statement in function.statements for line in writer.lines(statement)]
-        labels = {s.position: label_name(s.position) + ":" for s in function.statements if s.is_labelled}
-        out += ["\n" + line for line in annotate(function, texts, labels)]
+        instructions = list(decode_all(unpack_words(cob.code[4 * start : 4 * code_end]), start))
+        labels = {i.position: label_name(i.position) + ":" for i in instructions if i.position in writer.labels}
+        out += ["\n" + line for line in annotate(instructions, writer.lines(start, code_end), labels)]
     else:
-        for statement in function.statements:
-            if statement.is_labelled:
-                out.append(_label_line(statement.position))
-            writer.write(statement, out)
-    if function.code_end < function.end:
-        writer.write_label(function.code_end, out)
-        out += ["\n" + line for line in data_directives(module.cob, function.code_end, function.end)]
+        writer.write(start, code_end, section.has_ports, out)
+    if code_end < section.end:
+        writer.write_label(code_end, out)
+        out += ["\n" + line for line in data_directives(cob, code_end, section.end)]
 
 
-def _writer_for(module: Module) -> InstructionWriter:
-    cob = module.cob
+def _writer_for(cob: Cob, outline: Outline) -> InstructionWriter:
     pieces, scripts = _operand_texts(cob.piece_names, False), _operand_texts(cob.script_names, False)
-    return InstructionWriter(module, pieces, scripts, _operand_texts(cob.sound_names, True))
+    sounds = _operand_texts(cob.sound_names, True)
+    return InstructionWriter(outline.decoder, outline.words, outline.labels, pieces, scripts, sounds)
 
 
 def _operand_texts(names: tuple[str, ...], is_quoted: bool) -> list[str]:

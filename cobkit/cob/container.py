@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterator
 from operator import itemgetter
 
@@ -13,6 +12,7 @@ from cobkit.cob.instructions import Instruction, decode_all
 from cobkit.cob.layout import SOUND_VERSION as SOUND_VERSION
 from cobkit.cob.layout import USUAL_LAYOUT
 from cobkit.cob.layout import Layout as Layout
+from cobkit.cob.words import Words, unpack_words
 
 DEFAULT_VERSION = 4
 
@@ -62,7 +62,7 @@ class Cob(NamedTuple):
     @property
     def words(self) -> tuple[int, ...]:
         """Returns the code as signed 32-bit words."""
-        return struct.unpack(f"<{len(self.code) // 4}i", self.code)
+        return unpack_words(bytes(self.code))
 
     def instructions(self, script: str | int | None = None) -> Iterator[Instruction]:
         """Returns the instructions of one script, by name or index, or of all. A compiler's banner is left out.
@@ -79,11 +79,12 @@ class Cob(NamedTuple):
             script = names.index(script)
         if script is not None and not 0 <= script < len(names):
             raise ValueError(f"there is no script {script}: the file has {len(names)}, numbered from 0")
+        readable = Words(bytes(self.code))
         return (
             instruction
             for start, end, scripts in script_extents([entry for _, entry in self.scripts], len(words))
             if script is None or script in scripts
-            for instruction in decode_all(words[start : data_start(decoder, words, start, end)], start)
+            for instruction in decode_all(words[start : data_start(decoder, readable, start, end)], start)
         )
 
     def to_bytes(self) -> bytes:

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from cobkit.cob.decoder import ODD, Decoder
+from cobkit.cob.words import Words
 
 
 def script_extents(entries: list[int], size: int) -> list[tuple[int, int, list[int]]]:
@@ -38,7 +39,7 @@ def code_order(entries: list[int]) -> list[int]:
     return order
 
 
-def data_start(decoder: Decoder, words: tuple[int, ...], start: int, end: int) -> int:
+def data_start(decoder: Decoder, words: Words, start: int, end: int) -> int:
     """Returns where a script's code gives way to data, such as a compiler's banner, or else `end`.
 
     Data starts at a word that is no opcode, that nothing runs into, and that no jump passes.
@@ -48,11 +49,11 @@ def data_start(decoder: Decoder, words: tuple[int, ...], start: int, end: int) -
     is_run_into = True
     at = start
     while at < end:
-        op = decoder.decode(words[at])
+        op = decoder.decode(words.at(at))
         if op.traits & ODD and not is_run_into and found == end and furthest < at:
             found = at
-        if op.label_at and at + op.size <= end and furthest < words[at + op.label_at] < end:
-            furthest = words[at + op.label_at]
+        if op.label_at and at + op.size <= end and furthest < words.at(at + op.label_at) < end:
+            furthest = words.at(at + op.label_at)
             if furthest >= found:
                 found = end
         is_run_into = op.flow != "return" and op.flow != "jump"

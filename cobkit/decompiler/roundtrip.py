@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from cobkit.asm.assembler import assemble
-from cobkit.asm.disassembler import disassemble
+from cobkit.asm.driver import disassemble
 from cobkit.base.diagnostics import ERROR, CobkitError
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
@@ -32,7 +32,8 @@ class RoundTrip(NamedTuple):
 def round_trip(module: Module) -> RoundTrip:
     """Takes a file through a listing and through source."""
     try:
-        by_listing = first_difference(module.cob, assemble(disassemble(module), "<listing>", Settings()).cob)
+        listing = disassemble(module.cob, module.engine.name)
+        by_listing = first_difference(module.cob, assemble(listing, "<listing>", Settings()).cob)
     except CobkitError as error:
         by_listing = _first_error(error)
     try:

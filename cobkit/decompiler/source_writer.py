@@ -160,7 +160,9 @@ class _ScriptWriter:
         engine = module.decoder.engine_name
         self.constants = ConstantWriter(engine, names, notation.linear, notation.angular, notation.is_tidy)
         self._statements = StatementWriter(module, names, notation.kinds, self.constants)
-        self._listing = InstructionWriter(module, names.pieces, names.scripts, [])
+        self._listing = InstructionWriter(
+            module.decoder, module.readable, module.labels, names.pieces, names.scripts, []
+        )
         self._entered: set[int] = set()
         """Jumps from other functions go to these positions."""
         for function in module.functions:

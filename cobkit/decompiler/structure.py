@@ -146,7 +146,7 @@ class Structurer:
     def _note_rough(self, index: int) -> None:
         self.is_rough = True
         target = self._statements[index].target
-        if target is not None and target in self._listing.module.labels:
+        if target is not None and target in self._listing.labels:
             self.gotos.add(target)
 
     def _add_assembly(self, index: int, region: _Region) -> None:
@@ -154,7 +154,8 @@ class Structurer:
         items, statement = region.items, self._statements[index]
         if not self._assembly:
             items.append(Verbatim("__asm", statement.position))
-        self._assembly += [Verbatim(line, statement.position) for line in self._listing.lines(statement)]
+        lines = self._listing.lines(statement.position, statement.end)
+        self._assembly += [Verbatim(line, statement.position) for line in lines]
         self._note_rough(index)
         if index + 1 == region.end or self._own[index + 1] is not None or self._is_labelled(index + 1):
             items.append(Block(tuple(self._assembly)))

@@ -22,12 +22,12 @@ def lift(cob: Cob, engine: Engine) -> Module:
         _lift_function(code, table[scripts[-1]].name if scripts else "", scripts, start, end)
         for start, end, scripts in script_extents([entry for _, entry in table], len(code.words))
     ]
-    return Module(cob, code.decoder, code.words, functions)
+    return Module(cob, code, functions)
 
 
 def _lift_function(code: Code, name: str, scripts: list[int], start: int, end: int) -> Function:
     function = Function(name, scripts, start, end, end, _split(code, start, end, _NO_CUTS))
-    code_end = data_start(code.decoder, code.words, start, end) if function.traits & ODD else end
+    code_end = data_start(code.decoder, code.readable, start, end) if function.traits & ODD else end
     if code_end < end:
         function = Function(name, scripts, start, code_end, end, _split(code, start, code_end, _NO_CUTS))
     if len(function.landings) == len(function.targets):

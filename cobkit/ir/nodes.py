@@ -11,6 +11,7 @@ from cobkit.base.spec_types import Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, ODD, PORT, VARIABLE, Decoder, Op
 from cobkit.cob.instructions import compute
+from cobkit.cob.words import Words
 from cobkit.generated.opcodes import RETURN
 
 Variable = tuple[str, int]
@@ -114,8 +115,9 @@ class Code:
     """Code holds the words of a file, with the means to read them for one engine."""
 
     def __init__(self, cob: Cob, decoder: Decoder) -> None:
-        self.words = cob.words
         self.data = cob.code
+        self.readable = Words(self.data)
+        self.words = self.readable.unpacked()
         self.decoder = decoder
         self.patterns = _SHARED.setdefault(decoder.engine_name, {})
 
@@ -345,11 +347,12 @@ class Function:
 class Module:
     """A Module is all the code of a file, as one engine reads it."""
 
-    def __init__(self, cob: Cob, decoder: Decoder, words: tuple[int, ...], functions: list[Function]) -> None:
+    def __init__(self, cob: Cob, code: Code, functions: list[Function]) -> None:
         self.cob = cob
-        self.decoder = decoder
-        self.engine = decoder.engine
-        self.words = words
+        self.decoder = code.decoder
+        self.engine = code.decoder.engine
+        self.words = code.words
+        self.readable = code.readable
         self.functions = functions
         """These are in the order of the code. A script whose entry lies outside the code is in none."""
         self._starts = [function.start for function in functions]

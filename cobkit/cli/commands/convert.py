@@ -5,15 +5,11 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
-from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text, encode_text
 from cobkit.cli import options, workers
 from cobkit.cli.conversion import Converter, Input, Product, add_conversion_options, convert
 from cobkit.cob.reader import read_cob
-
-if TYPE_CHECKING:
-    from cobkit.ir.nodes import Module
 
 
 def configure_compile(parser: argparse.ArgumentParser) -> None:
@@ -67,15 +63,10 @@ def run_disassemble(arguments: argparse.Namespace) -> int:
 
 
 def _disassemble(settings: Settings, arrows: bool, script: str | None, binary: Input) -> Product:
-    from cobkit.asm.disassembler import disassemble
+    from cobkit.asm.driver import disassemble
 
-    return Product(encode_text(disassemble(_lifted(settings, binary), arrows, script)))
-
-
-def _lifted(settings: Settings, binary: Input) -> Module:
-    from cobkit.ir.detect_engine import lift_detected
-
-    return lift_detected(read_cob(binary.read(), binary.path), binary.settings(settings).engine)
+    cob = read_cob(binary.read(), binary.path)
+    return Product(encode_text(disassemble(cob, binary.settings(settings).engine, arrows, script)))
 
 
 def configure_decompile(parser: argparse.ArgumentParser) -> None:
@@ -99,7 +90,8 @@ def run_decompile(arguments: argparse.Namespace) -> int:
 
 def _decompile(settings: Settings, verify: bool, numbered: bool, binary: Input) -> Product:
     from cobkit.decompiler.driver import decompile
+    from cobkit.ir.detect_engine import lift_detected
 
-    module = _lifted(settings, binary)
+    module = lift_detected(read_cob(binary.read(), binary.path), binary.settings(settings).engine)
     path = binary.path if binary.piped is None else ""
     return Product(encode_text(decompile(module, verify, numbered, path, workers.workspace()).text))
