@@ -17,6 +17,7 @@ from pathlib import Path
 
 import cobkit
 from benchmarks.timing import COBKIT, Run, by_stem, compiles, scripts_of, table, timed
+from cobkit.cli.workers import SPAWN_VARIABLE
 
 JOBS = {
     "compile": "compile {input} -o {out}",
@@ -24,10 +25,13 @@ JOBS = {
     "roundtrip": "roundtrip {input}",
     "assemble": "assemble {input} -o {out}",
     "decompile": "decompile --no-verify {input} -o {out}",
+    "decompile-proved": "decompile {game}/{scripts} -o {out}",
     "disassemble": "disassemble {input} -o {out}",
     "lint-kbot": "lint {input} --select kbot",
     "verify": "verify {game}",
     "lint": "lint {game}",
+    "simulate": "simulate {game}",
+    "check": "check {game}",
     "one-file": "compile {input} -o {out}",
     "build": "build {game}",
     "rebuild": "build {game}",
@@ -63,6 +67,7 @@ class Bench:
         is_binary = job in ("roundtrip", "decompile", "disassemble", "lint-kbot")
         places = {"input": self.binaries if is_binary else inputs.get(job, self.scripts), "out": self.out}
         places["game"] = self.built if job.endswith("build") else self.game
+        places["scripts"] = self.scripts.relative_to(self.game)
         if job == "one-file" and is_peer:
             # Some compilers only write beside their input.
             places["input"] = Path(shutil.copy(self.median, self.median.with_name("benchmark-copy.bos")))
@@ -83,7 +88,7 @@ class Bench:
 
     def _judge(self, job: str) -> str:
         """How many outputs are, or lead back to, the shipped bytes."""
-        suffix = {"decompile": ".bos", "disassemble": ".coba"}.get(job, ".cob")
+        suffix = {"decompile": ".bos", "disassemble": ".coba"}.get(job.removesuffix("-proved"), ".cob")
         written = by_stem(self.out, suffix)
         right = 0
         for stem, path in written.items():
@@ -110,11 +115,17 @@ def main() -> None:
     add("--peer", nargs=3, action="append", default=[], metavar=("JOB", "NAME", "COMMAND"))
     add("--listings", type=Path, help="for `assemble`, if a peer cannot read cobkit's")
     add("--jobs", nargs="+", choices=list(JOBS), default=list(JOBS))
+    add("--spawn", action="store_true", help="also time each build with workers started as on Windows, and with -j 1")
     add("--runs", type=int, default=5)
     arguments = parser.parse_args()
     builds = arguments.cobkit or [("cobkit", shlex.join(COBKIT))]
 
     entrants = [(job, name, f"{command} {JOBS[job]}", False) for job in arguments.jobs for name, command in builds]
+    if arguments.spawn:
+        for job, name, command, _ in list(entrants):
+            entrants.append((job, f"{name}, spawn", f"env {SPAWN_VARIABLE}=1 {command}", False))
+            entrants.append((job, f"{name}, -j 1", f"{command} -j 1", False))
+    ours = {name for _, name, _, _ in entrants}
     entrants += [(job, name, command, True) for job, name, command in arguments.peer]
     entrants.append(("one-file", "bare Python", f"{shlex.quote(sys.executable)} -c pass", False))
     entrants.sort(key=lambda entrant: list(JOBS).index(entrant[0]))
@@ -130,7 +141,7 @@ def main() -> None:
     for job, name, _, is_peer in entrants:
         rivals = [wall[other, peer] for other, peer, _ in arguments.peer if other == _LIKE.get(job, job)]
         rivals = [wall["build", name]] if job == "rebuild" and ("build", name) in wall else rivals
-        ratio = f"{min(rivals) / wall[job, name]:.2f}x" if rivals and not is_peer and name in dict(builds) else ""
+        ratio = f"{min(rivals) / wall[job, name]:.2f}x" if rivals and not is_peer and name in ours else ""
         cpu, peak = statistics.median(run.cpu for run in runs[job, name]), max(run.megabytes for run in runs[job, name])
         rows += [[job, name, f"{wall[job, name]:.3f}", f"{cpu:.3f}", f"{peak:.0f}", ratio, runs[job, name][-1].result]]
     print(table(["Job", "Tool", "Wall s", "CPU s", "Peak MB", "Ratio", "Result"], rows))

@@ -8,7 +8,15 @@ from hypothesis import strategies as st
 from strategies import EXPRESSIONS, PROGRAMS, balanced_code, streams
 
 import cobkit
+from cobkit.asm.disassembler import write_listing
+from cobkit.asm.driver import outline_of
+from cobkit.bos.ast import Verbatim
+from cobkit.bos.printer import print_head
+from cobkit.decompiler.constants import ConstantWriter
+from cobkit.decompiler.driver import choose_notation
 from cobkit.decompiler.literals import literals_for
+from cobkit.decompiler.statements import StatementWriter
+from cobkit.ir.lift import lift
 
 EXAMPLES = settings().max_examples
 
@@ -132,3 +140,54 @@ def test_an_empty_else_before_a_loop_needs_no_goto():
     cob = build("static-var a; F() { if (a) { sleep 1; if (a) {} else {} } while (a) { sleep 2; continue; } }").cob
     text = cobkit.decompile(cob)
     assert ("goto" in text, text.count("else")) == (False, 1)
+
+
+def check_shortcuts(cob, engine):
+    """The quick outline, the flat calls and the remembered texts must give what the IR and the trees do."""
+    module = lift(cob, ENGINES[engine])
+    assert cobkit.disassemble(cob, engine) == write_listing(cob, outline_of(module))
+    notation = choose_notation(module)
+    constants = ConstantWriter(engine, notation.names, notation.linear, notation.angular, True)
+    writer = StatementWriter(module, notation.names, notation.kinds, constants)
+    for function in module.functions * 2:
+        writer.enter(function, function.allocations if function.scripts else 0)
+        writer.declared = function.allocations if function.scripts else 0
+        for statement in function.statements:
+            if isinstance(line := writer.write(statement), Verbatim):
+                assert line.text == print_head(writer.tree(statement))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_shortcuts_agree_with_the_plain_path_on_ordinary_code(engine):
+    for seed in range(EXAMPLES):
+        check_shortcuts(balanced_code(Random(seed), engine), engine)
+
+
+@given(cob=streams() | PROGRAMS.map(lambda text: build(text.replace("\nS", "\n.unchecked\nS"), engine="spring").cob))
+def test_shortcuts_agree_with_the_plain_path_on_any_code(cob):
+    check_shortcuts(cob, "spring")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [
+            ("piece p; static-var a; F() { a = 182; }", "global_0 = 182;"),
+            ("piece p; static-var a; F() { a = 182; turn p to x-axis a now; }", "global_0 = <1>;"),
+            ("piece p, global_0; static-var a; F() { a = 182; }", "global_0_ = 182;"),
+        ],
+        [
+            ("piece p; static-var a; F() { move p to x-axis 327680 speed a; }", "x-axis [2] speed"),
+            (
+                "piece q; static-var a; F() { move q to y-axis 327680 speed a; move q to x-axis 65536 now; }",
+                "[5] speed",
+            ),
+        ],
+        [("F() { while (1) sleep 1; }", "while (TRUE)"), ("piece true; F() { while (1) sleep 1; }", "while (1)")],
+        [("F() { sleep get 4; }", "get HEALTH"), ("piece HEALTH; F() { sleep get 4; }", "get 4")],
+        [("piece a; F() { sleep get 7 (0); }", "PIECE_XZ(a)"), ("piece b; F() { sleep get 7 (0); }", "PIECE_XZ(b)")],
+    ],
+)
+def test_the_same_words_are_written_as_each_file_needs(files):
+    for source, wanted in files * 2:
+        assert wanted in cobkit.decompile(build(source, engine="spring").cob, "spring", verify=False)
