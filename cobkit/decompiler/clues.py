@@ -1,4 +1,4 @@
-"""This module notes what the code does with each variable and signal, in the words of `spec/roles.yaml`."""
+"""This module remarks what the code does with each variable and signal, in the words of `spec/roles.yaml`."""
 
 # native: code
 
@@ -13,7 +13,7 @@ from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.roles import ROLES
 from cobkit.ir.kinds import STATIC, Owned
-from cobkit.ir.nodes import Expr, Function, Module, Pattern
+from cobkit.ir.nodes import Expr, Function, Module, StatementPattern
 
 _NOT: Final = opcodes.LOGICAL_NOT.word
 _EQUAL: Final = opcodes.EQUAL.word
@@ -21,7 +21,7 @@ _NOT_EQUAL: Final = opcodes.NOT_EQUAL.word
 _ADD: Final = opcodes.ADD.word
 _SUB: Final = opcodes.SUB.word
 _LOCAL: Final = 0
-"""In a note, this stands for the function that has the statement."""
+"""In a remark, this stands for the function that has the statement."""
 
 CLUE_BITS: Final = {
     text: 1 << number
@@ -60,8 +60,8 @@ class Usage:
         """These use it. For a signal, these set it as their mask."""
 
 
-class _Note:
-    """A note is what a statement tells about a variable or a signal in it."""
+class _Remark:
+    """A remark is what a statement tells about a variable or a signal in it."""
 
     def __init__(self, owner: int, number: int, is_user: bool) -> None:
         self.owner = owner
@@ -81,20 +81,20 @@ def find_usages(module: Module, parameters: dict[int, Items]) -> dict[Owned, Usa
         for statement in function.statements:
             if (statement.has_variables or statement.op.takes_signals) and statement.is_tree:
                 reader = reader or _reader_for(engine, function.name, parameters[function.start])
-                for note in reader.read(statement.pattern):
-                    _add_note(usages, note, function, reader.place)
+                for remark in reader.read(statement.pattern):
+                    _add_remark(usages, remark, function, reader.place)
     return usages
 
 
-def _add_note(usages: dict[Owned, Usage], note: _Note, function: Function, place: str) -> None:
-    subject = (function.start if note.owner == _LOCAL else note.owner, note.number)
+def _add_remark(usages: dict[Owned, Usage], remark: _Remark, function: Function, place: str) -> None:
+    subject = (function.start if remark.owner == _LOCAL else remark.owner, remark.number)
     usage = usages.get(subject)
     if usage is None:
         usage = usages[subject] = Usage()
-    usage.clues |= note.clues
-    if note.copied is not None:
-        usage.copies.append((note.copied, place))
-    if note.is_user and not (usage.functions and usage.functions[-1] is function):
+    usage.clues |= remark.clues
+    if remark.copied is not None:
+        usage.copies.append((remark.copied, place))
+    if remark.is_user and not (usage.functions and usage.functions[-1] is function):
         usage.functions.append(function)
 
 
@@ -116,75 +116,75 @@ class _ClueReader:
         self._engine = engine
         self._parameters = parameters
 
-    def read(self, pattern: Pattern) -> list[_Note]:
-        notes: list[_Note] | None = pattern.notes.get(self)
-        if notes is None:
+    def read(self, pattern: StatementPattern) -> list[_Remark]:
+        remarks: list[_Remark] | None = pattern.notes.get(self)
+        if remarks is None:
             nodes = pattern.nodes
-            notes = self._read_signals(nodes) if nodes[-1].op.takes_signals else self._read_variables(pattern)
-            pattern.notes[self] = notes
-        return notes
+            remarks = self._read_signals(nodes) if nodes[-1].op.takes_signals else self._read_variables(pattern)
+            pattern.notes[self] = remarks
+        return remarks
 
-    def _note(self, note: _Note, use: str) -> None:
-        note.clues |= clues_of(use, self.place)
+    def _note(self, remark: _Remark, use: str) -> None:
+        remark.clues |= clues_of(use, self.place)
 
-    def _read_signals(self, nodes: list[Expr]) -> list[_Note]:
+    def _read_signals(self, nodes: list[Expr]) -> list[_Remark]:
         is_sent = nodes[-1].opcode.does == "signal"
-        notes: list[_Note] = []
+        remarks: list[_Remark] = []
         for node in nodes:
             # A number with several bits is several signals, and has no one name.
             if node.op.is_constant and node.operand > 0 and node.operand & (node.operand - 1) == 0:
-                notes.append(_Note(SIGNAL, node.operand, not is_sent))
-                self._note(notes[-1], "sent" if is_sent else "set as mask")
-        return notes
+                remarks.append(_Remark(SIGNAL, node.operand, not is_sent))
+                self._note(remarks[-1], "sent" if is_sent else "set as mask")
+        return remarks
 
-    def _read_variables(self, pattern: Pattern) -> list[_Note]:
+    def _read_variables(self, pattern: StatementPattern) -> list[_Remark]:
         nodes = pattern.nodes
         root = nodes[-1]
-        notes: list[_Note] = []
+        remarks: list[_Remark] = []
         for node in nodes:
             arguments = node.arguments
             for place, argument in enumerate(arguments):
                 if not argument.op.variable_kind or self._parameter(argument):
                     continue
-                note = _variable_note(argument)
-                notes.append(note)
-                self._note(note, "read")
+                remark = _variable_remark(argument)
+                remarks.append(remark)
+                self._note(remark, "read")
                 if (node.op.word == _EQUAL or node.op.word == _NOT_EQUAL) and _are_variables(arguments):
-                    self._note(note, "compared")
+                    self._note(remark, "compared")
                 if pattern.flow == "branch":
-                    self._note(note, "tested")
+                    self._note(remark, "tested")
                 elif node is root:
                     is_answer = self._parameter(root) != "" and self._parameters[root.operand][1] == "piece"
-                    self._note(note, "answered" if is_answer else "passed to " + root.op.name)
+                    self._note(remark, "answered" if is_answer else "passed to " + root.op.name)
                     if root.op.has_measures and len(arguments) == len(root.op.kinds):
-                        self._note(note, f"passed to {root.op.name} as {root.opcode.pops[place][0]}")
+                        self._note(remark, f"passed to {root.op.name} as {root.opcode.pops[place][0]}")
         if root.op.variable_kind and root.arguments and not self._parameter(root):
-            notes.append(_variable_note(root))
-            self._read_store(nodes, notes[-1])
-        return notes
+            remarks.append(_variable_remark(root))
+            self._read_store(nodes, remarks[-1])
+        return remarks
 
-    def _read_store(self, nodes: list[Expr], note: _Note) -> None:
+    def _read_store(self, nodes: list[Expr], remark: _Remark) -> None:
         root = nodes[-1]
         value = root.arguments[0]
-        self._note(note, "set")
+        self._note(remark, "set")
         if value.op.is_constant:
             number = value.operand
-            self._note(note, "set to 0" if number == 0 else "set to 1" if number == 1 else "set to another number")
+            self._note(remark, "set to 0" if number == 0 else "set to 1" if number == 1 else "set to another number")
             return
-        self._note(note, "computed")
+        self._note(remark, "computed")
         if value.op.variable_kind == "static":
-            note.copied = (STATIC, value.operand)
+            remark.copied = (STATIC, value.operand)
         if value.arguments and value.arguments[0].variable == root.variable:
             if value.op.word == _NOT:
-                self._note(note, "toggled")
+                self._note(remark, "toggled")
             elif (value.op.word == _ADD or value.op.word == _SUB) and value.arguments[-1].literal == 1:
-                self._note(note, "stepped")
+                self._note(remark, "stepped")
         for node in nodes:
             source = self._source(node) if node is not root else ""
             if source:
-                self._note(note, "computed from " + source)
+                self._note(remark, "computed from " + source)
                 if node is value:
-                    self._note(note, "set from " + source)
+                    self._note(remark, "set from " + source)
 
     def _parameter(self, node: Expr) -> str:
         """Returns the name of the call-in's parameter that an instruction loads or stores, or nothing."""
@@ -202,8 +202,8 @@ class _ClueReader:
         return ""
 
 
-def _variable_note(node: Expr) -> _Note:
-    return _Note(_LOCAL if node.op.variable_kind == "local" else STATIC, node.operand, True)
+def _variable_remark(node: Expr) -> _Remark:
+    return _Remark(_LOCAL if node.op.variable_kind == "local" else STATIC, node.operand, True)
 
 
 def _are_variables(sides: list[Expr]) -> bool:

@@ -36,7 +36,7 @@ from cobkit.decompiler.parentheses import Run, join
 from cobkit.decompiler.spellings import Slot, Spelling, spellings_of
 from cobkit.generated import opcodes
 from cobkit.ir.kinds import MEASURES, PLAIN, STATIC, Owned, operand_kinds
-from cobkit.ir.nodes import IRREGULAR, Expr, Function, Module, Pattern, Statement
+from cobkit.ir.nodes import IRREGULAR, Expr, Function, Module, Statement, StatementPattern
 
 _MOST_NODES: Final = 400
 _MOST_REGROUPED_NODES: Final = 200
@@ -61,8 +61,8 @@ class _Inexpressible(Exception):
     pass
 
 
-class _Template:
-    """A template is the text of a pattern, with gaps for the operands that follow its last opcode."""
+class _GappedText:
+    """This is the text of a pattern, with gaps for the operands that follow its last opcode."""
 
     def __init__(self, texts: list[str], gaps: list[Slot]) -> None:
         self.texts = texts
@@ -163,8 +163,8 @@ class StatementWriter:
         """A game repeats its statements, so the text of a pattern is worked out once for each set of names."""
         pattern = statement.pattern
         key = "" if statement.traits & IRREGULAR else self._key(pattern)
-        known: _Template | If | None = pattern.notes.get(key)
-        if isinstance(known, _Template):
+        known: _GappedText | If | None = pattern.notes.get(key)
+        if isinstance(known, _GappedText):
             text = known.texts[0]
             for index, gap in enumerate(known.gaps):
                 operand = self._reference_text(gap.kind, statement.code[statement.last + gap.index])
@@ -182,7 +182,7 @@ class StatementWriter:
             if isinstance(node, If):
                 pattern.notes[key] = node
             elif not statement.op.label_at:
-                pattern.notes[key] = self._template(node)
+                pattern.notes[key] = self._gapped_text(node)
         return node
 
     def _variable_keys(self, owner: int, names: list[str]) -> list[str]:
@@ -193,7 +193,7 @@ class StatementWriter:
             keys.append(f"{name} {kind} {self._scales if kind in MEASURES else ''},")
         return keys
 
-    def _key(self, pattern: Pattern) -> str:
+    def _key(self, pattern: StatementPattern) -> str:
         """Returns a text that is the same wherever a pattern is written the same, or nothing if that is unknown."""
         if self._constants.hides_constants:
             return ""
@@ -206,18 +206,18 @@ class StatementWriter:
             key += keys[node.operand]
         return key or "text"
 
-    def _template(self, node: StmtNode) -> _Template:
-        """Returns the template of the statement that has just been written."""
+    def _gapped_text(self, node: StmtNode) -> _GappedText:
+        """Returns the text, with gaps, of the statement that has just been written."""
         root = self._nodes[-1]
         if not isinstance(node, CallStmt) or not root.op.inline:
-            return _Template([print_head(node)], [])
+            return _GappedText([print_head(node)], [])
         parts = list(node.call.args)
         gaps = []
         for index, slot in enumerate(self._spelling_of(root).slots):
             if slot.kind and slot.kind != "count":
                 parts[index] = _GAP
                 gaps.append(slot)
-        return _Template(print_head(CallStmt(CallExpr(node.call.form, tuple(parts)))).split(_GAP.text), gaps)
+        return _GappedText(print_head(CallStmt(CallExpr(node.call.form, tuple(parts)))).split(_GAP.text), gaps)
 
     def _assignment(self, root: Expr, position: int) -> StmtNode:
         target = self._reference(root.op.variable_kind, root.operand)

@@ -32,7 +32,7 @@ _LEAF: Final[list[Expr]] = []
 _LONGEST_SHARED: Final = 100
 """A statement with more words has a pattern of its own."""
 _MOST_SHARED: Final = 1 << 14
-_SHARED: Final[dict[str, dict[bytes, Pattern]]] = {}
+_SHARED: Final[dict[str, dict[bytes, StatementPattern]]] = {}
 """These are the patterns that this process has met, by engine and by their bytes."""
 
 
@@ -92,8 +92,8 @@ class Expr:
             node._is_folded = True
 
 
-class Pattern:
-    """A Pattern is what the statements that read the same have in common, in whichever file they are.
+class StatementPattern:
+    """A StatementPattern is what the statements that read the same have in common, in whichever file they are.
 
     They may differ in the piece, the axis or the label of their last instruction; here, those operands are 0.
     """
@@ -150,7 +150,7 @@ class Statement:
         self.is_labelled = False
         """A jump goes here."""
         self._nodes: list[Expr] | None = None
-        self._pattern: Pattern | None = None
+        self._pattern: StatementPattern | None = None
 
     @property
     def opcode(self) -> Opcode:
@@ -212,7 +212,7 @@ class Statement:
         return self._nodes
 
     @property
-    def pattern(self) -> Pattern:
+    def pattern(self) -> StatementPattern:
         """Returns its pattern. A game has few distinct ones, so this is much cheaper than `nodes`."""
         if self._pattern is None:
             self._pattern = self._find_pattern()
@@ -232,9 +232,9 @@ class Statement:
         """Returns the instruction that starts at a position inside it."""
         return self.op if position == self.last else self.decoder.decode(self.code[position])
 
-    def _find_pattern(self) -> Pattern:
+    def _find_pattern(self) -> StatementPattern:
         if not self.is_tree or self.end - self.position > _LONGEST_SHARED:
-            return Pattern(self._build(self.words, 0), self.flow)
+            return StatementPattern(self._build(self.words, 0), self.flow)
         end = self.end if self.op.variable_kind or self.op.count_at else self.last + 1
         key, patterns = self._file.data[4 * self.position : 4 * end], self._file.patterns
         pattern = patterns.get(key)
@@ -242,7 +242,7 @@ class Statement:
             if len(patterns) >= _MOST_SHARED:
                 patterns.clear()
             words = self.code[self.position : end] + (0,) * (self.end - end)
-            pattern = patterns[key] = Pattern(self._build(words, 0), self.flow)
+            pattern = patterns[key] = StatementPattern(self._build(words, 0), self.flow)
         return pattern
 
     def _build(self, words: tuple[int, ...], at: int) -> list[Expr]:
