@@ -62,7 +62,7 @@ def _repeated(field: str, what: str, claims: Iterable[tuple[Entry, Hashable]]) -
 
 
 def _repeats(files: Files) -> Iterator[str]:
-    for group in (["opcodes"], ["ports", "flags"], ["engines"], ["dialects"], ["sources"], ["rules"]):
+    for group in (["opcodes"], ["ports", "flags"], ["engines"], ["dialects"], ["sources"], ["rules"], ["lua_callins"]):
         named = [entry for file in group for entry in files[file] if "name" in entry]
         names = ((e, name) for e in named for name in (e["name"], *e.get("aliases", ()), *e.get("misnomers", ())))
         yield from _repeated("name", "the name", names)
@@ -106,6 +106,10 @@ def _dangling(files: Files) -> Iterator[str]:
     for callin in files["callins"]:
         if "answer" in callin and callin["answer"] not in item_names(callin, "parameters"):
             yield callin.mistake("answer", f"'{callin['answer']}' is not one of its parameters")
+    roles = {callin.get("role") for callin in files["callins"]}
+    for callin in files["lua_callins"]:
+        for role in sorted(set(callin.get("roles", ())) - roles):
+            yield callin.mistake("roles", f"no call-in of COB has the role '{role}'")
 
 
 def _overlaps(files: Files) -> Iterator[str]:

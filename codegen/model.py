@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cobkit.base.spec_types import Behaviour, Engine, Flag, Form, Opcode, Port
-from cobkit.base.spec_types.callins import CallIn
+from cobkit.base.spec_types.callins import CallIn, LuaCallIn
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.base.spec_types.games import GameLayout
 from cobkit.base.spec_types.roles import Role
@@ -23,7 +23,10 @@ from codegen.spellings import Forms, Spelling, SpellingError
 
 Fact = TypeVar("Fact", bound=NamedTuple)
 
-_FILES = ("sources", "opcodes", "ports", "flags", "callins", "dialects", "scales", "rules", "roles", "sightings")
+_FILES = (
+    *("sources", "opcodes", "ports", "flags", "callins", "lua_callins"),
+    *("dialects", "scales", "rules", "roles", "sightings"),
+)
 _PROFILES = ("games", "semantics")
 """These have one entry for each engine."""
 
@@ -77,6 +80,7 @@ class Spec:
     ports: list[Described[Port]]
     flags: list[Described[Flag]]
     callins: list[Described[CallIn]]
+    lua_callins: list[LuaCallIn]
     dialects: list[Dialect]
     scales: dict[str, tuple[float, ...]]
     layouts: list[GameLayout]
@@ -110,6 +114,7 @@ def load_spec(folder: Path) -> Spec:
         ports=[Described(_fact(Port, {"name": "", **entry}), *_extras(entry)) for entry in files["ports"]],
         flags=[Described(_fact(Flag, entry), *_extras(entry)) for entry in files["flags"]],
         callins=[Described(_fact(CallIn, entry), *_extras(entry)) for entry in files["callins"]],
+        lua_callins=[_fact(LuaCallIn, entry) for entry in files["lua_callins"]],
         dialects=_dialects(files["dialects"], forms),
         scales={e["bracket"]: tuple(float(Fraction(scale)) for scale in e["usual"]) for e in files["scales"]},
         semantics=[_fact(Semantics, entry) for entry in files["semantics"]],

@@ -1,15 +1,15 @@
 # Named constants. `stock` ones go into cobkit's exptype.h and sfxtype.h; all are known without an include.
 # `header` is how the old stock header spells a value: nothing is folded, so the spelling decides the bytes.
 
-- {name: SHATTER, kind: explode, value: 1, stock: true, engines: [ta, tak, spring], doc: The piece breaks into polygons.}
-- {name: EXPLODE_ON_HIT, kind: explode, value: 2, stock: true, engines: [ta, tak, spring], doc: The debris explodes where it lands.}
+- {name: SHATTER, lua: [SHATTER], kind: explode, value: 1, stock: true, engines: [ta, tak, spring], doc: The piece breaks into polygons.}
+- {name: EXPLODE_ON_HIT, lua: [EXPLODE, EXPLODE_ON_HIT], kind: explode, value: 2, stock: true, engines: [ta, tak, spring], doc: The debris explodes where it lands.}
 - {name: FALL, kind: explode, value: 4, stock: true, engines: [ta, tak, spring], doc: Gravity pulls the debris. Spring ignores the bit.}
-- {name: SMOKE, kind: explode, value: 8, stock: true, engines: [ta, tak, spring], doc: The debris trails smoke.}
-- {name: FIRE, kind: explode, value: 16, stock: true, engines: [ta, tak, spring], doc: The debris trails fire.}
-- {name: BITMAPONLY, kind: explode, value: 32, stock: true, engines: [ta, tak, spring], doc: No debris flies off.}
+- {name: SMOKE, lua: [SMOKE], kind: explode, value: 8, stock: true, engines: [ta, tak, spring], doc: The debris trails smoke.}
+- {name: FIRE, lua: [FIRE], kind: explode, value: 16, stock: true, engines: [ta, tak, spring], doc: The debris trails fire.}
+- {name: BITMAPONLY, lua: [NONE], kind: explode, value: 32, stock: true, engines: [ta, tak, spring], doc: No debris flies off.}
 - {name: WITH_CHILDREN, kind: explode, value: 64, engines: [tak], doc: The piece takes its children along. The name is cobkit's.}
-- {name: NOCEGTRAIL, aliases: [NO_CEG_TRAIL], kind: explode, value: 64, engines: [spring], doc: The debris has no custom trail.}
-- {name: NOHEATCLOUD, aliases: [NO_HEATCLOUD], kind: explode, value: 128, engines: [spring], doc: No heat cloud is drawn.}
+- {name: NOCEGTRAIL, lua: [NO_CEG_TRAIL], aliases: [NO_CEG_TRAIL], kind: explode, value: 64, engines: [spring], doc: The debris has no custom trail.}
+- {name: NOHEATCLOUD, lua: [NO_HEATCLOUD], aliases: [NO_HEATCLOUD], kind: explode, value: 128, engines: [spring], doc: No heat cloud is drawn.}
 - {name: BITMAP1, kind: explode, value: 256, stock: true, engines: [ta, spring], doc: Explosion picture 1. Spring ignores the pictures.}
 - {name: BITMAP2, kind: explode, value: 512, stock: true, engines: [ta, spring], doc: Explosion picture 2.}
 - {name: BITMAP3, kind: explode, value: 1024, stock: true, engines: [ta, spring], doc: Explosion picture 3.}
@@ -17,7 +17,7 @@
 - {name: BITMAP5, kind: explode, value: 4096, stock: true, engines: [ta, spring], doc: Explosion picture 5.}
 - {name: BITMAPNUKE, kind: explode, value: 8192, stock: true, engines: [ta, spring], doc: The nuclear explosion picture.}
 - {name: BITMAPMASK, kind: explode, value: 16128, stock: true, engines: [ta], doc: All the picture bits.}
-- {name: RECURSIVE, kind: explode, value: 16384, engines: [spring], doc: The piece takes its children along.}
+- {name: RECURSIVE, lua: [RECURSIVE], kind: explode, value: 16384, engines: [spring], doc: The piece takes its children along.}
 - {name: EXPTYPE_SMALLEXPLOSION, kind: explode, value: 256, stock: true, engines: [tak], doc: A small explosion.}
 - {name: EXPTYPE_MEDIUMEXPLOSION, kind: explode, value: 512, stock: true, engines: [tak], doc: A medium explosion.}
 - {name: EXPTYPE_LARGEEXPLOSION, kind: explode, value: 1024, stock: true, engines: [tak], doc: A large explosion.}
@@ -27,23 +27,23 @@
 - {name: EXPTYPE_MEDIUMSMOKE, kind: explode, value: 16384, stock: true, engines: [tak], doc: A medium puff of smoke.}
 - {name: EXPTYPE_XLARGESMOKE, kind: explode, value: 65536, stock: true, engines: [tak], doc: The largest puff of smoke.}
 
-- {name: SFXTYPE_VTOL, kind: sfx, value: 0, stock: true, engines: [ta, spring], doc: The exhaust of a hovering aircraft.}
+- {name: SFXTYPE_VTOL, lua: [VTOL], kind: sfx, value: 0, stock: true, engines: [ta, spring], doc: The exhaust of a hovering aircraft.}
 - {name: SFXTYPE_THRUST, kind: sfx, value: 1, stock: true, engines: [ta], doc: The exhaust of a flying aircraft.}
-- {name: SFXTYPE_WAKE1, kind: sfx, value: 2, stock: true, engines: [ta, tak, spring], doc: A wake along the first two vertices of the piece.}
-- {name: SFXTYPE_WAKE2, kind: sfx, value: 3, stock: true, engines: [ta, spring], doc: A second kind of wake.}
-- {name: SFXTYPE_REVERSEWAKE1, kind: sfx, value: 4, stock: true, engines: [ta, tak, spring], doc: A wake in the opposite direction.}
-- {name: SFXTYPE_REVERSEWAKE2, kind: sfx, value: 5, stock: true, engines: [ta, spring], doc: The second kind of wake in the opposite direction.}
+- {name: SFXTYPE_WAKE1, lua: [WAKE], kind: sfx, value: 2, stock: true, engines: [ta, tak, spring], doc: A wake along the first two vertices of the piece.}
+- {name: SFXTYPE_WAKE2, lua: [WAKE_2], kind: sfx, value: 3, stock: true, engines: [ta, spring], doc: A second kind of wake.}
+- {name: SFXTYPE_REVERSEWAKE1, lua: [REVERSE_WAKE], kind: sfx, value: 4, stock: true, engines: [ta, tak, spring], doc: A wake in the opposite direction.}
+- {name: SFXTYPE_REVERSEWAKE2, lua: [REVERSE_WAKE_2], kind: sfx, value: 5, stock: true, engines: [ta, spring], doc: The second kind of wake in the opposite direction.}
 - {name: SFXTYPE_POINTBASED, kind: sfx, value: 256, base: true, stock: true, engines: [ta, tak, spring], doc: The bit of effects that need no direction.}
-- {name: SFXTYPE_WHITESMOKE, kind: sfx, value: 257, stock: true, header: (SFXTYPE_POINTBASED | 1), engines: [ta, tak, spring], doc: White smoke.}
-- {name: SFXTYPE_BLACKSMOKE, kind: sfx, value: 258, stock: true, header: (SFXTYPE_POINTBASED | 2), engines: [ta, tak, spring], doc: Black smoke.}
-- {name: SFXTYPE_SUBBUBBLES, kind: sfx, value: 259, stock: true, header: (SFXTYPE_POINTBASED | 3), engines: [ta, spring], doc: Bubbles under water.}
+- {name: SFXTYPE_WHITESMOKE, lua: [WHITE_SMOKE], kind: sfx, value: 257, stock: true, header: (SFXTYPE_POINTBASED | 1), engines: [ta, tak, spring], doc: White smoke.}
+- {name: SFXTYPE_BLACKSMOKE, lua: [BLACK_SMOKE], kind: sfx, value: 258, stock: true, header: (SFXTYPE_POINTBASED | 2), engines: [ta, tak, spring], doc: Black smoke.}
+- {name: SFXTYPE_SUBBUBBLES, lua: [BUBBLE], kind: sfx, value: 259, stock: true, header: (SFXTYPE_POINTBASED | 3), engines: [ta, spring], doc: Bubbles under water.}
 - {name: SFXTYPE_SMALLDAMAGEFLAME, kind: sfx, value: 260, stock: true, header: (SFXTYPE_POINTBASED | 4), engines: [tak], doc: A small flame.}
 - {name: SFXTYPE_MEDIUMDAMAGEFLAME, kind: sfx, value: 261, stock: true, header: (SFXTYPE_POINTBASED | 5), engines: [tak], doc: A medium flame.}
 - {name: SFXTYPE_LARGEDAMAGEFLAME, kind: sfx, value: 262, stock: true, header: (SFXTYPE_POINTBASED | 6), engines: [tak], doc: A large flame.}
-- {name: SFX_CEG, kind: sfx, value: 1024, base: true, engines: [spring], doc: Add n for the unit's custom effect n.}
-- {name: SFX_FIRE_WEAPON, kind: sfx, value: 2048, base: true, engines: [spring], doc: "Add n to fire weapon n, counted from 0."}
-- {name: SFX_DETONATE_WEAPON, kind: sfx, value: 4096, base: true, engines: [spring], doc: "Add n to detonate weapon n, counted from 0."}
-- {name: SFX_GLOBAL, kind: sfx, value: 16384, base: true, engines: [spring], doc: Add n for the game's effect n.}
+- {name: SFX_CEG, lua: [CEG], kind: sfx, value: 1024, base: true, engines: [spring], doc: Add n for the unit's custom effect n.}
+- {name: SFX_FIRE_WEAPON, lua: [FIRE_WEAPON], kind: sfx, value: 2048, base: true, engines: [spring], doc: "Add n to fire weapon n, counted from 0."}
+- {name: SFX_DETONATE_WEAPON, lua: [DETONATE_WEAPON], kind: sfx, value: 4096, base: true, engines: [spring], doc: "Add n to detonate weapon n, counted from 0."}
+- {name: SFX_GLOBAL, lua: [GLOBAL], kind: sfx, value: 16384, base: true, engines: [spring], doc: Add n for the game's effect n.}
 
 - {name: "TRUE", kind: other, value: 1, engines: [ta, tak, spring], doc: A condition that holds.}
 - {name: "FALSE", kind: other, value: 0, engines: [ta, tak, spring], doc: A condition that fails.}

@@ -708,7 +708,7 @@
   inline: [script, count]
   pops: [{arguments: list}]
   bos: ["batch-lua {script}({arguments})"]
-  lua: "cob.callGadget({script}, {arguments})"
+  lua: "callGadget({script}, {arguments})"
   does: call_lua
   since: {spring: "2025.06.02"}
   engines: {spring: runs}
@@ -806,7 +806,7 @@
     - "play-sound({sound}, {volume})"
     - "play-sound({volume}, {sound})"
     - "play-sound {sound} {volume}"
-  lua: "cob.playSound({sound}, {volume})"
+  lua: "playSound({sound}, {volume})"
   does: effect
   engines:
     tak: {status: runs, note: "The operand is a priority."}

@@ -796,6 +796,7 @@
 
 - number: 131
   name: MIN
+  lua: math.min
   aliases: [COB_MIN]
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
@@ -806,6 +807,7 @@
 
 - number: 132
   name: MAX
+  lua: math.max
   aliases: [COB_MAX]
   arguments: [{a: number}, {b: number}]
   engines: {spring: get}
@@ -816,6 +818,7 @@
 
 - number: 133
   name: ABS
+  lua: math.abs
   arguments: [{a: number}]
   engines: {spring: get}
   since: {spring: "0.77"}
@@ -825,6 +828,7 @@
 
 - number: 134
   name: GAME_FRAME
+  lua: gameFrame
   engines: {spring: get}
   since: {spring: "0.77"}
   formula: "world.frame"
@@ -833,6 +837,7 @@
 
 - number: 135
   name: KSIN
+  is_unnamed_in_lua: true
   arguments: [{angle: angle}]
   engines: {spring: get}
   since: {spring: "0.82"}
@@ -842,6 +847,7 @@
 
 - number: 136
   name: KCOS
+  is_unnamed_in_lua: true
   arguments: [{angle: angle}]
   engines: {spring: get}
   since: {spring: "0.82"}
@@ -851,6 +857,7 @@
 
 - number: 137
   name: KTAN
+  is_unnamed_in_lua: true
   arguments: [{angle: angle}]
   engines: {spring: get}
   since: {spring: "0.82"}
@@ -864,6 +871,7 @@
 
 - number: 138
   name: SQRT
+  is_unnamed_in_lua: true
   arguments: [{a: number}]
   engines: {spring: get}
   since: {spring: "0.82"}

@@ -6,11 +6,11 @@ from math import cos, sin, tau
 
 from cobkit.base.geometry import Point, add, from_euler, rotate
 from cobkit.base.light_typing import Any
-from cobkit.base.spec_types import Engine, Flag, Opcode
+from cobkit.base.spec_types import Engine, Opcode, Port
 from cobkit.game.defs.fields import Table, number, table, text
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
-from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
+from cobkit.generated.constants import ENGINE_PORTS, FLAGS
 from cobkit.lua.commands import whole
 from cobkit.vm.animation import CHANNELS, ONE, SCALE
 from cobkit.vm.recording import effect_of
@@ -19,30 +19,6 @@ from cobkit.vm.unit import UnitState
 
 DEFINITION_ID = 1
 
-SFX_FLAGS = {
-    "SHATTER": "SHATTER",
-    "EXPLODE": "EXPLODE_ON_HIT",
-    "EXPLODE_ON_HIT": "EXPLODE_ON_HIT",
-    "SMOKE": "SMOKE",
-    "FIRE": "FIRE",
-    "NONE": "BITMAPONLY",
-    "NO_CEG_TRAIL": "NOCEGTRAIL",
-    "NO_HEATCLOUD": "NOHEATCLOUD",
-    "RECURSIVE": "RECURSIVE",
-    "VTOL": "SFXTYPE_VTOL",
-    "WAKE": "SFXTYPE_WAKE1",
-    "REVERSE_WAKE": "SFXTYPE_REVERSEWAKE1",
-    "WHITE_SMOKE": "SFXTYPE_WHITESMOKE",
-    "BLACK_SMOKE": "SFXTYPE_BLACKSMOKE",
-    "BUBBLE": "SFXTYPE_SUBBUBBLES",
-    "CEG": "SFX_CEG",
-    "FIRE_WEAPON": "SFX_FIRE_WEAPON",
-    "DETONATE_WEAPON": "SFX_DETONATE_WEAPON",
-    "GLOBAL": "SFX_GLOBAL",
-}
-"""By its name in Lua's table SFX, this is a flag's name in BOS. `SFX.FALL` is 0, since all debris falls."""
-
-_ONLY_IN_COB = ("KSIN", "KCOS", "KTAN", "SQRT")
 _OWN_EFFECTS = ("EMIT_SFX", "EXPLODE", "ATTACH_UNIT", "DROP_UNIT", "PLAY_SOUND")
 """callouts.lua has these. Any other effect in the spec is a function that is named after its opcode."""
 _USUAL_HEALTH = 1000.0
@@ -64,11 +40,11 @@ _FIELDS = {
 
 def constant_tables(engine: Engine) -> dict[str, Any]:
     """Returns Lua's tables COB and SFX, and which of the newer functions the engine has."""
-    ports = [port for port in ENGINE_PORTS[engine.name].values() if port.name not in ("", *_ONLY_IN_COB)]
-    flags = {name: CONSTANTS[flag] for name, flag in SFX_FLAGS.items()}
+    ports = [port for port in ENGINE_PORTS[engine.name].values() if is_in_lua_table(port)]
     return {
-        "COB": {port.name: port.number for port in ports if not port.per_thread},
-        "SFX": {"FALL": 0} | {name: flag.value for name, flag in flags.items() if isinstance(flag, Flag)},
+        "COB": {port.name: port.number for port in ports},
+        # All debris falls, so Lua has no bit for that.
+        "SFX": {"FALL": 0} | {name: flag.value for flag in FLAGS for name in flag.lua},
         "has_scaling": engine.name in opcodes.SCALE.engines,
         "effects": [
             [opcode.name.title().replace("_", ""), opcode.name, "piece" in opcode.inline, len(opcode.pops)]
@@ -76,6 +52,11 @@ def constant_tables(engine: Engine) -> dict[str, Any]:
             if effect_of(opcode) and opcode.name not in _OWN_EFFECTS and _runs(opcode, engine)
         ],
     }
+
+
+def is_in_lua_table(port: Port) -> bool:
+    """Tells whether Lua's table COB has a port."""
+    return bool(port.name) and not port.per_thread and not port.is_unnamed_in_lua
 
 
 def _runs(opcode: Opcode, engine: Engine) -> bool:

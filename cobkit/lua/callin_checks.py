@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, did_you_mean
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.game.defs.weapons import Weapon
+from cobkit.generated.lua_callins import LUA_CALLINS
 from cobkit.lua import callins
-from cobkit.lua.callins import SHIELD, WEAPON_CALLINS
+from cobkit.lua.callins import WEAPON_CALLINS
 from cobkit.vm.faults import Fault
 from cobkit.vm.unit import UnitState
 
@@ -17,9 +19,14 @@ RULES = ("callin-name", "weapon-no-aim", "weapon-no-piece", "aim-without-weapon"
 _DIGITS = "0123456789"
 
 
-def check_callins(unit: UnitState, entries: dict[str, int], definition: UnitDefinition | None) -> None:
-    """Reports call-ins that the engine will not find, and those that the unit needs. `entries` has their positions."""
-    faults = list(_wrong_names(unit, entries))
+def check_callins(
+    unit: UnitState, entries: dict[str, int], others: dict[str, int], code: str, definition: UnitDefinition | None
+) -> None:
+    """Reports call-ins that the engine will not find, and those that the unit needs.
+
+    `entries` has the positions of the functions in the table `script`, and `others` those of the rest of `code`.
+    """
+    faults = [*_wrong_names(unit, entries), *_forgotten_prefixes(entries, others, code)]
     if definition is not None:
         faults += _lacks(unit, entries, definition)
     for fault in faults:
@@ -28,9 +35,8 @@ def check_callins(unit: UnitState, entries: dict[str, int], definition: UnitDefi
 
 def _wrong_names(unit: UnitState, entries: dict[str, int]) -> Iterator[Fault]:
     """Any other name is left alone, since a gadget may call it."""
-    of_weapons = [*WEAPON_CALLINS.values(), SHIELD]
-    known = {*of_weapons, *callins.ONLY_LUA, callins.EXTRACTION}
-    known |= {callins.lua_name(name, callin) for name, callin in unit.callins.items()} - {""}
+    of_weapons = [name for name, callin in LUA_CALLINS.items() if callin.is_per_weapon]
+    known = LUA_CALLINS.keys()
     in_lower_case = {name.lower(): name for name in known}
     for name, entry in entries.items():
         stem, callin = name.rstrip(_DIGITS), unit.callins.get(name)
@@ -47,6 +53,16 @@ def _wrong_names(unit: UnitState, entries: dict[str, int]) -> Iterator[Fault]:
         else:
             continue
         yield Fault(ERROR, "callin-name", f"the engine never calls script.{name}; {advice}", 0, entry)
+
+
+def _forgotten_prefixes(entries: dict[str, int], others: dict[str, int], code: str) -> Iterator[Fault]:
+    """A function that the script mentions again may be meant as a helper, and any other may be one for a gadget."""
+    for name, entry in others.items():
+        stem = name.rstrip(_DIGITS)
+        is_callin = stem in LUA_CALLINS and (name == stem or LUA_CALLINS[stem].is_per_weapon)
+        if is_callin and not {name, stem} & entries.keys() and len(re.findall(rf"\b{name}\b", code)) == 1:
+            message = f"the engine never calls {name}, because it is not in the table 'script'; write script.{name}"
+            yield Fault(WARNING, "callin-name", message, 0, entry)
 
 
 def _lacks(unit: UnitState, entries: dict[str, int], definition: UnitDefinition) -> Iterator[Fault]:

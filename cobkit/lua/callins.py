@@ -13,32 +13,16 @@ from cobkit.base.spec_types.callins import CallIn
 from cobkit.game.defs.fields import number
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated.formulas import single
+from cobkit.generated.lua_callins import LUA_CALLINS
 from cobkit.vm.animation import ONE, signed_angle
 from cobkit.vm.world import OTHER_ID, World
 
 WIND, EXTRACTION, SHIELD = "WindChanged", "ExtractionRateChanged", "AimShield"
 
-WEAPON_CALLINS = {
-    "aim": "AimWeapon",
-    "aim_from": "AimFromWeapon",
-    "muzzle": "QueryWeapon",
-    "fire": "FireWeapon",
-    "shot": "Shot",
-    "burst_end": "EndBurst",
-    "block_shot": "BlockShot",
-    "target_weight": "TargetWeight",
-}
-"""These go by role. Each has the weapon's number as its first argument, or at the end of its name."""
-_RENAMED = {"speed_tier": "MoveRate", "hit": "HitByWeapon", "wind": WIND, "rate": WIND}
-"""These go by role. Other call-ins keep their name."""
-_ONLY_COB = ("setup", "extract")
-ONLY_LUA = ("ChangeHeading", "QueryLandingPads", "StartSkidding", "StopSkidding")
-
-THREADS = frozenset(
-    """Create Killed AimWeapon AimShield FireWeapon RockUnit Falling Landed BeginTransport TransportPickup StartUnload
-    EndTransport TransportDrop StartBuilding StopBuilding""".split()  # noqa: SIM905
-)
-"""The framework runs these call-ins as threads. The others cannot pause."""
+_BY_ROLE = {role: callin for callin in LUA_CALLINS.values() for role in callin.roles}
+WEAPON_CALLINS = {role: callin.name for role, callin in _BY_ROLE.items() if callin.is_per_weapon}
+"""These go by role."""
+THREADS = frozenset(name for name, callin in LUA_CALLINS.items() if callin.is_thread)
 
 _DIRECTION = 500
 _WIND_SPEED = 3000
@@ -80,7 +64,8 @@ def bind(
 
 def lua_name(name: str, callin: CallIn) -> str:
     """Returns what a call-in of COB is called in Lua, or an empty name if Lua has none like it."""
-    return "" if callin.role in _ONLY_COB else {**WEAPON_CALLINS, **_RENAMED}.get(callin.role, name)
+    found = _BY_ROLE.get(callin.role) or LUA_CALLINS.get(name)
+    return found.name if found else ""
 
 
 def uses_numbered_weapons(functions: Collection[str]) -> bool:

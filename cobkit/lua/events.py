@@ -148,11 +148,22 @@ class EventReader:
                 self._remove_callin(thread)
                 message = f"script.{unit.bindings[call.name].function} returns {kind} in place of a {wanted}"
                 unit.report(ERROR, "bad-answer", f"{message}, so the engine never calls it again", thread)
+            if callin.result == "ready" and kind == "nil":
+                self._check_for_return(thread)
             value = float(callins.cob_result(callin, call.arguments, kind, value))
             if callin.answer:
                 call.answer = whole(value)
         thread.result = whole(value)
         self._scheduler.end(thread, RETURNED, thread.result)
+
+    def _check_for_return(self, thread: Thread) -> None:
+        unit = self._unit
+        binding = unit.bindings[thread.call.name]
+        code = unit.source_map.code_between(unit.callin_entries[binding.function], thread.at)
+        # A function that moves nothing may be meant to keep its weapon quiet.
+        if "return" not in code and "Turn" in code:
+            message = f"script.{binding.function} ends without 'return true', so the weapon never fires"
+            unit.report(ERROR, "aim-never-ready", message, thread)
 
     def _remove_callin(self, thread: Thread) -> None:
         binding = self._unit.bindings.get(thread.call.name)

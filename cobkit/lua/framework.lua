@@ -6,7 +6,7 @@ local ask, emit, take, plain_number = unit.ask, unit.emit, unit.take, unit.plain
 local getupvalue = box.debug.getupvalue
 local error, ipairs, next, pcall, rawget, rawset = error, ipairs, next, pcall, rawget, rawset
 local setfenv, setmetatable, tostring, type, unpack = setfenv, setmetatable, tostring, type, unpack
-local find, gsub, lower, max, select = string.find, string.gsub, string.lower, math.max, select
+local find, gsub, lower, rep, max, select = string.find, string.gsub, string.lower, string.rep, math.max, select
 
 local MOST_VARIABLES, COLLECTION_FRAMES = 200, 60
 
@@ -31,12 +31,20 @@ end
 
 -- Files
 
--- Returns a file of the game as a function, or nothing and the reason.
+local lines_taken = unit.OWN_LINES
+
+-- Returns a file of the game as a function, or nothing and the reason. Blank lines give it line numbers of its own.
 local function load_file(name, prefix)
-  local base, text = ask("file", unit.text(name))
-  if not base then return nil, "there is no file " .. name end
-  unit.bases["=" .. base] = base
-  return box.compile(prefix .. text, "=" .. base)
+  local first, text = ask("file", unit.text(name))
+  if not first then return nil, "there is no file " .. name end
+  local chunk_name = "=" .. first
+  if not unit.bases[chunk_name] then
+    unit.bases[chunk_name] = first - lines_taken
+    lines_taken = lines_taken + select(2, gsub(text, "[\r\n]", "")) + 1
+  end
+  local skipped = first - unit.bases[chunk_name]
+  local chunk, reason = box.compile(rep("\n", skipped) .. prefix .. text, chunk_name)
+  return chunk, reason and (gsub(reason, "at line (%d+)", function(line) return "at line " .. line - skipped end))
 end
 
 function box.include(name, environment)
@@ -171,7 +179,7 @@ local function unit_step(work)
     unit.forget_targets()
     for _, number in ipairs(ended or {}) do unit.forget(number) end
     work(...)
-    if frame >= next_collection then
+    if frame >= next_collection and unit.is_traced then
       next_collection = frame + COLLECTION_FRAMES
       unit.report_lost()
     end
@@ -182,7 +190,8 @@ end
 
 steps.load = unit_step(function(facts)
   unit.id, unit.definition_id, unit.most_lines = facts.id, facts.definition_id, facts.most_lines
-  unit.piece_count, unit.has_model, keeps_variables = facts.piece_count, facts.has_model, facts.keeps_variables
+  unit.piece_count, unit.has_model, unit.is_traced = facts.piece_count, facts.has_model, facts.is_traced
+  keeps_variables = facts.keeps_variables and facts.is_traced
   COB, SFX, unit.named_effect = facts.COB, facts.SFX, facts.SFX.GLOBAL
   if facts.has_scaling then unit.add_scaling() end
   for _, effect in ipairs(facts.effects) do unit.add_effect(unpack(effect)) end

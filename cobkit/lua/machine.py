@@ -92,6 +92,7 @@ class LuaMachine(LuaUnit):
             "piece_count": len(self.pieces.names),
             "most_lines": limits.TICK_INSTRUCTIONS,
             "keeps_variables": self.recording is not None,
+            "is_traced": self._script.is_traced,
             "gadget": self._script.gadget,
             **constant_tables(self.engine),
         }
@@ -106,14 +107,16 @@ class LuaMachine(LuaUnit):
             self.recording.threads.clear()
         self.bind_functions(definition)
         if call.status == RETURNED and not (self.absent_pieces and self.pieces.has_model):
-            check_callins(self, self.callin_entries, definition)
+            # A converted script keeps the functions that COB never called either.
+            others = {} if self.is_converted() else {found.name: found.entry for found in self.source_map.functions()}
+            check_callins(self, self.callin_entries, others, "\n".join(self.source_map.texts().values()), definition)
             return
         self.is_halted = True
         if not any([fault.severity == ERROR for fault in self.faults.values()]):
             self.doubt = ""
             self.report_at(WARNING, NOT_TESTED, "nothing was tested, because the file did not run to its end", 0)
 
-    def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
+    def call_with(self, name: str, arguments: tuple[int, ...], on_end: Callable[[Call], None] | None) -> Call:
         call = Call(name, arguments, self.tick, on_end)
         if not self.is_halted:
             try:
@@ -186,9 +189,8 @@ class LuaMachine(LuaUnit):
         self._wake_waiters()
 
     def _wake_waiters(self) -> None:
-        while self.motion.arrived:
-            for channel in self._scheduler.awaited_arrivals():
-                self._wake(self._scheduler.take_waiters(channel))
+        while threads := self._scheduler.take_waiters():
+            self._wake(threads)
 
     def _wake(self, threads: list[Thread]) -> None:
         for thread in threads:
@@ -250,6 +252,8 @@ class LuaMachine(LuaUnit):
         """A file that only its encoding keeps from the engine runs all the same, so that its other faults are found."""
         self.charge(_FILE_WORK)
         opened = self._script.open(name)
+        if opened is not None:
+            self.note_file(name)
         if opened is not None and opened[0] in self._script.unreadable:
             message = f"the engine cannot load this file, because it is {self._script.unreadable[opened[0]]}"
             self.report_at(ERROR, COMPILE_ERROR, f"{message}; save it as UTF-8 without a BOM", opened[0] + 1)

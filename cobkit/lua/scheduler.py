@@ -22,6 +22,7 @@ class LuaScheduler:
         """The key is the frame."""
         self._waiters: dict[int, list[Thread]] = {}
         """The key is the channel."""
+        self._arrived: list[Thread] = []
         self._parked: set[int] = set()
         self.killed: list[int] = []
         """The sandbox may forget the threads with these numbers."""
@@ -51,7 +52,8 @@ class LuaScheduler:
         self._sleepers.setdefault(thread.until, []).append(thread)
 
     def wait(self, thread: Thread, channel: int) -> None:
-        """Pauses a thread until a channel's animation has ended."""
+        """Pauses a thread until a channel's animation has ended. One that a spin has ended before does not count."""
+        self._note_arrivals()
         thread.state, thread.until = WAITING, channel
         self._waiters.setdefault(channel, []).append(thread)
 
@@ -92,16 +94,17 @@ class LuaScheduler:
         """Tells whether a thread sleeps or waits."""
         return thread.state in (SLEEPING, WAITING) and thread.number not in self._parked
 
-    def awaited_arrivals(self) -> list[int]:
-        """Returns the channels that have arrived since the last call, as far as a thread has waited for them."""
-        arrived = self._unit.motion.arrived
-        channels = [channel for channel in arrived if channel in self._waiters]
-        arrived.clear()
-        return channels
+    def take_waiters(self) -> list[Thread]:
+        """Returns the threads whose animations have ended, in the order in which they go on. Some may have ended."""
+        self._note_arrivals()
+        threads, self._arrived = self._arrived, []
+        return threads
 
-    def take_waiters(self, channel: int) -> list[Thread]:
-        """Returns the threads that wait for a channel, in the order in which they go on. Some may have ended."""
-        return self._waiters.pop(channel, [])[::-1]
+    def _note_arrivals(self) -> None:
+        arrived = self._unit.motion.arrived
+        for channel in arrived:
+            self._arrived += self._waiters.pop(channel, [])[::-1]
+        arrived.clear()
 
     def take_sleepers(self) -> list[Thread]:
         """Returns the threads that are due in the present frame, in the same way."""

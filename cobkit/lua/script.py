@@ -10,8 +10,9 @@ from functools import cached_property
 from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import Engine
+from cobkit.fs.paths import same_path
 from cobkit.fs.roots import SCRIPTS_FOLDER
-from cobkit.game.catalog import game_around
+from cobkit.game.catalog import Game, game_around
 from cobkit.game.defs.inputs import Inputs
 from cobkit.game.defs.lua import answer_about_files, lua_text
 from cobkit.game.defs.tdf import read_tdf
@@ -36,6 +37,8 @@ class LuaScript:
         self.compiled = None
         self.linear_scale: float | None = None
         """If it was converted from a source, `[1]` in a scenario is worth this, as it was there."""
+        self.is_traced = True
+        """Its runs follow each line and variable. They are faster without that, but know only where commands stand."""
         self.loose_pieces: list[str] | None = None
         """Without a model, these are the pieces that it names while it loads. They are known after the first run."""
         self.unreadable: dict[int, str] = {}
@@ -66,6 +69,8 @@ class LuaScript:
             if key not in self._given and not found:
                 return None
             path = found or os.path.join(self._tree.root, self._inner_name(key))
+            if self._tree.files.tracer:
+                self._tree.files.tracer.depend_on(path)
             try:
                 data = self._given[key] if key in self._given else self._tree.files.read(path)
                 self._opened[key] = self._add(path, data)
@@ -109,10 +114,19 @@ def load_lua(path: str, engine: Engine, workspace: Workspace, files: Mapping[str
     if not LAYOUTS[engine.name].lua_script_gadget:
         raise refusal(path, f"{engine.title} runs no Lua unit scripts")
     game = game_around(path, workspace)
+    if game and not files and not game.units_of(path):
+        _refuse_definition(path, game)
     tree = game.tree if game else GameTree(os.path.dirname(path), workspace.files)
     script = LuaScript(path, engine, tree, game is not None, files or {})
     compiled(script.open_main(), path)
     return script
+
+
+def _refuse_definition(path: str, game: Game) -> None:
+    for unit in game.units:
+        if same_path(unit.span.path, path):
+            script = unit.script_path or os.path.join(game.root, SCRIPTS_FOLDER, unit.script)
+            raise refusal(path, f"this defines the unit '{unit.name}', and is no unit script; name {script} instead")
 
 
 def _key(name: str) -> str:

@@ -57,6 +57,12 @@ class LuaSourceMap(SourceMap):
         """Returns the functions that begin a line and have a name."""
         return [function for file in self._files for function in file.functions]
 
+    def code_between(self, first: int, last: int) -> str:
+        """Returns the lines from one position to another in the same file, without their comments."""
+        number, line = divmod(first, limits.FILE_LINES)
+        lines = self._files[number].lines[line - 1 : line + last - first] if 0 <= number < len(self._files) else []
+        return "\n".join(text.partition("--")[0] for text in lines)
+
     def static_number(self, name: str) -> int:
         """Returns the number of a variable of the whole script, which gets one if it has none."""
         return self._statics.setdefault(name, len(self._statics))

@@ -1,5 +1,5 @@
 -- Runs a unit's code in coroutines, counts its lines, and collects the events that machine.py applies.
--- A position is a file's first position plus a line. The name of a file's chunk is that first position.
+-- A position is a file's first position plus a line. `bases` has, by the name of a chunk, what Lua's line lacks to that.
 local box = ...
 
 local getinfo, getlocal, sethook = box.debug.getinfo, box.debug.getlocal, box.debug.sethook
@@ -10,14 +10,15 @@ local match, sub = string.match, string.sub
 local ask_host, abort = box.ask, box.abort
 
 local EVENT_SIZE, MOST_WAITING, MOST_LEVELS, LONGEST_TEXT = 6, 3000, 40, 300
+local COUNTED_INSTRUCTIONS, LINES_IN_A_COUNT = 1000, 50
 
-local unit = { bases = {}, frame = 0, most_lines = 0 }
+local unit = { bases = {}, frame = 0, most_lines = 0, OWN_LINES = 1000 }
 box.unit = unit
 local bases = unit.bases
 
 -- Events
 
-local events, size, lines, work = {}, 0, 0, 0
+local events, size, lines, work, most_lines = {}, 0, 0, 0, 0
 local current, at = { number = 0 }, 0
 
 local function take()
@@ -53,40 +54,59 @@ end
 
 -- Lines
 
-local seen = {}
+-- No two files have a line of the same number, so the number alone tells the position. It is false for cobkit's own.
+local positions = {}
 
-local function report_locals()
+local function first_visit(line)
+  local base = bases[getinfo(3, "S").source]
+  positions[line] = base and base + line or false
+  if base then
+    at = base + line
+    add("at", at)
+  end
+  return positions[line]
+end
+
+local function observe()
+  unit.report_variables()
   for index = 1, MOST_LEVELS do
     local name, value = getlocal(3, index)
     if not name then break end
     local number = unit.plain_number(value)
     if number and sub(name, 1, 1) ~= "(" then add("local", at, name, number) end
   end
+  unit.ask("line", unit.position_of(getinfo(3, "f").func) or at)
 end
 
 local function on_line(_, line)
   work = work + 1
-  local info = getinfo(2, "S")
-  local base = bases[info.source]
-  if base then at = base + line end
-  if work > unit.most_lines then unit.ask("freeze") end
-  if not base then return end
-  if not seen[at] then
-    seen[at] = true
-    add("at", at)
-  end
-  if unit.is_observed then
-    unit.report_variables()
-    report_locals()
-    unit.ask("line", base + info.linedefined)
-  end
+  local position = positions[line]
+  if position == nil then position = first_visit(line) end
+  if position then at = position end
+  if work > most_lines then unit.ask("freeze") end
+  if not position then return end
+  if unit.is_observed then observe() end
   -- An observer sees a line before it has cost anything.
   lines = lines + 1
 end
 
--- A script's code runs only in coroutines.
+local function on_count()
+  work, lines = work + LINES_IN_A_COUNT, lines + LINES_IN_A_COUNT
+  if work > most_lines then
+    local info = getinfo(2, "Sl")
+    at = bases[info.source] and bases[info.source] + info.currentline or at
+    unit.ask("freeze")
+  end
+end
+
+-- A script's code runs only in coroutines. If its lines are not followed, their number is estimated.
 function box.watch(thread)
-  if thread then sethook(thread, on_line, "l") end
+  most_lines = unit.most_lines
+  if thread and unit.is_traced then
+    sethook(thread, on_line, "l")
+  elseif thread then
+    sethook(thread, on_count, "", COUNTED_INSTRUCTIONS)
+  end
 end
 
 function box.before_step() work = 0 end
@@ -125,8 +145,9 @@ function unit.report_error(reason, routine, is_certain)
     end
   end
   local text = unit.text(reason)
-  local base, line, message = match(text, "^(%d+):(%d%d?%d?%d?%d?%d?): (.*)")
-  if base and bases["=" .. base] then first = tonumber(base) + tonumber(line) end
+  local base, line, message = match(text, "^(%d+):(%d%d?%d?%d?%d?%d?%d?%d?): (.*)")
+  base = base and bases["=" .. base]
+  if base and tonumber(line) > unit.OWN_LINES then first = base + tonumber(line) end
   message = message or match(text, "^%a+:%d+: (.*)") or text
   local global = match(message, "global '(.-)' %(a nil value%)$")
   is_certain = is_certain or reason == certain_reason or global and not unit.is_assigned(global)

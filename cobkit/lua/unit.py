@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Final
 
 from cobkit.base.diagnostics import INFO
@@ -13,6 +12,7 @@ from cobkit.cob.container import Script
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.lua import callin_checks, callins
 from cobkit.lua.callins import Binding
+from cobkit.lua.converted import ConvertedPieces, is_runtime
 from cobkit.lua.script import LuaScript
 from cobkit.vm.faults import BacktraceEntry
 from cobkit.vm.piece_tree import PieceTree
@@ -23,7 +23,6 @@ FILE: Final = "the file"
 """This names the code outside all functions, which runs when the unit is made."""
 NOT_TESTED: Final = "not-tested"
 
-_CONVERTER_INCLUDE: Final = "cob.lua"
 _CERTAIN_RULES: Final = (
     COMPILE_ERROR,
     "missing-piece",
@@ -57,6 +56,7 @@ class LuaUnit(UnitState):
         self.doubt = ""
         """This names the latest unknown thing from which the script may have got a value."""
         self._numbers = {0: 0}
+        self._converted: ConvertedPieces | None = None
 
     def bind_functions(self, definition: UnitDefinition | None) -> None:
         """Fills in `scripts`, once the file has run."""
@@ -88,18 +88,34 @@ class LuaUnit(UnitState):
         number = self.script_named(name)
         return self.script_table[number].entry
 
+    def note_file(self, path: str) -> None:
+        """Notes that the script has included a file."""
+        if is_runtime(path):
+            self._converted = ConvertedPieces(next(iter(self.source_map.texts().values())))
+
     def is_converted(self) -> bool:
         """Tells whether the script has the include of those that `cobkit lua` writes."""
-        return any([os.path.basename(path) == _CONVERTER_INCLUDE for path in self.source_map.texts()])
+        return self._converted is not None
 
     def counted_threads(self) -> list[Thread]:
         """Leaves out those with which the include of converted scripts keeps time."""
         threads = list(self.threads.values())
         paths = [self.source_map.line_at(self.script_table[thread.started_as].entry)[0] for thread in threads]
-        return [thread for thread, path in zip(threads, paths) if os.path.basename(path) != _CONVERTER_INCLUDE]
+        return [thread for thread, path in zip(threads, paths) if not is_runtime(path)]
+
+    def piece_value(self, piece: int) -> int:
+        """Lua counts the model's pieces from 1. A converted script goes on counting as its source did."""
+        converted, name = self._converted, self.pieces.names[piece].lower()
+        if converted is None:
+            return piece + 1
+        return converted.names.index(name) if name in converted.names else -1
 
     def note_variable(self, name: str, value: int) -> None:
-        """Notes the new value of one of `statics`."""
+        """Notes the new value of one of `statics`. A converted script's pieces get the numbers that they had in COB."""
+        converted = self._converted
+        if converted is not None and name in converted.holders:
+            # The include counts the pieces that the model lacks downward.
+            value = self.piece_value(value - 1) if 0 < value <= len(self.pieces.names) else -1 - value
         number = self.source_map.static_number(name)
         while len(self.statics) <= number:
             self.statics.append(0)

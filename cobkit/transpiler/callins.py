@@ -7,31 +7,25 @@ from typing import NamedTuple
 from cobkit.base.spec_types import Engine
 from cobkit.base.spec_types.callins import CallIn
 from cobkit.generated.callins import ENGINE_CALLINS
+from cobkit.generated.lua_callins import LUA_CALLINS
+from cobkit.transpiler.lua_text import LuaNames
+from cobkit.transpiler.scope import UnitScope
 
-_BY_INCLUDE = ("setup", "wind", "rate", "extract", "speed_tier")
-"""Lua has no call-in of their own for these roles. The include calls the plain functions of the same names."""
-
-_SIGNATURES = {
-    "rock": ("x", "z"),
-    "hit": ("x", "z"),
-    "killed": ("recentDamage", "maxHealth"),
-    "lift": ("passengerID",),
-    "unload": ("passengerID", "x", "y", "z"),
-}
-"""For these roles Lua gets other arguments than COB."""
+_BY_ADAPTER = ("setup", "wind", "rate", "extract", "speed_tier")
+"""These stay plain functions. The include calls the first, and a call-in of `adapters_for` the others."""
 
 _DERIVED = {
-    "anglex": "cob.round({z} * 500)",
-    "anglez": "cob.round({x} * 500)",
+    "anglex": "round({z} * 500)",
+    "anglez": "round({x} * 500)",
     "severity": "math.floor({recentDamage} / {maxHealth} * 100)",
     "corpsetype": "0",
-    "height": "cob.fromElmos(Spring.GetUnitHeight({passengerID}))",
+    "height": "fromElmos(Spring.GetUnitHeight({passengerID}))",
     "unitid": "{passengerID}",
-    "position": "cob.pack({x}, {z})",
+    "position": "packXZ({x}, {z})",
 }
 
 
-class LuaCallIn(NamedTuple):
+class BoundCallIn(NamedTuple):
     """This is a call-in as Lua has it."""
 
     name: str
@@ -40,14 +34,14 @@ class LuaCallIn(NamedTuple):
     @property
     def signature(self) -> tuple[str, ...]:
         """These are Lua's own arguments. It is empty if they are those of COB, without the answer."""
-        return _SIGNATURES.get(self.spec.role, ())
+        return LUA_CALLINS[self.name].parameters if self.name in LUA_CALLINS else ()
 
     def derived(self, parameter: str, names: dict[str, str]) -> str:
         """Returns how a parameter of COB follows from the `signature`, whose arguments have these names."""
         return _DERIVED[parameter].format(**names)
 
 
-def lua_callins(scripts: tuple[str, ...], engine: Engine) -> dict[int, LuaCallIn]:
+def lua_callins(scripts: tuple[str, ...], engine: Engine) -> dict[int, BoundCallIn]:
     """Returns the call-ins that go into the table `script`, by the numbers of their scripts."""
     specs, bound = ENGINE_CALLINS[engine.name], engine.bound_scripts(scripts)
     present = {name: spec for name, spec in specs.items() if name in bound and spec.engines[engine.name] != "never"}
@@ -56,10 +50,44 @@ def lua_callins(scripts: tuple[str, ...], engine: Engine) -> dict[int, LuaCallIn
     found = {}
     # Of two spellings for one weapon, the later one in the spec runs.
     for name, spec in present.items():
-        if spec.role not in _BY_INCLUDE and not spec.replaces and name not in replaced:
+        if spec.role not in _BY_ADAPTER and not spec.replaces and name not in replaced:
             lua_name = numbered[spec.role].format(n=spec.slot_of(name)) if spec.role in numbered else name
             found[lua_name] = bound[name], spec
-    return {number: LuaCallIn(name, spec) for name, (number, spec) in found.items()}
+    return {number: BoundCallIn(name, spec) for name, (number, spec) in found.items()}
+
+
+def adapters_for(scope: UnitScope, direct: dict[int, BoundCallIn]) -> list[list[str]]:
+    """Returns the lines of each call-in of Lua that stands for several of COB, or for one with other arguments."""
+    specs, bound = ENGINE_CALLINS[scope.engine.name], scope.engine.bound_scripts(scope.unit.cob.script_names)
+    present = [
+        (scope.scripts[bound[name]], spec)
+        for name, spec in specs.items()
+        if name in bound and bound[name] not in direct and spec.engines[scope.engine.name] != "never"
+    ]
+    functions = {spec.role: name for name, spec in present if spec.role != "hit" or spec.replaces}
+    free = LuaNames(scope.names)
+    heading, strength, rate, x, z, weapon, damage = map(
+        free.take, ("heading", "strength", "rate", "x", "z", "weaponDefID", "damage")
+    )
+    bodies: dict[str, list[str]] = {}
+
+    def add(head: str, role: str, line: str) -> None:
+        if role in functions:
+            bodies.setdefault(head, []).append(line.format(functions[role]))
+
+    wind, extraction = f"WindChanged({heading}, {strength})", f"ExtractionRateChanged({rate})"
+    add(wind, "rate", f"RunThread({{}}, trunc({strength} * 3000))")
+    add(wind, "wind", f"RunThread({{}}, fromRadians({heading}))")
+    add(extraction, "rate", f"RunThread({{}}, trunc({rate} * 500))")
+    add(extraction, "extract", "if GetUnitValue(COB.ACTIVATION) ~= 0 then RunThread({}) end")
+    hit = f"RunThread({{}}, round({z} * 500), round({x} * 500), {weapon}, trunc({damage} * 100))"
+    add(f"HitByWeapon({x}, {z}, {weapon}, {damage})", "hit", f"return {damage} * {hit} / 100")
+    if tiers := [f"if {rate} == {spec.tier} then {name}() end" for name, spec in present if spec.tier is not None]:
+        bodies[f"MoveRate({rate})"] = tiers
+    # The include gives the reload time after Create.
+    if "setup" in functions and not any(callin.spec.role == "create" for callin in direct.values()):
+        bodies["Create()"] = []
+    return [[f"function script.{head}", *[f"\t{line}" for line in body], "end"] for head, body in bodies.items()]
 
 
 def is_foreign_query(name: str, engine: Engine) -> bool:

@@ -12,11 +12,12 @@ from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.paths import stem_of
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.game.catalog import game_around
+from cobkit.lua.converted import RUNTIME_NAME, RUNTIME_NAMES
 from cobkit.lua.script import load_lua
 from cobkit.lua.source_map import compiled
 from cobkit.transpiler.cautions import cautions_for
 from cobkit.transpiler.proof import BehaviourDifference, first_difference
-from cobkit.transpiler.runtime import INCLUDE_FOLDER, RUNTIME_NAME, runtime_text
+from cobkit.transpiler.runtime import INCLUDE_FOLDER, runtime_text
 from cobkit.transpiler.scenarios import first_broken_scenario
 from cobkit.transpiler.sources import load_original, translate_script
 from cobkit.transpiler.translation import LuaTranslation
@@ -40,6 +41,8 @@ class LuaConversion(NamedTuple):
     """These are the script and then its includes, by their paths in the output folder."""
     lua_lines: dict[tuple[str, int], tuple[str, int]] | None = None
     """By a file and a line of the source, these are one of the `files` and the line that was made of it."""
+    backups: tuple[str, ...] = ()
+    """These keep the files that it has replaced."""
     problem: Diagnostic | None = None
     status: LuaStatus = "error"
 
@@ -56,7 +59,8 @@ class LuaConversion(NamedTuple):
             lines = " and ".join(f"{span.path}:{span.line}" if span.line else span.path for span in places)
             reason = f"{self.problem.message} ({lines})"
         record = {"script": self.script, "output": self.output or None, "status": self.status, "reason": reason}
-        return record | {"source": self.source or None, "units": self.units, "cautions": self.cautions}
+        about = {"source": self.source or None, "units": self.units, "cautions": self.cautions}
+        return record | about | {"backups": self.backups}
 
 
 def translate_file(settings: Settings, workspace: Workspace, path: str) -> LuaConversion:
@@ -75,7 +79,7 @@ def translate_file(settings: Settings, workspace: Workspace, path: str) -> LuaCo
 
 def name_files(conversions: list[LuaConversion], folder: str) -> list[LuaConversion]:
     """Gives each script and header its file. Units whose Lua of a header is the same share one include."""
-    taken = {RUNTIME_NAME}
+    taken = set(RUNTIME_NAMES)
     # Of several scripts with one name, one that a unit runs keeps it.
     order = sorted(conversions, key=lambda conversion: not conversion.units)
     names = {each.script: _free_name(stem_of(each.script), _folder_name(each.script), taken) for each in order}
@@ -130,10 +134,12 @@ def prove_conversion(settings: Settings, workspace: Workspace, conversion: LuaCo
     try:
         script, unit = load_original(conversion.script, settings, workspace, wants_source=False)
         lua = load_lua(conversion.output, script.engine, workspace, files)
+        lua.is_traced = False
         difference = first_difference(script, lua, unit.definition, unit.model)
         if difference and conversion.source and not script.compiled:
             script = load_original(conversion.script, settings, workspace).script
             difference = first_difference(script, lua, unit.definition, unit.model)
+        lua.is_traced = True
         broken = None if difference else first_broken_scenario(conversion.script, lua, settings, workspace)
     except CobkitError as error:
         return conversion.failed(error)

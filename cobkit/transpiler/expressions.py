@@ -10,21 +10,24 @@ from cobkit.bos.records import Definition
 from cobkit.bos.symbols import VARIABLES, Symbol
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
 from cobkit.generated.lua_spellings import FORMULAS
+from cobkit.generated.opcodes import DIV
+from cobkit.lua.answers import is_in_lua_table
+from cobkit.transpiler.leeway import Leeways
 from cobkit.transpiler.lua_text import LuaExpr, as_number, as_truth, call, infix, literal, minus, quoted
-from cobkit.transpiler.measures import in_degrees, in_elmos
-from cobkit.transpiler.runtime import EFFECT_FLAGS, flag_field
+from cobkit.transpiler.measures import Leeway, in_degrees, in_elmos
+from cobkit.transpiler.runtime import DEGREE, EFFECT_FLAGS, flag_field
 from cobkit.transpiler.scope import Holding, Operands, UnitScope, scale_of, unconvertible, unwrapped
 from cobkit.transpiler.spellings import NoLuaSpelling, call_for, computed
 
 _MIRRORED = {"distance": "x-axis", "angle": "z-axis"}
 """Lua counts these the other way round."""
 
-_TO_NUMBER = {"angle": "cob.fromRadians", "piece": "cob.numberOf"}
+_TO_NUMBER = {"angle": "fromRadians", "piece": "pieceNumber"}
 
 _SMALLEST_MEASURE = 16
 """A number in brackets that is worth less is a factor, and no real angle or distance."""
 
-_OF_DIGITS = re.compile(r"cob\.\w+\([-+*\d, ]*\)")
+_OF_DIGITS = re.compile(r"[\w.]+\([-+*/\d, ]*\)")
 """A person would write the result of such a call."""
 
 _DEBRIS_FLAGS = [flag for flag in EFFECT_FLAGS.values() if flag.kind == "explode" and flag.value.bit_count() == 1]
@@ -34,8 +37,9 @@ _SFX_TYPES = {flag.value: flag for flag in EFFECT_FLAGS.values() if flag.kind ==
 class ExpressionWriter:
     """This writes expressions for a function of one file. `locals` has the Lua names of the function's variables."""
 
-    def __init__(self, scope: UnitScope, has_true_degrees: bool) -> None:
+    def __init__(self, scope: UnitScope, leeways: Leeways, has_true_degrees: bool) -> None:
         self._scope = scope
+        self._leeways = leeways
         self._has_true_degrees = has_true_degrees
         self._ports = ENGINE_PORTS[scope.engine.name]
         self.locals: dict[Symbol, str] = {}
@@ -50,6 +54,14 @@ class ExpressionWriter:
         """Returns a value in the form that a variable holds."""
         return self.truth(node) if holding == "truth" else self.operand(node, holding)
 
+    def stored_in(self, variable: Symbol, node: ast.ExprNode) -> LuaExpr:
+        """Returns a value in the form that this variable holds."""
+        name = unwrapped(node)
+        if variable in self._scope.counters and isinstance(name, ast.Name) and name.symbol:
+            # Old decompilers wrote the name of a piece for any small number.
+            node = ast.Number(str(name.symbol.number)) if name.symbol.kind == "piece" else node
+        return self.held_as(node, self._scope.holdings.get(variable, "number"))
+
     def truth(self, node: ast.ExprNode) -> LuaExpr:
         """Returns whether a value is not 0."""
         return as_truth(self._value(node))
@@ -63,10 +75,10 @@ class ExpressionWriter:
         """Returns a value as COB's whole number."""
         return as_number(self._value(node))
 
-    def operand(self, node: ast.ExprNode, kind: str) -> LuaExpr:
+    def operand(self, node: ast.ExprNode, kind: str, leeway: Leeway = "none") -> LuaExpr:
         """Returns a value in the form that Lua takes for a kind of operand."""
         if kind in _MIRRORED:
-            return self._measure(node, kind)
+            return self._measure(node, kind, leeway)
         if kind == "piece":
             return self._piece(node)
         if kind in ("explode", "sfx"):
@@ -86,12 +98,15 @@ class ExpressionWriter:
         if opcode.access:
             return self._port_access(operands)
         spelling = call_for(opcode)
+        if opcode.waits == "time" and (quotient := self._quotient(next(iter(named.values()))[0])):
+            # The include drops the fraction, and knows what a division by zero gives.
+            return call(spelling.function, infix(self.number(quotient.left), "/", self.number(quotient.right)))
         axis = named["axis"][0] if "axis" in named else None
         arguments = []
         for name in spelling.operands:
             if name in named:
                 operand, kind = named[name]
-                argument = self.operand(operand, kind)
+                argument = self.operand(operand, kind, self._leeways.of(operands, name))
                 is_mirrored = isinstance(axis, ast.Axis) and axis.text.lower() == _MIRRORED.get(kind)
                 is_signed = name == ("speed" if opcode.starts == "spin" else "target")
                 arguments.append(minus(argument) if is_mirrored and is_signed else argument)
@@ -102,7 +117,7 @@ class ExpressionWriter:
         function = spelling.function
         if opcode.does == "rand":
             low, high = [argument.constant for argument in arguments]
-            function = function if low is not None and high is not None and low <= high else "cob.random"
+            function = function if low is not None and high is not None and low <= high else "randomBetween"
         return call(function, *arguments, *map(self.number, listed))._replace(has_effect=True)
 
     def _port_access(self, operands: Operands) -> LuaExpr:
@@ -113,8 +128,11 @@ class ExpressionWriter:
         is_read = operands.opcode.access == "get"
         if port and port.per_thread:
             first = min(other.number for other in self._ports.values() if other.per_thread)
-            cell = f"cob.results()[{port.number - first}]"
+            cell = f"gadgetResults()[{port.number - first}]"
             return LuaExpr(cell if is_read else f"{cell} = {self.number(nodes[0]).text}")
+        if port and port.lua and is_read:
+            given = [*map(self.number, nodes), *[literal(0)] * len(port.arguments)]
+            return call(port.lua, *given[: len(port.arguments)])
         takes_piece = bool(is_read and port and port.arguments and port.arguments[0][1] == "piece")
         while is_read and nodes[takes_piece:] and self._scope.value_of(nodes[-1]) == 0:
             nodes.pop()
@@ -127,8 +145,8 @@ class ExpressionWriter:
         return result._replace(has_effect=result.has_effect or bool(arguments and not (port and port.stock)))
 
     def _port_name(self, port: Port, node: ast.ExprNode) -> LuaExpr:
-        """Only the stock ports are in the table `COB` of every release."""
-        if port.stock:
+        """A port that no release has yet may be missing from the table `COB`."""
+        if is_in_lua_table(port) and (port.stock or port.since):
             return LuaExpr(f"COB.{port.name}")
         written = self.number(node)
         return self._named(port.name, written, None) if port.name and written.text == str(port.number) else written
@@ -142,13 +160,13 @@ class ExpressionWriter:
             if abs(value) < _SMALLEST_MEASURE:
                 return literal(value)
             if scale_of(node) == "[":
-                return call("cob.fromElmos", in_elmos(value))
-            return call("cob.fromDegrees", in_degrees(value, False))
+                return call("fromElmos", in_elmos(value))
+            return call("fromDegrees", in_degrees(value, False))
         match node:
             case ast.Group():
                 return self._value(node.inner)
             case ast.Name(symbol=Symbol(kind="piece")):
-                return call("cob.numberOf", self._piece(node))
+                return call("pieceNumber", self._piece(node))
             case ast.Name(symbol=Symbol() as symbol) if symbol.kind in VARIABLES:
                 holding = self._scope.holdings.get(symbol, "number")
                 held = LuaExpr(self.variable(symbol), is_truth=holding == "truth")
@@ -172,29 +190,57 @@ class ExpressionWriter:
         except NoLuaSpelling as error:
             raise unconvertible(node, str(error)) from None
 
-    def _measure(self, node: ast.ExprNode, kind: str) -> LuaExpr:
+    def _measure(self, node: ast.ExprNode, kind: str, leeway: Leeway = "none") -> LuaExpr:
         value, inner = self._scope.value_of(node), unwrapped(node)
         named = node if self._macro_of(node) else inner
-        is_formula = isinstance(named, ast.Binary) and not self._macro_of(named) and self._scope.macros_in(named)
+        macro = self._macro_of(named)
+        is_formula = isinstance(named, ast.Binary) and not macro and self._scope.macros_in(named)
         if value is not None and not is_formula:
-            return self._by_macro(named, self._measured(value, kind))
+            return self._by_macro(named, self._measured(value, kind, "none" if macro else leeway))
         if isinstance(inner, ast.Name) and inner.symbol and self._scope.holdings.get(inner.symbol) == kind:
             return LuaExpr(self.variable(inner.symbol))
         if isinstance(inner, ast.Unary) and inner.operator == "-":
-            return minus(self._measure(inner.operand, kind))
+            return minus(self._measure(inner.operand, kind, leeway))
         if isinstance(inner, ast.Binary) and inner.operator in ("+", "-"):
             if self._scope.value_of(inner.left) == 0:
-                right = self._measure(inner.right, kind)
+                right = self._measure(inner.right, kind, leeway)
                 return right if inner.operator == "+" else minus(right)
             # Distances lose their fractions, and those of two would add up.
             if kind == "angle":
                 return infix(self._measure(inner.left, kind), inner.operator, self._measure(inner.right, kind))
-        return call("cob.toRadians" if kind == "angle" else "cob.toElmos", self.number(node))
+        scaled = self._scaled(inner, kind) if leeway != "none" else None
+        return scaled or call("toRadians" if kind == "angle" else "toElmos", self.number(node))
 
-    def _measured(self, value: int, kind: str) -> LuaExpr:
+    def _scaled(self, node: ast.ExprNode, kind: str) -> LuaExpr | None:
+        """Writes a formula like `<40> * speed / 100` with its constant in Lua's unit. The fraction is not dropped."""
+        quotient = self._quotient(node)
+        if quotient and self._scope.value_of(quotient.right):
+            dividend = self._product(quotient.left, kind)
+            return dividend and infix(dividend, "/", self.number(quotient.right))
+        return self._product(node, kind)
+
+    def _product(self, node: ast.ExprNode, kind: str) -> LuaExpr | None:
+        value, inner = self._scope.value_of(node), unwrapped(node)
+        if value is not None and scale_of(node) and abs(value) >= DEGREE:
+            return self._measure(node, kind, "rate")
+        if isinstance(inner, ast.Binary) and inner.operator == "*":
+            if left := self._product(inner.left, kind):
+                return infix(left, "*", self.number(inner.right))
+            if right := self._product(inner.right, kind):
+                return infix(self.number(inner.left), "*", right)
+        return None
+
+    def _quotient(self, node: ast.ExprNode) -> ast.Binary | None:
+        """Returns a division that is left for the game to work out."""
+        inner = unwrapped(node)
+        is_open = self._scope.value_of(node) is None
+        return inner if is_open and isinstance(inner, ast.Binary) and self._scope.operator_of(inner)[0] is DIV else None
+
+    def _measured(self, value: int, kind: str, leeway: Leeway) -> LuaExpr:
         if kind == "distance" or not value:
-            return in_elmos(value)
-        degrees = call("math.rad" if self._has_true_degrees else "rad", in_degrees(abs(value), self._has_true_degrees))
+            return in_elmos(value, leeway)
+        is_true = self._has_true_degrees
+        degrees = call("math.rad" if is_true else "rad", in_degrees(abs(value), is_true, leeway))
         return minus(degrees) if value < 0 else degrees
 
     def _is_piece(self, node: ast.ExprNode) -> bool:
@@ -208,7 +254,7 @@ class ExpressionWriter:
             return LuaExpr(self.variable(inner.symbol))
         number, pieces = self._scope.value_of(node), self._scope.pieces
         if number is None or not 0 <= number < len(pieces):
-            return call("cob.pieceAt", self.number(node))
+            return call("pieceAt", self.number(node))
         return self._by_macro(node, LuaExpr(pieces[number]))
 
     def _effect_type(self, node: ast.ExprNode, kind: str) -> LuaExpr:
@@ -251,7 +297,7 @@ class ExpressionWriter:
 
 
 def _flag(flag: Flag) -> LuaExpr:
-    return LuaExpr(f"SFX.{flag_field(flag.name)}")
+    return LuaExpr(f"SFX.{flag_field(flag)}")
 
 
 def _is_speed(opcode: Opcode, arguments: list[LuaExpr]) -> bool:

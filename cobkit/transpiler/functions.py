@@ -6,7 +6,7 @@ from collections import Counter
 
 from cobkit.bos import ast
 from cobkit.bos.symbols import Symbol
-from cobkit.transpiler.callins import LuaCallIn
+from cobkit.transpiler.callins import BoundCallIn
 from cobkit.transpiler.expressions import ExpressionWriter
 from cobkit.transpiler.holdings import VariableUses, variables_of
 from cobkit.transpiler.lua_text import LuaExpr, LuaNames, as_truth, call, infix, literal
@@ -26,8 +26,8 @@ class FunctionWriter:
         scope: UnitScope,
         uses: VariableUses,
         script: ast.ScriptDef,
-        callin: LuaCallIn | None,
-        has_true_degrees: bool,
+        callin: BoundCallIn | None,
+        values: ExpressionWriter,
     ) -> None:
         assert script.name.symbol is not None
         self._scope = scope
@@ -38,7 +38,7 @@ class FunctionWriter:
         self._is_direct = callin is not None and self._number not in uses.most_arguments
         self._variables = variables_of(script)
         self._names = LuaNames(scope.names)
-        self._values = ExpressionWriter(scope, has_true_degrees)
+        self._values = values
         index = callin.spec.answer_index() if callin else None
         self._answer = self._variables[index] if index is not None and index < len(self._variables) else None
         self._initial: dict[Symbol, str] = {}
@@ -78,7 +78,7 @@ class FunctionWriter:
         last = _final_assignments(self._script.body, answer)
         return last if len(last) == len(self._uses.stores[answer]) else []
 
-    def _take_arguments(self, callin: LuaCallIn, first_lines: list[str]) -> list[str]:
+    def _take_arguments(self, callin: BoundCallIn, first_lines: list[str]) -> list[str]:
         """Returns Lua's parameters, and notes how the script's own follow from them."""
         names = {name: self._names.take(name) for name in callin.signature}
         parameters = list(names.values())
@@ -92,21 +92,21 @@ class FunctionWriter:
                     self._initial[variable] = callin.derived(name, names)
                 if lua and callin.spec.role in ("rock", "hit") and self._uses.is_angle(variable):
                     self._scope.holdings[variable] = "angle"
-                    self._initial[variable] = self._initial[variable].replace("cob.round", "cob.toRadians")
+                    self._initial[variable] = self._initial[variable].replace("round", "toRadians")
             else:
                 parameters.append(lua or self._names.take(variable.name))
                 if kind == "angle" and self._uses.is_angle(variable):
                     self._scope.holdings[variable] = "angle"
                 elif kind == "angle" and lua:
-                    first_lines.append(f"{lua} = cob.fromRadians({lua})")
+                    first_lines.append(f"{lua} = fromRadians({lua})")
         is_needed = bool(self._initial.keys() - {self._answer}) or callin.spec.role == "killed"
         return parameters if is_needed or not names else []
 
-    def _preset(self, callin: LuaCallIn, answer: Symbol) -> str:
+    def _preset(self, callin: BoundCallIn, answer: Symbol) -> str:
         preset = literal(callin.spec.preset(answer.number, self._scope.engine.name))
         holding = self._scope.holdings.get(answer)
         if holding == "piece":
-            return "nil" if preset.text == "-1" else call("cob.pieceAt", preset).text
+            return "nil" if preset.text == "-1" else call("pieceAt", preset).text
         return as_truth(preset).text if holding == "truth" else preset.text
 
     def _declare(self, own: list[Symbol], writer: BodyWriter) -> list[str]:
@@ -129,7 +129,7 @@ class FunctionWriter:
             lines.append(f"local {self._values.locals[variable]}{'' if text == 'nil' else f' = {text}'}")
         return lines
 
-    def _adapter(self, callin: LuaCallIn, count: int) -> list[str]:
+    def _adapter(self, callin: BoundCallIn, count: int) -> list[str]:
         name, spec = self._scope.scripts[self._number], callin.spec
         if not count:
             return [f"script.{callin.name} = {name}"]
@@ -143,7 +143,7 @@ class FunctionWriter:
                 arguments.append(callin.derived(parameter, names))
             else:
                 parameters.append(free.take(parameter))
-                arguments.append(f"cob.fromRadians({parameters[-1]})" if kind == "angle" else parameters[-1])
+                arguments.append(f"fromRadians({parameters[-1]})" if kind == "angle" else parameters[-1])
         passed = ", ".join(arguments + ["0"] * (count - len(arguments)))
         returns = "return " if spec.result else ""
         return ["", f"function script.{callin.name}({', '.join(parameters)})", f"\t{returns}{name}({passed})", "end"]
@@ -160,7 +160,11 @@ class FunctionWriter:
             return self._values.is_one(node).text
         if spec and spec.result:
             return self._values.number(node).text
-        return "" if value == 0 or (spec and value is not None) else self._values.number(node).text
+        number = self._values.number(node)
+        if spec:
+            # Lua would take the result of HitByWeapon for the damage.
+            return f"nil, {number.text}" if number.has_effect else ""
+        return "" if value == 0 else number.text
 
     def _answer_text(self, value: ast.ExprNode | None) -> str:
         """Returns Lua's answer for a value, or else for what the variable of the answer holds."""
@@ -172,7 +176,7 @@ class FunctionWriter:
             return held.text if held else self._values.locals[answer]
         number = self._values.number(value) if value else LuaExpr(self._values.locals[answer])
         if result == "piece":
-            return call("cob.pieceAt", number).text
+            return call("pieceAt", number).text
         return as_truth(number).text if result == "boolean" else infix(number, "/", literal(ONE)).text
 
 

@@ -28,7 +28,7 @@ class VariableUses:
     def __init__(self, scope: UnitScope) -> None:
         self._scope = scope
         self.reads: defaultdict[Symbol, set[str]] = defaultdict(set)
-        """Each is `truth`, `angle`, `copy` or `number`."""
+        """Each is `truth`, `angle`, `copy`, `count` or `number`."""
         self.stores: defaultdict[Symbol, list[ast.ExprNode]] = defaultdict(list)
         self.most_arguments: dict[int, int] = {}
         """By the number of a script that the unit calls or starts, this is the most that it is given."""
@@ -44,11 +44,15 @@ class VariableUses:
         while unfit := {variable for variable in tested if not self._fits_truth(variable, tested)}:
             tested -= unfit
         holdings: dict[Symbol, Holding] = dict.fromkeys(tested, "truth")
-        for variable in variables - tested:
+        for variable in variables - tested - self.counters():
             stored = [_symbol_of(node) for node in self.stores[variable]]
             if stored and all(symbol and symbol.kind == "piece" for symbol in stored):
                 holdings[variable] = "piece"
         return holdings
+
+    def counters(self) -> set[Symbol]:
+        """Returns the variables that are only tested, counted, and compared with plain numbers."""
+        return {variable for variable, uses in self.reads.items() if set() < uses <= {"truth", "count"}}
 
     def _fits_truth(self, variable: Symbol, tested: set[Symbol]) -> bool:
         gets_truth = all(_symbol_of(node) in tested or self._gives_truth(node) for node in self.stores[variable])
@@ -86,6 +90,7 @@ class VariableUses:
                 return [(node.value, "copy" if source else "number")]
             case ast.Increment(target=ast.Name(symbol=Symbol() as symbol)):
                 self.stores[symbol].append(ast.Binary(node.target, "+", ast.Number("1")))
+                return [(node.target, "count")]
             case ast.If() | ast.While() | ast.For():
                 return [(child, "truth" if child is node.condition else "number") for child in node.children()]
             case ast.Group():
@@ -102,7 +107,10 @@ class VariableUses:
         if isinstance(node, ast.Binary) and node.operator in ("==", "!="):
             right = node.right
             is_word = isinstance(right, ast.Name) and right.symbol is None
-            return "truth" if is_word and self._scope.value_of(right) in (0, 1) else "number"
+            if is_word and self._scope.value_of(right) in (0, 1):
+                return "truth"
+        if isinstance(node, ast.Binary) and node.operator in _COMPARING and isinstance(node.right, ast.Number):
+            return "count"
         return "angle" if use == "angle" and node.operator in ("+", "-") else "number"
 
     def _visit_call(self, call: ast.CallExpr) -> list[tuple[ast.Node, str]]:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable
 
 from cobkit.base.diagnostics import Diagnostic, refusal
-from cobkit.fs.outputs import store
-from cobkit.fs.paths import same_path, stem_of
+from cobkit.fs.outputs import store, write_with_backup
+from cobkit.fs.paths import is_within, same_path, stem_of
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.game.catalog import game_around
 from cobkit.generated.layouts import LAYOUTS
@@ -38,10 +38,17 @@ def find_scripts(paths: Iterable[str], workspace: Workspace) -> tuple[list[str],
     return list(dict.fromkeys(scripts)), problems
 
 
-def write_conversion(conversion: LuaConversion, folder: str, may_replace: bool) -> None:
-    """Writes a script and its includes. The script comes last, so that it never stands beside another's include."""
-    for name, data in reversed((conversion.files or {}).items()):
-        store(os.path.join(folder, *name.split("/")), data, may_replace)
+def write_conversion(conversion: LuaConversion, folder: str, may_replace: bool, workspace: Workspace) -> list[str]:
+    """Writes a script and its includes, or none of them if one is in the way. Returns the backups."""
+    files = {os.path.join(folder, *name.split("/")): data for name, data in (conversion.files or {}).items()}
+    # A file that exists is only compared here.
+    for path in [] if may_replace else filter(os.path.lexists, files):
+        store(path, files[path], may_replace=False)
+    game = game_around(conversion.script, workspace)
+    home = game.root if game and is_within(folder, game.root) else folder
+    # The script comes last, so that it never stands beside another's include.
+    backups = [write_with_backup(path, data, home) for path, data in reversed(files.items())]
+    return list(filter(None, backups))
 
 
 def needs_of(conversions: list[LuaConversion], folder: str, workspace: Workspace) -> list[str]:

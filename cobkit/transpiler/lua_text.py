@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cobkit.transpiler.runtime import COMMANDS
+from cobkit.transpiler.runtime import COMMANDS, HELPERS
 
 _LEVELS = {"or": 1, "and": 2, **dict.fromkeys(("<", "<=", ">", ">=", "==", "~="), 3), "+": 5, "-": 5, "*": 6, "/": 6}
 _COMPARISON, _UNARY, _ATOM = 3, 7, 9
@@ -14,10 +14,11 @@ _OPPOSITES = {"==": "~=", "~=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"
 
 _KEYWORDS = """and break do else elseif end false for function goto if in local nil not or repeat return then true until
 while"""
-_NEEDED = """_G coroutine error ipairs math next pairs pcall setmetatable table tonumber tostring type unpack cob rad
-COB Engine GetUnitValue include piece Script script SetUnitValue SFX Spring unitDefID unitID UnitDef UnitDefs UnitScript
-x_axis y_axis z_axis MultiMove MultiTurn MultiSpin MultiStopSpin MultiExplode MultiSetPieceVisibility _"""
-_RESERVED = frozenset((*_KEYWORDS.split(), *_NEEDED.split(), *COMMANDS))
+_NEEDED = """_G coroutine error ipairs math next pairs pcall rawget rawset select setmetatable table
+tonumber tostring type unpack COB Engine GetUnitValue include piece Script script SetUnitValue SFX Spring unitDefID
+unitID UnitDef UnitDefs UnitScript x_axis y_axis z_axis MultiMove MultiTurn MultiSpin MultiStopSpin MultiExplode
+MultiSetPieceVisibility _"""
+_RESERVED = frozenset((*_KEYWORDS.split(), *_NEEDED.split(), *COMMANDS, *HELPERS))
 
 
 class LuaExpr(NamedTuple):

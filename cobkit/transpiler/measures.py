@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from math import copysign
+from math import copysign, inf
+from typing import Literal
 
 from cobkit.generated.formulas import single
 from cobkit.transpiler.lua_text import LuaExpr, decimal
@@ -15,26 +16,45 @@ _MOST_DIGITS = 8
 _SAFE_ERROR = 0.45
 """The include rounds angles to the nearest step, and the engine's 32-bit floats must not tip that."""
 
+Leeway = Literal["none", "place", "rate"]
+"""A number is exact, or it is a target that may be a little off, or a speed or factor that may be off by a share."""
+
+_ANGLE_ERROR, _ANGLE_SHARES = ONE / 3600, {"none": 0, "place": 0.01, "rate": 0.002}
+_DISTANCE_ERROR, _DISTANCE_SHARES = ONE / 500, {"none": 0, "place": 0.01, "rate": 0.0002}
+"""Together these keep a pose within what a scenario allows."""
+
 
 @lru_cache(4096)
-def in_elmos(distance: int) -> LuaExpr:
+def in_elmos(distance: int, leeway: Leeway = "none") -> LuaExpr:
     """Returns a distance in world units."""
-    return _cut_off(distance, ONE)
+    error = min(abs(distance) * _DISTANCE_SHARES[leeway], _DISTANCE_ERROR if leeway == "place" else inf)
+    return _rounded(_cut_off(distance, ONE), distance, ONE, error, 3)
 
 
 @lru_cache(4096)
-def in_degrees(angle: int, is_true: bool) -> LuaExpr:
+def in_degrees(angle: int, is_true: bool, leeway: Leeway = "none") -> LuaExpr:
     """Returns an angle in the degrees of `math.rad` if `is_true`, and else in those of BOS and the include's `rad`."""
-    if not is_true:
-        return _cut_off(angle, DEGREE)
-    scale = ONE / 360
-    fitting = (n for n in range(_MOST_DIGITS) if abs(round(angle / scale, n) * scale - angle) < _SAFE_ERROR)
-    return decimal(angle / scale, next(fitting, _MOST_DIGITS))
+    scale = ONE / 360 if is_true else DEGREE
+    exact = _nearest(angle, scale, _SAFE_ERROR) if is_true else _cut_off(angle, DEGREE)
+    error = min(abs(angle) * _ANGLE_SHARES[leeway], _ANGLE_ERROR if leeway == "place" else inf)
+    return _rounded(exact, angle, scale, error, 1)
 
 
 def prefers_true_degrees(angles: Iterable[int]) -> bool:
     """Tells whether these angles are shorter to write for `math.rad`."""
     return sum(len(in_degrees(angle, True).text) - len(in_degrees(angle, False).text) for angle in angles) <= 0
+
+
+def _nearest(value: int, scale: float, error: float) -> LuaExpr:
+    fitting = (n for n in range(_MOST_DIGITS) if abs(round(value / scale, n) * scale - value) < error)
+    return decimal(value / scale, next(fitting, _MOST_DIGITS))
+
+
+def _rounded(exact: LuaExpr, value: int, scale: float, error: float, usual_digits: int) -> LuaExpr:
+    """A number with few digits is one that its author has chosen, and stays."""
+    if not error or len(exact.text.partition(".")[2]) <= usual_digits:
+        return exact
+    return min(exact, _nearest(value, scale, error), key=lambda number: len(number.text))
 
 
 def _cut_off(value: int, scale: int) -> LuaExpr:

@@ -151,8 +151,8 @@ class _Comparison:
             is_late = abs(tick - lua_tick) > MOST_TICKS and call.status == RETURNED and not call.answer
             if answer != lua_answer or (is_late and life.callins[call.name].role in ("aim", "killed")):
                 message = f"{call.name} gives {answer} at tick {tick}, and in Lua {lua_answer} at tick {lua_tick}"
-                places = [each.thread.at if each.thread else -1 for each in (call, lua_call)]
-                yield _Divergence(min(tick, lua_tick), message, places[0], places[1])
+                place = call.thread.at if call.thread else life.entry_of(call.name)
+                yield _Divergence(min(tick, lua_tick), message, place, lua_call.thread.at if lua_call.thread else -1)
 
     def _deeds(self) -> Iterator[_Divergence]:
         deeds, lua_deeds = _deeds_of(self._life), _deeds_of(self._lua)

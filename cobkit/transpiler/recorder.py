@@ -50,14 +50,14 @@ class RecordingMachine(Machine):
         self.end_ticks: dict[Call, int] = {}
         self._known_ports: dict[int, int] = {}
 
-    def call(self, name: str, *arguments: int, on_end: Callable[[Call], None] | None = None) -> Call:
+    def call_with(self, name: str, arguments: tuple[int, ...], on_end: Callable[[Call], None] | None) -> Call:
         def note_end(ended: Call) -> None:
             self.end_ticks[ended] = self.tick
             if on_end is not None:
                 on_end(ended)
 
         step = self._new_step()
-        step.call = super().call(name, *arguments, on_end=note_end)
+        step.call = super().call_with(name, arguments, note_end)
         self._known_ports = dict(self.ports.values)
         return step.call
 

@@ -3,56 +3,59 @@
 -- COB runs its threads after a frame's call-ins, and Lua runs them before. So the threads here run at the start of the
 -- next frame, and the animations that call-ins start wait for them. All moves as in COB, exactly one frame later.
 
-cob = {threads = {}}
-
 local engine, frame = Spring.UnitScript, Spring.GetGameFrame
 local floor, abs = math.floor, math.abs
+
+-- The files that are included later get these commands from the engine's header.
+local commands = setmetatable({}, {__index = engine})
+Spring = setmetatable({UnitScript = commands}, {__index = Spring})
 
 -- Numbers
 
 local STEP = 3.1415927410125732 / 32768 -- This is pi as the engine has it.
 local RADIAN, ELMO = 1 / STEP, 65536
 
-local function round(x) return abs(x) < 2 ^ 23 and floor(x + 0.5) or x end
-local function whole(x) return x < 0 and -floor(-x) or floor(x) end
+function round(x) return abs(x) < 2 ^ 23 and floor(x + 0.5) or x end
+function trunc(x) return x < 0 and -floor(-x) or floor(x) end
+local round, trunc = round, trunc
 
-cob.round = round
-function cob.div(a, b) return b == 0 and $DIVIDED_BY_ZERO or whole(a / b) end
-function cob.mod(a, b) return b == 0 and 0 or a - b * whole(a / b) end
-function cob.both(a, b) return a and b end
-function cob.either(a, b) return a or b end
-function cob.random(a, b) return math.random(math.min(a, b), math.max(a, b)) end
+function divide(a, b) return b == 0 and $DIVIDED_BY_ZERO or trunc(a / b) end
+function remainder(a, b) return b == 0 and 0 or math.fmod(a, b) end
+function both(a, b) return a and b end
+function either(a, b) return a or b end
+function randomBetween(a, b) return math.random(math.min(a, b), math.max(a, b)) end
 
 -- BOS counts $DEGREE steps to a degree, which is a little too few.
-function cob.fromDegrees(degrees) return whole(degrees * $DEGREE) end
-function rad(degrees) return whole(degrees * $DEGREE) * STEP end
-function cob.fromRadians(angle) return (round(angle * RADIAN) + 32768) % 65536 - 32768 end
-function cob.toRadians(angle) return angle * STEP end
-function cob.fromElmos(distance) return whole(distance * ELMO) end
-function cob.toElmos(distance) return distance / ELMO end
-function cob.pack(x, z) return whole(x) * 65536 + whole(z) % 65536 end
+function fromDegrees(degrees) return trunc(degrees * $DEGREE) end
+function rad(degrees) return trunc(degrees * $DEGREE) * STEP end
+function fromRadians(angle) return (round(angle * RADIAN) + 32768) % 65536 - 32768 end
+function toRadians(angle) return angle * STEP end
+function fromElmos(distance) return trunc(distance * ELMO) end
+function toElmos(distance) return distance / ELMO end
+function packXZ(x, z) return trunc(x) * 65536 + trunc(z) % 65536 end
 
 -- The engine's own functions know only 24 bits, and no sign.
 local function bitwise(operator)
 	return function(a, b)
+		if a >= 0 and b >= 0 and a + b < 2 ^ 24 then return operator(a, b) end
 		local high = operator(floor(a / 65536) % 65536, floor(b / 65536) % 65536)
 		return ((high + 32768) % 65536 - 32768) * 65536 + operator(a % 65536, b % 65536)
 	end
 end
-cob.bitAnd, cob.bitOr, cob.bitXor = bitwise(math.bit_and), bitwise(math.bit_or), bitwise(math.bit_xor)
+bitAnd, bitOr, bitXor = bitwise(math.bit_and), bitwise(math.bit_or), bitwise(math.bit_xor)
 
 SFX = setmetatable({
 $FLAGS
 }, {__index = SFX})
 
--- Pieces. Letter case does not count, and commands skip a piece that the model lacks.
+-- Pieces. Letter case does not count, of two with one name the first is taken, and commands skip a missing one.
 
-local findPiece, pieces, numbers = piece, {}, {}
+local findPiece, inModel, pieces, numbers = piece, {}, {}, {}
+local modelNames = Spring.GetUnitPieceList(unitID)
+for id = #modelNames, 1, -1 do inModel[modelNames[id]:lower()] = id end
 
 local function modelPiece(name)
-	for other, id in pairs(Spring.GetUnitPieceMap(unitID) or {}) do
-		if other:lower() == name:lower() then return id end
-	end
+	if #modelNames > 0 then return inModel[name:lower()] end
 	local exists, id = pcall(findPiece, name)
 	return exists and id
 end
@@ -68,26 +71,34 @@ function piece(...)
 end
 
 -- BOS numbers the pieces from 0, in the order in which the script names them.
-function cob.pieceAt(number) return pieces[number + 1] or 0 end
-function cob.numberOf(id) return numbers[id] end
+function pieceAt(number) return pieces[number + 1] or 0 end
+function pieceNumber(id) return numbers[id] end
 
 -- Threads
 
-local threads, agenda, newcomers, planned, placed = cob.threads, {}, {}, {}, {}
+local threads, living, newcomers, agenda, planned = {}, {}, {}, {}, {}
 local started, isTicking, delay = 0, false, 2
 
 local function add(list, item) list[#list + 1] = item end
 
+local function isOlder(a, b) return a.number < b.number end
+
+-- Only cobkit's simulator has `close`, and learns from it that a signal has ended the thread.
+local function drop(routine)
+	if coroutine.close and routine then coroutine.close(routine) end
+end
+
 local function finish(thread, result)
-	if threads[thread.coroutine] then
-		threads[thread.coroutine], thread.result = nil, result
-		-- Only cobkit's simulator has `close`, and learns from it that a signal has ended the thread.
-		if coroutine.close and coroutine.status(thread.coroutine) == "suspended" then
-			coroutine.close(thread.coroutine)
-			if thread.caller then coroutine.close(thread.caller) end
-		elseif thread.caller then
-			coroutine.resume(thread.caller)
-		end
+	if not threads[thread.coroutine] then return end
+	threads[thread.coroutine], thread.result = nil, result
+	local index = #living
+	while living[index] ~= thread do index = index - 1 end
+	table.remove(living, index)
+	if coroutine.close and coroutine.status(thread.coroutine) == "suspended" then
+		drop(thread.coroutine)
+		drop(thread.caller)
+	elseif thread.caller then
+		coroutine.resume(thread.caller)
 	end
 end
 
@@ -98,15 +109,19 @@ local function resume(thread)
 		finish(thread)
 		engine.StartThread(function() error(tostring(result), 0) end)
 	elseif coroutine.status(thread.coroutine) == "dead" then
-		finish(thread, result == nil and 0 or result)
+		finish(thread, result)
+	elseif not threads[thread.coroutine] then
+		drop(thread.coroutine)
 	end
 end
 
-local function newThread(routine, body, ...)
+local function newThread(routine, ...)
 	started = started + 1
-	threads[routine] = {coroutine = routine, body = body, arguments = {...}, number = started, mask = 0}
-	add(newcomers, threads[routine])
-	return threads[routine]
+	local thread = {coroutine = routine, arguments = {...}, number = started, mask = 0}
+	threads[routine] = thread
+	add(living, thread)
+	add(newcomers, thread)
+	return thread
 end
 
 -- A thread that a gadget has started joins the others here.
@@ -123,13 +138,14 @@ local function admitNewcomers()
 end
 
 local function wakesFirst(a, b)
-	return a.lateness < b.lateness or (a.lateness == b.lateness and a.number < b.number)
+	return a.lateness < b.lateness or (a.lateness == b.lateness and isOlder(a, b))
 end
 
 local function tick()
-	local due = agenda[frame()]
+	local now = frame()
+	local due = agenda[now]
 	if not due then return end
-	agenda[frame()], planned, placed, isTicking, delay = nil, {}, {}, true, 1
+	agenda[now], planned, isTicking, delay = nil, {}, true, 1
 	for _, command in ipairs(due.commands) do command[1](unpack(command, 2)) end
 	for _, thread in ipairs(due.ready) do resume(thread) end
 	admitNewcomers()
@@ -161,109 +177,150 @@ end
 
 local function makeReady(thread) add(after(delay).ready, thread) end
 
-function cob.StartThread(body, ...)
-	local thread = newThread(coroutine.create(body), body, ...)
+function gameFrame() return frame() - (isTicking and 1 or 0) end
+
+function commands.StartThread(body, ...)
+	local thread = newThread(coroutine.create(body), ...)
 	thread.mask = (threads[coroutine.running() or 0] or thread).mask
 	inTick(makeReady, thread)
 end
 
-function cob.Sleep(milliseconds)
+function commands.Sleep(milliseconds)
 	local thread = current()
-	milliseconds = math.max(milliseconds, 0)
+	milliseconds = abs(milliseconds) <= 2 ^ 31 and math.max(floor(milliseconds), 0) or $DIVIDED_BY_ZERO
 	thread.lateness = milliseconds % 33
 	add(after(floor(milliseconds / 33) + 1).sleepers, thread)
 	coroutine.yield()
 end
 
-function cob.SetSignalMask(mask) current().mask = mask end
+function commands.SetSignalMask(mask) current().mask = mask end
 
-function cob.Signal(mask)
+function commands.Signal(mask)
 	local sender, victims = threads[coroutine.running() or 0], {}
-	for routine, thread in pairs(threads) do
-		if coroutine.status(routine) == "dead" or (thread.hears and cob.bitAnd(thread.mask, mask) ~= 0) then
-			add(victims, thread)
-		end
+	for _, thread in ipairs(living) do
+		local isMeant = thread.hears and thread.mask ~= 0 and bitAnd(thread.mask, mask) ~= 0
+		if isMeant or coroutine.status(thread.coroutine) == "dead" then add(victims, thread) end
 	end
-	table.sort(victims, function(a, b) return a.number < b.number end)
 	for _, thread in ipairs(victims) do finish(thread) end
 	if sender and not threads[sender.coroutine] then coroutine.yield() end
 end
 
 -- Animations. Rounding to COB's steps makes a piece arrive in the same frame. A speed of 0 stands still.
 
-local function channel(kind, id, axis) return kind .. id .. " " .. (axis or 0) end
+local AT_ONCE, NEVER = 1e12, 1e-20
+local waiters, isPutBack = {}, {}
+
+local function channel(kind, id, axis) return kind .. id * 4 + axis end
 
 local function angleSteps(angle) return round(angle * RADIAN) end
 
-local function animation(kind, toSteps, step)
-	local isBusy, wait = "IsIn" .. kind, "WaitFor" .. kind
-	local function start(id, axis, ...)
+local function wakeWaiters(key)
+	local list = waiters[key] or {}
+	waiters[key] = nil
+	table.sort(list, isOlder)
+	for _, thread in ipairs(list) do makeReady(thread) end
+end
+
+local function animation(kind, toSteps, step, getter)
+	local function command(id, axis, ...)
 		if kind == "Scale" then return engine.Scale(id, ...) end
 		return engine[kind](id, axis, ...)
 	end
+	local function isBusy(id, axis)
+		return not isPutBack[channel(kind, id, axis)] and engine["IsIn" .. kind](id, axis)
+	end
+	local function start(id, axis, target, speed)
+		local key = channel(kind, id, axis)
+		if speed > 0 then
+			isPutBack[key] = nil
+		elseif isPutBack[key] then
+			isPutBack[key] = engine["IsIn" .. kind](id, axis)
+			if isPutBack[key] then command(id, axis, target, AT_ONCE) end
+		end
+		command(id, axis, target, speed)
+	end
+	-- A shot or an effect must find a piece where a call-in has just put it. The piece is back before it is drawn.
+	local function placeEarly(id, axis, target)
+		local key = channel(kind, id, axis)
+		if not getter or isBusy(id, axis) or (kind == "Turn" and engine.IsInSpin(id, axis)) then return end
+		if not isPutBack[key] then
+			isPutBack[key] = true
+			command(id, axis, (select(axis, engine[getter](id))), AT_ONCE)
+		end
+		command(id, axis, target, 0)
+	end
 	local function watch(thread, id, axis)
-		if not engine[isBusy](id, axis) then return resume(thread) end
+		local key = channel(kind, id, axis)
+		if not isBusy(id, axis) then return resume(thread) end
+		if waiters[key] then return add(waiters[key], thread) end
+		local list = {thread}
+		waiters[key] = list
 		engine.StartThread(function()
-			engine[wait](id, axis)
-			makeReady(thread)
+			engine["WaitFor" .. kind](id, axis)
+			if waiters[key] == list then wakeWaiters(key) end
 		end)
 	end
-	cob[wait] = function(id, axis)
+	commands["WaitFor" .. kind] = function(id, axis)
+		axis = axis or 0
 		local willBeBusy = planned[channel(kind, id, axis)]
-		if willBeBusy or (willBeBusy == nil and id > 0 and engine[isBusy](id, axis)) then
-			inTick(watch, current(), id, axis or 0)
+		if willBeBusy or (willBeBusy == nil and id > 0 and isBusy(id, axis)) then
+			inTick(watch, current(), id, axis)
 			coroutine.yield()
 		end
 	end
 	return function(id, axis, target, speed)
 		if id <= 0 then return end
 		target = toSteps(target) * step
-		speed = speed and math.max(abs(toSteps(speed)) * step, 1e-20)
-		if not isTicking then
-			-- A shot or an effect of this frame must find a piece where it was put, so that is done now and again later.
-			local key = channel(kind, id, axis)
-			placed[key] = placed[key] or not (speed or engine[isBusy](id, axis))
-			if placed[key] then start(id, axis, target, speed or 0) end
-			if speed then planned[key] = true end
+		if not isTicking and speed then
+			planned[channel(kind, id, axis)] = true
+		elseif not isTicking then
+			placeEarly(id, axis, target)
 		end
-		inTick(start, id, axis, target, speed or 0)
+		inTick(start, id, axis, target, speed and math.max(abs(toSteps(speed)) * step, NEVER) or 0)
 	end
 end
 
-cob.Turn, cob.Move = animation("Turn", angleSteps, STEP), animation("Move", cob.fromElmos, 1 / ELMO)
-local scale = animation("Scale", cob.fromElmos, 1 / ELMO)
-function cob.Scale(id, target, speed) scale(id, 0, target, speed) end
+commands.Turn = animation("Turn", angleSteps, STEP, "GetPieceRotation")
+commands.Move = animation("Move", fromElmos, 1 / ELMO, "GetPieceTranslation")
+local scale = animation("Scale", fromElmos, 1 / ELMO)
+function commands.Scale(id, target, speed) scale(id, 0, target, speed) end
 
-function cob.Spin(id, axis, speed, acceleration)
-	if id <= 0 then return end
-	if not isTicking then planned[channel("Turn", id, axis)] = false end
-	inTick(engine.Spin, id, axis, angleSteps(speed) * STEP, angleSteps(acceleration or 0) * STEP)
+-- A spin ends a turn.
+local function spin(id, axis, ...)
+	wakeWaiters(channel("Turn", id, axis))
+	engine.Spin(id, axis, ...)
 end
 
-function cob.StopSpin(id, axis, deceleration)
+function commands.Spin(id, axis, speed, acceleration)
+	if id <= 0 then return end
+	if not isTicking then planned[channel("Turn", id, axis)] = false end
+	inTick(spin, id, axis, angleSteps(speed) * STEP, angleSteps(acceleration or 0) * STEP)
+end
+
+function commands.StopSpin(id, axis, deceleration)
 	if id > 0 then inTick(engine.StopSpin, id, axis, angleSteps(deceleration or 0) * STEP) end
 end
 
 for _, name in ipairs({"Show", "Hide", "ShowFlare", "Explode"}) do
-	cob[name] = function(id, ...)
+	commands[name] = function(id, ...)
 		if id > 0 then engine[name](id, ...) end
 	end
 end
 
 -- The shot of a weapon that the unit lacks would break the game's Lua, where COB goes on. The simulator only notes it.
-function cob.EmitSfx(id, kind)
+function commands.EmitSfx(id, kind)
 	local isShot = type(kind) == "number" and kind >= SFX.FIRE_WEAPON and kind < 2 * SFX.DETONATE_WEAPON
 	local isMissing = isShot and not coroutine.close and not UnitDefs[unitDefID].weapons[kind % SFX.FIRE_WEAPON + 1]
 	if id > 0 and not isMissing then engine.EmitSfx(id, kind) end
 end
 
-function cob.playSound(name, volume)
+function playSound(name, volume)
 	Spring.PlaySoundFile(name, volume or 0, Spring.GetUnitPosition(unitID))
 end
 
--- Gadgets. `results` are what BOS reads as LUA0 to LUA9.
+-- Gadgets. The results are what BOS reads as LUA0 to LUA9.
 
-function cob.results()
+function gadgetResults()
 	local thread = current()
 	thread.results = thread.results or {[0] = 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 	return thread.results
@@ -271,36 +328,39 @@ end
 
 local function toNumber(value) return value == true and 1 or tonumber(value) or 0 end
 
-function cob.callGadget(name, ...)
-	local results = cob.results()
+function callGadget(name, ...)
+	local results = gadgetResults()
 	for index, value in ipairs({...}) do results[index - 1] = value end
 	results[0] = 0
 	if Script.LuaRules(name) then
 		results[0] = 1
 		local values = {Script.LuaRules[name](unitID, unitDefID, Spring.GetUnitTeam(unitID), ...)}
-		for index, value in ipairs(values) do results[index] = whole(toNumber(value)) end
+		for index, value in ipairs(values) do results[index] = trunc(toNumber(value)) end
 	end
 end
 
--- Call-ins
+-- Call-ins. Each becomes a thread as it is put into the table `script`.
+
+local CALLINS = {
+$CALLINS
+}
 
 local function run(body, ...)
 	tick()
-	local thread = newThread(coroutine.create(body), body, ...)
+	local thread = newThread(coroutine.create(body), ...)
 	resume(thread)
 	admitNewcomers()
 	return thread
 end
 
-local function runNamed(name, ...)
-	if type(_G[name]) == "function" then return run(_G[name], ...).result end
-end
+local function resultOf(thread, ifPaused) return threads[thread.coroutine] and ifPaused or thread.result or 0 end
+
+-- Runs a function at once as a thread of its own, and returns its result. As in COB, that is 1 if it has paused.
+function RunThread(body, ...) return resultOf(run(body, ...), 1) end
 
 local function threaded(name, body)
-	local isAwaited = name == "Killed" or name:find("^AimWeapon")
-	local isTest = name:find("^AimWeapon") or name:find("^BlockShot")
-	local hasResult = name == "Killed" or name:find("^TargetWeight")
-	local ifPaused = (name:find("^Query") or name:find("^AimFrom")) and cob.pieceAt(1)
+	local isAwaited, isTest = name == "Killed" or name == "AimWeapon", name == "AimWeapon" or name == "BlockShot"
+	local isQuery = name:find("^Query") or name == "AimFromWeapon"
 	return function(a, b, c, d)
 		local thread = run(body, toNumber(a), toNumber(b), toNumber(c), toNumber(d))
 		if isAwaited and threads[thread.coroutine] and coroutine.running() then
@@ -308,62 +368,57 @@ local function threaded(name, body)
 			coroutine.yield()
 		end
 		if isTest then return thread.result == true end
-		if hasResult or ifPaused then return thread.result or ifPaused end
+		if isQuery then return resultOf(thread, pieceAt(1)) end
+		if name == "TargetWeight" then return resultOf(thread, 1) end
+		return thread.result
 	end
 end
 
--- Joins call-ins such as AimWeapon1 and AimWeapon2. For a weapon that has none, COB gives the answer `missing`.
-local function joinWeapons(name, missing)
-	local byWeapon = {}
-	for weapon = 1, 32 do
-		byWeapon[weapon], script[name .. weapon] = script[name .. weapon], nil
-	end
-	if next(byWeapon) or (missing and script.AimWeapon) then
-		script[name] = function(weapon, ...)
-			if byWeapon[weapon] then return byWeapon[weapon](...) end
-			return missing
-		end
-	end
-end
-
--- Makes each call-in a thread, and adds those that COB has under other names. It must come last in a script.
-function cob.start()
-	for name, body in pairs(script) do script[name] = threaded(name, body) end
-
-	joinWeapons("TargetWeight", 1)
-	joinWeapons("BlockShot", false)
-	for _, name in ipairs({"AimWeapon", "FireWeapon", "Shot", "EndBurst"}) do joinWeapons(name) end
-	for _, name in ipairs({"QueryWeapon", "AimFromWeapon"}) do joinWeapons(name, cob.pieceAt(1)) end
-	local aim = script.AimWeapon
-	script.AimShield = aim and function(weapon) return aim(weapon, 0, 0) ~= false end
-
-	local create = script.Create
-	function script.Create()
-		if create then create() end
+local function withSetup(create)
+	return function()
+		create()
 		if SetMaxReloadTime then
 			-- Spring 106 and older tell COB 30 milliseconds for each frame.
 			local release = Engine and tonumber(tostring(Engine.version):match("^%d+"))
 			local share = (release == 106 or (release or 105) < 105) and 0.9 or 1
-			runNamed("SetMaxReloadTime", floor(engine.GetLongestReloadTime(unitID) * share + 0.01))
-		end
-	end
-	if SetSpeed or SetDirection or Go then
-		function script.WindChanged(heading, strength)
-			runNamed("SetSpeed", whole(strength * 3000))
-			runNamed("SetDirection", cob.fromRadians(heading))
-		end
-		function script.ExtractionRateChanged(rate)
-			runNamed("SetSpeed", whole(rate * 500))
-			if engine.GetUnitValue(COB.ACTIVATION) ~= 0 then runNamed("Go") end
-		end
-	end
-	if MoveRate0 or MoveRate1 or MoveRate2 or MoveRate3 then
-		function script.MoveRate(rate) runNamed("MoveRate" .. rate) end
-	end
-	if HitByWeaponId then
-		function script.HitByWeapon(x, z, weaponDefID, damage)
-			local percent = runNamed("HitByWeaponId", round(z * 500), round(x * 500), weaponDefID, whole(damage * 100))
-			return damage * (percent or 1) / 100
+			run(SetMaxReloadTime, floor(engine.GetLongestReloadTime(unitID) * share + 0.01))
 		end
 	end
 end
+
+local byWeapon = {}
+
+-- Joins call-ins such as AimWeapon1 and AimWeapon2. A weapon that has none gets the answer that COB would give.
+local function joinWeapons(name)
+	if byWeapon[name] then return byWeapon[name] end
+	byWeapon[name] = {}
+	rawset(script, name, rawget(script, name) or function(weapon, ...)
+		if byWeapon[name][weapon] then return byWeapon[name][weapon](...) end
+		if name == "QueryWeapon" or name == "AimFromWeapon" then return pieceAt(1) end
+		if name == "BlockShot" then return false end
+		if name == "TargetWeight" then return 1 end
+	end)
+	return byWeapon[name]
+end
+
+local function addCallIn(_, key, body)
+	local name, weapon = tostring(key):match("^(.-)(%d*)$$")
+	if not CALLINS[name] or type(body) ~= "function" then return rawset(script, key, body) end
+	body = threaded(name, body)
+	if weapon ~= "" then
+		joinWeapons(name)[tonumber(weapon)] = body
+	else
+		rawset(script, name, name == "Create" and withSetup(body) or body)
+	end
+	if name == "AimWeapon" then
+		local aim = script.AimWeapon
+		rawset(script, "AimShield", function(shield) return aim(shield, 0, 0) ~= false end)
+		joinWeapons("QueryWeapon")
+		joinWeapons("AimFromWeapon")
+	end
+end
+setmetatable(script, {__newindex = addCallIn})
+
+for name, command in pairs(commands) do _G[name] = command end
+
+return $COMMANDS

@@ -18,6 +18,7 @@ from cobkit.cob.instructions import wrap
 from cobkit.compiler.differences import differences
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.generated.arithmetic import ARITHMETIC
+from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import CONSTANTS
 from cobkit.generated.forms import FORMS, INFIX
 from cobkit.generated.opcodes import OPCODES, SUB
@@ -74,6 +75,8 @@ class UnitScope:
         self.parameter_counts: dict[int, int] = {}
         """By the number of a script, its plain function takes this many arguments."""
         self.holdings: dict[Symbol, Holding] = {}
+        self.counters: set[Symbol] = set()
+        """These variables are only tested, counted and compared with numbers, so they never stand for a piece."""
         self.constants: dict[str, NamedConstant] = {}
         self._sources = {inclusion.source.path: inclusion.source for inclusion in code.program.text.inclusions}
         self._comments: dict[str, CommentPool] = {}
@@ -108,6 +111,16 @@ class UnitScope:
         if wanted not in self.constants:
             self.constants[wanted] = NamedConstant(self.names.take(wanted), text, *self.place_of(definition))
         return self.constants[wanted] if self.constants[wanted].text == text else None
+
+    def is_skipped(self, script: int) -> bool:
+        """Tells whether a script has no code at all, so that the engine leaves out each call and start of it."""
+        cob = self.unit.cob
+        end = cob.scripts[script + 1].entry if script + 1 < len(cob.scripts) else len(cob.words)
+        return self.semantics.skips_empty_scripts and cob.scripts[script].entry == end
+
+    def is_callin(self, script: int) -> bool:
+        """Tells whether the engine knows a script by its name."""
+        return self.unit.cob.script_names[script] in ENGINE_CALLINS[self.engine.name]
 
     def operator_of(self, node: ast.Binary | ast.Unary) -> tuple[Opcode, list[ast.ExprNode]]:
         """Returns the opcode of an operator, and its operands."""

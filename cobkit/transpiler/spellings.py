@@ -25,8 +25,8 @@ _OPERATORS: dict[type[ast.AST], str] = {
     ast.Eq: "==",
     ast.NotEq: "~=",
 }
-_BITWISE: dict[type[ast.AST], str] = {ast.BitAnd: "cob.bitAnd", ast.BitOr: "cob.bitOr", ast.BitXor: "cob.bitXor"}
-_FUNCTIONS = {"quotient": "cob.div", "remainder": "cob.mod", "abs": "math.abs", "min": "math.min", "max": "math.max"}
+_BITWISE: dict[type[ast.AST], str] = {ast.BitAnd: "bitAnd", ast.BitOr: "bitOr", ast.BitXor: "bitXor"}
+_FUNCTIONS = {"quotient": "divide", "remainder": "remainder", "abs": "math.abs", "min": "math.min", "max": "math.max"}
 
 
 class NoLuaSpelling(Exception):
@@ -97,6 +97,10 @@ def _formula(node: ast.expr, values: dict[str, LuaExpr]) -> LuaExpr:
             return infix(literal(-1), "-", numbers[0])
         case ast.IfExp():
             return infix(infix(as_truth(parts[0]), "and", numbers[1]), "or", numbers[2])._replace(is_truth=False)
+        case ast.Call(func=ast.Name(id="quotient")) if numbers[1].constant:
+            return call("trunc", infix(numbers[0], "/", numbers[1]))
+        case ast.Call(func=ast.Name(id="remainder")) if numbers[1].constant:
+            return call("math.fmod", *numbers)
         case ast.Call(func=ast.Name(id=name)) if name in _FUNCTIONS:
             return call(_FUNCTIONS[name], *numbers)
     raise NoLuaSpelling(f"the formula '{ast.unparse(node)}' has no spelling in Lua")
@@ -111,7 +115,7 @@ def _operands_of(node: ast.expr) -> list[ast.expr]:
 def _logical(left: LuaExpr, operator: str, right: LuaExpr) -> LuaExpr:
     """COB works out both sides, and Lua stops as soon as it knows the answer."""
     if right.has_effect:
-        return call("cob.both" if operator == "and" else "cob.either", left, right)._replace(is_truth=True)
+        return call("both" if operator == "and" else "either", left, right)._replace(is_truth=True)
     return infix(left, operator, right)
 
 

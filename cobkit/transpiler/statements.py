@@ -96,7 +96,7 @@ class BodyWriter:
             case ast.Assign() if node in self._ending.answers:
                 return [f"return {self._ending.answers[node]}"]
             case ast.Assign(target=ast.Name(symbol=Symbol() as symbol)):
-                value = values.held_as(node.value, self._scope.holdings.get(symbol, "number"))
+                value = values.stored_in(symbol, node.value)
                 if symbol.kind == "local" and symbol not in values.locals:
                     return [f"local _ = {value.text}"] if value.has_effect else []
                 return [f"{'local ' if node in self.declaring else ''}{values.variable(symbol)} = {value.text}"]
@@ -160,7 +160,8 @@ class BodyWriter:
 
     def _fall_through(self) -> list[str]:
         number = self._script.name.symbol.number + 1 if self._script.name.symbol else 0
-        if number >= len(self._scope.scripts):
+        is_never_run = self._scope.is_skipped(number - 1) and not self._scope.is_callin(number - 1)
+        if number >= len(self._scope.scripts) or is_never_run:
             return self._return(None, is_last=True)
         variables = [LuaExpr(self._values.variable(variable)) for variable in variables_of(self._script)]
         return [f"return {call(self._scope.scripts[number], *self._arguments(number, variables)).text}"]
@@ -175,15 +176,15 @@ class BodyWriter:
         if opcode.flow == "return":
             return self._return(node.args[0] if node.args else None, is_last)
         if "script" in operands.named:
-            return [self._script_call(operands).text]
+            return [command.text] if (command := self._script_call(operands)) else []
         if opcode.engines[self._scope.engine.name].status == "ignored":
             return []
-        command = self._values.command(node).text
+        text = self._values.command(node).text
         if opcode.does == "show" and self.flashes:
-            return ["ShowFlare" + command[command.index("(") :]]
-        return [command if command.endswith(")") or not opcode.pushes else f"local _ = {command}"]
+            return ["ShowFlare" + text[text.index("(") :]]
+        return [text if text.endswith(")") or not opcode.pushes else f"local _ = {text}"]
 
-    def _script_call(self, operands: Operands) -> LuaExpr:
+    def _script_call(self, operands: Operands) -> LuaExpr | None:
         opcode, engine = operands.opcode, self._scope.engine
         script = operands.named["script"][0]
         arguments = [self._values.number(argument) for argument in operands.listed]
@@ -194,6 +195,8 @@ class BodyWriter:
             return call(call_for(BATCH_LUA).function, quoted(name.removeprefix(engine.lua_prefix)), *arguments)
         if symbol is None:
             raise unconvertible(script, "there is no script of this name")
+        if self._scope.is_skipped(symbol.number) and self._scope.is_callin(symbol.number):
+            return None
         if opcode.flow == "call":
             return call(self._scope.scripts[symbol.number], *self._arguments(symbol.number, arguments))
         if self._scope.semantics.start_reverses:

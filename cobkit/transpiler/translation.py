@@ -11,18 +11,20 @@ from cobkit.base.diagnostics import refusal
 from cobkit.bos import ast
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.generated.callins import ENGINE_CALLINS
-from cobkit.transpiler.callins import is_foreign_query, lua_callins
+from cobkit.transpiler.callins import adapters_for, is_foreign_query, lua_callins
+from cobkit.transpiler.expressions import ExpressionWriter
 from cobkit.transpiler.functions import FunctionWriter, zero_of
 from cobkit.transpiler.holdings import VariableUses, variables_of
+from cobkit.transpiler.leeway import Leeways
 from cobkit.transpiler.lua_text import names_in, quoted
 from cobkit.transpiler.measures import prefers_true_degrees
-from cobkit.transpiler.runtime import COMMANDS, INCLUDE_FOLDER, RUNTIME_NAME
+from cobkit.transpiler.runtime import COMMANDS, INCLUDE_FOLDER, import_lines
 from cobkit.transpiler.scope import NamedConstant, UnitScope, scale_of
 from cobkit.transpiler.statements import LINE_MARK, first_line
 
 _MOST_UPVALUES = 60
 _MOST_LOCALS = 150
-"""Lua allows 200 in a file, and the framework's header takes about 30."""
+"""Lua allows 200 in a file, and the framework's header and the commands take about 45."""
 
 _FRAMEWORK_LOCALS = frozenset((*COMMANDS, "GetUnitValue", "SetUnitValue", "x_axis", "y_axis", "z_axis", "unitID"))
 _NAMES_IN_A_LINE = 4
@@ -37,6 +39,7 @@ class LuaTranslation(NamedTuple):
     """This is a unit in Lua. Which names its headers get is decided when all units are known."""
 
     opening: str
+    """This has the first comments, and includes what all scripts share."""
     rest: str
     headers: dict[str, str]
     """By the path of a header that has scripts, this is its Lua."""
@@ -45,7 +48,7 @@ class LuaTranslation(NamedTuple):
 
     def text(self, header_names: list[str]) -> str:
         """Returns the unit's script, with a name for each of its headers."""
-        paths = [f"{INCLUDE_FOLDER}/{name}.lua" for name in (RUNTIME_NAME, *header_names)]
+        paths = [f"{INCLUDE_FOLDER}/{name}.lua" for name in header_names]
         includes = [f"include {quoted(path).text}\n" for path in paths]
         return f"{self.opening}{''.join(includes)}\n{self.rest}"
 
@@ -79,29 +82,22 @@ class _FileWriter:
         headers = {}
         for path in list(self._functions)[1:]:
             first_comments = scope.comments(path).opening()
-            headers[path] = self._file(path, first_comments, [self._constants(constants[path], path)], [])
+            headers[path] = _joined([first_comments, self._constants(constants[path], path), *self._functions[path]])
         declared = [*self._pieces(), self._constants(constants[scope.main], scope.main), self._statics()]
         pool = scope.comments(scope.main)
         notes = pool.rest(min(map(first_line, self._own_scripts()), default=None))
-        rest = self._file(scope.main, [], [notes, *declared], [pool.rest(), ["cob.start()"]])
-        opening_text = _joined([opening]) + "\n" if opening else ""
+        functions = self._functions[scope.main]
+        adapters = adapters_for(scope, self._callins)
+        rest = _joined([notes, *declared, *functions, *adapters, pool.rest()])
+        opening_text = _joined([opening, import_lines("Scale" in names_in(chain.from_iterable(functions)))])
         # Between the opening and the rest are the includes and a blank line.
-        lines = {scope.main: _marked_lines(rest, opening_text.count("\n") + len(headers) + 2)}
+        lines = {scope.main: _marked_lines(rest, opening_text.count("\n") + len(headers) + 1)}
         lines |= {path: _marked_lines(text, 0) for path, text in headers.items()}
         headers = {path: _MARKS.sub("", text) for path, text in headers.items()}
         return LuaTranslation(opening_text, _MARKS.sub("", rest), headers, lines)
 
     def _own_scripts(self) -> list[ast.ScriptDef]:
         return [script for script in self._scripts if script.path == self._scope.main]
-
-    def _file(self, path: str, opening: Paragraph, declared: list[Paragraph], last: list[Paragraph]) -> str:
-        functions = self._functions[path]
-        mentioned = names_in(line for function in functions for line in function)
-        commands = [
-            f"local {', '.join(names)} = {', '.join(f'cob.{name}' for name in names)}"
-            for names in _chunks([name for name in COMMANDS if name in mentioned], _NAMES_IN_A_LINE)
-        ]
-        return _joined([opening, commands, *declared, *functions, *last])
 
     def _write_functions(self) -> None:
         scope, uses = self._scope, self._uses
@@ -110,6 +106,8 @@ class _FileWriter:
         scope.parameter_counts = {number: self._parameter_count(number, script) for number, script in numbered.items()}
         own = [variables_of(script)[scope.parameter_counts[number] :] for number, script in numbered.items()]
         scope.holdings |= uses.holdings_for({*filter(None, statics), *chain.from_iterable(own)})
+        scope.counters = uses.counters()
+        leeways = Leeways(scope)
         true_degrees: dict[str, bool] = {}
         for number, script in numbered.items():
             name, path = scope.unit.cob.script_names[number], script.path
@@ -119,7 +117,8 @@ class _FileWriter:
             if path not in true_degrees:
                 true_degrees[path] = prefers_true_degrees(self._angles_in(path))
             above = scope.comments(path).above(first_line(script))
-            writer = FunctionWriter(scope, uses, script, self._callins.get(number), true_degrees[path])
+            values = ExpressionWriter(scope, leeways, true_degrees[path])
+            writer = FunctionWriter(scope, uses, script, self._callins.get(number), values)
             self._functions.setdefault(path, []).append(above + writer.lines())
 
     def _parameter_count(self, number: int, script: ast.ScriptDef) -> int:

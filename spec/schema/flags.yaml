@@ -9,6 +9,7 @@ items:
     kind: {enum: [explode, sfx, other]}
     value: {$ref: "common#/$defs/count"}
     base: {description: Scripts add a small number to it., type: boolean}
+    lua: {description: Its names in Lua's table SFX., $ref: "common#/$defs/upper_names"}
     stock: {type: boolean}
     header: {$ref: "common#/$defs/text"}
     engines: {type: array, minItems: 1, items: {$ref: "common#/$defs/lower_name"}}

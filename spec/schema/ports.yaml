@@ -17,6 +17,8 @@ items:
       minProperties: 1
       additionalProperties: {enum: [get, set, both, patched]}
     initial: {description: What it reads in the simulator until something sets it; 0 if absent., type: integer}
+    lua: {description: A Lua unit script reads it with this function instead of GetUnitValue., type: string}
+    is_unnamed_in_lua: {description: Lua's table COB lacks it., type: boolean}
     formula:
       description: >-
         What it reads in the simulator, as a Python expression over the arguments `a` and `b`, `math`, `RADIAN`

@@ -80,7 +80,40 @@ def test_a_thread_is_started_again_after_an_error():
 
 
 def test_a_global_with_the_name_of_a_call_in_is_none():
-    assert life("function Activate() error('no') end\nfunction script.Create() end") == []
+    (finding,) = life("function Activate() error('no') end\nfunction script.Create() end")
+    assert brief([finding]) == [("warning", "callin-name", 2)]
+    assert finding.message.endswith("write script.Activate")
+    assert life("local function Activate() end\nfunction script.Create() Activate() end") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "is_fault"),
+    [
+        ("Turn(turret, y_axis, heading, 3) -- return true", True),
+        ("if heading > 1 then return end Turn(turret, y_axis, heading, 3) return true", False),
+        ("", False),
+    ],
+)
+def test_a_forgotten_return_true_is_named(body, is_fault):
+    unit = created(f"function script.AimWeapon1(heading)\n{body}\nend")
+    unit.call("AimWeapon1", 20000, 0)
+    assert brief(unit.faults) == [("error", "aim-never-ready", 4)] * is_fault
+
+
+def test_a_definition_is_not_run_as_a_script(cli):
+    result = cli("simulate", str(EXAMPLE / "units/tank.lua"))
+    assert result.status == 1
+    assert re.search(r"this defines the unit 'tank', and is no unit script; name .*tank\.cob instead", result.out)
+
+
+def test_a_wait_is_not_ended_by_a_turn_that_a_spin_has_cut_short_before():
+    unit = created("""function script.Create()
+        Turn(gun, x_axis, 1, 1) Spin(gun, x_axis, 1) Turn(gun, x_axis, 2, 1) WaitForTurn(gun, x_axis) done = true end
+        done = false""")
+    unit.wait(1.5)
+    assert unit.static("done") == 0
+    unit.wait(1)
+    assert unit.static("done") == 1
 
 
 @pytest.mark.parametrize(
@@ -207,9 +240,10 @@ def test_an_effect_that_only_the_spec_has(monkeypatch):
     assert (effect.kind, effect.piece, effect.values) == ("soft-glow", "gun", (3,))
 
 
-def test_a_scenario_sees_a_converted_script_one_frame_later():
+@pytest.mark.parametrize("name", ["coblib", "cob"])
+def test_a_scenario_sees_a_converted_script_one_frame_later(name):
     text = "function script.Create() Sleep(1) Move(gun, y_axis, 30, 30) end"
-    plain, converted = created(text), created(f"include 'cob.lua' {text}", cob="")
+    plain, converted = created(text), created(f"include '{name}.lua' {text}", **{name: ""})
     for unit in (plain, converted):
         unit.wait(ticks=10)
     assert (plain.piece("gun").move.y, converted.piece("gun").move.y) == (9, 10)

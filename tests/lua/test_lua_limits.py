@@ -145,3 +145,10 @@ def test_a_costly_life_is_searched_only_on_request(monkeypatch):
     assert play(unit, RunOptions()).searches > 0
     monkeypatch.setattr(limits, "SEARCHED_STEPS", 10)
     assert [play(unit, RunOptions(searches=count)).searches for count in (None, 1)] == [0, 1]
+
+
+def test_lines_are_counted_in_each_file_by_itself():
+    text = 'include "a.lua"\ninclude "b.lua"\nfunction script.Create() Fail() end'
+    one, two = life(text, a="\nif x then\n", b="\nfunction Fail()\nHide()\nend")
+    assert (one.span.path[-5:], one.span.line, "'if' at line 2" in one.message) == ("a.lua", 3, True)
+    assert (two.span.path[-5:], two.span.line) == ("b.lua", 3)

@@ -13,6 +13,7 @@ from cobkit.loader import load_script
 from cobkit.lua.script import load_lua
 from cobkit.transpiler.proof import first_difference
 from cobkit.workspace import Workspace
+from conformance.cases import chain_model, s3o_bytes
 
 OPTIONS = ("--engine", "spring", "-o", "out", "-j", "1", "--format", "json")
 
@@ -50,7 +51,7 @@ def test_numbers_are_whole_and_truth_is_a_number(convert):
     ]
     values += ["~a", "-a - -b", "!(a == b) * 3", "a - (b - 1)", "0 && rand(1, 9)", "rand(1, 9)", "<1.5> + [0.3]"]
     lua = convert(f"piece base; lua_Probe() {{ }} Create() {{ var a, b; a = -7; b = 2; {probes(*values)} }}")
-    assert 'cob.callGadget("Probe", cob.div(a, b))' in lua
+    assert 'callGadget("Probe", divide(a, b))' in lua
 
 
 def test_a_thread_starts_later_with_its_arguments_reversed(convert):
@@ -164,7 +165,7 @@ def test_a_game_shares_its_header_and_passes_its_scenarios(cli):
     shutil.copytree(EXAMPLE, "game")
     records = json.loads(cli("lua", "game", "-o", "game/scripts", "-j", "1", "--format", "json").out)
     assert [(record["status"], record["reason"]) for record in records] == [("same", None)] * 4
-    assert sorted(path.name for path in Path("game/scripts/include").iterdir()) == ["cob.lua", "damage.lua"]
+    assert sorted(path.name for path in Path("game/scripts/include").iterdir()) == ["coblib.lua", "damage.lua"]
     for path in Path("game/tests").iterdir():
         path.write_text(path.read_text().replace(".bos", ".lua"))
     for path in Path("game/units").glob("*.lua"):
@@ -188,7 +189,9 @@ def test_no_file_is_replaced_unasked(cli, write):
     (record,) = json.loads(cli("lua", "a.bos", *OPTIONS).out)
     assert (record["status"], Path("out/a.lua").read_text()) == ("error", "-- mine")
     assert "--force" in record["reason"]
-    assert cli("lua", "a.bos", *OPTIONS, "--force").status == 0
+    assert [path.name for path in Path("out").iterdir()] == ["a.lua"]
+    (record,) = json.loads(cli("lua", "a.bos", *OPTIONS, "--force").out)
+    assert (record["status"], [Path(path).read_text() for path in record["backups"]]) == ("same", ["-- mine"])
     assert cli("lua", "a.bos", *OPTIONS).status == 0
 
 
@@ -207,3 +210,96 @@ def test_the_reload_time_reaches_a_script_with_no_definition(convert):
         AimPrimary(heading, pitch) { signal 1; set-signal-mask 1; turn a to y-axis heading speed <90>;
             wait-for-turn a around y-axis; start-script Restore(); return 1; }"""
     )
+
+
+def test_threads_that_wait_for_one_piece_go_on_oldest_first(convert):
+    convert(
+        f"piece a; lua_Probe() {{ }} Wait(n) {{ wait-for-turn a around x-axis; {probes('n')} }}"
+        "Create() { turn a to x-axis <30> speed <60>; start-script Wait(1); start-script Wait(2); }"
+    )
+
+
+def test_a_spin_ends_a_wait_but_no_later_one(convert):
+    convert(
+        f"piece a; lua_Probe() {{ }} Wait(n) {{ wait-for-turn a around x-axis; {probes('n')} sleep 99; {probes('n')} }}"
+        "Spoil() { spin a around x-axis speed <9>; turn a to x-axis <90> speed <60>; call-script Wait(2); }"
+        "Create() { turn a to x-axis <30> speed <9>; start-script Wait(1); sleep 200; start-script Spoil(); }"
+    )
+
+
+@pytest.mark.parametrize("before", ["", "move a to y-axis [-1] speed [9];"])
+def test_a_piece_that_a_call_in_puts_somewhere_hides_no_earlier_pose(convert, before):
+    convert(
+        "piece a; Create() { var n; while (TRUE) { n = n + 1; move a to y-axis [1] * n now; sleep 1; } }"
+        f"AimPrimary() {{ return 1; }} FirePrimary() {{ {before} move a to y-axis [-9] now; }}"
+    )
+
+
+def test_a_call_in_finds_a_piece_where_it_has_just_put_it(convert):
+    convert(f"piece a; lua_Probe() {{ }} Create() {{ move a to y-axis [2] now; {probes('get PIECE_Y(a)')} }}")
+
+
+def test_threads_and_call_ins_read_the_same_game_frame(convert):
+    convert(f"piece a; lua_Probe() {{ }} Create() {{ while (TRUE) {{ {probes('get GAME_FRAME')} sleep 900; }} }}")
+
+
+def test_of_two_pieces_with_one_name_the_first_moves(cli, write):
+    write("game/modinfo.lua", "return {}")
+    write("game/units/a.lua", 'return {a = {objectName = "a.s3o"}}')
+    write("game/objects3d/a.s3o", s3o_bytes(chain_model(("Base", "base", "Base"), keeps_case=True)))
+    write("game/scripts/a.bos", "piece base; Create() { turn base to y-axis <90> speed <90>; }")
+    assert cli("compile", "game/scripts/a.bos", "-o", "game/scripts/a.cob").status == 0
+    (record,) = json.loads(cli("lua", "game", *OPTIONS).out)
+    assert (record["status"], record["units"]) == ("same", ["a"])
+
+
+def test_a_script_with_no_code_is_not_called(convert):
+    source = "piece a; First() { return 0; } Empty() { } Next() { hide a; return 0; }"
+    lua = convert(source + "Create() { call-script Empty(); start-script Empty(); }", "--dialect", "scriptor")
+    assert "function Empty()\nend" in lua
+
+
+def test_call_ins_that_lua_lacks_are_reached_from_its_own(convert):
+    lua = convert(
+        f"""piece a; lua_Probe() {{ }} SetSpeed(rate) {{ sleep 100; {probes("rate")} }}
+        SetDirection(heading) {{ {probes("heading")} }} MoveRate2() {{ {probes("2")} }} StartMoving() {{ }}
+        HitByWeaponId(x, z, weapon, damage) {{ {probes("x", "z", "damage")} return 50; }}"""
+    )
+    for head in ("WindChanged(heading, strength)", "MoveRate(rate)", "HitByWeapon(x, z, weaponDefID, damage)"):
+        assert f"function script.{head}" in lua
+
+
+def test_numbers_are_rounded_only_where_nothing_waits_for_them(convert):
+    lua = convert(
+        """piece a, b; static-var pace; Create() { pace = 70;
+        turn a to x-axis <20.096> speed <316.153846>; move a to y-axis [2.03998] speed [3] * pace / 100;
+        turn a to y-axis <22.5> speed <40> * pace / 100; sleep 3300 / pace; sleep 9 / (pace - 70);
+        turn a to z-axis <90.03> speed <99>; turn a to z-axis <-90.03> speed <99>;
+        turn b to x-axis <20.096> speed <40> * pace / 100; wait-for-turn b around x-axis; hide b; }"""
+    )
+    for line in (
+        "Turn(a, x_axis, rad(20), rad(316))",
+        "Move(a, y_axis, 5.1, 7.5 * pace / 100)",
+        "Turn(a, y_axis, rad(22.5), rad(40) * pace / 100)",
+        "Sleep(3300 / pace)",
+        "Turn(a, z_axis, -rad(90.03), rad(99))",
+        "Turn(b, x_axis, rad(20.096), toRadians(trunc(fromDegrees(40) * pace / 100)))",
+    ):
+        assert line in lua
+
+
+def test_plain_lua_is_used_where_it_does_the_same(convert):
+    values = probes("a / 2", "a % 4", "get ABS(a)", "get MAX(a)", "get MAX_SPEED")
+    lua = convert(
+        f"piece base, arm; static-var gun; lua_Probe() {{ }} Create() {{ var a; a = -7; {values}"
+        "gun = arm; if (gun == 1) hide arm; }"
+    )
+    for text in ("trunc(a / 2)", "math.fmod(a, 4)", "math.abs(a)", "math.max(a, 0)", "COB.MAX_SPEED", "\tgun = 1\n"):
+        assert text in lua
+
+
+def test_a_runaway_script_is_not_called_the_same(cli, write):
+    write("a.bos", "piece a; Create() { while (TRUE) { } }")
+    (record,) = json.loads(cli("lua", "a.bos", *OPTIONS).out)
+    assert record["status"] == "differs"
+    assert "the game freezes" in record["reason"]

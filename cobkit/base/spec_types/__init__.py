@@ -97,6 +97,8 @@ class Port(NamedTuple):
     forgets: tuple[str, ...] = ()
     is_guarded: bool = False
     turns_unit: bool = False
+    lua: str = ""
+    is_unnamed_in_lua: bool = False
     since: dict[str, str] | None = None
 
 
@@ -109,6 +111,7 @@ class Flag(NamedTuple):
     engines: tuple[str, ...]
     doc: str
     base: bool = False
+    lua: tuple[str, ...] = ()
 
 
 class Engine(NamedTuple):

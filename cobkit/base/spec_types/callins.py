@@ -1,4 +1,4 @@
-"""This module has the types of the facts in `spec/callins.yaml`."""
+"""This module has the types of the facts in `spec/callins.yaml` and `spec/lua_callins.yaml`."""
 
 from __future__ import annotations
 
@@ -44,3 +44,13 @@ class CallIn(NamedTuple):
         if self.weapons:
             return int(name.removeprefix(self.names[0].removesuffix("{n}")))
         return self.names.index(name) + 1 if len(self.names) > 1 else 0
+
+
+class LuaCallIn(NamedTuple):
+    """A function that Spring calls in a Lua unit script. `spec/schema/lua_callins.yaml` explains the fields."""
+
+    name: str
+    roles: tuple[str, ...] = ()
+    is_per_weapon: bool = False
+    is_thread: bool = False
+    parameters: tuple[str, ...] = ()

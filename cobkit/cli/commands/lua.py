@@ -18,7 +18,7 @@ def configure_lua(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `lua`."""
     options.add_paths(parser, "sources, binaries, folders or games; by default, the game in use")
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder that gets the Lua scripts")
-    parser.add_argument("-f", "--force", action="store_true", help="replace files that differ")
+    parser.add_argument("-f", "--force", action="store_true", help="replace files that differ, and keep backups")
     options.add_source_settings(parser)
     options.add_base(parser)
     options.add_format(parser)
@@ -55,10 +55,10 @@ def _prove(settings: Settings, conversion: LuaConversion) -> LuaConversion:
 
 def _write(conversion: LuaConversion, folder: str, may_replace: bool) -> LuaConversion:
     try:
-        write_conversion(conversion, folder, may_replace)
+        backups = write_conversion(conversion, folder, may_replace, workers.workspace())
     except CobkitError as error:
         return conversion.failed(error)
-    return conversion
+    return conversion._replace(backups=tuple(backups))
 
 
 def _print(conversions: list[LuaConversion], problems: list[Diagnostic], needs: list[str]) -> None:
@@ -68,6 +68,7 @@ def _print(conversions: list[LuaConversion], problems: list[Diagnostic], needs: 
         output = f" -> {conversion.output}{origin}" if conversion.output else ""
         console.out_lines([f"{conversion.status:8}{conversion.script}{output}"])
         console.out_lines([f"{'':8}note: {caution}" for caution in conversion.cautions if conversion.output])
+        console.out_lines([f"{'':8}the old file is kept as {backup}" for backup in conversion.backups])
         console.out_diagnostics([conversion.problem] if conversion.problem else [])
     counts = Counter(conversion.status for conversion in conversions)
     summary = f"{counts['same']} same, {counts['differs']} differ, {counts['error']} not converted"

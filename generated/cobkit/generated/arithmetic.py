@@ -1,6 +1,8 @@
 # Generated from spec/ by codegen/templates/cobkit/generated/arithmetic.py.jinja. Do not edit.
 """This module has what the operators compute, before wrapping to 32 bits."""
 
+# native: cob
+
 from collections.abc import Callable
 
 

@@ -1,0 +1,71 @@
+"""This module finds the animations whose numbers may be rounded, because nothing but the eye can tell.
+
+The last digit can decide in which frame a piece arrives, so an animation that a thread waits for stays exact.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from cobkit.bos import ast
+from cobkit.generated.constants import ENGINE_PORTS
+from cobkit.transpiler.measures import Leeway
+from cobkit.transpiler.scope import Operands, UnitScope
+from cobkit.vm.animation import ONE, signed_angle
+
+_WIDEST_SWING = ONE * 179 / 360
+"""A turn takes the shorter way, so near half a circle a rounded target could send it the other way round."""
+
+_Channel = tuple[str, str, str]
+
+
+class Leeways:
+    """This knows how exact each number of a unit's moves and turns must be."""
+
+    def __init__(self, scope: UnitScope) -> None:
+        self._scope = scope
+        self._awaited: set[_Channel] = set()
+        self._reads_poses = False
+        targets: defaultdict[_Channel, set[int | None]] = defaultdict(lambda: {0})
+        for call in scope.tree.find_all(ast.CallExpr):
+            if not call.form.meanings:
+                continue
+            operands = scope.operands_of(call)
+            opcode, named, _ = operands
+            if opcode.waits in ("move", "turn"):
+                self._awaited.add(self._channel_of(operands))
+            elif opcode.starts or opcode.places:
+                target = scope.value_of(named["target"][0]) if "target" in named else None
+                targets[self._channel_of(operands)].add(target)
+            elif opcode.access == "get":
+                self._reads_poses |= any(self._takes_piece(node) for node, kind in named.values() if kind == "port")
+        self._wide = {channel for channel, values in targets.items() if channel[0] == "turn" and _is_wide(values)}
+
+    def of(self, operands: Operands, name: str) -> Leeway:
+        """Returns how exact an operand of a command must be."""
+        if (operands.opcode.starts or operands.opcode.places) not in ("move", "turn") or self._reads_poses:
+            return "none"
+        channel = self._channel_of(operands)
+        if channel in self._awaited:
+            return "none"
+        return "rate" if name == "speed" else "none" if channel in self._wide else "place"
+
+    def _channel_of(self, operands: Operands) -> _Channel:
+        opcode, named, _ = operands
+        kind = opcode.waits or opcode.starts or opcode.places
+        number, names = self._scope.value_of(named["piece"][0]) or 0, self._scope.unit.cob.piece_names
+        axis = named["axis"][0] if "axis" in named else None
+        return (
+            "turn" if kind == "spin" else kind,
+            names[number].lower() if 0 <= number < len(names) else "",
+            axis.text.lower() if isinstance(axis, ast.Axis) else "",
+        )
+
+    def _takes_piece(self, node: ast.ExprNode) -> bool:
+        port = ENGINE_PORTS[self._scope.engine.name].get(self._scope.value_of(node) or 0)
+        return port is None or any(kind == "piece" for _, kind in port.arguments)
+
+
+def _is_wide(targets: set[int | None]) -> bool:
+    angles = [signed_angle(target) for target in targets if target is not None]
+    return None in targets or max(angles) - min(angles) > _WIDEST_SWING
