@@ -3,7 +3,7 @@
 VFS.Include("LuaRules/report.lua")
 local cases = VFS.Include("LuaRules/plan.lua")
 
-local FIRST_FRAME, ACTIVATION, STEP = 4, 1, math.pi / 32768
+local FIRST_FRAME, ACTIVATION = 4, 1
 local SWITCHES = {Activate = 1, Deactivate = 0}
 local MOST_DISTANCE, MOST_ANGLE = 0.1, math.rad(1)
 
@@ -60,7 +60,9 @@ local function create(case, place)
   case.cob.unit = Spring.CreateUnit("cob" .. case.number, x, Spring.GetGroundHeight(x, z), z, 0, 0)
   case.lua.unit = Spring.CreateUnit("lua" .. case.number, x, Spring.GetGroundHeight(x, z), z, 0, 0)
   local numbers = {}
-  for name, number in pairs(Spring.GetUnitPieceMap(case.lua.unit)) do numbers[name:lower()] = number end
+  for number, name in ipairs(Spring.GetUnitPieceList(case.lua.unit)) do
+    numbers[name:lower()] = numbers[name:lower()] or number
+  end
   for number, name in ipairs(case.pieces) do
     if numbers[name] then
       table.insert(case.cob.pieces, number)
@@ -105,12 +107,17 @@ local function give_cues(case, tick)
     if SWITCHES[cue.cob] then
       Spring.SetUnitCOBValue(case.cob.unit, ACTIVATION, SWITCHES[cue.cob])
       Spring.SetUnitCOBValue(case.lua.unit, ACTIVATION, SWITCHES[cue.cob])
+    elseif cue.cob == "Killed" then
+      Spring.DestroyUnit(case.cob.unit)
+      Spring.DestroyUnit(case.lua.unit)
     else
       if cue.cob then Spring.CallCOBScript(case.cob.unit, cue.cob, 0, unpack(cue.arguments)) end
       if cue.lua then call_lua(case.lua.unit, cue.lua, cue.lua_arguments) end
     end
   end
 end
+
+local frames_left = 30
 
 -- Poses are read as the last frame left them. Then come the sleepers, and then the call-ins, as in a game.
 function GameFrame(frame)
@@ -124,6 +131,8 @@ function GameFrame(frame)
     if tick >= 0 and not case.is_done and not case.death then give_cues(case, tick) end
     is_over = is_over and case.is_done
   end
-  if is_over then Finish() end
+  -- The units that have just died may still raise an error.
+  frames_left = frames_left - (is_over and 1 or 0)
+  if frames_left == 0 then Finish() end
 end
 Script.UpdateCallIn("GameFrame")

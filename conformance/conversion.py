@@ -1,12 +1,13 @@
 """This module plays a game's binaries beside their Lua in the real engine.
 
-Usage: python -m conformance.conversion ENGINE GAME [--sample N]
+Usage: python -m conformance.conversion ENGINE GAME [--sample N] [--group N]
 """
 
 from __future__ import annotations
 
 import argparse
 import random
+import re
 import shlex
 from collections import Counter
 from pathlib import Path
@@ -22,10 +23,16 @@ from cobkit.workspace import Workspace
 from conformance.cases import TERRAIN_CALLIN, Case
 from conformance.engine import definitions_file, lua_value, run_game
 from conformance.game_cases import game_cases
-from conformance.traces import GROUP_SIZE, UNIT, cob_unit
+from conformance.lua_cases import IDLE_WEAPON
+from conformance.traces import UNIT, cob_unit
 
 _ENGINE = "spring106"
 _HEALTH = 1000
+_TERRAIN = re.compile(rb"\bsetSFXoccupy\b")
+_UNIT = UNIT | {"weapons": [{"name": IDLE_WEAPON}]}
+_WEAPON = {"range": 0, "reloadtime": 1.5, "damage": {"default": 0}}
+"""It makes the engine ask for its pieces and tell its reload time, and never has a target."""
+_GROUP_SIZE = 120
 
 
 def compare(command: list[str], pairs: list[tuple[Case, LuaConversion]]) -> tuple[dict[str, str], list[str]]:
@@ -37,14 +44,14 @@ def compare(command: list[str], pairs: list[tuple[Case, LuaConversion]]) -> tupl
         binary = cob_unit(case, f"binary-{number}")
         files |= binary.files
         for name, text in (conversion.files or {}).items():
-            files[f"scripts/{name}"] = text.replace(b"script.setSFXoccupy", f"script.{TERRAIN_CALLIN}".encode())
-        units[f"cob{number}"] = UNIT | binary.fields
-        units[f"lua{number}"] = UNIT | binary.fields | {"script": conversion.output}
+            files[f"scripts/{name}"] = _TERRAIN.sub(TERRAIN_CALLIN.encode(), text)
+        units[f"cob{number}"] = _UNIT | binary.fields
+        units[f"lua{number}"] = _UNIT | binary.fields | {"script": conversion.output}
         pieces = [name.lower() for name in case.cob.piece_names]
         plans.append({"number": number, "pieces": pieces, "ticks": case.ticks, "cues": _cues_of(case)})
     files["LuaRules/plan.lua"] = f"return {lua_value(plans)}"
     files["LuaRules/main.lua"] = Path(__file__).with_suffix(".lua").read_bytes()
-    reports = run_game(command, files | definitions_file(units))
+    reports = run_game(command, files | definitions_file(units, {IDLE_WEAPON: _WEAPON}))
     outcomes = {row[1]: " ".join(map(str, row[2:])) for row in reports if row[0] == "result"}
     errors = [row[1] for row in reports if row[0] == "log" and ".lua" in row[1]]
     return {case.name: outcomes.get(number, "unfinished") for number, (case, _) in enumerate(pairs)}, errors
@@ -66,8 +73,8 @@ def _cues_of(case: Case) -> dict[int, list[dict[str, object]]]:
             arguments = wind_arguments(*[wind[role].arguments[0] if role in wind else 0 for role in ("wind", "rate")])
         if callin.role not in wind or cue == max(wind.values(), key=case.cues.index):
             entry |= {"lua": lua_name(name, callin) + cue.script[len(name) :], "lua_arguments": arguments}
-        # Lua has no Go of its own. The framework's Killed works only in a unit that is really dying.
-        if callin.role not in ("extract", "killed"):
+        # Lua has no Go of its own.
+        if callin.role != "extract":
             cues.setdefault(cue.tick, []).append(entry)
     return cues
 
@@ -78,6 +85,7 @@ def main() -> int:
     parser.add_argument("engine", help="a command that runs the game whose folder is added to it")
     parser.add_argument("game", type=Path)
     parser.add_argument("--sample", type=int, metavar="N", help="play only so many scripts, always the same ones")
+    parser.add_argument("--group", type=int, default=_GROUP_SIZE, metavar="N", help="play so many in one game")
     arguments = parser.parse_args()
     cases = list(game_cases(arguments.game, _ENGINE))
     cases = random.Random(1).sample(cases, min(arguments.sample or len(cases), len(cases)))
@@ -85,10 +93,10 @@ def main() -> int:
     conversions = name_files([translate_file(Settings(), workspace, case.name) for case in cases], "")
     pairs = [(case, conversion) for case, conversion in zip(cases, conversions) if conversion.files]
     counts: Counter[str] = Counter({"not converted": len(cases) - len(pairs)})
-    for start in range(0, len(pairs), GROUP_SIZE):
-        outcomes, errors = compare(shlex.split(arguments.engine), pairs[start : start + GROUP_SIZE])
+    for start in range(0, len(pairs), arguments.group):
+        outcomes, errors = compare(shlex.split(arguments.engine), pairs[start : start + arguments.group])
         for line in [*errors, *[f"{name}: {text}" for name, text in outcomes.items() if not text.startswith("same")]]:
-            print(line)
+            print(line, flush=True)
         counts.update(
             [text.split()[0] if text.startswith(("same", "unfinished")) else "different" for text in outcomes.values()]
         )

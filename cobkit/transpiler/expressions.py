@@ -11,11 +11,10 @@ from cobkit.bos.symbols import VARIABLES, Symbol
 from cobkit.generated.constants import CONSTANTS, ENGINE_PORTS
 from cobkit.generated.lua_spellings import FORMULAS
 from cobkit.generated.opcodes import DIV
-from cobkit.lua.answers import is_in_lua_table
 from cobkit.transpiler.leeway import Leeways
 from cobkit.transpiler.lua_text import LuaExpr, as_number, as_truth, call, infix, literal, minus, quoted
 from cobkit.transpiler.measures import Leeway, in_degrees, in_elmos
-from cobkit.transpiler.runtime import DEGREE, EFFECT_FLAGS, flag_field
+from cobkit.transpiler.runtime import DEGREE, EFFECT_FLAGS, NAMED_PORTS, flag_field
 from cobkit.transpiler.scope import Holding, Operands, UnitScope, scale_of, unconvertible, unwrapped
 from cobkit.transpiler.spellings import NoLuaSpelling, call_for, computed
 
@@ -145,8 +144,7 @@ class ExpressionWriter:
         return result._replace(has_effect=result.has_effect or bool(arguments and not (port and port.stock)))
 
     def _port_name(self, port: Port, node: ast.ExprNode) -> LuaExpr:
-        """A port that no release has yet may be missing from the table `COB`."""
-        if is_in_lua_table(port) and (port.stock or port.since):
+        if port.number in NAMED_PORTS:
             return LuaExpr(f"COB.{port.name}")
         written = self.number(node)
         return self._named(port.name, written, None) if port.name and written.text == str(port.number) else written

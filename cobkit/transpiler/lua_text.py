@@ -14,7 +14,7 @@ _OPPOSITES = {"==": "~=", "~=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"
 
 _KEYWORDS = """and break do else elseif end false for function goto if in local nil not or repeat return then true until
 while"""
-_NEEDED = """_G coroutine error ipairs math next pairs pcall rawget rawset select setmetatable table
+_NEEDED = """_G coroutine error ipairs math next pairs pcall select setmetatable table
 tonumber tostring type unpack COB Engine GetUnitValue include piece Script script SetUnitValue SFX Spring unitDefID
 unitID UnitDef UnitDefs UnitScript x_axis y_axis z_axis MultiMove MultiTurn MultiSpin MultiStopSpin MultiExplode
 MultiSetPieceVisibility _"""

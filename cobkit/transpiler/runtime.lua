@@ -386,13 +386,19 @@ local function withSetup(create)
 	end
 end
 
-local byWeapon = {}
+local byWeapon, watcher = {}, {}
+
+-- Spring 106 has no rawset.
+local function put(key, value)
+	setmetatable(script, nil)[key] = value
+	setmetatable(script, watcher)
+end
 
 -- Joins call-ins such as AimWeapon1 and AimWeapon2. A weapon that has none gets the answer that COB would give.
 local function joinWeapons(name)
 	if byWeapon[name] then return byWeapon[name] end
 	byWeapon[name] = {}
-	rawset(script, name, rawget(script, name) or function(weapon, ...)
+	put(name, script[name] or function(weapon, ...)
 		if byWeapon[name][weapon] then return byWeapon[name][weapon](...) end
 		if name == "QueryWeapon" or name == "AimFromWeapon" then return pieceAt(1) end
 		if name == "BlockShot" then return false end
@@ -401,23 +407,23 @@ local function joinWeapons(name)
 	return byWeapon[name]
 end
 
-local function addCallIn(_, key, body)
+function watcher.__newindex(_, key, body)
 	local name, weapon = tostring(key):match("^(.-)(%d*)$$")
-	if not CALLINS[name] or type(body) ~= "function" then return rawset(script, key, body) end
+	if not CALLINS[name] or type(body) ~= "function" then return put(key, body) end
 	body = threaded(name, body)
 	if weapon ~= "" then
 		joinWeapons(name)[tonumber(weapon)] = body
 	else
-		rawset(script, name, name == "Create" and withSetup(body) or body)
+		put(name, name == "Create" and withSetup(body) or body)
 	end
 	if name == "AimWeapon" then
 		local aim = script.AimWeapon
-		rawset(script, "AimShield", function(shield) return aim(shield, 0, 0) ~= false end)
+		put("AimShield", function(shield) return aim(shield, 0, 0) ~= false end)
 		joinWeapons("QueryWeapon")
 		joinWeapons("AimFromWeapon")
 	end
 end
-setmetatable(script, {__newindex = addCallIn})
+setmetatable(script, watcher)
 
 for name, command in pairs(commands) do _G[name] = command end
 

@@ -11,10 +11,11 @@ from string import Template
 
 from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.base.spec_types import Flag
-from cobkit.generated.constants import FLAGS
+from cobkit.generated.constants import ENGINE_PORTS, FLAGS
 from cobkit.generated.lua_callins import LUA_CALLINS
 from cobkit.generated.opcodes import DIV
 from cobkit.generated.profiles import ENGINES
+from cobkit.lua.answers import is_in_lua_table
 from cobkit.lua.converted import RUNTIME_NAME
 
 LUA_ENGINE = next(engine for engine in ENGINES.values() if engine.lua_prefix)
@@ -27,6 +28,14 @@ EFFECT_FLAGS = {
     flag.name: flag for flag in FLAGS if flag.kind in ("explode", "sfx") and LUA_ENGINE.name in flag.engines
 }
 """The include puts these in the table `SFX`."""
+
+NAMED_PORTS = {
+    number
+    for number, port in ENGINE_PORTS[LUA_ENGINE.name].items()
+    if is_in_lua_table(port) and (port.stock or port.since)
+    if all(number in ENGINE_PORTS[name] for name, engine in ENGINES.items() if engine.lua_prefix)
+}
+"""Every release has these in the table `COB`."""
 
 COMMANDS = (
     *("Turn", "Move", "Spin", "StopSpin", "WaitForTurn", "WaitForMove", "Sleep", "StartThread", "Signal"),
