@@ -90,7 +90,9 @@ class ClauseReader:
         for number, line in enumerate(self._lines):
             if number < unread:
                 continue
-            whole = whole_clauses(line)
+            whole = line.clauses
+            if whole is None:
+                whole = whole_clauses(line)
             if len(whole) > 0:
                 first_clauses.append(len(clauses))
                 for clause in whole:

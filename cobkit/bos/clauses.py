@@ -174,4 +174,4 @@ def is_number(token: str) -> bool:
 
 def is_scaled(token: str) -> bool:
     """Tells whether a token is a distance such as `[2.4]` or an angle such as `<35>`."""
-    return token[0] + token[-1] in ("[]", "<>") and len(token) > 2 and token[1] in "0123456789.-"
+    return len(token) > 2 and token[0] + token[-1] in ("[]", "<>") and token[1] in "0123456789.-"

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-from cobkit.base.light_typing import Final, i64, mypyc_attr
+from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.base.memo import remember
 from cobkit.bos.clauses import Clause
 from cobkit.cob.instructions import AXES
@@ -33,7 +33,10 @@ TOKEN = re.compile(
 )
 COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//.*|/\*(?s:.*?(?:\*/|\Z))')
 _CONFLICT_MARKS: Final = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
-_DISTINCT_INITIALS: Final = "\0\n#_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+# Macros are mostly in capitals, and code is not. What the preprocessor never looks for shares the lowest bit.
+_INITIALS = [JOINT, VERBATIM, *"#_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"]
+_INITIAL_BITS: Final = {initial: 2 << number for number, initial in enumerate(_INITIALS)}
+_ANY_INITIAL: Final = 2**60 - 1
 _VISIBLE = re.compile(r"[^\n\t]")
 
 
@@ -43,63 +46,71 @@ class Line:
 
     __slots__ = ("clauses", "initials", "is_conflict_mark", "size", "tokens")
 
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, initials: int = _ANY_INITIAL) -> None:
         self.tokens: Final = tokens
         self.size: Final = len(tokens)
-        self.initials: Final = initials_of(tokens)
+        self.initials: Final = initials
+        """This has at least the bits of `initials_of(tokens)`."""
         self.is_conflict_mark = False
         """It starts as the lines do that a merge puts around a conflict."""
         self.clauses: tuple[Clause, ...] | None = None
         """The clause reader keeps here what the line parses to by itself."""
 
 
-def initials_of(tokens: Tokens) -> int:
-    """Returns a bit for the first character of each token. Tokens that have no bit in common are all different."""
-    bits: i64 = 0
-    for token in tokens:
-        initial: i64 = ord(token[0]) if token else 0
-        bits |= _INITIAL_BITS[initial & 127]
-    return bits
+@mypyc_attr(acyclic=True)
+class _Word:
+    """This holds the tokens of a text that has no spaces, except in strings."""
+
+    __slots__ = ("initials", "tokens")
+
+    def __init__(self, text: str) -> None:
+        self.tokens: Final[Tokens] = tuple(TOKEN.findall(text))
+        self.initials: Final = initials_of(self.tokens)
 
 
-# Macros are mostly in capitals, and code is not. The marks that the preprocessor does not look for share a bit.
-_INITIAL_BITS: Final = [1 << (_DISTINCT_INITIALS.find(chr(code)) + 1) for code in range(128)]
-_WORDS: Final[dict[str, Tokens]] = {}
+_WORDS: Final[dict[str, _Word]] = {}
 _BY_TEXT: Final[dict[str, Line]] = {}
 _BY_TOKENS: Final[dict[Tokens, Line]] = {}
 
 
-def line_with(tokens: Tokens) -> Line:
+def initials_of(tokens: Tokens) -> int:
+    """Returns a bit for the first character of each token. Tokens that have no bit in common are all different."""
+    bits = 0
+    for token in tokens:
+        bits |= _INITIAL_BITS.get(token[:1], 1)
+    return bits
+
+
+def line_with(tokens: Tokens, initials: int = _ANY_INITIAL) -> Line:
     """Returns the one Line that has some tokens."""
-    line = _BY_TOKENS.get(tokens)
-    return remember(_BY_TOKENS, tokens, Line(tokens)) if line is None else line
+    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens, initials))
 
 
-def read_line(text: str) -> Line:
-    """Returns the Line of a text that has no comments."""
-    line = _BY_TEXT.get(text)
-    return remember(_BY_TEXT, text, _lex_line(text)) if line is None else line
+def read_lines(texts: list[str]) -> list[Line]:
+    """Returns the Line of each text. They must have no comments."""
+    return [_BY_TEXT.get(text) or remember(_BY_TEXT, text, _lex_line(text)) for text in texts]
 
 
 def _lex_line(text: str) -> Line:
     tokens: list[str] = []
+    initials = 0
     # Only a string holds a space, and words repeat far more than lines do.
-    for word in [text] if '"' in text else text.split():
-        found = _WORDS.get(word)
-        for token in remember(_WORDS, word, tuple(TOKEN.findall(word))) if found is None else found:
-            tokens.append(token)
+    for part in [text] if '"' in text else text.split():
+        word = _WORDS.get(part) or remember(_WORDS, part, _Word(part))
+        tokens += word.tokens
+        initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return Line((VERBATIM, text[text.index(".") :]))
     if len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS):
         line = Line(tuple(tokens))
         line.is_conflict_mark = True
         return line
-    return line_with(tuple(tokens))
+    return line_with(tuple(tokens), initials)
 
 
 def lex(text: str) -> Tokens:
     """Returns the tokens of one line that has no comments."""
-    return read_line(text).tokens
+    return read_lines([text])[0].tokens
 
 
 def has_odd_characters(code: str) -> bool:

@@ -8,7 +8,7 @@ from cobkit.base.light_typing import Final
 from cobkit.bos.lexer import JOINT, Line, Tokens, initials_of, line_with
 from cobkit.bos.records import Definition, Macro
 
-_NO_SWAP: Final = ""
+_NO_SWAP: Final = "\0"
 """A token that maps to this needs more than a swap."""
 
 
@@ -51,7 +51,8 @@ class MacroTable:
         self._marks = dict.fromkeys(marks, _NO_SWAP)
         self._swaps = self._marks.copy()
         """This has each token that changes a line. Most are macros that can simply be swapped for a number."""
-        self._initials = initials_of(marks)
+        self.initials = initials_of(marks)
+        """A line that has none of these bits stays as it is."""
         self._events: list[tuple[int, int, MacroRun | str]] = []
         self._history: list[Definition] = []
 
@@ -60,7 +61,7 @@ class MacroTable:
         self.macros.update(run.macros)
         self._swaps.update(run.swaps)
         self._swaps.update(self._marks)
-        self._initials |= run.initials
+        self.initials |= run.initials
         self._events.append((after, place, run))
 
     def undefine(self, name: str, place: int, after: int) -> None:
@@ -72,17 +73,11 @@ class MacroTable:
 
     def swapped(self, line: Line) -> Line | None:
         """Returns a line with numbers in the place of their macros, or None if it needs more than that."""
-        if not line.initials & self._initials:
+        swaps = self._swaps
+        tokens = tuple([swaps.get(token, token) for token in line.tokens])
+        if tokens == line.tokens:
             return line
-        tokens: list[str] | None = None
-        for index, token in enumerate(line.tokens):
-            swap = self._swaps.get(token)
-            if swap is not None:
-                if swap == _NO_SWAP:
-                    return None
-                tokens = list(line.tokens) if tokens is None else tokens
-                tokens[index] = swap
-        return line if tokens is None else line_with(tuple(tokens))
+        return None if _NO_SWAP in tokens else line_with(tokens)
 
     def history(self) -> list[Definition]:
         """Returns each #define and #undef, in order."""

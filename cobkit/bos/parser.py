@@ -42,6 +42,7 @@ class _Terminal:
         """By state, this has the next state, the complement of a rule to reduce by, or 0 if the symbol cannot stand."""
 
 
+_END: Final = _Terminal(END)
 _TERMINALS: Final[dict[str, _Terminal]] = {}
 _TERMINALS_BY_TOKEN: Final[dict[str, _Terminal]] = {}
 
@@ -52,13 +53,11 @@ def symbol_of(token: str) -> str:
 
 
 def _terminal(name: str) -> _Terminal:
-    terminal = _TERMINALS.get(name)
-    return remember(_TERMINALS, name, _Terminal(name)) if terminal is None else terminal
+    return _TERMINALS.get(name) or remember(_TERMINALS, name, _Terminal(name))
 
 
 def _terminal_of(token: str) -> _Terminal:
-    terminal = _TERMINALS_BY_TOKEN.get(token)
-    return remember(_TERMINALS_BY_TOKEN, token, _terminal(_find_symbol(token))) if terminal is None else terminal
+    return _TERMINALS_BY_TOKEN.get(token) or remember(_TERMINALS_BY_TOKEN, token, _terminal(_find_symbol(token)))
 
 
 def _find_symbol(token: str) -> str:
@@ -140,11 +139,14 @@ class _Production:
         self.builder = _BUILDERS.get(builder)
 
     def build(self, values: list[Any], first: int) -> Any:
-        parts = [values[first + index] for index in self.kept]
-        if self.form is not None:
-            call = FormCall(self.form, tuple(parts))
-            return CallClause(call) if self.is_statement else call
-        return self.builder(*parts) if self.builder is not None else parts[0]
+        if self.form is None and self.builder is None:
+            return values[first + self.kept[0]]
+        parts = tuple([values[first + index] for index in self.kept])
+        if self.builder is not None:
+            return self.builder(*parts)
+        assert self.form is not None
+        call = FormCall(self.form, parts)
+        return CallClause(call) if self.is_statement else call
 
 
 _RULES: Final[list[_Production | None]] = [None] * len(RULES)
@@ -152,9 +154,7 @@ _RULES: Final[list[_Production | None]] = [None] * len(RULES)
 
 def _production(number: i64) -> _Production:
     """A small job uses few of the rules, so each is made when it is first needed."""
-    rule = _RULES[number]
-    if rule is None:
-        rule = _RULES[number] = _Production(*RULES[number])
+    rule = _RULES[number] = _Production(*RULES[number])
     return rule
 
 
@@ -163,21 +163,23 @@ def parse_clause(tokens: Tokens, start: int, first_is_name: bool = False) -> tup
     # These two stacks are never shortened. What lies above `top` is stale.
     states = [0] * _FIRST_DEPTH
     values: list[Any] = [None] * _FIRST_DEPTH
+    room: i64 = _FIRST_DEPTH - 1
     top: i64 = 0
     state: i64 = 0
     index = start
     end = len(tokens)
     symbol = _terminal("NAME") if first_is_name else _terminal_of(tokens[index])
     while True:
-        if top + 1 == len(states):
+        if top == room:
             states.append(0)
             values.append(None)
+            room += 1
         action: i64 = symbol.actions[state]
         if action == 0:
             name = symbol.name
             if name == JOINT:
                 index += 1
-                symbol = _terminal_of(tokens[index]) if index < end else _terminal(END)
+                symbol = _terminal_of(tokens[index]) if index < end else _END
             elif name in WORDS and "NAME" in ROWS[state] and clauses.is_name(name) and "-" not in name:
                 # A keyword is reserved only where it has a meaning.
                 symbol = _terminal("NAME")
@@ -188,11 +190,11 @@ def parse_clause(tokens: Tokens, start: int, first_is_name: bool = False) -> tup
             top += 1
             states[top] = state = action
             index += 1
-            symbol = _terminal_of(tokens[index]) if index < end else _terminal(END)
+            symbol = _TERMINALS_BY_TOKEN.get(tokens[index]) or _terminal_of(tokens[index]) if index < end else _END
             if top > _STACK_LIMIT:
                 raise Mismatch(index - 1, ())
         else:
-            rule = _production(~action)
+            rule = _RULES[~action] or _production(~action)
             first = top - rule.length
             if not rule.passes_through:
                 value = rule.build(values, first)

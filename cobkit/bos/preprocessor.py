@@ -143,19 +143,18 @@ class _Preprocessor:
         is_open = True
         switches: list[int] = []
         cursor = LineCursor(source, first)
-        while cursor.advance():
-            line = source.lexed[cursor.line]
-            if not line.size:
+        for number, line in enumerate(source.lexed):
+            if not line.size or number <= cursor.line:
                 continue
-            place = first + cursor.line
-            swapped = table.swapped(line)
+            place = first + number
+            swapped = table.swapped(line) if line.initials & table.initials else line
             if swapped is not None:
                 if is_open:
                     places.append(place)
                     lines.append(swapped)
                 continue
-            tokens = line.tokens
-            run = _run_at(source, cursor.line) if tokens[0] == "#" else None
+            cursor.line, tokens = number, line.tokens
+            run = _run_at(source, number) if tokens[0] == "#" else None
             if run is not None:
                 if is_open:
                     self._define(run, place, is_default)

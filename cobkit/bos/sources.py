@@ -13,7 +13,7 @@ from cobkit.base import limits
 from cobkit.base.diagnostics import Span, refusal
 from cobkit.base.light_typing import Final
 from cobkit.base.text import decode_text, unify_line_ends
-from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, has_odd_characters, read_line
+from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, has_odd_characters, read_lines
 from cobkit.bos.macro_table import MacroRun
 from cobkit.bos.records import Comment
 from cobkit.generated.profiles import DIALECTS
@@ -40,7 +40,7 @@ class Source:
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
-        self.lexed = [read_line(line) for line in self.lines]
+        self.lexed = read_lines(self.lines)
         self.size = 0
         """This counts its tokens."""
         self.conflict_line = 0
@@ -95,14 +95,14 @@ class Source:
 
 
 class LineCursor:
-    """This goes through the lines of a file. A directive or the arguments of a macro may take the next ones too."""
+    """This reads on from a line of a file, for a directive or the arguments of a macro that take the next ones too."""
 
     def __init__(self, source: Source, first: int) -> None:
         self.source: Final = source
         self.first: Final = first
         """This is the place of the file's first line."""
         self.line = -1
-        """This is the present line, counted from 0."""
+        """This is the last line that was taken, counted from 0."""
         self._last: Final = len(source.lines) - 1
 
     def advance(self) -> bool:

@@ -32,7 +32,7 @@ _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 class _Packed:
     """This is a finished template. A game has tens of thousands, so it is as small as can be."""
 
-    __slots__ = ("fixups", "other", "target", "unusual", "words")
+    __slots__ = ("fixups", "other", "relocations", "target", "unusual", "words")
 
     def __init__(self, template: Template, target: Target) -> None:
         self.target = target
@@ -40,6 +40,7 @@ class _Packed:
         """This is the same clause, for another target."""
         self.words = tuple(template.words)
         self.fixups = tuple(template.fixups)
+        self.relocations = tuple(template.relocations)
         is_usual = template.is_plain and not (template.ends or template.is_doubtful)
         self.unusual = None if is_usual and not template.problems and not template.folded_names else template
 
@@ -70,6 +71,8 @@ class Emitter:
         self.reporter = Reporter(program)
         self.builder = Builder(self.reporter.report)
         self.code = self.builder.code
+        self.relocations: list[int] = []
+        """These are the positions of the scaled constants."""
         self.scope = Scope(self.engine, self.reporter.report)
         self.doubts: list[Doubt] = []
         self.is_reached = True
@@ -107,7 +110,8 @@ class Emitter:
 
     def emit(self, clause: Clause) -> None:
         """Adds the code of a statement, or of the test of an `if` or a loop."""
-        packed = self._packed(clause)
+        known = clause.compiled
+        packed = known if isinstance(known, _Packed) and known.target is self.target else self._packed(clause)
         if packed.unusual is not None:
             packed = self._prepare(clause, packed, packed.unusual)
         code = self.code
@@ -119,6 +123,8 @@ class Emitter:
                 self._fill(start + offset, kind, name)
             else:
                 code[start + offset] = piece
+        for offset in packed.relocations:
+            self.relocations.append(start + offset)
         if len(packed.words) > self.longest:
             self.longest = len(packed.words)
 

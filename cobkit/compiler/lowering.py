@@ -60,6 +60,8 @@ class Template:
         self.words: list[Any] = []
         self.fixups: list[tuple[int, str, str]] = []
         """Each is (offset, kind, name). For a load, a constant or a store, it fills the opcode and its operand."""
+        self.relocations: list[int] = []
+        """These are the offsets of the scaled constants."""
         self.folded_names: list[str] = []
         """If any of these is a piece, the clause must be lowered again for a target that has it."""
         self.problems: list[Problem] = []
@@ -134,6 +136,8 @@ class _Lowering:
 
     def _push(self, constant: Any) -> None:
         self._words.append(PUSH)
+        if not isinstance(constant, int):
+            self._template.relocations.append(len(self._words))
         self._words.append(constant)
         if self._terms is not None:
             self._terms.append(Term(None, 0, constant, ""))

@@ -60,8 +60,7 @@ def _generate(program: Program, source: Source, settings: Settings, given_versio
     emitter.builder.link(engine.lua_prefix)
 
     words = tuple(emitter.code)
-    relocations = [position for position, word in enumerate(emitter.code) if not isinstance(word, int)]
-    draft = _draft(emitter, relocations)
+    draft = _draft(emitter)
     symbols = _symbols(emitter)
     return ObjectCode(
         path=source.path,
@@ -69,8 +68,8 @@ def _generate(program: Program, source: Source, settings: Settings, given_versio
         engine=engine,
         stated=stated,
         words=words,
-        relocations=relocations,
-        constants=[describe(words[position]) for position in relocations],
+        relocations=emitter.relocations,
+        constants=[describe(words[position]) for position in emitter.relocations],
         given_version=given_version,
         draft=draft,
         symbols=symbols,
@@ -119,12 +118,12 @@ def _axis_map(program: Program, diagnostics: list[Diagnostic]) -> AxisMap | None
         return None
 
 
-def _draft(emitter: Emitter, relocations: list[int]) -> Cob:
+def _draft(emitter: Emitter) -> Cob:
     stored, builder = emitter.stored_names, emitter.builder
     if stored:
         builder.pieces = [stored.get(("piece", name.lower()), name) for name in builder.pieces]
         builder.scripts = [Script(stored.get(("script", name.lower()), name), entry) for name, entry in builder.scripts]
-    for position in relocations:
+    for position in emitter.relocations:
         builder.code[position] = 0
     return builder.finish(emitter.version)
 

@@ -46,8 +46,7 @@ _DESCRIBED: Final[dict[Any, ScaledConstant]] = {}
 
 def describe(written: Any) -> ScaledConstant:
     """Returns the ScaledConstant of a literal or a folded run."""
-    constant = _DESCRIBED.get(written)
-    return remember(_DESCRIBED, written, ScaledConstant(written)) if constant is None else constant
+    return _DESCRIBED.get(written) or remember(_DESCRIBED, written, ScaledConstant(written))
 
 
 def _bracket_of_run(run: Any) -> str:
