@@ -18,7 +18,7 @@ from cobkit.bos.clauses import (
 from cobkit.bos.lexer import JOINT, VERBATIM, Line, Tokens
 from cobkit.bos.locator import Locator
 from cobkit.bos.other_readings import parse_with_wide_ports, stand_in, with_hyphenated_names
-from cobkit.bos.parser import Mismatch, parse_clause
+from cobkit.bos.parser import Mismatch, parse_clause, parse_line
 from cobkit.bos.preprocessed import PreprocessedText
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import MARKS, WORDS
@@ -41,17 +41,7 @@ def whole_clauses(line: Line) -> tuple[Clause, ...]:
 def _parse_alone(tokens: Tokens) -> tuple[Clause, ...]:
     if tokens[0] == VERBATIM:
         return (VerbatimClause(tokens[1]),)
-    if JOINT in tokens:
-        return ()
-    clauses = []
-    index = 0
-    try:
-        while index < len(tokens):
-            clause, index = parse_clause(tokens, index)
-            clauses.append(clause)
-    except Mismatch:
-        return ()
-    return tuple(clauses)
+    return () if JOINT in tokens else parse_line(tokens)
 
 
 class ClauseReader:

@@ -1,4 +1,8 @@
-"""This module parses one clause, by running the generated LALR tables."""
+"""This module parses clauses, by running the generated LALR tables.
+
+The tables see only the symbols of the tokens, and give the steps that build the clause. A game has few different
+runs of symbols, so the steps of each are kept.
+"""
 
 # native: source
 
@@ -6,10 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from sys import intern
 
 from cobkit.base import limits
-from cobkit.base.light_typing import Any, Final, i64
-from cobkit.base.memo import memoize, remember
+from cobkit.base.light_typing import Any, Final
+from cobkit.base.memo import remember
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
 from cobkit.bos.lexer import JOINT, Tokens
@@ -20,8 +25,9 @@ from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
 END: Final = "$END"
 WIDE_GET: Final = "\0get"
 """This token stands for a `get` whose port is a whole expression."""
-_FIRST_DEPTH: Final = 12
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
+_SYMBOLS: Final[dict[str, str]] = {}
+_PLANS: Final[dict[tuple[str, ...], list[list[_Step]]]] = {}
 
 
 class Mismatch(Exception):
@@ -33,31 +39,10 @@ class Mismatch(Exception):
         """This is empty if the clause nests too deeply."""
 
 
-class _Terminal:
-    """This is a symbol of the grammar, with its column of the table."""
-
-    def __init__(self, name: str) -> None:
-        self.name: Final = name
-        self.actions: Final = [forced or row.get(name, 0) for forced, row in zip(FORCED, ROWS)]
-        """By state, this has the next state, the complement of a rule to reduce by, or 0 if the symbol cannot stand."""
-
-
-_END: Final = _Terminal(END)
-_TERMINALS: Final[dict[str, _Terminal]] = {}
-_TERMINALS_BY_TOKEN: Final[dict[str, _Terminal]] = {}
-
-
 def symbol_of(token: str) -> str:
     """Returns the grammar's symbol for a token."""
-    return _terminal_of(token).name
-
-
-def _terminal(name: str) -> _Terminal:
-    return _TERMINALS.get(name) or remember(_TERMINALS, name, _Terminal(name))
-
-
-def _terminal_of(token: str) -> _Terminal:
-    return _TERMINALS_BY_TOKEN.get(token) or remember(_TERMINALS_BY_TOKEN, token, _terminal(_find_symbol(token)))
+    symbol = _SYMBOLS.get(token)
+    return remember(_SYMBOLS, token, intern(_find_symbol(token))) if symbol is None else symbol
 
 
 def _find_symbol(token: str) -> str:
@@ -118,89 +103,90 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 }
 
 
-@memoize
-def _next_states(result: str) -> list[int]:
-    return [row.get(result, 0) for row in ROWS]
+class _Step:
+    """This builds the value of a rule. Each operand is the index of a token, or the complement of an earlier step's."""
 
-
-class _Production:
-    """This is a rule of the grammar, with what builds its value from those of its symbols."""
-
-    def __init__(self, result: str, length: int, builder: str, kept: tuple[int, ...]) -> None:
+    def __init__(self, builder: str, operands: list[int]) -> None:
         role, _, number = builder.rpartition("_")
-        self.length: i64 = length
-        self.next_states: list[int] = _next_states(result)
-        """By the state before its symbols, this has the state after them."""
-        self.kept = list(kept)
-        self.is_clause = result == "clause"
-        self.passes_through = not builder and length == 1
-        self.form = FORMS[int(number)] if number.isdigit() else None
-        self.is_statement = role == "statement"
-        self.builder = _BUILDERS.get(builder)
+        self._operands = operands
+        self._form = FORMS[int(number)] if number.isdigit() else None
+        self._is_statement = role == "statement"
+        self._builder = _BUILDERS.get(builder)
 
-    def build(self, values: list[Any], first: int) -> Any:
-        if self.form is None and self.builder is None:
-            return values[first + self.kept[0]]
-        parts = tuple([values[first + index] for index in self.kept])
-        if self.builder is not None:
-            return self.builder(*parts)
-        assert self.form is not None
-        call = FormCall(self.form, parts)
-        return CallClause(call) if self.is_statement else call
+    def build(self, tokens: Tokens, built: list[Any]) -> Any:
+        parts = tuple([tokens[at] if at >= 0 else built[~at] for at in self._operands])
+        if self._form is None:
+            assert self._builder is not None
+            return self._builder(*parts)
+        call = FormCall(self._form, parts)
+        return CallClause(call) if self._is_statement else call
 
 
-_RULES: Final[list[_Production | None]] = [None] * len(RULES)
-
-
-def _production(number: i64) -> _Production:
-    """A small job uses few of the rules, so each is made when it is first needed."""
-    rule = _RULES[number] = _Production(*RULES[number])
-    return rule
+def parse_line(tokens: Tokens) -> tuple[Clause, ...]:
+    """Returns the clauses that make up a whole line. It returns none if the line is wrong or unfinished."""
+    symbols = tuple([_SYMBOLS.get(token) or symbol_of(token) for token in tokens])
+    plans = _PLANS.get(symbols)
+    if plans is None:
+        plans = remember(_PLANS, symbols, _plan_line(tokens))
+    return tuple([_build(steps, tokens) for steps in plans])
 
 
 def parse_clause(tokens: Tokens, start: int, first_is_name: bool = False) -> tuple[Clause, int]:
     """Returns the clause that starts at a token, and the index of the token after it."""
-    # These two stacks are never shortened. What lies above `top` is stale.
-    states = [0] * _FIRST_DEPTH
-    values: list[Any] = [None] * _FIRST_DEPTH
-    room: i64 = _FIRST_DEPTH - 1
-    top: i64 = 0
-    state: i64 = 0
+    steps, end = _plan_clause(tokens, start, first_is_name)
+    return _build(steps, tokens), end
+
+
+def _build(steps: list[_Step], tokens: Tokens) -> Clause:
+    built: list[Any] = []
+    for step in steps:
+        built.append(step.build(tokens, built))
+    clause: Clause = built[-1]
+    return clause
+
+
+def _plan_line(tokens: Tokens) -> list[list[_Step]]:
+    plans = []
+    index = 0
+    try:
+        while index < len(tokens):
+            steps, index = _plan_clause(tokens, index, False)
+            plans.append(steps)
+    except Mismatch:
+        return []
+    return plans
+
+
+def _plan_clause(tokens: Tokens, start: int, first_is_name: bool) -> tuple[list[_Step], int]:
+    steps: list[_Step] = []
+    states = [0]
+    operands: list[int] = []
     index = start
-    end = len(tokens)
-    symbol = _terminal("NAME") if first_is_name else _terminal_of(tokens[index])
+    symbol = "NAME" if first_is_name else symbol_of(tokens[index])
     while True:
-        if top == room:
-            states.append(0)
-            values.append(None)
-            room += 1
-        action: i64 = symbol.actions[state]
-        if action == 0:
-            name = symbol.name
-            if name == JOINT:
-                index += 1
-                symbol = _terminal_of(tokens[index]) if index < end else _END
-            elif name in WORDS and "NAME" in ROWS[state] and clauses.is_name(name) and "-" not in name:
-                # A keyword is reserved only where it has a meaning.
-                symbol = _terminal("NAME")
-            else:
-                raise Mismatch(index, list(ROWS[state]))
-        elif action > 0:
-            values[top] = tokens[index]
-            top += 1
-            states[top] = state = action
+        row = ROWS[states[-1]]
+        action = FORCED[states[-1]] or row.get(symbol, 0)
+        if action < 0:
+            result, length, builder, kept = RULES[~action]
+            first = len(operands) - length
+            if builder:
+                steps.append(_Step(builder, [operands[first + at] for at in kept]))
+            if result == "clause":
+                return steps, index
+            operand = ~(len(steps) - 1) if builder else operands[first + kept[0]]
+            del operands[first:], states[first + 1 :]
+            operands.append(operand)
+            states.append(ROWS[states[-1]][result])
+        elif action > 0 or symbol == JOINT:
+            if action > 0:
+                operands.append(index)
+                states.append(action)
+                if len(operands) > _STACK_LIMIT:
+                    raise Mismatch(index, ())
             index += 1
-            symbol = _TERMINALS_BY_TOKEN.get(tokens[index]) or _terminal_of(tokens[index]) if index < end else _END
-            if top > _STACK_LIMIT:
-                raise Mismatch(index - 1, ())
+            symbol = symbol_of(tokens[index]) if index < len(tokens) else END
+        elif symbol in WORDS and "NAME" in row and clauses.is_name(symbol) and "-" not in symbol:
+            # A keyword is reserved only where it has a meaning.
+            symbol = "NAME"
         else:
-            rule = _RULES[~action] or _production(~action)
-            first = top - rule.length
-            if not rule.passes_through:
-                value = rule.build(values, first)
-                if rule.is_clause:
-                    clause: Clause = value
-                    return clause, index
-                values[first] = value
-            top = first + 1
-            states[top] = state = rule.next_states[states[first]]
+            raise Mismatch(index, list(row))

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from cobkit.base.light_typing import Any, Final, mypyc_attr
 from cobkit.base.memo import remember
-from cobkit.bos.numbers import as_float32, literal_size, scaled_value
+from cobkit.bos.numbers import as_float32, literal_size, round_as
 from cobkit.cob.words import wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.generated.profiles import USUAL_SCALES
@@ -59,22 +59,21 @@ def _bracket_of_run(run: Any) -> str:
 
 
 class Scaler:
-    """This does what `Scales.value_of` does. Most constants are plain literals that are truncated, which is quick."""
+    """This does what `Scales.value_of` does. It is quicker for plain literals, whose sizes are known."""
 
     def __init__(self, scales: Scales) -> None:
         self._scales: Final = scales
         self._linear: Final[float] = as_float32(scales.linear)
         self._angular: Final[float] = as_float32(scales.angular)
         self._truncates: Final = scales.rounding == "truncate"
+        self._is_exact: Final = scales.rounding == "exact"
 
     def value_of(self, constant: ScaledConstant) -> int:
         """Returns the value of a constant, before it is wrapped to 32 bits."""
-        if not constant.bracket:
+        if not constant.bracket or self._is_exact:
             return self._scales.value_of(constant.written)
-        if self._truncates:
-            return int(constant.size * (self._linear if constant.is_linear else self._angular))
-        scales = self._scales
-        return scaled_value(constant.written, scales.linear if constant.is_linear else scales.angular, scales.rounding)
+        product = constant.size * (self._linear if constant.is_linear else self._angular)
+        return int(product) if self._truncates else round_as(product, self._scales.rounding)
 
     def word_of(self, constant: ScaledConstant) -> int:
         """Returns the word that a constant becomes."""

@@ -12,7 +12,6 @@ from cobkit.base.light_typing import Any, Final
 from cobkit.base.spec_types import Engine
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
-from cobkit.cob.words import wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.values import SMALLEST_TELLING, ScaledConstant, Scaler, describe
@@ -67,7 +66,12 @@ class ScaleEvidence:
             return self._scales_of_tiny_constants(bracket)
         if scale := _scale_of_all(self._code, positions, self._binary.code, bracket):
             return [scale]
-        explained = {scale: _explained(self._paired_sites(), bracket, scale) for scale in USUAL_SCALES[bracket]}
+        sites = [
+            (new, old, literals)
+            for new, old in self._paired_sites()
+            if (literals := {constant for constant in new if bracket_told_by(constant) == bracket})
+        ]
+        explained = {scale: _explained(sites, scale) for scale in USUAL_SCALES[bracket]}
         best = max(explained, key=lambda scale: len(explained[scale]))
         if not explained[best]:
             return []
@@ -148,7 +152,7 @@ def scales_with_all(literals: Iterable[str], binary: Cob, bracket: str) -> tuple
 
 
 def _are_all_among(constants: list[ScaledConstant], words: set[int], scale: float) -> bool:
-    first, second = [Scaler(Scales(scale, scale, rounding)) for rounding in _ROUNDINGS]
+    first, second = _scalers(scale)
     return all(first.word_of(constant) in words or second.word_of(constant) in words for constant in constants)
 
 
@@ -161,19 +165,24 @@ def roundest_angular_scales(words: set[int]) -> list[float]:
     return [scale for scale, count in counts.items() if count == max(counts.values())]
 
 
-def _values(literal: Any, scale: float) -> list[int]:
-    if isinstance(literal, str):
-        return [wrap(scaled_value(literal, scale, rounding)) for rounding in _ROUNDINGS]
-    return [wrap(Scales(scale, scale, rounding).value_of(literal)) for rounding in _ROUNDINGS]
+def _values(literal: Any, scale: float) -> tuple[int, int]:
+    constant, (first, second) = describe(literal), _scalers(scale)
+    return first.word_of(constant), second.word_of(constant)
+
+
+@lru_cache(32)
+def _scalers(scale: float) -> list[Scaler]:
+    """Returns one for each of the roundings."""
+    return [Scaler(Scales(scale, scale, rounding)) for rounding in _ROUNDINGS]
 
 
 def _scale_of_all(code: ObjectCode, positions: list[int], binary: bytes, bracket: str) -> float | None:
     """Returns the scale at which no constant has changed. This settles most units, and needs no lifting."""
     constants = [constant for constant in code.constants if constant.tells == bracket]
     is_same_size = len(binary) == len(code.draft.code)
-    for rounding in _ROUNDINGS:
+    for rounding in range(len(_ROUNDINGS)):
         for scale in USUAL_SCALES[bracket]:
-            scaler = Scaler(Scales(scale, scale, rounding))
+            scaler = _scalers(scale)[rounding]
             if is_same_size and _are_in_place(constants, positions, scaler, binary):
                 return scale
             if _appear_in_order(constants, scaler, binary) and len({c.written for c in constants}) >= _FEWEST_IN_ORDER:
@@ -200,20 +209,18 @@ def _appear_in_order(constants: list[ScaledConstant], scaler: Scaler, binary: by
     return True
 
 
-def _explained(sites: list[tuple[list[Any], list[int]]], bracket: str, scale: float) -> set[tuple[int, int]]:
+def _explained(sites: list[tuple[list[Any], list[int], set[Any]]], scale: float) -> set[tuple[int, int]]:
     """Returns the constants of the binary that the source gives at a scale, each as (site, index)."""
     found: set[tuple[int, int]] = set()
-    for site, (new, old) in enumerate(sites):
-        literals = {constant for constant in new if bracket_told_by(constant) == bracket}
-        if not literals:
-            continue
+    for site, (new, old, literals) in enumerate(sites):
         words = set(old)
-        present = {literal for literal in literals if not words.isdisjoint(_values(literal, scale))}
+        given = {literal: _values(literal, scale) for literal in literals}
+        present = {literal for literal, (first, second) in given.items() if first in words or second in words}
         if len(new) == len(old) and present != literals:
-            found.update([(site, i) for i, x in enumerate(new) if x in present and old[i] in _values(x, scale)])
+            found.update([(site, i) for i, x in enumerate(new) if x in present and old[i] in given[x]])
         elif 2 * len(present) > min(len(literals), len(words - {0})):
             # Lines were added, removed or moved. Unless most values are still there, one could fit by chance.
-            values = {value for literal in present for value in _values(literal, scale)}
+            values = {value for literal in present for value in given[literal]}
             found.update([(site, index) for index, word in enumerate(old) if word in values])
     return found
 
@@ -240,10 +247,14 @@ def _sites(cob: Cob, words: Sequence[Any], engine: Engine) -> Sites:
     for function in lift(cob, engine).functions:
         script = function.name.lower()
         for statement in function.statements:
-            operands = dict(statement.references)
-            axis, piece = operands.get("axis"), names.get(operands.get("piece", -1))
-            for node in statement.nodes:
-                if node.literal is not None:
-                    site = statement.name, axis, node.position - statement.position, piece, script
-                    sites.setdefault(site, []).append(words[node.position + 1])
+            start = statement.position
+            if statement.is_flat:
+                offsets = list(range(0, statement.last - start, 2))
+            else:
+                offsets = [node.position for node in statement.pattern.nodes if node.literal is not None]
+            if offsets:
+                operands = dict(statement.references)
+                name, axis, piece = statement.name, operands.get("axis"), names.get(operands.get("piece", -1))
+                for offset in offsets:
+                    sites.setdefault((name, axis, offset, piece, script), []).append(words[start + offset + 1])
     return sites
