@@ -81,9 +81,9 @@ def initials_of(tokens: Tokens) -> int:
     return bits
 
 
-def line_with(tokens: Tokens, initials: int = _ANY_INITIAL) -> Line:
-    """Returns the one Line that has some tokens."""
-    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens, initials))
+def line_with(tokens: Tokens) -> Line:
+    """Returns the Line for some tokens that macros gave."""
+    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens))
 
 
 def read_lines(texts: list[str]) -> list[Line]:
@@ -101,11 +101,9 @@ def _lex_line(text: str) -> Line:
         initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return Line((VERBATIM, text[text.index(".") :]))
-    if len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS):
-        line = Line(tuple(tokens))
-        line.is_conflict_mark = True
-        return line
-    return line_with(tuple(tokens), initials)
+    line = Line(tuple(tokens), initials)
+    line.is_conflict_mark = len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS)
+    return line
 
 
 def lex(text: str) -> Tokens:
