@@ -43,5 +43,7 @@ def unify_line_ends(text: str) -> str:
     """Returns the text with a line feed for each kind of line end."""
     if "\r" not in text:
         return text
+    decoder = IncrementalNewlineDecoder(None, translate=True)
+    unified = decoder.decode(text, final=True)
     # Some transfers double the CR.
-    return IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\r\r\n", "\n"), final=True)
+    return unified if decoder.newlines == "\r\n" else decoder.decode(text.replace("\r\r\n", "\n"), final=True)

@@ -15,7 +15,7 @@ from cobkit.bos.clauses import (
     VerbatimClause,
     is_name,
 )
-from cobkit.bos.lexer import JOINT, VERBATIM, Line, Tokens
+from cobkit.bos.lexer import JOINT, VERBATIM, Line
 from cobkit.bos.locator import Locator
 from cobkit.bos.other_readings import parse_with_wide_ports, stand_in, with_hyphenated_names
 from cobkit.bos.parser import Mismatch, parse_clause, parse_line
@@ -34,14 +34,8 @@ _VALUE_KEYWORDS = {form.keyword for form in FORMS if form.role == "value"}
 def whole_clauses(line: Line) -> tuple[Clause, ...]:
     """Returns the clauses of a line that reads the same wherever it stands. For other lines, it returns none."""
     if line.clauses is None:
-        line.clauses = _parse_alone(line.tokens)
+        line.clauses = (VerbatimClause(line.tokens[1]),) if line.tokens[0] == VERBATIM else parse_line(line)
     return line.clauses
-
-
-def _parse_alone(tokens: Tokens) -> tuple[Clause, ...]:
-    if tokens[0] == VERBATIM:
-        return (VerbatimClause(tokens[1]),)
-    return () if JOINT in tokens else parse_line(tokens)
 
 
 class ClauseReader:

@@ -5,10 +5,12 @@
 from __future__ import annotations
 
 import re
+from sys import intern
 
 from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.base.memo import remember
 from cobkit.bos.clauses import Clause
+from cobkit.bos.terminals import symbol_of
 from cobkit.cob.instructions import AXES
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
 
@@ -44,10 +46,12 @@ _VISIBLE = re.compile(r"[^\n\t]")
 class Line:
     """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
-    __slots__ = ("clauses", "initials", "is_conflict_mark", "size", "tokens")
+    __slots__ = ("clauses", "initials", "is_conflict_mark", "shape", "size", "tokens")
 
-    def __init__(self, tokens: Tokens, initials: int = _ANY_INITIAL) -> None:
+    def __init__(self, tokens: Tokens, shape: str, initials: int) -> None:
         self.tokens: Final = tokens
+        self.shape: Final = intern(shape)
+        """This spells the grammar's symbols for the tokens. Lines of one shape are parsed in the same steps."""
         self.size: Final = len(tokens)
         self.initials: Final = initials
         """This has at least the bits of `initials_of(tokens)`."""
@@ -61,14 +65,16 @@ class Line:
 class _Word:
     """This holds the tokens of a text that has no spaces, except in strings."""
 
-    __slots__ = ("initials", "tokens")
+    __slots__ = ("initials", "shape", "tokens")
 
     def __init__(self, text: str) -> None:
         self.tokens: Final[Tokens] = tuple(TOKEN.findall(text))
+        self.shape: Final = _shape_of(self.tokens)
         self.initials: Final = initials_of(self.tokens)
 
 
 _WORDS: Final[dict[str, _Word]] = {}
+_SHAPES: Final[dict[str, str]] = {}
 _BY_TEXT: Final[dict[str, Line]] = {}
 _BY_TOKENS: Final[dict[Tokens, Line]] = {}
 
@@ -81,9 +87,19 @@ def initials_of(tokens: Tokens) -> int:
     return bits
 
 
+def _shape_of(tokens: Tokens) -> str:
+    return "".join([_SHAPES.get(token) or _spell_symbol(token) for token in tokens])
+
+
+def _spell_symbol(token: str) -> str:
+    symbol = symbol_of(token)
+    # Few of these come again, so keeping them would cost more than it saves.
+    return "SCALED\n" if symbol == "SCALED" else remember(_SHAPES, token, symbol + "\n")
+
+
 def line_with(tokens: Tokens) -> Line:
     """Returns the Line for some tokens that macros gave."""
-    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens))
+    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens, _shape_of(tokens), _ANY_INITIAL))
 
 
 def read_lines(texts: list[str]) -> list[Line]:
@@ -93,15 +109,17 @@ def read_lines(texts: list[str]) -> list[Line]:
 
 def _lex_line(text: str) -> Line:
     tokens: list[str] = []
+    shapes: list[str] = []
     initials = 0
     # Only a string holds a space, and words repeat far more than lines do.
     for part in [text] if '"' in text else text.split():
         word = _WORDS.get(part) or remember(_WORDS, part, _Word(part))
         tokens += word.tokens
+        shapes.append(word.shape)
         initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
-        return Line((VERBATIM, text[text.index(".") :]))
-    line = Line(tuple(tokens), initials)
+        return line_with((VERBATIM, text[text.index(".") :]))
+    line = Line(tuple(tokens), "".join(shapes), initials)
     line.is_conflict_mark = len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS)
     return line
 

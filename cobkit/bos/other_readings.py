@@ -14,7 +14,8 @@ from cobkit.bos.clauses import (
     is_name,
 )
 from cobkit.bos.lexer import JOINT
-from cobkit.bos.parser import WIDE_GET, Mismatch, parse_clause, symbol_of
+from cobkit.bos.parser import Mismatch, parse_clause
+from cobkit.bos.terminals import WIDE_GET, symbol_of
 from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import ROWS
 

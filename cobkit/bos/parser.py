@@ -10,24 +10,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from sys import intern
 
 from cobkit.base import limits
 from cobkit.base.light_typing import Any, Final
 from cobkit.base.memo import remember
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
-from cobkit.bos.lexer import JOINT, Tokens
-from cobkit.cob.instructions import AXES
+from cobkit.bos.lexer import JOINT, Line, Tokens
+from cobkit.bos.terminals import symbol_of
 from cobkit.generated.forms import FORMS
-from cobkit.generated.grammar import FORCED, MARKS, ROWS, RULES, WORDS
+from cobkit.generated.grammar import FORCED, ROWS, RULES, WORDS
 
 END: Final = "$END"
-WIDE_GET: Final = "\0get"
-"""This token stands for a `get` whose port is a whole expression."""
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
-_SYMBOLS: Final[dict[str, str]] = {}
-_PLANS: Final[dict[tuple[str, ...], list[list[_Step]]]] = {}
+_PLANS: Final[dict[str, list[list[_Step]]]] = {}
 
 
 class Mismatch(Exception):
@@ -37,25 +33,6 @@ class Mismatch(Exception):
         self.index = index
         self.expected = expected
         """This is empty if the clause nests too deeply."""
-
-
-def symbol_of(token: str) -> str:
-    """Returns the grammar's symbol for a token."""
-    symbol = _SYMBOLS.get(token)
-    return remember(_SYMBOLS, token, intern(_find_symbol(token))) if symbol is None else symbol
-
-
-def _find_symbol(token: str) -> str:
-    if token == JOINT or token in MARKS:
-        return token
-    if token == WIDE_GET:
-        return "_WIDE"
-    if clauses.is_name(token):
-        lower = token.lower()
-        return lower if lower in WORDS else "AXIS" if lower in AXES else "NAME"
-    if clauses.is_scaled(token):
-        return "SCALED"
-    return "NUMBER" if clauses.is_number(token) else "STRING" if len(token) > 1 and token[0] == '"' else token
 
 
 def _chain(parts: list[Any]) -> Chain:
@@ -122,13 +99,12 @@ class _Step:
         return CallClause(call) if self._is_statement else call
 
 
-def parse_line(tokens: Tokens) -> tuple[Clause, ...]:
-    """Returns the clauses that make up a whole line. It returns none if the line is wrong or unfinished."""
-    symbols = tuple([_SYMBOLS.get(token) or symbol_of(token) for token in tokens])
-    plans = _PLANS.get(symbols)
+def parse_line(line: Line) -> tuple[Clause, ...]:
+    """Returns the clauses that make up a line. It returns none if the line is wrong or unfinished, or has a JOINT."""
+    plans = _PLANS.get(line.shape)
     if plans is None:
-        plans = remember(_PLANS, symbols, _plan_line(tokens))
-    return tuple([_build(steps, tokens) for steps in plans])
+        plans = remember(_PLANS, line.shape, [] if JOINT in line.tokens else _plan_line(line.tokens))
+    return tuple([_build(steps, line.tokens) for steps in plans])
 
 
 def parse_clause(tokens: Tokens, start: int, first_is_name: bool = False) -> tuple[Clause, int]:

@@ -6,7 +6,8 @@ from cobkit.base import limits
 from cobkit.base.diagnostics import did_you_mean
 from cobkit.bos.clauses import FOREIGN_ELSE_IFS, is_name
 from cobkit.bos.lexer import DASHES, JOINT
-from cobkit.bos.parser import Mismatch, symbol_of
+from cobkit.bos.parser import Mismatch
+from cobkit.bos.terminals import symbol_of
 from cobkit.cob.instructions import AXES
 from cobkit.generated.forms import FORMS, INFIX
 from cobkit.generated.grammar import MARKS, ROWS, WORDS

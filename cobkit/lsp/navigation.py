@@ -9,9 +9,9 @@ from cobkit.asm.lines import NAME_PATTERN
 from cobkit.base.diagnostics import Span, TextEdit
 from cobkit.bos.blocks import NONE
 from cobkit.bos.edits import apply_edits
-from cobkit.bos.parser import symbol_of
 from cobkit.bos.sources import read_source
 from cobkit.bos.symbols import VALUES, Symbol
+from cobkit.bos.terminals import symbol_of
 from cobkit.fs.paths import is_within
 from cobkit.generated.constants import CONSTANTS
 from cobkit.lsp.buffers import Buffer, EditorWorkspace, file_key

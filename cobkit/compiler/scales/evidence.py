@@ -12,6 +12,7 @@ from cobkit.base.light_typing import Any, Final
 from cobkit.base.spec_types import Engine
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
+from cobkit.cob.words import Words
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.values import SMALLEST_TELLING, ScaledConstant, Scaler, describe
@@ -179,22 +180,19 @@ def _scalers(scale: float) -> list[Scaler]:
 def _scale_of_all(code: ObjectCode, positions: list[int], binary: bytes, bracket: str) -> float | None:
     """Returns the scale at which no constant has changed. This settles most units, and needs no lifting."""
     constants = [constant for constant in code.constants if constant.tells == bracket]
-    is_same_size = len(binary) == len(code.draft.code)
+    words = Words(binary) if len(binary) == len(code.draft.code) else None
     for rounding in range(len(_ROUNDINGS)):
         for scale in USUAL_SCALES[bracket]:
             scaler = _scalers(scale)[rounding]
-            if is_same_size and _are_in_place(constants, positions, scaler, binary):
+            if words and _are_in_place(constants, positions, scaler, words):
                 return scale
             if _appear_in_order(constants, scaler, binary) and len({c.written for c in constants}) >= _FEWEST_IN_ORDER:
                 return scale
     return None
 
 
-def _are_in_place(constants: list[ScaledConstant], positions: list[int], scaler: Scaler, binary: bytes) -> bool:
-    for constant, position in zip(constants, positions):
-        if binary[4 * position : 4 * position + 4] != _as_bytes(scaler.word_of(constant)):
-            return False
-    return True
+def _are_in_place(constants: list[ScaledConstant], positions: list[int], scaler: Scaler, words: Words) -> bool:
+    return all(words.at(position) == scaler.word_of(constant) for constant, position in zip(constants, positions))
 
 
 def _appear_in_order(constants: list[ScaledConstant], scaler: Scaler, binary: bytes) -> bool:
