@@ -46,4 +46,4 @@ def unify_line_ends(text: str) -> str:
     decoder = IncrementalNewlineDecoder(None, translate=True)
     unified = decoder.decode(text, final=True)
     # Some transfers double the CR.
-    return unified if decoder.newlines == "\r\n" else decoder.decode(text.replace("\r\r\n", "\n"), final=True)
+    return unified if decoder.newlines == "\r\n" else decoder.decode(text.replace("\r\r\n", "\r\n"), final=True)
