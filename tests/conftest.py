@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, with_slashes
 from hypothesis import HealthCheck, settings
 
 from cobkit.cli.main import main
@@ -72,10 +72,10 @@ def cli(write, capsysbinary, monkeypatch, request):
     def run(*arguments, stdin=b""):
         if given := request.config.getoption("--program"):
             done = subprocess.run([given, *map(str, arguments)], input=stdin, capture_output=True)
-            return Outcome(done.returncode, done.stdout, done.stderr.decode().replace("\\", "/"))
+            return Outcome(done.returncode, done.stdout, with_slashes(done.stderr.decode()))
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         status = main([str(argument) for argument in arguments])
         captured = capsysbinary.readouterr()
-        return Outcome(status, captured.out, captured.err.decode().replace("\\", "/"))
+        return Outcome(status, captured.out, with_slashes(captured.err.decode()))
 
     return run

@@ -11,6 +11,11 @@ ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "outpost"
 
 
+def with_slashes(text):
+    """Text with the paths of Windows as other systems write them. In JSON, their backslashes are doubled."""
+    return text.replace("\\\\", "/").replace("\\", "/")
+
+
 def build(text, **settings):
     return cobkit.compile_text(text, Settings(**settings))
 

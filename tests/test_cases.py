@@ -16,7 +16,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLE, ROOT
+from helpers import EXAMPLE, ROOT, with_slashes
 
 CASES = ROOT / "tests" / "cases"
 HEADING = re.compile(r"^-- (file|example|run|show) (.*) --\n", re.MULTILINE)
@@ -29,7 +29,7 @@ def printed(result):
     lines = result.out.splitlines() + [f"2> {line}".rstrip() for line in result.err.splitlines()]
     if result.status:
         lines.append(f"[status {result.status}]")
-    return UNSTABLE.sub("N", "".join(f"{line}\n" for line in lines)).replace("\\", "/")
+    return with_slashes(UNSTABLE.sub("N", "".join(f"{line}\n" for line in lines)))
 
 
 def played(text, cli, write):

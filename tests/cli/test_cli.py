@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, build
 
+from cobkit.cli import console
 from cobkit.cli.main import COMMANDS
 
 SOURCE = "piece base; // the hull\nCreate()\n{\n\tmove base to y-axis [2] now;\n}\n"
@@ -79,7 +80,7 @@ def test_a_failed_compile_writes_nothing(cli, write, text, flags):
 
 def test_binary_output_goes_beside_the_input_rather_than_to_a_terminal(cli, write, monkeypatch):
     write("in/a.bos", SOURCE)
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr(console, "is_terminal", lambda stream: stream is sys.stdout)
     assert (cli("compile", "in/a.bos").data, Path("in/a.cob").read_bytes()) == (b"", DATA)
 
 

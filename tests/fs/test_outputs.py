@@ -73,7 +73,12 @@ def test_a_junction_is_a_link_and_is_not_walked(write):
 
     write("outside/a.bos", "")
     write("game/b.bos", "")
-    _winapi.CreateJunction(os.path.abspath("outside"), os.path.abspath("game/in"))
+    try:
+        _winapi.CreateJunction(os.path.abspath("outside"), os.path.abspath("game/in"))
+    except OSError as error:
+        if error.winerror != 50:  # ERROR_NOT_SUPPORTED
+            raise
+        pytest.skip("this disk has no junctions, as under Wine")
     assert is_link("game/in")
     assert list(Files().walk("game", ".bos")) == [os.path.join("game", "b.bos")]
 

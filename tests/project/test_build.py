@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLE, ROOT
+from helpers import EXAMPLE, ROOT, with_slashes
 from project_games import PATCHED, TANK, binaries, compiled, edit, holds_word, pair, records, with_banner
 
 EDITED = TANK.replace("sleep 100", "sleep 777")
@@ -379,7 +379,7 @@ def test_force_rebuilds_a_named_unit_that_an_old_compiler_got_wrong(cli, write, 
     write("modinfo.lua", "")
     text = 'Boom(size) { play-sound("boom", 1); sleep size; return 0; }\nCreate() { start-script Boom(1); }'
     pair(write, "loud", text, dialect="scriptor", engine="spring", cob_version=6)
-    assert "'cobkit build --force scripts/loud.bos' mends it" in cli("lint", "scripts").out
+    assert "'cobkit build --force scripts/loud.bos' mends it" in with_slashes(cli("lint", "scripts").out)
     assert "in the scriptor dialect" in cli("diff", "scripts/loud.cob", "scripts/loud.bos").err
     assert cli("diff", "scripts/loud.cob", "scripts/loud.bos", "--dialect", "standard").status == 1
     assert build("--force") == {"loud": "match"}
