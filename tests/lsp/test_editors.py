@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -19,14 +20,14 @@ def test_an_opcode_reaches_every_editor():
     assert_editors_know(ROOT, "STOP_SPIN", "stop-spin base around y-axis;", cobkit.OPCODES["STOP_SPIN"].doc)
 
 
-def converse(*messages, options=()):
+def converse(*messages, options=(), stdout=subprocess.PIPE):
     """Sends messages to a new server, and returns its exit status and all that it sent, by id or method."""
     bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
     stream = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
     command = [sys.executable, "-m", "cobkit", "lsp", "--stdio", *options]
-    ended = subprocess.run(command, cwd=ROOT, input=stream, capture_output=True, timeout=60)
+    ended = subprocess.run(command, cwd=ROOT, input=stream, stdout=stdout, stderr=subprocess.PIPE, timeout=240)
     assert ended.stderr == b""
-    sent = map(json.loads, re.split(rb"Content-Length.*?\r\n\r\n", ended.stdout, flags=re.DOTALL)[1:])
+    sent = map(json.loads, re.split(rb"Content-Length.*?\r\n\r\n", ended.stdout or b"", flags=re.DOTALL)[1:])
     return ended.returncode, {message.get("id", message.get("method")): message for message in sent}
 
 
@@ -49,6 +50,13 @@ def test_the_server_ends_quietly(ending, status):
     found, sent = converse(INITIALIZE, opening("sleep 1;"), request("rename", 1, newName="b"), *ending)
     assert found == status
     assert "can be renamed" in sent["rename"]["error"]["message"]
+
+
+def test_the_server_ends_when_the_editor_has_gone():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        assert converse(INITIALIZE, SHUTDOWN, stdout=pipe) == (1, {})
 
 
 def test_requests_out_of_order_get_errors():

@@ -4,13 +4,26 @@ from __future__ import annotations
 
 import argparse
 import gc
+import io
 import logging
 import os
-import sys
+from typing import Any, BinaryIO, cast
 
-from cobkit.cli import options, workers
+from cobkit.cli import console, options, workers
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+
+
+class _EditorPipe(io.RawIOBase):
+    """This stands for standard output, which pygls must not close. It ends the process when the editor has gone."""
+
+    def write(self, data: Any) -> int:
+        try:
+            console.out(data)
+        except OSError:
+            # On Windows, pygls would write to the editor that it cannot write, again and again.
+            os._exit(1)
+        return len(data)
 
 
 def configure_lsp(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +54,5 @@ def run_lsp(arguments: argparse.Namespace) -> int:
     logging.basicConfig(level=logging.ERROR, handlers=[log])
     # It would catch Ctrl-C, and then wait for more input.
     workers.end_at_interrupt()
-    # It also closes the stream that it writes to.
-    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        server.start_io(stdout=output)
+    server.start_io(stdout=cast(BinaryIO, _EditorPipe()))
     return server.status
