@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from lsprotocol import types
@@ -25,6 +28,16 @@ _PAUSE = 0.004
 _WATCHED = "**/*.{bos,BOS,h,H,cob,COB,toml,lua,fbi,FBI,tdf,TDF,3do,3DO,s3o,S3O,dae,gltf,glb}"
 
 
+@contextmanager
+def _answering() -> Iterator[None]:
+    """Puts off the collection of garbage until the answer is out. By then, most new objects are gone as well."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 class _Protocol(LanguageServerProtocol):
     """This refuses messages that come before `initialize` or after `shutdown`, as the protocol demands."""
 
@@ -34,6 +47,7 @@ class _Protocol(LanguageServerProtocol):
     def has_shut_down(self) -> bool:
         return self._shutdown
 
+    @_answering()
     def handle_message(self, message: Any) -> None:
         method = getattr(message, "method", None)
         error = None
@@ -85,6 +99,7 @@ class Server(LanguageServer):
         """Drops the checks that are still planned."""
         self._waiting = []
 
+    @_answering()
     def _diagnose_next(self) -> None:
         """Checks one file at a time, so that many open files hold up no request."""
         buffer = self.session.buffers.get(self._waiting.pop(0)) if self._waiting else None
