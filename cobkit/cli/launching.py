@@ -29,8 +29,21 @@ def are_dropped_sources(words: Sequence[str]) -> bool:
 
 def keep_window_open(words: Sequence[str]) -> None:
     """Waits for a key after a drop or a double click, since Windows closes the window when the program ends."""
-    if os.name == "nt" and (not words or are_dropped_sources(words)):
-        if sys.stdin and console.is_terminal(sys.stdin) and console.is_terminal(sys.stderr):
-            console.say("Press Enter to close.")
-            with suppress(KeyboardInterrupt):
-                sys.stdin.readline()
+    # Whatever is dropped comes as a full path. A command, as in a scheduled task, must not wait.
+    if (not words or os.path.isabs(words[0])) and _has_own_window():
+        console.say("Press Enter to close.")
+        with suppress(KeyboardInterrupt):
+            sys.stdin.readline()
+
+
+def _has_own_window() -> bool:
+    """Tells whether a person sees a console of Windows that no shell shares."""
+    is_alone = False
+    if sys.platform == "win32" and sys.stdin and console.is_terminal(sys.stdin) and console.is_terminal(sys.stderr):
+        import ctypes
+
+        # The cobkit.exe that pip makes, and the python.exe of a virtual environment, each start one more process.
+        has_launcher = not getattr(sys, "frozen", False) and os.path.basename(sys.argv[0]) != "__main__.py"
+        own = 1 + has_launcher + (sys.prefix != sys.base_prefix)
+        is_alone = ctypes.windll.kernel32.GetConsoleProcessList(ctypes.byref(ctypes.c_ulong()), 1) <= own
+    return is_alone
