@@ -4,6 +4,8 @@ VFS.Include("LuaRules/report.lua")
 local cases = VFS.Include("LuaRules/plan.lua")
 
 local FIRST_FRAME, ACTIVATION = 4, 1
+-- In one place, two units would keep each other's yards from closing.
+local APART = 32
 local SWITCHES = {Activate = 1, Deactivate = 0}
 local MOST_DISTANCE, MOST_ANGLE = 0.1, math.rad(1)
 
@@ -58,7 +60,7 @@ local function create(case, place)
   local x, z = 264 + place % 22 * 72, 264 + math.floor(place / 22) * 72
   case.cob, case.lua = {{}, {}, {}, pieces = {}}, {{}, {}, {}, pieces = {}}
   case.cob.unit = Spring.CreateUnit("cob" .. case.number, x, Spring.GetGroundHeight(x, z), z, 0, 0)
-  case.lua.unit = Spring.CreateUnit("lua" .. case.number, x, Spring.GetGroundHeight(x, z), z, 0, 0)
+  case.lua.unit = Spring.CreateUnit("lua" .. case.number, x + APART, Spring.GetGroundHeight(x + APART, z), z, 0, 0)
   local numbers = {}
   for number, name in ipairs(Spring.GetUnitPieceList(case.lua.unit)) do
     numbers[name:lower()] = numbers[name:lower()] or number

@@ -63,4 +63,5 @@
   stack_values: 1024
   float_results: lowest
   reload_milliseconds: 900
+  hides_version: true
   source: [SPR]

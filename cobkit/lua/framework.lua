@@ -29,6 +29,9 @@ local function prepare_header()
   end
 end
 
+-- The engine takes these from a game's synced Lua.
+G.rawequal, G.rawget, G.rawset = nil
+
 -- Files
 
 local lines_taken = unit.OWN_LINES
@@ -193,6 +196,7 @@ steps.load = unit_step(function(facts)
   unit.piece_count, unit.has_model, unit.is_traced = facts.piece_count, facts.has_model, facts.is_traced
   keeps_variables = facts.keeps_variables and facts.is_traced
   COB, SFX, unit.named_effect = facts.COB, facts.SFX, facts.SFX.GLOBAL
+  if facts.hides_version then Engine.version = "" end
   if facts.has_scaling then unit.add_scaling() end
   for _, effect in ipairs(facts.effects) do unit.add_effect(unpack(effect)) end
   unit.add_definitions(facts.name, facts.weapon_count)

@@ -92,6 +92,7 @@ class LuaMachine(LuaUnit):
             "piece_count": len(self.pieces.names),
             "most_lines": limits.TICK_INSTRUCTIONS,
             "keeps_variables": self.recording is not None,
+            "hides_version": self.semantics.hides_version,
             "is_traced": self._script.is_traced,
             "gadget": self._script.gadget,
             **constant_tables(self.engine),

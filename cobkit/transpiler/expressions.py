@@ -26,6 +26,9 @@ _TO_NUMBER = {"angle": "fromRadians", "piece": "pieceNumber"}
 _SMALLEST_MEASURE = 16
 """A number in brackets that is worth less is a factor, and no real angle or distance."""
 
+_LIKELY_FACTOR = 1000
+"""Most variables that a constant is multiplied by are percentages, and a division by zero gives this."""
+
 _OF_DIGITS = re.compile(r"[\w.]+\([-+*/\d, ]*\)")
 """A person would write the result of such a call."""
 
@@ -175,6 +178,8 @@ class ExpressionWriter:
                 return _flag(EFFECT_FLAGS[text])
             case ast.Binary() | ast.Unary():
                 result = self._computed(node, *self._scope.operator_of(node))
+                if self._may_overflow(node):
+                    return call("int32", result)
                 return literal(value) if value is not None and _OF_DIGITS.fullmatch(result.text) else result
             case ast.CallExpr():
                 return self.command(node)
@@ -221,12 +226,24 @@ class ExpressionWriter:
         value, inner = self._scope.value_of(node), unwrapped(node)
         if value is not None and scale_of(node) and abs(value) >= DEGREE:
             return self._measure(node, kind, "rate")
-        if isinstance(inner, ast.Binary) and inner.operator == "*":
-            if left := self._product(inner.left, kind):
-                return infix(left, "*", self.number(inner.right))
-            if right := self._product(inner.right, kind):
-                return infix(self.number(inner.left), "*", right)
-        return None
+        if not isinstance(inner, ast.Binary) or inner.operator != "*":
+            return None
+        if self._may_overflow(inner):
+            if kind != "distance" or not scale_of(inner.left):
+                return None
+            return call("wrapElmos", infix(self._measure(inner.left, kind), "*", self.number(inner.right)))
+        if left := self._product(inner.left, kind):
+            return infix(left, "*", self.number(inner.right))
+        right = self._product(inner.right, kind)
+        return right and infix(self.number(inner.left), "*", right)
+
+    def _may_overflow(self, node: ast.Binary | ast.Unary) -> bool:
+        """Tells whether this is a product that passes 32 bits with a likely factor, as `[30] * percent` can."""
+        if not isinstance(node, ast.Binary) or node.operator != "*":
+            return False
+        sizes = [self._scope.value_of(factor) for factor in (node.left, node.right)]
+        left, right = [_LIKELY_FACTOR if size is None else abs(size) for size in sizes]
+        return left * right >= 1 << 31
 
     def _quotient(self, node: ast.ExprNode) -> ast.Binary | None:
         """Returns a division that is left for the game to work out."""

@@ -63,7 +63,7 @@ class Leeways:
 
     def _takes_piece(self, node: ast.ExprNode) -> bool:
         port = ENGINE_PORTS[self._scope.engine.name].get(self._scope.value_of(node) or 0)
-        return port is None or any(kind == "piece" for _, kind in port.arguments)
+        return port is not None and any(kind == "piece" for _, kind in port.arguments)
 
 
 def _is_wide(targets: set[int | None]) -> bool:

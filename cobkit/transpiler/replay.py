@@ -51,6 +51,9 @@ class LuaLife:
         # The include asks the engine for the reload time, and the engine knows no weapon that a life has made up.
         if role != "setup" or not self._knows_weapons:
             self.calls[call] = self.machine.call(name, *arguments, on_end=self._note_end)
+        elif not life.named("create"):
+            for create in self.machine.named("create"):
+                self.machine.call(create)
 
     def _note_pose(self) -> None:
         values = self.machine.motion.values

@@ -32,6 +32,8 @@ function fromRadians(angle) return (round(angle * RADIAN) + 32768) % 65536 - 327
 function toRadians(angle) return angle * STEP end
 function fromElmos(distance) return trunc(distance * ELMO) end
 function toElmos(distance) return distance / ELMO end
+function int32(x) return abs(x) < 2 ^ 31 and x or (x + 2 ^ 31) % 2 ^ 32 - 2 ^ 31 end
+function wrapElmos(distance) return int32(distance * ELMO) / ELMO end
 function packXZ(x, z) return trunc(x) * 65536 + trunc(z) % 65536 end
 
 -- The engine's own functions know only 24 bits, and no sign.
@@ -77,7 +79,8 @@ function pieceNumber(id) return numbers[id] end
 -- Threads
 
 local threads, living, newcomers, agenda, planned = {}, {}, {}, {}, {}
-local started, isTicking, delay = 0, false, 2
+local started, delay = 0, 2
+local ticking -- While the threads of a frame run, this is their entry of the agenda.
 
 local function add(list, item) list[#list + 1] = item end
 
@@ -145,7 +148,7 @@ local function tick()
 	local now = frame()
 	local due = agenda[now]
 	if not due then return end
-	agenda[now], planned, isTicking, delay = nil, {}, true, 1
+	agenda[now], planned, ticking, delay = nil, {}, due, 1
 	for _, command in ipairs(due.commands) do command[1](unpack(command, 2)) end
 	for _, thread in ipairs(due.ready) do resume(thread) end
 	admitNewcomers()
@@ -153,7 +156,7 @@ local function tick()
 	table.sort(due.sleepers, wakesFirst)
 	for _, thread in ipairs(due.sleepers) do resume(thread) end
 	admitNewcomers()
-	isTicking = false
+	ticking = nil
 end
 
 local function alarm(frames)
@@ -171,13 +174,13 @@ local function after(frames)
 end
 
 local function inTick(command, ...)
-	if isTicking then return command(...) end
+	if ticking then return command(...) end
 	add(after(1).commands, {command, ...})
 end
 
 local function makeReady(thread) add(after(delay).ready, thread) end
 
-function gameFrame() return frame() - (isTicking and 1 or 0) end
+function gameFrame() return frame() - (ticking and 1 or 0) end
 
 function commands.StartThread(body, ...)
 	local thread = newThread(coroutine.create(body), ...)
@@ -187,9 +190,10 @@ end
 
 function commands.Sleep(milliseconds)
 	local thread = current()
-	milliseconds = abs(milliseconds) <= 2 ^ 31 and math.max(floor(milliseconds), 0) or $DIVIDED_BY_ZERO
-	thread.lateness = milliseconds % 33
-	add(after(floor(milliseconds / 33) + 1).sleepers, thread)
+	milliseconds = abs(milliseconds) <= 2 ^ 31 and trunc(milliseconds) or $DIVIDED_BY_ZERO
+	local frames = math.max(floor(milliseconds / 33), 0)
+	thread.lateness = milliseconds - 33 * frames
+	add((milliseconds < 0 and ticking or after(frames + 1)).sleepers, thread)
 	coroutine.yield()
 end
 
@@ -271,9 +275,9 @@ local function animation(kind, toSteps, step, getter)
 	return function(id, axis, target, speed)
 		if id <= 0 then return end
 		target = toSteps(target) * step
-		if not isTicking and speed then
+		if not ticking and speed then
 			planned[channel(kind, id, axis)] = true
-		elseif not isTicking then
+		elseif not ticking then
 			placeEarly(id, axis, target)
 		end
 		inTick(start, id, axis, target, speed and math.max(abs(toSteps(speed)) * step, NEVER) or 0)
@@ -293,7 +297,7 @@ end
 
 function commands.Spin(id, axis, speed, acceleration)
 	if id <= 0 then return end
-	if not isTicking then planned[channel("Turn", id, axis)] = false end
+	if not ticking then planned[channel("Turn", id, axis)] = false end
 	inTick(spin, id, axis, angleSteps(speed) * STEP, angleSteps(acceleration or 0) * STEP)
 end
 
@@ -378,9 +382,8 @@ local function withSetup(create)
 	return function()
 		create()
 		if SetMaxReloadTime then
-			-- Spring 106 and older tell COB 30 milliseconds for each frame.
-			local release = Engine and tonumber(tostring(Engine.version):match("^%d+"))
-			local share = (release == 106 or (release or 105) < 105) and 0.9 or 1
+			-- Spring tells COB 30 milliseconds for each frame. Unlike Recoil, it hides its version here.
+			local share = (not Engine or Engine.version == "") and 0.9 or 1
 			run(SetMaxReloadTime, floor(engine.GetLongestReloadTime(unitID) * share + 0.01))
 		end
 	end

@@ -39,6 +39,7 @@ items:
     callin_locals: {description: The locals that a call-in with arguments has written., $ref: "common#/$defs/count"}
     stale_locals: {description: A new local keeps what its slot last held., type: boolean}
     start_reverses: {description: A started script gets its arguments last first., type: boolean}
+    hides_version: {description: "For a Lua unit script, `Engine.version` is empty.", type: boolean}
     skips_empty_scripts: {description: Calling or starting a script with no code does nothing., type: boolean}
     checks:
       description: The operands whose range it checks, skipping the instruction.

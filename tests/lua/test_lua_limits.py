@@ -115,7 +115,7 @@ def test_no_file_outside_the_game_is_read(write, is_game):
 
 def test_units_share_nothing():
     first = created("function script.Create() math.floor, GG.mine = nil, 1 end")
-    second = created("function script.Create() seen = rawget(GG, 'mine') or math.floor(2.5) end")
+    second = created("function script.Create() seen = GG.mine == 1 and 1 or math.floor(2.5) end")
     assert (first.faults, second.static("seen")) == ([], 2)
 
 

@@ -303,3 +303,25 @@ def test_a_runaway_script_is_not_called_the_same(cli, write):
     (record,) = json.loads(cli("lua", "a.bos", *OPTIONS).out)
     assert record["status"] == "differs"
     assert "the game freezes" in record["reason"]
+
+
+def test_a_large_product_wraps_at_32_bits(convert):
+    lua = convert(
+        f"piece a; static-var pace; lua_Probe() {{ }} Create() {{ pace = 999; {probes('[40] * pace', '[4] * pace')}"
+        "move a to y-axis [90] speed [28] * pace / 100; }"
+    )
+    assert "Move(a, y_axis, 225, wrapElmos(70 * pace) / 100)" in lua
+    assert '"Probe", fromElmos(10) * pace' in lua
+
+
+def test_a_sleep_of_less_than_nothing_ends_in_the_same_frame(convert):
+    convert(f"piece a; lua_Probe() {{ }} Create() {{ var n; while (n < 5) {{ sleep -1; ++n; }} {probes('n')} }}")
+
+
+@pytest.mark.parametrize("engine", ["spring", "spring106"])
+def test_the_reload_time_is_that_of_each_release(cli, write, engine):
+    shutil.copytree(EXAMPLE, "game")
+    write("game/scripts/tank.bos", f"piece base; lua_Probe() {{ }} SetMaxReloadTime(time) {{ {probes('time')} }}")
+    shutil.rmtree("game/tests")
+    (record,) = json.loads(cli("lua", "game/scripts/tank.bos", *OPTIONS, "--engine", engine).out)
+    assert (record["status"], record["units"]) == ("same", ["tank"])

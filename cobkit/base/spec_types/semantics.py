@@ -28,6 +28,7 @@ class Semantics(NamedTuple):
     stale_locals: bool = False
     start_reverses: bool = False
     skips_empty_scripts: bool = False
+    hides_version: bool = False
     checks: tuple[str, ...] = ()
     show_in_fire_flashes: bool = False
     explosion_draws: int = 0
