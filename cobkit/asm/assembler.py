@@ -18,7 +18,7 @@ from cobkit.base.diagnostics import (
     raise_errors,
     refusal,
 )
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, final
 from cobkit.base.settings import Settings, default_engine
 from cobkit.base.spec_types import Engine
 from cobkit.base.text import unify_line_ends
@@ -89,6 +89,7 @@ def _parse_lines(texts: list[str], most_errors: int) -> tuple[list[ListingLine],
     return lines, errors
 
 
+@final
 class _Assembler:
     def __init__(self, source_map: ListingMap, version: int, engine: Engine) -> None:
         self.diagnostics: list[Diagnostic] = []

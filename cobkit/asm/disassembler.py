@@ -10,7 +10,7 @@ from functools import cache
 
 from cobkit.asm.outline import Outline, Section
 from cobkit.base import limits
-from cobkit.base.light_typing import Final, i64
+from cobkit.base.light_typing import Final, final, i64
 from cobkit.base.settings import default_engine
 from cobkit.cob.container import SHORT_OPCODES, Cob, has_short_opcodes
 from cobkit.cob.decoder import Decoder
@@ -21,7 +21,6 @@ from cobkit.generated.constants import ENGINE_PORTS
 
 _AXES: Final = list(AXES)
 _HEX: Final = [f"{byte:02X}" for byte in range(256)]
-_SMALL_NUMBERS: Final = [str(number) for number in range(64)]
 _LONGEST_NAME: Final = limits.REPEATED_NAME
 _NOWHERE: Final = 1 << 40
 """This ends a list of positions, as no position comes after it."""
@@ -30,15 +29,9 @@ _NO_PORTS: Final = [_NOWHERE]
 _default_engine: Final = cache(default_engine)
 
 
-class _ConstantLine:
-    def __init__(self, value: i64, text: str) -> None:
-        self.value = value
-        self.text = text
-
-
-# The lines of recent constants are kept, each in the slot that its value gives. A dictionary is slower.
-_SLOTS: Final = 16381
-_CONSTANT_LINES: Final = [_ConstantLine(_NOWHERE, "")] * _SLOTS
+# Numbers are put together from groups of three digits, which is much faster than formatting them.
+_NUMBERS: Final = [str(number) for number in range(1000)]
+_GROUPS: Final = [text.zfill(3) for text in _NUMBERS]
 
 
 def write_listing(cob: Cob, outline: Outline, arrows: bool = False) -> str:
@@ -89,6 +82,7 @@ def label_name(position: int) -> str:
     return f"L{_HEX[position >> 8]}{_HEX[position & 255]}" if 0 <= position < 1 << 16 else f"L{position:04X}"
 
 
+@final
 class InstructionWriter:
     """An InstructionWriter appends the lines of instructions to a list of texts. Each line starts with a line break.
 
@@ -103,6 +97,7 @@ class InstructionWriter:
         self._words = words
         self._ordered_labels = sorted(labels)
         self._ordered_labels.append(_NOWHERE)
+        self._constant_lines = _lines_with_numbers(decoder.constant.heading)
         self._pieces = pieces
         self._scripts = scripts
         self._sounds = sounds
@@ -129,11 +124,11 @@ class InstructionWriter:
             word = words.at(at)
             if word == constant and at + 1 < end:
                 if at == next_port:
-                    out.append(self._port_line(words.at(at + 1)))
+                    self._write_port(words.at(at + 1), out)
                     port_index += 1
                     next_port = ports[port_index]
                 else:
-                    out.append(self._constant_line(words.at(at + 1)))
+                    self._write_constant(words.at(at + 1), out)
                 at += 2
                 continue
             op = decoder.decode(word)
@@ -156,22 +151,33 @@ class InstructionWriter:
         self.write(start, end, True, out)
         return [line[4:] for line in "".join(out).split("\n") if line.startswith(" ")]
 
-    def _constant_line(self, value: i64) -> str:
-        line = _CONSTANT_LINES[value % _SLOTS]
-        if line.value != value:
-            line = _CONSTANT_LINES[value % _SLOTS] = _ConstantLine(value, f"{self._decoder.constant.heading}{value}")
-        return line.text
+    def _write_constant(self, value: i64, out: list[str]) -> None:
+        if 0 <= value < 1000:
+            out.append(self._constant_lines[value])
+        elif 0 <= value < 1_000_000:
+            out.append(self._constant_lines[value // 1000])
+            out.append(_GROUPS[value % 1000])
+        else:
+            out.append(self._decoder.constant.heading)
+            if -1_000_000 < value <= -1000:
+                out.append("-")
+                out.append(_NUMBERS[-value // 1000])
+                out.append(_GROUPS[-value % 1000])
+            else:
+                out.append(str(value))
 
-    def _port_line(self, number: int) -> str:
+    def _write_port(self, number: int, out: list[str]) -> None:
         port = ENGINE_PORTS[self._decoder.engine_name].get(number)
-        return self._decoder.constant.heading + port.name if port and port.name else self._constant_line(number)
+        out.append(self._decoder.constant.heading)
+        out.append(port.name if port and port.name else str(number))
 
     def _find_ports(self, start: i64, end: i64) -> list[int]:
         """Returns, in order, the positions of the constants that say which port an instruction accesses."""
         decoder, words, labels = self._decoder, self._words, self._ordered_labels
         found: list[int] = []
-        # These are the instructions of this statement whose values are pending, as offsets from its start.
+        # Up to `depth`, these are the instructions whose values are pending, as offsets from the statement's start.
         pending: list[int] = []
+        depth = 0
         label_index = bisect_left(labels, start)
         at = start
         while at < end:
@@ -180,17 +186,24 @@ class InstructionWriter:
                 break
             if at == labels[label_index]:
                 label_index += 1
-                pending.clear()
-            count = min(max(words.at(at + op.count_at), 0) if op.count_at else op.pops, len(pending))
-            if op.access and count == len(op.kinds) and words.at(start + pending[-count]) == decoder.constant.word:
-                found.append(start + pending[-count])
-            for _ in range(count if op.pushes else len(pending)):
-                pending.pop()
+                depth = 0
+            count = min(max(words.at(at + op.count_at), 0) if op.count_at else op.pops, depth)
+            if (
+                op.access
+                and 0 < count == len(op.kinds)
+                and words.at(start + pending[depth - count]) == decoder.constant.word
+            ):
+                found.append(start + pending[depth - count])
             if op.pushes:
-                pending.append(at - start)
+                depth -= count
+                if depth == len(pending):
+                    pending.append(0)
+                pending[depth] = at - start
+                depth += 1
+            else:
+                depth = 0
+                start = at + op.size
             at += op.size
-            if not op.pushes:
-                start = at
         found.sort()
         found.append(_NOWHERE)
         return found
@@ -207,8 +220,13 @@ class InstructionWriter:
         elif kind == "label" and number in self.labels:
             return label_name(number)
         else:
-            names = _SMALL_NUMBERS
+            names = _NUMBERS
         return names[number] if 0 <= number < len(names) else str(number)
+
+
+@cache
+def _lines_with_numbers(heading: str) -> list[str]:
+    return [heading + text for text in _NUMBERS]
 
 
 def _label_line(position: int) -> str:

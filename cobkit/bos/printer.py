@@ -8,7 +8,7 @@ It adds no parentheses. The tree holds a Group wherever they are needed.
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final, mypyc_attr
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.bos import ast
 from cobkit.bos.ast import ExprNode, Node, StmtNode
 from cobkit.generated.forms import FORMS, INFIX
@@ -62,6 +62,7 @@ class _Level:
         self.index = 0
 
 
+@final
 class _Printer:
     def __init__(self, positions: list[int] | None = None) -> None:
         self.parts: list[str] = []
@@ -98,17 +99,16 @@ class _Printer:
         return "".join(parts)
 
     def _start_line(self, depth: int, position: int) -> None:
-        self.parts.append(_LINE_STARTS[min(depth, _DEEPEST_INDENT)])
+        self.parts.append(_LINE_STARTS[depth if depth < _DEEPEST_INDENT else _DEEPEST_INDENT])
         if self._positions is not None:
             self._positions.append(position)
 
     def _statement(self, node: StmtNode, depth: int) -> None:
-        self.head(node)
-        if isinstance(node, ast.CallStmt):
-            return
         if isinstance(node, ast.Block):
-            self._levels.append(_Level(node.statements, depth + 1, node, False))
-        elif isinstance(node, ast.If):
+            self._open(node, depth)
+            return
+        self.head(node)
+        if isinstance(node, ast.If):
             then = node.then
             if node.otherwise is not None:
                 self._levels.append(_Level((node.otherwise,), depth, None, True))
@@ -118,10 +118,14 @@ class _Printer:
         elif isinstance(node, (ast.While, ast.For, ast.ScriptDef)):
             self._body(node.body, depth)
 
+    def _open(self, block: ast.Block, depth: int) -> None:
+        self.parts.append("{")
+        self._levels.append(_Level(block.statements, depth + 1, block, False))
+
     def _body(self, body: StmtNode, depth: int) -> None:
         if isinstance(body, ast.Block):
             self._start_line(depth, body.position)
-            self._statement(body, depth)
+            self._open(body, depth)
         else:
             self._levels.append(_Level((body,), depth + 1, None, False))
 

@@ -5,11 +5,11 @@
 from __future__ import annotations
 
 from cobkit.base.engines import without_forks
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.instructions import executed, mnemonic
 from cobkit.generated.decoder import BY_WORD, TABLE_SIZE, decode
-from cobkit.generated.opcodes import PUSH_CONST, STACK_ALLOC
+from cobkit.generated.opcodes import ADD, PUSH_CONST, STACK_ALLOC
 from cobkit.generated.profiles import ENGINES
 
 # These bits are the traits of an instruction. A statement or a function has those of all its instructions.
@@ -29,6 +29,8 @@ FATAL: Final = 64
 """This engine ends the thread there."""
 COMPUTED: Final = 128
 """It pushes something other than a plain number."""
+INTRICATE: Final = 256
+"""It pushes something other than a number, a variable or the result of arithmetic."""
 
 _MOST_ODD_WORDS: Final = 1000
 _FAMILIES: Final = [engine.name for engine in without_forks(ENGINES)]
@@ -65,6 +67,8 @@ class Op:
         self.has_kinds = any([kind not in ("number", "list") for kind in self.kinds])
         """Some stack operand is more than a plain number."""
         self.has_measures = "angle" in self.kinds or "distance" in self.kinds
+        self.is_motion = self.has_measures and all([kind in ("angle", "distance", "number") for kind in self.kinds])
+        """It takes angles or distances, and nothing that has a name."""
         self.allocates = opcode is STACK_ALLOC
         self.pushes = (behaviour.pushes if behaviour else opcode.pushes) and not self.allocates
         """It leaves a value for a later instruction. Any other instruction ends a statement."""
@@ -85,6 +89,8 @@ def _traits(op: Op, engine: Engine) -> int:
         traits |= VARIABLE
     if op.pushes and not op.is_constant:
         traits |= COMPUTED
+        if not op.variable_kind and (opcode.precedence < ADD.precedence or op.pops != 2 or op.inline):
+            traits |= INTRICATE
     if op.access:
         traits |= PORT
     if op.references and op.pushes:
@@ -102,6 +108,7 @@ def _traits(op: Op, engine: Engine) -> int:
     return traits
 
 
+@final
 class Decoder:
     """A Decoder finds the Op of any word, for one engine."""
 

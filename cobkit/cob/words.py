@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import struct
 
-from cobkit.base.light_typing import Final, i64, mypyc_attr
+from cobkit.base.light_typing import Final, final, i64, mypyc_attr
 
 ALL_BITS: Final = 0xFFFFFFFF
 
@@ -24,6 +24,7 @@ def unpack_words(data: bytes) -> tuple[int, ...]:
 _IS_INTERPRETED: Final = hasattr(wrap, "__code__")
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Words:
     """Words reads signed words from bytes. Compiled, it makes no object for any of them."""

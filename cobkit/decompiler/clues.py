@@ -1,13 +1,15 @@
-"""This module remarks what the code does with each variable and signal, in the words of `spec/roles.yaml`."""
+"""This module notes what the code does with each variable and signal, in the words of `spec/roles.yaml`."""
 
 # native: code
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final
-from cobkit.base.memo import remember
+from functools import cache, lru_cache
+
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
+from cobkit.cob.decoder import VARIABLE
 from cobkit.decompiler.names import SIGNAL
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
@@ -49,6 +51,7 @@ def clues_of(use: str, place: str) -> int:
     return _BITS.get((use, place), 0) | _BITS.get((use, ""), 0)
 
 
+@mypyc_attr(acyclic=True)
 class Usage:
     """A Usage holds the clues to one variable or signal."""
 
@@ -60,6 +63,7 @@ class Usage:
         """These use it. For a signal, these set it as their mask."""
 
 
+@mypyc_attr(acyclic=True)
 class _Remark:
     """A remark is what a statement tells about a variable or a signal in it."""
 
@@ -79,7 +83,7 @@ def find_usages(module: Module, parameters: dict[int, Items]) -> dict[Owned, Usa
     for function in module.functions:
         reader: _ClueReader | None = None
         for statement in function.statements:
-            if (statement.has_variables or statement.op.takes_signals) and statement.is_tree:
+            if (statement.traits & VARIABLE or statement.op.takes_signals) and statement.is_tree:
                 reader = reader or _reader_for(engine, function.name, parameters[function.start])
                 for remark in reader.read(statement.pattern):
                     _add_remark(usages, remark, function, reader.place)
@@ -98,16 +102,19 @@ def _add_remark(usages: dict[Owned, Usage], remark: _Remark, function: Function,
         usage.functions.append(function)
 
 
-_READERS: Final[dict[tuple[str, str, Items], _ClueReader]] = {}
-
-
+@lru_cache(4096)
 def _reader_for(engine: str, script: str, parameters: Items) -> _ClueReader:
     callin = ENGINE_CALLINS[engine].get(script)
     place = (callin.role if callin else "") or script[:1].upper() + script[1:]
-    key = (engine, place if place in _PLACES else "", parameters)
-    return _READERS.get(key) or remember(_READERS, key, _ClueReader(engine, key[1], parameters))
+    return _shared_reader(engine, place if place in _PLACES else "", parameters)
 
 
+@cache
+def _shared_reader(engine: str, place: str, parameters: Items) -> _ClueReader:
+    return _ClueReader(engine, place, parameters)
+
+
+@final
 class _ClueReader:
     """A reader serves all scripts that are the same place to the roles, and have the same parameters."""
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types import Flag
 from cobkit.cob.constants import named_port
 from cobkit.decompiler.literals import literals_for
@@ -15,8 +15,10 @@ from cobkit.generated.constants import CONSTANTS, FLAGS
 from cobkit.ir.kinds import PLAIN
 
 _CONSTANTS: Final = set(CONSTANTS)
+_TRUTHS: Final = {flag.name.lower() for flag in FLAGS if flag.kind == "other" and flag.value in (0, 1)}
 
 
+@final
 class ConstantWriter:
     """A ConstantWriter writes the numbers of one file."""
 
@@ -33,10 +35,11 @@ class ConstantWriter:
         self._names = names
         self._uses_macros = uses_macros
         self._flags = _flags_of(engine)
-        self._lower_names = {name.lower() for name in [*names.pieces, *names.statics]}
-        self._lower_names.update([name.lower() for group in names.locals.values() for name in group])
-        truths = [self._built_in_name(value, "truth", True).lower() for value in (0, 1)]
-        self.hides_constants = bool(self._hidden) or not self._lower_names.isdisjoint(truths)
+        self._lower_names = {name.lower() for name in names.pieces + names.statics}
+        for group in names.locals.values():
+            for name in group:
+                self._lower_names.add(name.lower())
+        self.hides_constants = bool(self._hidden) or not self._lower_names.isdisjoint(_TRUTHS)
         """Its names hide built-in ones even where `is_particular` does not tell of that."""
 
     def write(self, value: int, kind: str, is_whole: bool, is_stored: bool) -> str:
@@ -48,7 +51,7 @@ class ConstantWriter:
         if kind == "angle" or kind == "distance":
             literal = (self.angles if kind == "angle" else self.distances).text(value)
             # Inside a formula, a small or round number is more likely a count than a measure.
-            if is_whole or "." not in literal or (abs(value) > 1024 and value % 1000 != 0):
+            if is_whole or "." not in literal or (not -1024 <= value <= 1024 and value % 1000 != 0):
                 return literal
         elif kind == "piece":
             self.is_particular = True

@@ -7,10 +7,11 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.memo import remember
 from cobkit.base.settings import format_scale
 from cobkit.bos.numbers import as_float32
+from cobkit.cob.decoder import PORT
 from cobkit.generated.profiles import USUAL_SCALES
 from cobkit.ir.kinds import typed_leaves
 from cobkit.ir.nodes import Module
@@ -22,6 +23,7 @@ _SAMPLE: Final = 24
 _CLEAR_WIN: Final = 0.85
 
 
+@final
 class Literals:
     """Literals writes the distances or the angles of one scale. A game has few distinct ones, so it keeps them."""
 
@@ -49,8 +51,9 @@ class Literals:
         return 0
 
     def _shortest(self, value: int) -> str:
-        digits = self._fewest_decimals(abs(value))
-        units = self._units(abs(value), _POWERS[digits])
+        size = -value if value < 0 else value
+        digits = self._fewest_decimals(size)
+        units = self._units(size, _POWERS[digits])
         if units < 0:
             return str(value)
         text = str(units)
@@ -86,22 +89,25 @@ def roundest_scales(module: Module) -> tuple[float, float]:
                 # Most of an animation is like this, and needs no tree.
                 for index, kind in enumerate(op.kinds):
                     _note(statement.code[statement.position + 2 * index + 1], kind, distances, angles)
-            elif op.has_measures or statement.accesses_ports:
+            elif op.has_measures or statement.traits & PORT:
                 for node, kind in typed_leaves(statement):
                     if node.op.is_constant:
-                        _note(node.operand, kind, distances, angles)
+                        _note(statement.operand_of(node), kind, distances, angles)
     return _roundest(distances, "distance"), _roundest(angles, "angle")
 
 
 def _note(value: int, kind: str, distances: set[int], angles: set[int]) -> None:
+    size = -value if value < 0 else value
     if kind == "angle":
-        angles.add(abs(value))
+        angles.add(size)
     elif kind == "distance":
-        distances.add(abs(value))
+        distances.add(size)
 
 
 def _roundest(values: set[int], kind: str) -> float:
     scales = USUAL_SCALES[_BRACKETS[kind][0]]
+    if not values:
+        return scales[0]
     sample = sorted(values)[:: len(values) // _SAMPLE + 1]
     best, enough = scales[0], math.inf
     for scale in scales:

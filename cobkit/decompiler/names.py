@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
@@ -63,12 +64,13 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
 
     A name is usable if BOS can spell it, and it hides nothing and is not hidden.
     """
-    slots = {start: list(names) for start, names in numbered.locals.items()}
+    slots = {start: group.copy() if group else group for start, group in numbered.locals.items()}
     names = Names(numbered.pieces, numbered.scripts, list(numbered.statics), slots)
-    shared = {name.lower() for name in [*names.pieces, *names.statics]}
-    own = {start: {name.lower() for name in group} for start, group in slots.items() if group}
-    local = {name for group in own.values() for name in group}
-    leading = {function.start: _leading_slots(function) for function in module.functions if function.start in own}
+    shared = {name.lower() for name in names.pieces + names.statics}
+    local = {name.lower() for group in slots.values() for name in group}
+    # These are the names that a function has or had. They are gathered at the first try to rename one of them.
+    own: dict[int, set[str]] = {}
+    leading = {function.start: _leading_slots(function) for function in module.functions if function.allocations}
     # A #define would replace a script's name too.
     scripts = {name.lower() for name in names.scripts}
     done: set[Owned] = set()
@@ -77,13 +79,15 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
             lower = name.lower()
             if (owner, number) in done or lower in shared or not _is_free(name):
                 continue
+            if owner not in own and slots.get(owner):
+                own[owner] = {old.lower() for old in slots[owner]}
             if owner == SIGNAL and lower not in local and lower not in scripts and name.isidentifier():
                 names.signals[number] = name
                 shared.add(lower)
             elif owner == STATIC and lower not in local and 0 <= number < len(names.statics):
                 names.statics[number] = name
                 shared.add(lower)
-            elif 0 <= number < leading.get(owner, 0) and lower not in own[owner]:
+            elif owner in own and 0 <= number < leading.get(owner, 0) and lower not in own[owner]:
                 slots[owner][number] = name
                 own[owner].add(lower)
                 local.add(lower)
@@ -111,6 +115,7 @@ def _numbered(kind: str, number: int) -> str:
     return first[number] if number < len(first) else numbered_name(kind, number)
 
 
+@lru_cache(4096)
 def _is_free(name: str) -> bool:
     return is_spellable(name) and name not in CONSTANTS and name.upper() not in _ALWAYS_DEFINED
 
@@ -138,9 +143,11 @@ def is_spellable(name: str) -> bool:
 
 
 def _local_names(function: Function, parameters: Items, taken: set[str]) -> list[str]:
-    names = []
-    named = min(len(parameters), _leading_slots(function)) if parameters else 0
-    for slot in range(function.allocations if function.scripts else 0):
+    names: list[str] = []
+    if not function.allocations or not function.scripts:
+        return names
+    named = min(len(parameters), _leading_slots(function))
+    for slot in range(function.allocations):
         given = parameters[slot][0] if slot < named else ""
         names.append(unused(given or _numbered("local", slot), taken))
     return names

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from cobkit.asm.disassembler import InstructionWriter, label_name
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.settings import DECOMPILED_MARK
 from cobkit.base.spec_types import Items
 from cobkit.bos.ast import (
@@ -152,6 +152,7 @@ def _declarations(keyword: str, names: list[str], each: int) -> list[StmtNode]:
     return lines
 
 
+@final
 class _ScriptWriter:
     def __init__(self, module: Module, notation: Notation) -> None:
         self._module = module
@@ -229,7 +230,8 @@ class _ScriptWriter:
         names = self._names.locals[function.start]
         declarations: dict[int, StmtNode] = {}
         slots = 0
-        for index, statement in enumerate(statements if names and level != ASSEMBLY else []):
+        for index in range(len(statements) if names and level != ASSEMBLY else 0):
+            statement = statements[index]
             if not statement.op.allocates or not statement.is_tree:
                 continue
             if function.is_bare_return(index) and statement.end not in labels:
@@ -254,7 +256,8 @@ class _ScriptWriter:
 
     def _parameter_names(self, function: Function, own: list[StmtNode | None], labels: set[int]) -> list[Name]:
         names: list[Name] = []
-        for index, node in enumerate(own[: len(self._parameters[function.start])]):
+        for index in range(min(len(own), len(self._parameters[function.start]))):
+            node = own[index]
             if not isinstance(node, Declare) or function.statements[index].position in labels:
                 break
             names += node.names

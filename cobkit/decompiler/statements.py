@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from cobkit.asm.disassembler import label_name
 from cobkit.base import limits
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.bos.ast import (
     Assign,
     Axis,
@@ -28,12 +28,12 @@ from cobkit.bos.ast import (
 )
 from cobkit.bos.printer import print_head
 from cobkit.cob.container import numbered_name
-from cobkit.cob.decoder import PORT, VARIABLE, Op
+from cobkit.cob.decoder import COMPUTED, PORT, VARIABLE, Op
 from cobkit.cob.instructions import AXES
 from cobkit.decompiler.constants import ConstantWriter
 from cobkit.decompiler.names import Names
 from cobkit.decompiler.parentheses import Run, join
-from cobkit.decompiler.spellings import Slot, Spelling, spellings_of
+from cobkit.decompiler.spellings import Spelling, spellings_of
 from cobkit.generated import opcodes
 from cobkit.ir.kinds import MEASURES, PLAIN, STATIC, Owned, operand_kinds
 from cobkit.ir.nodes import IRREGULAR, Expr, Function, Module, Statement, StatementPattern
@@ -52,7 +52,8 @@ _TEST: Final = opcodes.JUMP_IF_FALSE.word
 _JUMP: Final = opcodes.JUMP.word
 _MOST_LEFT_OUT: Final = 32
 """No spelling leaves out an operand that comes later than this."""
-_GAP: Final = Name("\0")
+_GAP_MARK: Final = "\0"
+_NO_NAMES: Final[list[str]] = []
 _GOTO: Final = KeywordStmt("goto")
 _NO_BODY: Final = Block(())
 
@@ -61,14 +62,26 @@ class _Inexpressible(Exception):
     pass
 
 
-class _GappedText:
-    """This is the text of a pattern, with gaps for the operands that follow its last opcode."""
+@mypyc_attr(acyclic=True)
+class _Gap:
+    """A gap stands for a word that the statements of one pattern may differ in, or that each file names itself."""
 
-    def __init__(self, texts: list[str], gaps: list[Slot]) -> None:
+    def __init__(self, offset: int, kind: str, is_constant: bool, is_whole: bool = False) -> None:
+        self.offset = offset
+        self.kind = kind
+        self.is_constant = is_constant
+        self.is_whole = is_whole
+
+
+@mypyc_attr(acyclic=True)
+class _GappedText:
+    def __init__(self, texts: list[str], gaps: list[_Gap]) -> None:
         self.texts = texts
+        """These stand before, between and after the gaps."""
         self.gaps = gaps
 
 
+@final
 class StatementWriter:
     """A StatementWriter writes the statements of one file, function by function."""
 
@@ -88,6 +101,9 @@ class StatementWriter:
         """The statement that is being written starts here."""
         self._nodes: list[Expr] = []
         """These are the nodes of its pattern."""
+        self._gaps: list[_Gap] | None = None
+        """If it is being written with gaps, these are the ones so far."""
+        self._has_open_numbers = False
         self.declared = 0
         """So many of the function's locals are declared before the next statement."""
         self.uses_undeclared = False
@@ -96,8 +112,8 @@ class StatementWriter:
     def enter(self, function: Function, slots: int) -> None:
         """Starts on a function that declares some locals."""
         self._start = function.start
-        self._locals = self._names.locals[function.start][:slots]
-        self._local_keys = self._variable_keys(function.start, self._locals)
+        self._locals = self._names.locals[function.start][:slots] if slots else _NO_NAMES
+        self._local_keys = self._variable_keys(function.start, self._locals) if slots else _NO_NAMES
         self.declared = 0
         self.uses_undeclared = False
 
@@ -112,7 +128,7 @@ class StatementWriter:
         try:
             if op.word == _JUMP:
                 return _GOTO if statement.target in self._module.labels else None
-            if statement.is_flat and not statement.traits & (VARIABLE | PORT) and not op.label_at:
+            if not statement.traits & (COMPUTED | IRREGULAR | VARIABLE | PORT) and not op.label_at:
                 text = self._flat_text(statement)
                 if text:
                     return Verbatim(text, statement.position)
@@ -122,8 +138,13 @@ class StatementWriter:
 
     def tree(self, statement: Statement) -> StmtNode:
         """Returns the whole tree of a statement for which `write` has given something. A jump becomes a `goto`."""
+        return self._tree(statement, None)
+
+    def _tree(self, statement: Statement, gaps: list[_Gap] | None) -> StmtNode:
         self._position = statement.position
         self._nodes = statement.pattern.nodes
+        self._gaps = gaps
+        self._has_open_numbers = statement.pattern.has_open_numbers
         if len(self._nodes) > _MOST_NODES:
             raise _Inexpressible
         root = self._nodes[-1]
@@ -164,30 +185,42 @@ class StatementWriter:
         pattern = statement.pattern
         key = "" if statement.traits & IRREGULAR else self._key(pattern)
         known: _GappedText | If | None = pattern.notes.get(key)
+        if known is None:
+            self._constants.is_particular = False
+            if statement.op.word == _TEST:
+                known = self._test(statement)
+            elif statement.op.label_at:
+                return self.tree(statement)
+            else:
+                gaps: list[_Gap] = []
+                known = _GappedText(print_head(self._tree(statement, gaps)).split(_GAP_MARK), gaps)
+            if key and not self._constants.is_particular:
+                pattern.notes[key] = known
         if isinstance(known, _GappedText):
-            text = known.texts[0]
-            for index, gap in enumerate(known.gaps):
-                operand = self._reference_text(gap.kind, statement.code[statement.last + gap.index])
-                text = f"{text}{operand}{known.texts[index + 1]}"
-            return Verbatim(text, statement.position)
-        if known is not None and statement.target in self._module.labels:
-            return known
+            return Verbatim(self._filled(known, statement), statement.position)
+        if statement.target not in self._module.labels:
+            raise _Inexpressible
+        return known
 
-        self._constants.is_particular = False
-        node = self.tree(statement)
-        if statement.op.word == _TEST:
-            assert isinstance(node, CallStmt)
-            node = If(node.call.args[0], _NO_BODY)
-        if key and not self._constants.is_particular:
-            if isinstance(node, If):
-                pattern.notes[key] = node
-            elif not statement.op.label_at:
-                pattern.notes[key] = self._gapped_text(node)
-        return node
+    def _test(self, statement: Statement) -> If:
+        jump = self.tree(statement)
+        assert isinstance(jump, CallStmt)
+        return If(jump.call.args[0], _NO_BODY)
+
+    def _filled(self, known: _GappedText, statement: Statement) -> str:
+        text = known.texts[0]
+        for index, gap in enumerate(known.gaps):
+            number = statement.code[statement.position + gap.offset]
+            if gap.is_constant:
+                filling = self._constants.write(number, gap.kind, gap.is_whole, False)
+            else:
+                filling = self._reference_text(gap.kind, number)
+            text = f"{text}{filling}{known.texts[index + 1]}"
+        return text
 
     def _variable_keys(self, owner: int, names: list[str]) -> list[str]:
         """Returns, for each variable, a text with all that decides how statements with it are written."""
-        keys = []
+        keys: list[str] = []
         for number, name in enumerate(names):
             kind = self._kinds.get((owner, number), PLAIN)
             keys.append(f"{name} {kind} {self._scales if kind in MEASURES else ''},")
@@ -205,19 +238,6 @@ class StatementWriter:
                 return ""
             key += keys[node.operand]
         return key or "text"
-
-    def _gapped_text(self, node: StmtNode) -> _GappedText:
-        """Returns the text, with gaps, of the statement that has just been written."""
-        root = self._nodes[-1]
-        if not isinstance(node, CallStmt) or not root.op.inline:
-            return _GappedText([print_head(node)], [])
-        parts = list(node.call.args)
-        gaps = []
-        for index, slot in enumerate(self._spelling_of(root).slots):
-            if slot.kind and slot.kind != "count":
-                parts[index] = _GAP
-                gaps.append(slot)
-        return _GappedText(print_head(CallStmt(CallExpr(node.call.form, tuple(parts)))).split(_GAP.text), gaps)
 
     def _assignment(self, root: Expr, position: int) -> StmtNode:
         target = self._reference(root.op.variable_kind, root.operand)
@@ -242,8 +262,7 @@ class StatementWriter:
     def _operand(self, node: Expr, kind: str, depth: int) -> ExprNode | Run:
         op = node.op
         if op.is_constant:
-            text = self._constants.write(node.operand, kind, depth == 0, self._nodes[-1].op.variable_kind != "")
-            return Name(text) if text[0].isalpha() or text[0] == "_" else Number(text)
+            return self._constant(node, kind, depth == 0)
         if op.variable_kind:
             return self._reference(op.variable_kind, node.operand)
         if depth > _DEEPEST:
@@ -255,6 +274,15 @@ class StatementWriter:
         if spellings and spellings[0].role == "infix":
             return self._operation(node, spellings[0].keyword, kind, depth)
         return self._call(node, kind, depth + 1)
+
+    def _constant(self, node: Expr, kind: str, is_whole: bool) -> ExprNode:
+        # Whatever these turn out to be, the rest of the statement is written the same.
+        if self._gaps is not None and (self._has_open_numbers or (is_whole and kind in ("piece", "signal"))):
+            self._gaps.append(_Gap(node.position + 1, kind, True, is_whole))
+            return Number(_GAP_MARK)
+        number = self._module.words[self._position + node.position + 1]
+        text = self._constants.write(number, kind, is_whole, self._nodes[-1].op.variable_kind != "")
+        return Name(text) if text[0].isalpha() or text[0] == "_" else Number(text)
 
     def _operation(self, node: Expr, operator: str, kind: str, depth: int) -> Run:
         left, right = node.arguments
@@ -286,6 +314,10 @@ class StatementWriter:
     def _call(self, node: Expr, kind: str, depth: int) -> ExprNode:
         spelling = self._spelling_of(node)
         arguments = node.arguments
+        is_root = node is self._nodes[-1]
+        if is_root and not spelling.is_simple:
+            self._gaps = None
+            self._constants.is_particular = True
         if node.op.flow == "branch":
             kinds = _TRUTH
         else:
@@ -303,13 +335,19 @@ class StatementWriter:
             elif slot.kind == "count":
                 parts += [self._value(argument, PLAIN, depth + 1) for argument in arguments]
             else:
-                if slot.kind == "sound" or node is not self._nodes[-1]:
-                    self._constants.is_particular = True
-                number = self._module.words[self._position + node.position + slot.index]
-                parts.append(self._reference(slot.kind, number))
+                parts.append(self._inline_operand(node.position + slot.index, slot.kind, is_root))
         if spelling.role == "prefix":
             return Unary(spelling.keyword, parts[0])
         return CallExpr(spelling.form, tuple(parts))
+
+    def _inline_operand(self, offset: int, kind: str, is_of_root: bool) -> ExprNode:
+        reference = self._reference(kind, self._module.words[self._position + offset])
+        if is_of_root and self._gaps is not None:
+            self._gaps.append(_Gap(offset, kind, False))
+            return Name(_GAP_MARK)
+        if kind != "label" or not is_of_root:
+            self._constants.is_particular = True
+        return reference
 
     def _spelling_of(self, node: Expr) -> Spelling:
         zeros = 0

@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 
 from cobkit.asm.disassembler import InstructionWriter, label_name
 from cobkit.base import limits
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.ast import (
     Assign,
     Block,
@@ -64,6 +64,7 @@ class _Region:
         self.init: StmtNode | None = None
 
 
+@final
 class Structurer:
     """A Structurer nests the statements of one function.
 
@@ -112,6 +113,10 @@ class Structurer:
         while index < count or region is not body:
             if index >= region.end:
                 index = self._close(region)
+            elif isinstance(line := self._own[index], Verbatim) and not self._labels:
+                region.items.append(line)
+                index += 1
+                continue
             else:
                 self._add_label(index, region)
                 index = self._add(index, region)

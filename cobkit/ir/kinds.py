@@ -9,6 +9,7 @@ from functools import cache
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
+from cobkit.cob.decoder import PORT, VARIABLE
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.profiles import ENGINES
@@ -105,13 +106,12 @@ def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, 
                 votes[function.start, slot] = kind
                 answers.add((function.start, slot))
         for statement in function.statements:
-            if not (statement.has_variables and statement.is_tree):
+            if not statement.traits & VARIABLE or not statement.is_tree:
                 continue
             for node, kind in typed_leaves(statement):
                 if node.op.variable_kind:
                     _vote(votes, owned(function, node), kind)
-            root = statement.pattern.nodes[-1]
-            if root.op.variable_kind and root.arguments:
+            if statement.op.variable_kind and (root := statement.pattern.nodes[-1]).arguments:
                 stored, value = owned(function, root), root.arguments[0]
                 if value.op.variable_kind:
                     copies.append((stored, owned(function, value)))
@@ -131,7 +131,7 @@ def _vote(votes: dict[Owned, str], variable: Owned, kind: str) -> None:
 
 def typed_leaves(statement: Statement) -> list[tuple[Expr, str]]:
     """Returns the numbers and variables in a statement's pattern that surely stand for something, with their kinds."""
-    if not (statement.op.has_kinds or statement.accesses_ports) or not statement.is_tree:
+    if not (statement.op.has_kinds or statement.traits & PORT) or not statement.is_tree:
         return _NO_LEAVES
     pattern = statement.pattern
     found: list[tuple[Expr, str]] | None = pattern.notes.get("typed leaves")

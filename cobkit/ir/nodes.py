@@ -6,10 +6,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, mypyc_attr
 from cobkit.base.spec_types import Opcode
 from cobkit.cob.container import Cob
-from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, ODD, PORT, VARIABLE, Decoder, Op
+from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, INTRICATE, ODD, PORT, VARIABLE, Decoder, Op
 from cobkit.cob.instructions import compute
 from cobkit.cob.words import Words
 from cobkit.generated.opcodes import RETURN
@@ -22,9 +22,9 @@ KILL: Final = "kill"
 ENDINGS: Final = ("return", "jump", KILL)
 """After these flows, the next statement does not run."""
 
-UNBALANCED: Final = 256
+UNBALANCED: Final = 512
 """A statement has this trait, besides those of its instructions, if it takes or leaves values on the stack."""
-TANGLED: Final = 512
+TANGLED: Final = 1024
 """A statement has this trait if it leaves values, or an instruction before its last takes those of another."""
 IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
 
@@ -32,10 +32,11 @@ _LEAF: Final[list[Expr]] = []
 _LONGEST_SHARED: Final = 100
 """A statement with more words has a pattern of its own."""
 _MOST_SHARED: Final = 1 << 14
-_SHARED: Final[dict[str, dict[bytes, StatementPattern]]] = {}
-"""These are the patterns that this process has met, by engine and by their bytes."""
+_SHARED: Final[dict[str, dict[object, StatementPattern]]] = {}
+"""These are the patterns that this process has met, by engine and by their words."""
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Expr:
     """An Expr is an instruction with the expressions that give its stack operands, in the order of their pushes."""
@@ -92,14 +93,18 @@ class Expr:
             node._is_folded = True
 
 
+@mypyc_attr(acyclic=True)
 class StatementPattern:
     """A StatementPattern is what the statements that read the same have in common, in whichever file they are.
 
     They may differ in the piece, the axis or the label of their last instruction; here, those operands are 0.
+    Nearly every turn and move has numbers of its own, so their patterns may leave those open too.
     """
 
-    def __init__(self, nodes: list[Expr], flow: str) -> None:
+    def __init__(self, nodes: list[Expr], flow: str, has_open_numbers: bool = False) -> None:
         self.flow = flow
+        self.has_open_numbers = has_open_numbers
+        """Its constants tell only which are 0. A statement's `operand_of` gives the true ones."""
         self.nodes = nodes
         """These are the same as a statement's, but their positions count from its start."""
         self.variables = [node for node in nodes if node.op.variable_kind]
@@ -122,6 +127,7 @@ class Code:
         self.patterns = _SHARED.setdefault(decoder.engine_name, {})
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Statement:
     """A Statement is a run of instructions that push values, ended by one that does something with them."""
@@ -228,6 +234,10 @@ class Statement:
         """Returns the expressions that its last instruction takes."""
         return self.nodes[-1].arguments
 
+    def operand_of(self, node: Expr) -> int:
+        """Returns its own word after the opcode that a node of its pattern stands for."""
+        return self.code[self.position + node.position + 1]
+
     def op_at(self, position: int) -> Op:
         """Returns the instruction that starts at a position inside it."""
         return self.op if position == self.last else self.decoder.decode(self.code[position])
@@ -236,14 +246,27 @@ class Statement:
         if not self.is_tree or self.end - self.position > _LONGEST_SHARED:
             return StatementPattern(self._build(self.words, 0), self.flow)
         end = self.end if self.op.variable_kind or self.op.count_at else self.last + 1
-        key, patterns = self._file.data[4 * self.position : 4 * end], self._file.patterns
+        masked = self._masked(end) if self.op.is_motion and not self.traits & INTRICATE else ()
+        key: object = masked or self._file.data[4 * self.position : 4 * end]
+        patterns = self._file.patterns
         pattern = patterns.get(key)
         if pattern is None:
             if len(patterns) >= _MOST_SHARED:
                 patterns.clear()
-            words = self.code[self.position : end] + (0,) * (self.end - end)
-            pattern = patterns[key] = StatementPattern(self._build(words, 0), self.flow)
+            words = (masked or self.code[self.position : end]) + (0,) * (self.end - end)
+            pattern = patterns[key] = StatementPattern(self._build(words, 0), self.flow, len(masked) > 0)
         return pattern
+
+    def _masked(self, end: int) -> tuple[int, ...]:
+        """Returns its words up to a position, with 1 for each constant that is not 0."""
+        words = list(self.code[self.position : end])
+        at = 0
+        while at < self.last - self.position:
+            op = self.decoder.decode(words[at])
+            if op.is_constant and words[at + 1] != 0:
+                words[at + 1] = 1
+            at += op.size
+        return tuple(words)
 
     def _build(self, words: tuple[int, ...], at: int) -> list[Expr]:
         """Returns the nodes, given words in which the statement starts at a position."""
@@ -267,6 +290,7 @@ class Statement:
         return nodes
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Function:
     """A Function is the code from one entry point to the next. Engines do not stop at its end."""
@@ -283,14 +307,18 @@ class Function:
         """Here begins data that nothing runs, such as a compiler's banner. Without any, this is the end."""
         self.end = end
         self.statements = statements
-        traits = 0
+        traits = allocations = 0
         self.targets: set[int] = set()
         """Its jumps go to these positions."""
         for statement in statements:
             traits |= statement.traits
             if statement.target is not None:
                 self.targets.add(statement.target)
+            elif statement.op.allocates and not statement.traits & FATAL:
+                allocations += 1
         self.traits = traits
+        self.allocations = allocations
+        """So many of its statements reserve a stack slot."""
         self.landings: dict[int, int] = {}
         """These are the indexes of the statements that its own jumps go to, by position."""
         for target in self.targets:
@@ -311,15 +339,6 @@ class Function:
         for statement in self.statements:
             found.update(statement.references)
         return found
-
-    @property
-    def allocations(self) -> int:
-        """Returns the number of its statements that reserve a stack slot."""
-        count = 0
-        for statement in self.statements:
-            if statement.op.allocates and not statement.traits & FATAL:
-                count += 1
-        return count
 
     def index_of(self, position: int) -> int:
         """Returns the index of the statement that starts at a position, or -1."""
@@ -343,6 +362,7 @@ class Function:
         return second.op.word == RETURN.word and second.position not in self.targets
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Module:
     """A Module is all the code of a file, as one engine reads it."""
