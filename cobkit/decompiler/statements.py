@@ -63,8 +63,8 @@ class _Inexpressible(Exception):
 
 
 @mypyc_attr(acyclic=True)
-class _Gap:
-    """A gap stands for a word that the statements of one pattern may differ in, or that each file names itself."""
+class _OpenWord:
+    """This word leaves a gap in a text, as the statements of a pattern differ in it or each file names it."""
 
     def __init__(self, offset: int, kind: str, is_constant: bool, is_whole: bool = False) -> None:
         self.offset = offset
@@ -75,7 +75,7 @@ class _Gap:
 
 @mypyc_attr(acyclic=True)
 class _GappedText:
-    def __init__(self, texts: list[str], gaps: list[_Gap]) -> None:
+    def __init__(self, texts: list[str], gaps: list[_OpenWord]) -> None:
         self.texts = texts
         """These stand before, between and after the gaps."""
         self.gaps = gaps
@@ -101,7 +101,7 @@ class StatementWriter:
         """The statement that is being written starts here."""
         self._nodes: list[Expr] = []
         """These are the nodes of its pattern."""
-        self._gaps: list[_Gap] | None = None
+        self._gaps: list[_OpenWord] | None = None
         """If it is being written with gaps, these are the ones so far."""
         self._has_open_numbers = False
         self.declared = 0
@@ -140,7 +140,7 @@ class StatementWriter:
         """Returns the whole tree of a statement for which `write` has given something. A jump becomes a `goto`."""
         return self._tree(statement, None)
 
-    def _tree(self, statement: Statement, gaps: list[_Gap] | None) -> StmtNode:
+    def _tree(self, statement: Statement, gaps: list[_OpenWord] | None) -> StmtNode:
         self._position = statement.position
         self._nodes = statement.pattern.nodes
         self._gaps = gaps
@@ -192,7 +192,7 @@ class StatementWriter:
             elif statement.op.label_at:
                 return self.tree(statement)
             else:
-                gaps: list[_Gap] = []
+                gaps: list[_OpenWord] = []
                 known = _GappedText(print_head(self._tree(statement, gaps)).split(_GAP_MARK), gaps)
             if key and not self._constants.is_particular:
                 pattern.notes[key] = known
@@ -278,7 +278,7 @@ class StatementWriter:
     def _constant(self, node: Expr, kind: str, is_whole: bool) -> ExprNode:
         # Whatever these turn out to be, the rest of the statement is written the same.
         if self._gaps is not None and (self._has_open_numbers or (is_whole and kind in ("piece", "signal"))):
-            self._gaps.append(_Gap(node.position + 1, kind, True, is_whole))
+            self._gaps.append(_OpenWord(node.position + 1, kind, True, is_whole))
             return Number(_GAP_MARK)
         number = self._module.words[self._position + node.position + 1]
         text = self._constants.write(number, kind, is_whole, self._nodes[-1].op.variable_kind != "")
@@ -343,7 +343,7 @@ class StatementWriter:
     def _inline_operand(self, offset: int, kind: str, is_of_root: bool) -> ExprNode:
         reference = self._reference(kind, self._module.words[self._position + offset])
         if is_of_root and self._gaps is not None:
-            self._gaps.append(_Gap(offset, kind, False))
+            self._gaps.append(_OpenWord(offset, kind, False))
             return Name(_GAP_MARK)
         if kind != "label" or not is_of_root:
             self._constants.is_particular = True
