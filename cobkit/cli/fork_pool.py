@@ -6,7 +6,7 @@ import os
 import signal
 from _pickle import dumps, loads
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from cobkit.base.light_typing import Any, NoReturn
 
@@ -27,26 +27,50 @@ def run_forked(
     tickets, refill = os.pipe()
     os.write(refill, bytes(range(count)))
     os.close(refill)
-    children: dict[int, int] = {}
     results: dict[int, Any] = {}
     try:
-        _start_children(size - 1, children, lambda parent: _work(job, items, _taken(tickets, batches), parent), prepare)
-        for number in _taken(tickets, batches):
-            results[number] = job(items[number])
-            show(number)
-        for pipe in children.values():
-            with open(pipe, "rb", closefd=False) as file:
-                data = file.read()
-            if len(data) == 8 + int.from_bytes(data[:8], "little"):
-                results |= loads(memoryview(data)[8:])
+        with _children(size - 1, lambda parent: _work(job, items, _taken(tickets, batches), parent), prepare) as pipes:
+            for number in _taken(tickets, batches):
+                results[number] = job(items[number])
+                show(number)
+            for pipe in pipes:
+                results |= _received(pipe)
     finally:
         os.close(tickets)
+    return results
+
+
+def run_forked_beside(job: Callable[[], Any], chores: Iterator[object], prepare: Callable[[], None]) -> Any:
+    """Runs a job in a child, and does chores here until it has ended. Returns its result, or None if there is none."""
+    from select import select
+
+    with _children(1, lambda _: {0: job()}, prepare) as pipes:
+        for _ in chores if pipes else ():
+            if select(pipes, [], [], 0)[0]:
+                break
+        return _received(pipes[0]).get(0) if pipes else None
+
+
+@contextmanager
+def _children(count: int, work: Callable[[int], dict[int, Any]], prepare: Callable[[], None]) -> Iterator[list[int]]:
+    """Starts children, yields the pipes that their results will come through, and then ends them."""
+    children: dict[int, int] = {}
+    try:
+        _start_children(count, children, work, prepare)
+        yield list(children.values())
+    finally:
         for child, pipe in children.items():
             os.close(pipe)
             with suppress(ChildProcessError, ProcessLookupError):
                 os.kill(child, signal.SIGTERM)
                 os.waitpid(child, 0)
-    return results
+
+
+def _received(pipe: int) -> dict[int, Any]:
+    """Waits for a child's results. There are none if it did not send them all."""
+    with open(pipe, "rb", closefd=False) as file:
+        data = file.read()
+    return loads(memoryview(data)[8:]) if len(data) == 8 + int.from_bytes(data[:8], "little") else {}
 
 
 def _taken(tickets: int, batches: list[range]) -> Iterator[int]:

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
 from cobkit.base.light_typing import TypeVar
@@ -115,6 +115,19 @@ def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int
         if number not in pooled or len(results) == len(items):
             show(len(results))
     return results
+
+
+def run_beside(job: Callable[[], Result], chores: Iterator[object], processes: int | None = None) -> Result | None:
+    """Runs a job in another process, while this one does chores until the result is there.
+
+    It returns None if the job did not run to its end, or was not started because no cheap process is to be had.
+    """
+    if processes == 1 or _cores() == 1 or not _can_fork():
+        return None
+    from cobkit.cli.fork_pool import run_forked_beside
+
+    result: Result | None = run_forked_beside(job, chores, _prepare_worker)
+    return result
 
 
 def pool_size(first_seconds: float, spent: float, done: int, left: int) -> int:

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import itertools
 import os
 import subprocess
 import sys
@@ -86,3 +87,19 @@ def test_what_a_forked_worker_leaves_undone_is_done_here(write, monkeypatch, mis
         return number
 
     assert workers.run_all(job, range(50), 2) == list(range(50))
+
+
+@forks
+@pytest.mark.parametrize(("job", "wanted"), [(os.getppid, os.getpid), (lambda: 1 / 0, lambda: None)])
+def test_chores_stop_when_the_job_beside_them_ends(monkeypatch, job, wanted):
+    monkeypatch.delenv(workers.SPAWN_VARIABLE, raising=False)
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    assert workers.run_beside(job, itertools.count()) == wanted()
+    assert workers.run_beside(job, itertools.count(), processes=1) is None
+
+
+def test_spawned_workers_share_the_items_with_this_process(monkeypatch):
+    monkeypatch.setenv(workers.SPAWN_VARIABLE, "1")
+    assert workers.run_all(abs, range(-300, 0), 3) == list(range(300, 0, -1))
+    with pytest.raises(ValueError, match="'x'"):
+        workers.run_all(int, ["1", "x", *"2345678"], 2)
