@@ -52,14 +52,19 @@ def bind(
         if callin.role in WEAPON_CALLINS:
             binding = _weapon_binding(callin.role, callin.slot_of(name), functions, definition)
         elif callin.role == "rate":
-            extracts = number(definition.fields, "extractsmetal") > 0 if definition else WIND not in functions
-            binding = Binding(EXTRACTION, EXTRACTION) if extracts else Binding(WIND, WIND)
+            is_extractor = extracts(definition) if definition else WIND not in functions
+            binding = Binding(EXTRACTION, EXTRACTION) if is_extractor else Binding(WIND, WIND)
         else:
             same = lua_name(name, callin)
             binding = Binding(same, same, () if callin.tier is None else (callin.tier,))
         if binding and binding.callin and binding.function in functions:
             bindings[name] = binding
     return bindings
+
+
+def extracts(definition: UnitDefinition) -> bool:
+    """Tells whether a unit extracts metal."""
+    return number(definition.fields, "extractsmetal") > 0
 
 
 def lua_name(name: str, callin: CallIn) -> str:

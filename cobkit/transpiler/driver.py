@@ -12,6 +12,7 @@ from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.paths import stem_of
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.game.catalog import game_around
+from cobkit.lua.callins import extracts
 from cobkit.lua.converted import RUNTIME_NAME, RUNTIME_NAMES
 from cobkit.lua.script import load_lua
 from cobkit.lua.source_map import compiled
@@ -67,14 +68,14 @@ def translate_file(settings: Settings, workspace: Workspace, path: str) -> LuaCo
     """Translates a source or a binary. Nothing is written."""
     try:
         script = load_original(path, settings, workspace).script
-        lua, source = translate_script(script, workspace)
+        game = game_around(path, workspace)
+        units = game.units_of(path) if game else []
+        lua, source = translate_script(script, workspace, not units or any(map(extracts, units)))
         for text in (lua.text([]), *lua.headers.values()):
             compiled(encode_text(text), path)
     except CobkitError as error:
         return LuaConversion(path).failed(error)
-    game = game_around(path, workspace)
-    units = tuple(unit.name for unit in game.units_of(path)) if game else ()
-    return LuaConversion(path, lua, source, units, cautions_for(script))
+    return LuaConversion(path, lua, source, tuple(unit.name for unit in units), cautions_for(script))
 
 
 def name_files(conversions: list[LuaConversion], folder: str) -> list[LuaConversion]:

@@ -13,7 +13,7 @@ from cobkit.generated.lua_spellings import FORMULAS
 from cobkit.generated.opcodes import DIV
 from cobkit.transpiler.leeway import Leeways
 from cobkit.transpiler.lua_text import LuaExpr, as_number, as_truth, call, infix, literal, minus, quoted
-from cobkit.transpiler.measures import Leeway, in_degrees, in_elmos
+from cobkit.transpiler.measures import EXACT, Leeway, in_degrees, in_elmos
 from cobkit.transpiler.runtime import DEGREE, EFFECT_FLAGS, NAMED_PORTS, flag_field
 from cobkit.transpiler.scope import Holding, Operands, UnitScope, scale_of, unconvertible, unwrapped
 from cobkit.transpiler.spellings import NoLuaSpelling, call_for, computed
@@ -77,7 +77,7 @@ class ExpressionWriter:
         """Returns a value as COB's whole number."""
         return as_number(self._value(node))
 
-    def operand(self, node: ast.ExprNode, kind: str, leeway: Leeway = "none") -> LuaExpr:
+    def operand(self, node: ast.ExprNode, kind: str, leeway: Leeway = EXACT) -> LuaExpr:
         """Returns a value in the form that Lua takes for a kind of operand."""
         if kind in _MIRRORED:
             return self._measure(node, kind, leeway)
@@ -193,13 +193,13 @@ class ExpressionWriter:
         except NoLuaSpelling as error:
             raise unconvertible(node, str(error)) from None
 
-    def _measure(self, node: ast.ExprNode, kind: str, leeway: Leeway = "none") -> LuaExpr:
+    def _measure(self, node: ast.ExprNode, kind: str, leeway: Leeway = EXACT) -> LuaExpr:
         value, inner = self._scope.value_of(node), unwrapped(node)
         named = node if self._macro_of(node) else inner
         macro = self._macro_of(named)
         is_formula = isinstance(named, ast.Binary) and not macro and self._scope.macros_in(named)
         if value is not None and not is_formula:
-            return self._by_macro(named, self._measured(value, kind, "none" if macro else leeway))
+            return self._by_macro(named, self._measured(value, kind, Leeway(leeway.is_speed) if macro else leeway))
         if isinstance(inner, ast.Name) and inner.symbol and self._scope.holdings.get(inner.symbol) == kind:
             return LuaExpr(self.variable(inner.symbol))
         if isinstance(inner, ast.Unary) and inner.operator == "-":
@@ -209,32 +209,34 @@ class ExpressionWriter:
                 right = self._measure(inner.right, kind, leeway)
                 return right if inner.operator == "+" else minus(right)
             # Distances lose their fractions, and those of two would add up.
-            if kind == "angle":
+            if kind == "angle" and not leeway.is_speed:
                 return infix(self._measure(inner.left, kind), inner.operator, self._measure(inner.right, kind))
-        scaled = self._scaled(inner, kind) if leeway != "none" else None
+        # A true degree is no whole number of steps, so a product of one is not exact.
+        is_exact = leeway.is_speed and (kind == "distance" or not self._has_true_degrees)
+        scaled = self._scaled(inner, kind, leeway) if is_exact or leeway.may_round else None
         return scaled or call("toRadians" if kind == "angle" else "toElmos", self.number(node))
 
-    def _scaled(self, node: ast.ExprNode, kind: str) -> LuaExpr | None:
-        """Writes a formula like `<40> * speed / 100` with its constant in Lua's unit. The fraction is not dropped."""
-        quotient = self._quotient(node)
-        if quotient and self._scope.value_of(quotient.right):
-            dividend = self._product(quotient.left, kind)
+    def _scaled(self, node: ast.ExprNode, kind: str, leeway: Leeway) -> LuaExpr | None:
+        """Writes a formula like `<40> * pace / 100` in Lua's unit. The include lets a speed be divided by zero."""
+        quotient, factor = self._quotient(node), Leeway(True, leeway.may_round)
+        if quotient and (leeway.is_speed or self._scope.value_of(quotient.right)):
+            dividend = self._product(quotient.left, kind, factor)
             return dividend and infix(dividend, "/", self.number(quotient.right))
-        return self._product(node, kind)
+        return self._product(node, kind, factor)
 
-    def _product(self, node: ast.ExprNode, kind: str) -> LuaExpr | None:
+    def _product(self, node: ast.ExprNode, kind: str, leeway: Leeway) -> LuaExpr | None:
         value, inner = self._scope.value_of(node), unwrapped(node)
         if value is not None and scale_of(node) and abs(value) >= DEGREE:
-            return self._measure(node, kind, "rate")
+            return self._measure(node, kind, leeway)
         if not isinstance(inner, ast.Binary) or inner.operator != "*":
             return None
         if self._may_overflow(inner):
             if kind != "distance" or not scale_of(inner.left):
                 return None
             return call("wrapElmos", infix(self._measure(inner.left, kind), "*", self.number(inner.right)))
-        if left := self._product(inner.left, kind):
+        if left := self._product(inner.left, kind, leeway):
             return infix(left, "*", self.number(inner.right))
-        right = self._product(inner.right, kind)
+        right = self._product(inner.right, kind, leeway)
         return right and infix(self.number(inner.left), "*", right)
 
     def _may_overflow(self, node: ast.Binary | ast.Unary) -> bool:

@@ -9,7 +9,7 @@ from collections import defaultdict
 
 from cobkit.bos import ast
 from cobkit.generated.constants import ENGINE_PORTS
-from cobkit.transpiler.measures import Leeway
+from cobkit.transpiler.measures import EXACT, Leeway
 from cobkit.transpiler.scope import Operands, UnitScope
 from cobkit.vm.animation import ONE, signed_angle
 
@@ -32,7 +32,7 @@ class Leeways:
                 continue
             operands = scope.operands_of(call)
             opcode, named, _ = operands
-            if opcode.waits in ("move", "turn"):
+            if opcode.waits and "piece" in named:
                 self._awaited.add(self._channel_of(operands))
             elif opcode.starts or opcode.places:
                 target = scope.value_of(named["target"][0]) if "target" in named else None
@@ -43,12 +43,11 @@ class Leeways:
 
     def of(self, operands: Operands, name: str) -> Leeway:
         """Returns how exact an operand of a command must be."""
-        if (operands.opcode.starts or operands.opcode.places) not in ("move", "turn") or self._reads_poses:
-            return "none"
-        channel = self._channel_of(operands)
-        if channel in self._awaited:
-            return "none"
-        return "rate" if name == "speed" else "none" if channel in self._wide else "place"
+        if (operands.opcode.starts or operands.opcode.places) in ("", "spin"):
+            return EXACT
+        channel, is_speed = self._channel_of(operands), name == "speed"
+        is_watched = self._reads_poses or channel in self._awaited
+        return Leeway(is_speed, not is_watched and (is_speed or channel not in self._wide))
 
     def _channel_of(self, operands: Operands) -> _Channel:
         opcode, named, _ = operands

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 from math import copysign, inf
-from typing import Literal
+from typing import NamedTuple
 
 from cobkit.generated.formulas import single
 from cobkit.transpiler.lua_text import LuaExpr, decimal
@@ -15,29 +15,39 @@ from cobkit.vm.animation import ONE
 _MOST_DIGITS = 8
 _SAFE_ERROR = 0.45
 """The include rounds angles to the nearest step, and the engine's 32-bit floats must not tip that."""
+_SPEED_MIDDLE = 0.44
+"""The include cuts the fraction off the speed of a turn, so this much above a step is the middle of its range."""
 
-Leeway = Literal["none", "place", "rate"]
-"""A number is exact, or it is a target that may be a little off, or a speed or factor that may be off by a share."""
 
-_ANGLE_ERROR, _ANGLE_SHARES = ONE / 3600, {"none": 0, "place": 0.01, "rate": 0.002}
-_DISTANCE_ERROR, _DISTANCE_SHARES = ONE / 500, {"none": 0, "place": 0.01, "rate": 0.0002}
-"""Together these keep a pose within what a scenario allows."""
+class Leeway(NamedTuple):
+    """This says what an angle or a distance is for."""
+
+    is_speed: bool = False
+    may_round: bool = False
+
+
+EXACT = Leeway()
+
+# These keep a pose within what a scenario allows. The shares are for a target and for a speed.
+_ANGLE_ERROR, _ANGLE_SHARES = ONE / 3600, (0.01, 0.002)
+_DISTANCE_ERROR, _DISTANCE_SHARES = ONE / 500, (0.01, 0.0002)
 
 
 @lru_cache(4096)
-def in_elmos(distance: int, leeway: Leeway = "none") -> LuaExpr:
+def in_elmos(distance: int, leeway: Leeway = EXACT) -> LuaExpr:
     """Returns a distance in world units."""
-    error = min(abs(distance) * _DISTANCE_SHARES[leeway], _DISTANCE_ERROR if leeway == "place" else inf)
+    error = _error_for(distance, leeway, _DISTANCE_SHARES, _DISTANCE_ERROR)
     return _rounded(_cut_off(distance, ONE), distance, ONE, error, 3)
 
 
 @lru_cache(4096)
-def in_degrees(angle: int, is_true: bool, leeway: Leeway = "none") -> LuaExpr:
+def in_degrees(angle: int, is_true: bool, leeway: Leeway = EXACT) -> LuaExpr:
     """Returns an angle in the degrees of `math.rad` if `is_true`, and else in those of BOS and the include's `rad`."""
     scale = ONE / 360 if is_true else DEGREE
-    exact = _nearest(angle, scale, _SAFE_ERROR) if is_true else _cut_off(angle, DEGREE)
-    error = min(abs(angle) * _ANGLE_SHARES[leeway], _ANGLE_ERROR if leeway == "place" else inf)
-    return _rounded(exact, angle, scale, error, 1)
+    exact = (
+        _nearest(angle + _SPEED_MIDDLE * leeway.is_speed, scale, _SAFE_ERROR) if is_true else _cut_off(angle, DEGREE)
+    )
+    return _rounded(exact, angle, scale, _error_for(angle, leeway, _ANGLE_SHARES, _ANGLE_ERROR), 1)
 
 
 def prefers_true_degrees(angles: Iterable[int]) -> bool:
@@ -45,7 +55,11 @@ def prefers_true_degrees(angles: Iterable[int]) -> bool:
     return sum(len(in_degrees(angle, True).text) - len(in_degrees(angle, False).text) for angle in angles) <= 0
 
 
-def _nearest(value: int, scale: float, error: float) -> LuaExpr:
+def _error_for(value: int, leeway: Leeway, shares: tuple[float, float], most: float) -> float:
+    return min(abs(value) * shares[leeway.is_speed], inf if leeway.is_speed else most) * leeway.may_round
+
+
+def _nearest(value: float, scale: float, error: float) -> LuaExpr:
     fitting = (n for n in range(_MOST_DIGITS) if abs(round(value / scale, n) * scale - value) < error)
     return decimal(value / scale, next(fitting, _MOST_DIGITS))
 

@@ -218,6 +218,12 @@ local function channel(kind, id, axis) return kind .. id * 4 + axis end
 
 local function angleSteps(angle) return round(angle * RADIAN) end
 
+-- A speed may be a quotient, and then loses its fraction as in COB. The error of floats must not cost it a step.
+local function speedSteps(speed, step)
+	local steps = abs(speed) / step
+	return steps <= 2 ^ 32 and floor(step == STEP and steps * (1 + 3e-7) + 0.03 or steps) or $DIVIDED_BY_ZERO
+end
+
 local function wakeWaiters(key)
 	local list = waiters[key] or {}
 	waiters[key] = nil
@@ -280,7 +286,7 @@ local function animation(kind, toSteps, step, getter)
 		elseif not ticking then
 			placeEarly(id, axis, target)
 		end
-		inTick(start, id, axis, target, speed and math.max(abs(toSteps(speed)) * step, NEVER) or 0)
+		inTick(start, id, axis, target, speed and math.max(speedSteps(speed, step) * step, NEVER) or 0)
 	end
 end
 

@@ -43,17 +43,17 @@ def load_original(path: str, settings: Settings, workspace: Workspace, wants_sou
     return Original(unit.script, unit)
 
 
-def translate_script(script: LoadedScript, workspace: Workspace) -> tuple[LuaTranslation, str]:
+def translate_script(script: LoadedScript, workspace: Workspace, may_extract: bool) -> tuple[LuaTranslation, str]:
     """Returns a script's Lua, and the path of the source that it was made from, which is empty for a binary."""
     if script.compiled and _means_what_it_says(script.compiled):
         # The decompiler may find a way to write the same code with no goto.
         try:
-            return translate_to_lua(script.compiled), script.path
+            return translate_to_lua(script.compiled, may_extract), script.path
         except CobkitError:
             with suppress(CobkitError):
-                return _from_binary(script, workspace), ""
+                return translate_to_lua(_from_binary(script, workspace), may_extract), ""
             raise
-    return _from_binary(script, workspace), ""
+    return translate_to_lua(_from_binary(script, workspace), may_extract), ""
 
 
 def _means_what_it_says(unit: CompiledUnit) -> bool:
@@ -65,9 +65,9 @@ def _means_what_it_says(unit: CompiledUnit) -> bool:
     return all(difference.quirk in known for difference in differences(unit.code, unit.scales, others))
 
 
-def _from_binary(script: LoadedScript, workspace: Workspace) -> LuaTranslation:
+def _from_binary(script: LoadedScript, workspace: Workspace) -> CompiledUnit:
     path = script.path if script.path.lower().endswith(".cob") else ""
     text = decompile(lift(script.cob, script.engine), path=path, workspace=workspace).text
     # The decompiler's remarks are about BOS, and would mislead in Lua.
     code = "\n".join("" if line.startswith("//") else line for line in text.split("\n"))
-    return translate_to_lua(compile_alone(Source(script.path, code), Settings(engine=script.engine.name), workspace))
+    return compile_alone(Source(script.path, code), Settings(engine=script.engine.name), workspace)

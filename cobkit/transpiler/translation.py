@@ -53,10 +53,13 @@ class LuaTranslation(NamedTuple):
         return f"{self.opening}{''.join(includes)}\n{self.rest}"
 
 
-def translate_to_lua(unit: CompiledUnit) -> LuaTranslation:
-    """Returns the Lua of a unit. It raises CobkitError for code that Lua cannot say."""
+def translate_to_lua(unit: CompiledUnit, may_extract: bool) -> LuaTranslation:
+    """Returns the Lua of a unit. It raises CobkitError for code that Lua cannot say.
+
+    Many units have a helper named `Go`, which the engine calls only in one that extracts metal.
+    """
     try:
-        return _FileWriter(UnitScope(unit)).unit()
+        return _FileWriter(UnitScope(unit)).unit(may_extract)
     except RecursionError:
         raise refusal(unit.code.path, "the code is nested too deeply for Lua") from None
 
@@ -73,7 +76,7 @@ class _FileWriter:
         self._functions: dict[str, list[Paragraph]] = {scope.main: []}
         self._globals: set[str] = set()
 
-    def unit(self) -> LuaTranslation:
+    def unit(self, may_extract: bool) -> LuaTranslation:
         scope = self._scope
         opening = scope.comments(scope.main).opening()
         self._write_functions()
@@ -87,7 +90,7 @@ class _FileWriter:
         pool = scope.comments(scope.main)
         notes = pool.rest(min(map(first_line, self._own_scripts()), default=None))
         functions = self._functions[scope.main]
-        adapters = adapters_for(scope, self._callins)
+        adapters = adapters_for(scope, self._callins, may_extract)
         rest = _joined([notes, *declared, *functions, *adapters, pool.rest()])
         opening_text = _joined([opening, import_lines("Scale" in names_in(chain.from_iterable(functions)))])
         # Between the opening and the rest are the includes and a blank line.

@@ -275,15 +275,17 @@ def test_numbers_are_rounded_only_where_nothing_waits_for_them(convert):
         turn a to x-axis <20.096> speed <316.153846>; move a to y-axis [2.03998] speed [3] * pace / 100;
         turn a to y-axis <22.5> speed <40> * pace / 100; sleep 3300 / pace; sleep 9 / (pace - 70);
         turn a to z-axis <90.03> speed <99>; turn a to z-axis <-90.03> speed <99>;
-        turn b to x-axis <20.096> speed <40> * pace / 100; wait-for-turn b around x-axis; hide b; }"""
+        turn b to x-axis <20.096> speed <40> * pace / 100; wait-for-turn b around x-axis; hide b;
+        turn b to x-axis <9> speed <50> / (pace - 70); wait-for-turn b around x-axis; show b; }"""
     )
     for line in (
         "Turn(a, x_axis, rad(20), rad(316))",
         "Move(a, y_axis, 5.1, 7.5 * pace / 100)",
         "Turn(a, y_axis, rad(22.5), rad(40) * pace / 100)",
         "Sleep(3300 / pace)",
+        "Turn(b, x_axis, rad(9), rad(50) / (pace - 70))",
         "Turn(a, z_axis, -rad(90.03), rad(99))",
-        "Turn(b, x_axis, rad(20.096), toRadians(trunc(fromDegrees(40) * pace / 100)))",
+        "Turn(b, x_axis, rad(20.096), rad(40) * pace / 100)",
     ):
         assert line in lua
 
