@@ -19,7 +19,7 @@ import cobkit
 from cobkit.game.catalog import game_around
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.lint.checker import Selection
-from cobkit.lint.pairs import lint_file
+from cobkit.lint.driver import lint_file
 from cobkit.loader import load_script
 from cobkit.sim.driver import RunOptions, findings_of, play
 from cobkit.sim.load import load_unit

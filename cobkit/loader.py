@@ -11,7 +11,10 @@ from cobkit.base.spec_types import Engine
 from cobkit.base.text import decode_text
 from cobkit.cob.container import SHORT_OPCODES, Cob, has_short_opcodes
 from cobkit.cob.reader import read_cob
+from cobkit.decompiler.text_map import DecompiledMap
 from cobkit.generated.profiles import ENGINES
+from cobkit.ir.lift import lift
+from cobkit.ir.nodes import Module
 from cobkit.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -37,11 +40,17 @@ class LoadedScript(NamedTuple):
         """Only a BOS source tells these. Code has just numbers, and does not tell parameters from variables."""
         return self.compiled.symbols if self.compiled else None
 
+    def lifted(self) -> Module:
+        """Returns the IR of its code. A plain binary shares that with its source map."""
+        if isinstance(self.source_map, DecompiledMap):
+            return self.source_map.module
+        return lift(self.cob, self.engine)
+
 
 def load_script(path: str, settings: Settings, workspace: Workspace, data: bytes | None = None) -> LoadedScript:
     """Loads a file by its suffix. `data` stands in for the file, and tells the form if the suffix is unknown."""
     refuse_other_kind(path)
-    suffix = next((suffix for suffix in SUFFIXES if path.lower().endswith(suffix)), None)
+    suffix = path[path.rfind(".") :].lower() if path.lower().endswith(SUFFIXES) else None
     if data is None and suffix != ".bos":
         data = workspace.files.read(path)
     if data is None or (suffix or _form_of(data)) == ".bos":
@@ -72,8 +81,6 @@ def from_listing(text: str, path: str, settings: Settings) -> LoadedScript:
 
 def from_cob(path: str, cob: Cob, engine: Engine) -> LoadedScript:
     """Wraps a binary, which is decompiled only when a place or a name is asked for."""
-    from cobkit.decompiler.text_map import DecompiledMap
-
     return LoadedScript(path, cob, engine, DecompiledMap(path, cob, engine))
 
 

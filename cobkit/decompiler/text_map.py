@@ -8,12 +8,17 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from cobkit.base.diagnostics import Span
+from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.source_map import Declaration, Place, SourceMap
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob, numbered_name
-from cobkit.decompiler.driver import choose_notation
-from cobkit.decompiler.source_writer import DecompiledUnit, write_source
 from cobkit.ir.lift import lift
+from cobkit.ir.nodes import Module
+
+if TYPE_CHECKING:
+    from cobkit.decompiler.source_writer import DecompiledUnit
+
+_TOP_LINE = r"\n(?:(piece|static)(?:-var)? (.*);|([^\t{}./#\n(][^\n(]*)\(.*\))(?=\n)"
 
 
 class DecompiledMap(SourceMap):
@@ -23,12 +28,22 @@ class DecompiledMap(SourceMap):
         super().__init__(path)
         self._cob = cob
         self._engine = engine
+        self._module: Module | None = None
+
+    @property
+    def module(self) -> Module:
+        """Returns the IR of the binary."""
+        if self._module is None:
+            self._module = lift(self._cob, self._engine)
+        return self._module
 
     @cached_property
     def unit(self) -> DecompiledUnit:
         """Returns the source that the places lie in. It is never proved, so a report on any file can use it."""
-        module = lift(self._cob, self._engine)
-        return write_source(module, choose_notation(module), {})
+        from cobkit.decompiler.driver import choose_notation
+        from cobkit.decompiler.source_writer import write_source
+
+        return write_source(self.module, choose_notation(self.module), {})
 
     def statement_starts(self) -> Sequence[int]:
         """Returns the positions at which the code of a line starts."""
@@ -39,29 +54,29 @@ class DecompiledMap(SourceMap):
         if not self._starts:
             return Place(Span(self.path))
         start = self._starts[max(bisect_right(self._starts, position) - 1, 0)]
-        return Place(self._span(self._first_lines[start]))
+        index = self._first_lines[start]
+        return Place(self._span(index, self._lines[index]))
 
     def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
         """Returns the name of something, and the line that declares it."""
         names = self.unit.names
         if kind in ("piece", "static"):
             name = (names.pieces if kind == "piece" else names.statics)[number]
-            index = self._top_lines[kind, name]
-            column = (self._lines[index][:-1] + ",").find(f" {name},") + 2
-            return Declaration(name, Span(self.path, index + 1, column, len(name), self._lines[index]))
+            index, line = self._top_lines[kind, name]
+            column = (line[:-1] + ",").find(f" {name},") + 2
+            return Declaration(name, Span(self.path, index + 1, column, len(name), line))
         if kind == "script":
-            return Declaration(names.scripts[number], self._span(self._top_lines[kind, names.scripts[number]]))
+            return Declaration(names.scripts[number], self._span(*self._top_lines[kind, names.scripts[number]]))
         slots = names.locals.get(self._cob.scripts[script].entry, [])
         name = slots[number] if number < len(slots) else numbered_name("local", number)
-        head = self._top_lines["script", names.scripts[script]]
+        head, _ = self._top_lines["script", names.scripts[script]]
         for index in range(head, self._lines.index("}", head)):
             line = self._lines[index].strip()
             if line.startswith("var ") and name in line[4:-1].split(", "):
-                return Declaration(name, self._span(index))
-        return Declaration(name, self._span(head))
+                return Declaration(name, self._span(index, self._lines[index]))
+        return Declaration(name, self._span(head, self._lines[head]))
 
-    def _span(self, index: int) -> Span:
-        text = self._lines[index]
+    def _span(self, index: int, text: str) -> Span:
         return Span(self.path, index + 1, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)
 
     @cached_property
@@ -80,14 +95,14 @@ class DecompiledMap(SourceMap):
         return sorted(self._first_lines)
 
     @cached_property
-    def _top_lines(self) -> dict[tuple[str, str], int]:
-        """Returns the index of the line that declares each piece, static and script, by kind and name."""
-        found = {}
-        for index, line in enumerate(self._lines):
-            if not line or line[0] in "\t{}./#":
-                continue
-            if declared := re.fullmatch(r"(piece|static)(?:-var)? (.*);", line):
-                found.update({(declared[1], name): index for name in declared[2].split(", ")})
-            elif line.endswith(")"):
-                found["script", line.partition("(")[0]] = index
+    def _top_lines(self) -> dict[tuple[str, str], tuple[int, str]]:
+        """Returns the index and the text of the line that declares each piece, static and script, by kind and name."""
+        found, text = {}, self.unit.text
+        index = end = 0
+        for match in re.finditer(_TOP_LINE, text):
+            index += text.count("\n", end, match.start()) + 1
+            end = match.end()
+            kind, listed, script = match.groups()
+            for name in listed.split(", ") if kind else [script]:
+                found[kind or "script", name] = index, match[0][1:]
         return found

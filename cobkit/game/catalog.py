@@ -126,6 +126,9 @@ class Game:
         found = [*self.tree.damage, *[note for note in self._missing_bases if note.severity == ERROR]]
         for failure in self.definitions.failures:
             is_its_own = failure.loss in ("unit", "nothing known") and self._mentions(failure.name, stem_of(path))
+            if failure.loss == "encoding":
+                origins = [self.definitions.origins[UNITS].get(unit.name) for unit in units]
+                is_its_own = failure.name in origins or (bool(units) and failure.name in self.definitions.helpers)
             if is_its_own or failure.loss in ("lua", "rewrite") or (failure.loss == "weapon" and lacks_weapon):
                 found.append(self._worded(failure))
             elif failure.loss == "unit" and not units:

@@ -10,7 +10,7 @@ from cobkit.base.diagnostics import CobkitError, Diagnostic
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types.games import GameLayout
 from cobkit.fs.files import Files
-from cobkit.fs.paths import is_link, is_within, lies_in, path_parts, split_archive
+from cobkit.fs.paths import is_within, lies_in, path_parts, split_archive
 from cobkit.generated.layouts import LAYOUTS
 
 
@@ -119,7 +119,7 @@ class GameTree:
         return mounted
 
     def _holds(self, path: str) -> bool:
-        return is_within(path, self.root) if is_link(path) else self._is_inside(os.path.dirname(path))
+        return is_within(path, self.root) if self.files.is_link(path) else self._is_inside(os.path.dirname(path))
 
 
 def packed_tree(root: str, files: Files) -> GameTree:

@@ -20,6 +20,9 @@ def unread_definitions(failure: LoadFailure, tree: GameTree, lacks_base: bool) -
     if failure.loss == "lua":
         message = f"the units that Lua defines are unknown, so no script is checked against them: {failure.reason}"
         return Diagnostic(ERROR, NOT_RUN_RULE, message, span)
+    if failure.loss == "encoding":
+        message = f"it is saved as {failure.reason}, which the engine cannot load; save it as UTF-8 without a BOM"
+        return Diagnostic(ERROR, UNKNOWN_RULE, message, span)
     severity = ERROR if failure.loss in ("unit", "rewrite") and not lacks_base else WARNING
     return Diagnostic(severity, UNKNOWN_RULE, f"its definitions are unknown: {failure.reason}", span)
 

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Engine, Opcode
@@ -12,10 +13,10 @@ from cobkit.base.spec_types.callins import CallIn
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.semantics import SEMANTICS
-from cobkit.ir.cfg import Budget, FlowGraph
-from cobkit.ir.def_use import definitions, written
-from cobkit.ir.nodes import Function, Module, Variable
+from cobkit.ir.flow_graph import Budget, FlowGraph
+from cobkit.ir.nodes import Function, Module
 
+_STACK_ALLOC: Final = opcodes.STACK_ALLOC
 _CALLS: Final = [opcode for opcode in opcodes.OPCODES.values() if opcode.flow in ("call", "start")]
 _JUMPS: Final = {opcode.name for opcode in opcodes.OPCODES.values() if opcode.flow in ("jump", "branch")}
 _IDLE: Final = {opcodes.STACK_ALLOC.name, opcodes.RETURN.name}
@@ -48,22 +49,16 @@ class Procedure(FlowGraph):
         self.role = ""
         self.calls: list[CallSite] = []
         self.callers: list[CallSite] = []
-        self._stores: dict[Variable, list[int]] | None = None
-        allocations = self.where(opcodes.STACK_ALLOC)
-        self.slots = len([index for index in allocations if not function.is_bare_return(index)])
+        self.slots = 0
         """This is the number of its parameters and variables."""
-
-    @property
-    def stores(self) -> dict[Variable, list[int]]:
-        """Returns the reachable statements that set each variable."""
-        if self._stores is None:
-            self._stores = definitions(self)
-        return self._stores
+        for index in self.where(_STACK_ALLOC):
+            if not function.is_bare_return(index):
+                self.slots += 1
 
     @property
     def is_idle(self) -> bool:
         """Tells whether it does nothing but return."""
-        return _IDLE.issuperset(self.by_opcode)
+        return len(self.by_opcode) <= len(_IDLE) and _IDLE.issuperset(self.by_opcode)
 
     @property
     def acts(self) -> bool:
@@ -84,26 +79,39 @@ class CallGraph:
         self.procedures = [Procedure(function, engine, budget) for function in module.functions if function.scripts]
         self.entered = {script: procedure for procedure in self.procedures for script in procedure.function.scripts}
         """This gives the code that each script enters. A script without code of its own enters another's."""
-        self.named = engine.bound_scripts(module.cob.script_names)
+        self.names = module.cob.script_names
+        self.named = engine.bound_scripts(self.names)
         """This gives the number of the script that the engine finds under each name."""
-        self.callins = {name: callin for name, callin in ENGINE_CALLINS[engine.name].items() if name in self.named}
-        self.written = _written_variables(module)
-        """These variables are set somewhere, reachable or not."""
+        known, ranks = ENGINE_CALLINS[engine.name], _callin_ranks(engine.name)
+        self.callins = {name: known[name] for name in sorted(ranks.keys() & self.named, key=ranks.__getitem__)}
         self.called: set[int] = set()
         for procedure in self.procedures:
             self._link(procedure)
-        self._called_in = [procedure for procedure in self.procedures if procedure.callin]
-        self.live = callees_of(self._called_in)
-        """The engine can run these. Lua may run more."""
-        self.pausing = callers_of([procedure for procedure in self.procedures if procedure.pauses], starts=False)
-        """These can pause their thread, themselves or in a script that they call."""
+        self.called_in = [procedure for procedure in self.procedures if procedure.callin is not None]
+        """The engine runs these itself."""
+        self._live: set[Procedure] | None = None
+        self._pausing: set[Procedure] | None = None
+
+    @property
+    def live(self) -> set[Procedure]:
+        """Returns the scripts that the engine can run. Lua may run more."""
+        if self._live is None:
+            self._live = callees_of(self.called_in)
+        return self._live
+
+    @property
+    def pausing(self) -> set[Procedure]:
+        """Returns the scripts that can pause their thread, themselves or in a script that they call."""
+        if self._pausing is None:
+            self._pausing = callers_of([procedure for procedure in self.procedures if procedure.pauses], starts=False)
+        return self._pausing
 
     def _link(self, procedure: Procedure) -> None:
         callin = self.callins.get(procedure.name)
         if callin and callin.engines[self.engine.name] != "never" and self.named[procedure.name] == procedure.number:
             procedure.callin = callin
             procedure.role = callin.role
-        for index in procedure.where(*_CALLS):
+        for index in procedure.where_any(_CALLS):
             script, arguments = procedure.inline(index)
             self.called.add(script)
             callee = self.entered.get(script)
@@ -129,7 +137,7 @@ class CallGraph:
 
     def playing(self, *roles: str) -> list[Procedure]:
         """Returns the call-ins that have one of these roles."""
-        return [procedure for procedure in self._called_in if procedure.role in roles]
+        return [procedure for procedure in self.called_in if procedure.role in roles]
 
     def yields(self, procedure: Procedure) -> set[int]:
         """Returns the statements at which other threads can get their turn."""
@@ -145,14 +153,10 @@ class CallGraph:
         return [(procedure, index) for procedure in self.procedures for index in procedure.where(opcode)]
 
 
-def _written_variables(module: Module) -> set[Variable]:
-    found: set[Variable] = set()
-    for function in module.functions:
-        for statement in function.statements:
-            variable = written(statement)
-            if variable is not None and statement.name:
-                found.add(variable)
-    return found
+@cache
+def _callin_ranks(engine: str) -> dict[str, int]:
+    """Returns the place of each call-in's name in the spec."""
+    return {name: rank for rank, name in enumerate(ENGINE_CALLINS[engine])}
 
 
 def callees_of(procedures: Iterable[Procedure], starts: bool = True) -> set[Procedure]:

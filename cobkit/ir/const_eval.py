@@ -4,22 +4,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
+from cobkit.base.light_typing import Final
 from cobkit.cob.instructions import compute
 from cobkit.ir.nodes import Expr, Statement
 
+Case = dict[object, int]
+"""A case gives values to variables, and to the expressions of patterns that read ports."""
 
-def evaluate(statement: Statement, known: Mapping[object, int]) -> dict[Expr, int]:
-    """Returns the values that follow from constants and from `known`, whose keys are variables and expressions."""
+_MOST_OUTCOMES: Final = 4096
+_OUTCOMES: Final[dict[tuple[object, ...], int | None]] = {}
+"""These go by a pattern and the values of its inputs. The tests and counters of a game are nearly all alike."""
+
+
+def evaluate(statement: Statement, known: Case) -> dict[Expr, int]:
+    """Returns the values of the nodes of a statement's pattern that follow from constants and from a case."""
     engine = statement.decoder.engine_name
     values: dict[Expr, int] = {}
-    for node in statement.nodes:
+    for node in statement.pattern.nodes:
         value = node.value
-        if value is None and node.op.pushes:
-            value = known.get(node.variable, known.get(node))
-        if value is None and len(node.arguments) == node.op.pops and all([a in values for a in node.arguments]):
+        if value is None:
+            value = _given(node, known)
+        if value is None and len(node.arguments) == node.op.pops and all(a in values for a in node.arguments):
             value = compute(node.opcode, engine, *[values[argument] for argument in node.arguments])
         if value is not None:
             values[node] = value
     return values
+
+
+def outcome(statement: Statement, known: Case) -> int | None:
+    """Returns the value that a statement tests or stores, if that follows from constants and from a case."""
+    pattern = statement.pattern
+    arguments = pattern.nodes[-1].arguments
+    if not arguments:
+        return None
+    inputs: list[object] = [pattern]
+    for node in pattern.nodes:
+        if node.op.variable_kind or node.op.access:
+            inputs.append(_given(node, known))
+    key = tuple(inputs)
+    if key not in _OUTCOMES:
+        if len(_OUTCOMES) >= _MOST_OUTCOMES:
+            _OUTCOMES.clear()
+        _OUTCOMES[key] = evaluate(statement, known).get(arguments[0])
+    return _OUTCOMES[key]
+
+
+def _given(node: Expr, known: Case) -> int | None:
+    if not node.op.pushes:
+        return None
+    return known.get(node.variable) if node.op.variable_kind else known.get(node)

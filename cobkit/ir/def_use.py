@@ -1,20 +1,35 @@
-"""This module says where variables are read and where they are set."""
+"""This module says what a statement reads, sets and names.
+
+Its expressions are those of the statements' patterns, so their positions count from the start of the statement.
+"""
 
 # native: lint
 
 from __future__ import annotations
 
-from cobkit.ir.cfg import FlowGraph
-from cobkit.ir.nodes import Statement, Variable
+from cobkit.base.light_typing import Final
+from cobkit.base.spec_types import Opcode
+from cobkit.cob.decoder import INNER_REFERENCE
+from cobkit.ir.nodes import Expr, Function, Statement, Variable
+
+_READS: Final = "reads"
+_NOTHING: Final[set[Variable]] = set()
+
+
+def arguments_of(statement: Statement) -> list[Expr]:
+    """Returns the expressions that a statement's last instruction takes."""
+    return statement.pattern.nodes[-1].arguments
 
 
 def reads(statement: Statement) -> set[Variable]:
-    """Returns the variables that a statement reads."""
-    found: set[Variable] = set()
-    if statement.has_variables:
-        for node in statement.nodes:
-            if node.op.variable_kind and node.op.pushes:
-                found.add((node.op.variable_kind, node.operand))
+    """Returns the variables that a statement reads. The set is shared, so do not change it."""
+    if not statement.has_variables:
+        return _NOTHING
+    pattern = statement.pattern
+    found: set[Variable] | None = pattern.notes.get(_READS)
+    if found is None:
+        found = {(node.op.variable_kind, node.operand) for node in pattern.variables if node.op.pushes}
+        pattern.notes[_READS] = found
     return found
 
 
@@ -24,20 +39,21 @@ def written(statement: Statement) -> Variable | None:
     return (op.variable_kind, statement.code[statement.last + 1]) if op.variable_kind and not op.pushes else None
 
 
-def definitions(graph: FlowGraph) -> dict[Variable, list[int]]:
-    """Returns the reachable statements that set each variable, in order."""
-    found: dict[Variable, list[int]] = {}
-    for index, statement in enumerate(graph.statements):
-        variable = written(statement)
-        if variable is not None and statement.name and index in graph.reached:
-            found.setdefault(variable, []).append(index)
+def uses(statement: Statement, opcode: Opcode) -> bool:
+    """Tells whether one of a statement's instructions has an opcode."""
+    return any(node.op.opcode is opcode for node in statement.pattern.nodes)
+
+
+def referenced(functions: list[Function], kind: str) -> set[int]:
+    """Returns the numbers of the pieces, statics, locals or scripts that an instruction names, reachable or not."""
+    found: set[int] = set()
+    for function in functions:
+        for statement in function.statements:
+            at = statement.position if statement.traits & INNER_REFERENCE else statement.last
+            while at <= statement.last:
+                op = statement.op_at(at)
+                for offset, own_kind in op.references:
+                    if own_kind == kind:
+                        found.add(statement.code[at + offset])
+                at += op.size
     return found
-
-
-def unset_reads(graph: FlowGraph, variable: Variable) -> list[int]:
-    """Returns the statements that can read a variable before the function has set it, in order."""
-    statements = graph.statements
-    graph.spend(len(statements) // 8)
-    stores = {index for index, statement in enumerate(statements) if written(statement) == variable}
-    unset = graph.reach([0], stores)
-    return sorted([index for index in unset if 0 <= index < graph.end and variable in reads(statements[index])])

@@ -9,12 +9,9 @@ from itertools import islice, product
 
 from cobkit.base.light_typing import Final
 from cobkit.ir.call_graph import CallGraph, Procedure
-from cobkit.ir.const_eval import evaluate
+from cobkit.ir.const_eval import Case, outcome
 from cobkit.ir.def_use import reads, written
 from cobkit.ir.nodes import Expr, Variable
-
-Case = dict[object, int]
-"""A case gives values to variables, and to the expressions that read ports."""
 
 MOST_CASES: Final = 64
 
@@ -29,7 +26,7 @@ def cases(graph: CallGraph, procedure: Procedure, tests: list[int], guesses: boo
     tested: set[Variable] = set()
     for index in tests:
         tested |= reads(procedure.statements[index])
-        for node in procedure.statements[index].nodes:
+        for node in procedure.statements[index].pattern.nodes:
             if node.op.access and node.arguments:
                 ports.setdefault(node.arguments[0].value, []).append(node)
             elif node.op.is_constant:
@@ -45,29 +42,32 @@ def cases(graph: CallGraph, procedure: Procedure, tests: list[int], guesses: boo
 
 def path(procedure: Procedure, start: int, case: Case) -> Iterator[int | None]:
     """Yields the statements that run after one, for one round at most, and None at a test that the case leaves open."""
-    case = dict(case)
+    case = case.copy()
     procedure.spend(len(case))
     index = start
-    for _ in procedure.statements:
-        exits = procedure.after(index)
-        statement = procedure.statements[index]
-        procedure.spend(4 + 4 * len(statement.nodes) if len(exits) > 1 or statement.has_variables else 4)
+    for _ in range(procedure.end):
+        exits, statement = procedure.fork(index), procedure.statements[index]
+        is_test = exits is not None and len(exits) > 1
+        procedure.spend(4 + 2 * (statement.end - statement.position) if is_test or statement.has_variables else 4)
         stored = written(statement)
-        if len(exits) > 1 or stored in case:
-            value = evaluate(statement, case).get(statement.arguments[0]) if statement.arguments else None
-            if stored is not None:
-                if value is None:
-                    del case[stored]
-                else:
-                    case[stored] = value
-            elif value is None:
+        if stored is not None and stored in case:
+            value = outcome(statement, case)
+            if value is None:
+                del case[stored]
+            else:
+                case[stored] = value
+        if exits is None:
+            index += 1
+        elif is_test:
+            value = outcome(statement, case)
+            if value is None:
                 yield None
                 return
-            else:
-                exits = (procedure.taken(index, value),)
-        if not exits:
+            index = procedure.taken(index, value)
+        elif exits:
+            index = exits[0]
+        else:
             return
-        index = exits[0]
         yield index
         if not 0 <= index < procedure.end:
             return
@@ -77,7 +77,7 @@ def _stored(graph: CallGraph, procedure: Procedure, variable: Variable) -> list[
     """Returns the values that a variable can hold, or none if any is computed or passed in."""
     is_static = variable[0] == "static"
     writers = graph.procedures if is_static else [procedure]
-    values = {writer.operand(index) for writer in writers for index in writer.stores.get(variable, ())}
+    values = {writer.operand(index) for writer in writers for index in writer.stores_of(variable)}
     if None in values or not (is_static or values):
         return []
     if is_static and not any([variable in create.stores for create in graph.playing("create")]):

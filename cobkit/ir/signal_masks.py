@@ -4,11 +4,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from cobkit.base.light_typing import Final
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.ir.call_graph import CallGraph, Procedure, callers_of
+from cobkit.ir.flow_graph import StatementSet
 
 Mask = int | None
 """A mask is None if it is not a constant."""
@@ -25,7 +24,7 @@ class SignalMasks:
         # Where a call runs in the caller's thread, the callee's mask outlives it.
         setters = [procedure for procedure in graph.procedures if procedure.where(SET_SIGNAL_MASK)]
         self._leaking = set() if graph.has_thread_slots else callers_of(setters, starts=False)
-        self._origins: dict[Procedure, list[tuple[int, Mask, set[int]]]] = {}
+        self._origins: dict[Procedure, list[tuple[int, Mask, StatementSet]]] = {}
         self.sent = sent_by(graph.procedures)
         """These are all the bits that the file ever signals."""
         self.inherited: dict[Procedure, set[Mask]] = {
@@ -57,19 +56,22 @@ class SignalMasks:
                 masks.add(mask)
         return masks
 
-    def _find_origins(self, procedure: Procedure) -> list[tuple[int, Mask, set[int]]]:
+    def _find_origins(self, procedure: Procedure) -> list[tuple[int, Mask, StatementSet]]:
         """Returns each statement that sets a mask, with the mask and the statements that run under it."""
         changes: dict[int, Mask] = {index: procedure.operand(index) for index in procedure.where(SET_SIGNAL_MASK)}
-        changes |= {call.at: None for call in procedure.calls if not call.is_start and call.callee in self._leaking}
+        for call in procedure.calls:
+            if not call.is_start and call.callee in self._leaking:
+                changes[call.at] = None
         if not changes:
             return [(_INHERITED, None, procedure.reached)]
         if len(changes) > 4 * _MOST_MASKS:
             return [(0, None, procedure.reached)]
-        own = [(index, mask, procedure.reach([index + 1], changes)) for index, mask in changes.items()]
-        return [(_INHERITED, None, procedure.reach([0], changes)), *own]
+        stops = set(changes)
+        own = [(index, mask, procedure.reach([index + 1], stops)) for index, mask in changes.items()]
+        return [(_INHERITED, None, procedure.reach([0], stops)), *own]
 
 
-def sent_by(procedures: Iterable[Procedure]) -> int:
+def sent_by(procedures: list[Procedure]) -> int:
     """Returns the bits that some scripts signal, or ALL if a signal is not a constant."""
     bits = 0
     for procedure in procedures:
@@ -81,4 +83,4 @@ def sent_by(procedures: Iterable[Procedure]) -> int:
 
 def are_deaf(masks: set[Mask], bits: int) -> bool:
     """Tells whether these signals can end a thread under none of the masks."""
-    return bool(masks) and all([mask is not None and not mask & bits for mask in masks])
+    return bool(masks) and all(mask is not None and not mask & bits for mask in masks)

@@ -40,7 +40,8 @@ def validate(module: Module) -> list[Violation]:
         found += refusals(function, engine)
         sizes["local"] = function.allocations
         for statement in function.statements:
-            _check_operands(statement, sizes, found)
+            if statement.op.references or statement.traits & (INNER_REFERENCE | UNPORTABLE):
+                _check_operands(statement, sizes, found)
         if not function.targets <= module.labels:
             found += _stray_jumps(function, module)
         if not function.is_regular:

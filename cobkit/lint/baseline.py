@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -57,6 +56,8 @@ def can_accept(finding: Diagnostic) -> bool:
 
 def read_entries(path: str, files: Files) -> Entries:
     """Reads a baseline of this or any earlier release."""
+    import json
+
     entries: Entries = Counter()
     try:
         stored = json.loads(decode_text(files.read(path, _LARGEST), path))
@@ -74,6 +75,8 @@ def read_entries(path: str, files: Files) -> Entries:
 
 def baseline_bytes(entries: Entries) -> bytes:
     """Returns the file, with one entry on each line so that changes to it can be reviewed."""
+    import json
+
     lines = []
     for (known, command), count in sorted(entries.items()):
         entry: dict[str, object] = {**known._asdict(), "count": count}
@@ -90,8 +93,12 @@ def new_findings(findings: Iterable[Diagnostic], entries: Entries, folder: str) 
     for (known, _), count in entries.items():
         for rule in ids_meant(known.rule) - NEVER_ACCEPTED:
             left[known._replace(path=known.path.lower(), rule=rule)] += count
+    rules = {known.rule for known in left}
     new = []
     for finding in findings:
+        if finding.rule not in rules:
+            new.append(finding)
+            continue
         known = identity(finding, folder)
         known = known._replace(path=known.path.lower())
         if left[known] > 0:

@@ -8,19 +8,23 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from operator import itemgetter
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
+from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.fs.paths import lies_in, path_key
-from cobkit.game.catalog import game_around
-from cobkit.lint.checker import Selection, check_definitions, graded, selected
-from cobkit.lint.pairs import compilers_are_known, lint_file, lint_pair
+from cobkit.generated.layouts import LAYOUTS
+from cobkit.lint.checker import Selection, check_definitions, graded, lint_as_it_is, selected
 from cobkit.lint.suppression import unsuppressed
 from cobkit.project.jobs import Runner, in_turn
-from cobkit.project.pairing import Pair, Pairing, folder_of
+from cobkit.project.pairing import Pair, Pairing, compilers_are_known, folder_of
 from cobkit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cobkit.game.catalog import Game
 
 SEVERITY_RANKS = {ERROR: 0, WARNING: 1, INFO: 2}
 
@@ -44,7 +48,7 @@ def lint_paths(
             judged += [pair.source or pair.binary or "" for pair in pairs]
         except CobkitError as error:
             found += [diagnostic._replace(rule=CHECK_NOT_RUN) for diagnostic in error.diagnostics]
-    for findings in run(partial(_lint_named, settings, selection), files):
+    for findings in run(partial(lint_named, settings, selection), files):
         found += findings
     return in_order(found), list(dict.fromkeys([*judged, *files]))
 
@@ -54,21 +58,48 @@ def lint_pairs(
 ) -> list[Diagnostic]:
     """Returns the findings in some scripts of the game at `home`."""
     whole = [pair for pair in pairs if pair.source and pair.binary]
-    outcomes = run(partial(lint_pair, settings, selection, home), whole)
-    if not compilers_are_known(home, settings, workspace):
-        # A source without a binary is compared only with the compilers that built its neighbours.
-        dialects = {dialect for _, dialect in outcomes} - {None, DEFAULT_DIALECT.name}
-        settings = settings._replace(built_with=tuple(sorted(dialects)))
+    outcomes = []
+    if whole:
+        from cobkit.lint.pairs import lint_pair
+
+        outcomes = run(partial(lint_pair, settings, selection, home), whole)
+    settings = settings_for_halves([dialect for _, dialect in outcomes], home, settings, workspace)
     halves = [pair.source or pair.binary for pair in pairs if not (pair.source and pair.binary)]
-    lists = [findings for findings, _ in outcomes] + run(partial(_lint_named, settings, selection), halves)
+    lists = [findings for findings, _ in outcomes] + run(partial(lint_named, settings, selection), halves)
     return [finding for findings in lists for finding in findings]
+
+
+def settings_for_halves(
+    dialects: Iterable[str | None], home: str, settings: Settings, workspace: Workspace
+) -> Settings:
+    """Returns the settings for a source without a binary, given the dialects in which its neighbours match theirs."""
+    if compilers_are_known(home, settings, workspace):
+        return settings
+    return settings._replace(built_with=tuple(sorted({name for name in dialects if name} - {DEFAULT_DIALECT.name})))
+
+
+def lint_file(
+    path: str, settings: Settings, workspace: Workspace, selection: Selection, data: bytes | None = None
+) -> list[Diagnostic]:
+    """Judges one file. `data` stands in for it. What keeps it from being read is reported, selected or not."""
+    if data is not None or not path.lower().endswith(".bos"):
+        return lint_as_it_is(path, settings, workspace, selection, data)
+    from cobkit.lint.pairs import lint_source
+
+    return lint_source(path, settings, workspace, selection)
+
+
+def lint_named(settings: Settings, selection: Selection, workspace: Workspace, path: str) -> list[Diagnostic]:
+    """Judges one file, as a job for a runner. A file that does not exist is a check that could not run."""
+    found = lint_file(path, settings, workspace, selection)
+    return found if workspace.files.is_file(path) else [graded(d)._replace(rule=CHECK_NOT_RUN) for d in found]
 
 
 def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
     """Returns the findings about a whole game that belong to no script. A part of a game has none."""
     if RULE_SETS["game"].isdisjoint(selection.rules):
         return []
-    game, config = game_around(folder, workspace), workspace.config(folder_of(folder, workspace))
+    game, config = _game_around(folder, workspace), workspace.config(folder_of(folder, workspace))
     found = list(config.warnings) if config and lies_in(config.path, folder) else []
     if game and lies_in(game.root or ".", folder):
         found += [*check_definitions(game, game.units), *game.unknown, *game.tree.damage]
@@ -82,13 +113,16 @@ def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[D
 def scripts_in(folder: str, workspace: Workspace) -> list[Pair]:
     """Returns the scripts that have a half in a folder. A listing stands as a binary without a source."""
     home = workspace.home(folder_of(folder, workspace))
-    pairs = [pair for pair in pairs_that_run(home, workspace) if pair.lies_in(folder)]
-    game = game_around(folder, workspace)
-    loose = {path_key(pair.binary) for pair in pairs if pair.binary}
-    packed = game.tree.below("", ".cob").values() if game and game.tree.archives else ()
-    pairs += [Pair(None, path) for path in packed if lies_in(path, folder) and path_key(path) not in loose]
+    pairs = pairs_that_run(home, workspace)
+    if not lies_in(home or ".", folder):
+        pairs = [pair for pair in pairs if pair.lies_in(folder)]
+    engine = workspace.surroundings(folder).engine
+    if (not engine or LAYOUTS[engine].archives) and (game := _game_around(folder, workspace)) and game.tree.archives:
+        loose = {path_key(pair.binary) for pair in pairs if pair.binary}
+        packed = game.tree.below("", ".cob").values()
+        pairs += [Pair(None, path) for path in packed if lies_in(path, folder) and path_key(path) not in loose]
     pairs += [Pair(None, path) for path in workspace.files.walk(folder, ".coba")]
-    if not pairs and not (game and game.units):
+    if not pairs and not ((game := _game_around(folder, workspace)) and game.units):
         raise refusal(folder, "there is no .bos, .cob or .coba file here")
     return pairs
 
@@ -99,7 +133,7 @@ def lua_scripts_in(paths: Sequence[str], workspace: Workspace, selection: Select
     if not RULE_SETS["game"].isdisjoint(selection.rules):
         for folder in filter(workspace.files.is_folder, paths):
             with suppress(CobkitError):
-                game = game_around(folder, workspace)
+                game = _game_around(folder, workspace)
                 scripts = [unit.script_path for unit in game.units if unit.uses_lua_script] if game else []
                 found.update(script for script in scripts if script and lies_in(script, folder))
     return found
@@ -116,19 +150,18 @@ def pairs_that_run(home: str, workspace: Workspace) -> list[Pair]:
 
 def in_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Sorts findings, and keeps one of those that several units have in a header that they share."""
-    distinct: dict[object, Diagnostic] = {}
-    for d in found:
-        distinct.setdefault(
-            (d.rule, os.path.normpath(d.span.path), d.span[1:3], d.message, d.span.line or d.subject), d
-        )
-    return sorted(distinct.values(), key=_reading_order)
+    distinct: dict[object, tuple[tuple[int, str, int, int, str, str], Diagnostic]] = {}
+    spellings = cache(lambda path: (os.path.normpath(path), path.lower()))
+    for finding in found:
+        severity, rule, message, (path, line, column, _, _), _, _, _, subject = finding
+        plain, lower = spellings(path)
+        order = SEVERITY_RANKS[severity], lower, line, column, rule, message
+        distinct.setdefault((rule, plain, line, column, message, line or subject), (order, finding))
+    return [finding for _, finding in sorted(distinct.values(), key=itemgetter(0))]
 
 
-def _reading_order(finding: Diagnostic) -> tuple[int, str, int, int, str, str]:
-    span = finding.span
-    return SEVERITY_RANKS[finding.severity], span.path.lower(), span.line, span.column, finding.rule, finding.message
+def _game_around(path: str, workspace: Workspace) -> Game | None:
+    """Many runs ask nothing about the game, and start sooner without its modules."""
+    from cobkit.game.catalog import game_around
 
-
-def _lint_named(settings: Settings, selection: Selection, workspace: Workspace, path: str) -> list[Diagnostic]:
-    found = lint_file(path, settings, workspace, selection)
-    return found if workspace.files.is_file(path) else [graded(d)._replace(rule=CHECK_NOT_RUN) for d in found]
+    return game_around(path, workspace)

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
+from cobkit.base.diagnostics import ERROR, CobkitError
 from cobkit.base.rules import RULE_SETS, found_only_by, ids_meant
-from cobkit.game.catalog import game_around
+from cobkit.fs.paths import lies_in
+from cobkit.lint.driver import scripts_in
+from cobkit.loader import SUFFIXES
 from cobkit.workspace import Workspace
 
 BEYOND_LINT = found_only_by("simulator", "check")
@@ -32,9 +35,34 @@ def why_not_findable(
         if name == "game" or (meant and meant <= _NEEDING_A_GAME):
             of_games.append(name)
     for path in paths if of_games else ():
-        game = game_around(path, workspace)
-        # Units that cannot be read get findings of their own.
-        if game is None or not (game.units or game.unknown or game.tree.damage):
-            lack = "is in no game" if game is None else "is in a game that defines no unit"
-            return f"this run cannot find '{of_games[0]}', which needs a game's units and models; {path} {lack}"
+        if lack := _lack_of_units(path, workspace):
+            return f"this run cannot find '{of_games[0]}', which needs a game's units and models; {lack}"
     return ""
+
+
+def _lack_of_units(path: str, workspace: Workspace) -> str:
+    """Says why no unit is there to judge a path by. It is empty too where the run fails with a finding of its own."""
+    from cobkit.game.catalog import game_around
+
+    game = game_around(path, workspace)
+    if game is None:
+        return f"{path} is in no game"
+    is_folder = workspace.files.is_folder(path)
+    if is_folder and lies_in(game.root or ".", path):
+        return "" if game.units or game.unknown or game.tree.damage else f"{path} is in a game that defines no unit"
+    if is_folder and any(unit.script_path and lies_in(unit.script_path, path) for unit in game.units):
+        return ""
+    if not is_folder and path.lower().endswith(SUFFIXES) and not workspace.files.is_file(path):
+        return ""
+    try:
+        scripts = [pair.binary or pair.source or "" for pair in scripts_in(path, workspace)] if is_folder else [path]
+    except CobkitError:
+        return ""
+    if any(game.units_of(script) for script in scripts):
+        return ""
+    if any(note.severity == ERROR for script in scripts for note in game.unknown_for(script)):
+        return ""
+    if not (game.units or game.unknown):
+        return f"{path} is in a game that defines no unit"
+    known = " that could be read" if game.unknown else ""
+    return f"no unit{known} runs {'a script in ' if is_folder else ''}{path}"

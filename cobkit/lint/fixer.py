@@ -14,7 +14,7 @@ from cobkit.compiler.translation import translate
 from cobkit.fs.paths import is_within, path_key
 from cobkit.lint.checker import Selection
 from cobkit.lint.drafts import Draft, DraftFiles, first_draft
-from cobkit.lint.pairs import lint_file
+from cobkit.lint.driver import lint_file
 from cobkit.project.reach import sources_reached
 from cobkit.workspace import Workspace
 

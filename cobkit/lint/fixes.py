@@ -1,12 +1,18 @@
-"""This module has the place at which a fix is made, and the fixes that several rules share."""
+"""This module has the place at which a fix is made, and the fixes that several rules share.
+
+Most runs make no fix, so the syntax tree is imported only by the functions that need it.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from cobkit.base.diagnostics import Fix, Span, TextEdit
-from cobkit.bos import ast, edits
-from cobkit.bos.printer import print_node
-from cobkit.bos.visitor import path_to
-from cobkit.lint.source_tree import SourceTree
+from cobkit.base.light_typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cobkit.bos import ast
+    from cobkit.lint.source_tree import SourceTree
 
 
 class FixSite:
@@ -16,6 +22,9 @@ class FixSite:
     """
 
     def __init__(self, source: SourceTree, span: Span) -> None:
+        from cobkit.bos import ast, edits
+        from cobkit.bos.visitor import path_to
+
         self.source = source
         self.nodes = path_to(source.root, span)
         """These lead from the root to the innermost node at the start of the finding."""
@@ -30,14 +39,28 @@ class FixSite:
     @property
     def script(self) -> ast.ScriptDef:
         """This is the script that the finding is in or about."""
+        from cobkit.bos import ast, edits
+
         for node in self.nodes:
             if isinstance(node, ast.ScriptDef):
                 return node
         raise edits.cannot_edit(self.statement.span, "this stands outside any script")
 
 
+def make_fix(maker: Callable[[FixSite], Fix | None], source: SourceTree, span: Span) -> Fix | None:
+    """Returns the fix that a function makes at a span, unless the source has a shape there that cannot be edited."""
+    from cobkit.bos.edits import EditError
+
+    try:
+        return maker(FixSite(source, span))
+    except EditError:
+        return None
+
+
 def remove_declared_name(site: FixSite) -> Fix | None:
     """Removes an unused variable, unless code that is left out names it, or `__asm` may count on its number."""
+    from cobkit.bos import ast, edits
+
     name, declaration = site.nodes[-1], site.statement
     if not isinstance(name, ast.Name) or not isinstance(declaration, ast.Declare) or name.macro:
         return None
@@ -53,6 +76,8 @@ def remove_repeat(site: FixSite) -> Fix | None:
 
     Equal code is not enough: it may come from two macros, or from two numbers that round alike.
     """
+    from cobkit.bos import edits
+
     siblings = site.parent.children()
     index = siblings.index(site.statement)
     if index == 0 or _spelling(siblings[index - 1]) != _spelling(site.statement):
@@ -69,4 +94,6 @@ def remove_span(span: Span) -> Fix:
 
 
 def _spelling(node: ast.Node) -> list[str]:
+    from cobkit.bos.printer import print_node
+
     return [print_node(node), *[part.macro for part in node.walk()]]

@@ -1,4 +1,4 @@
-"""This module lints one script, and decides whether its source or its binary is the one to judge."""
+"""This module lints one source, and decides whether its source or its binary is the one to judge."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span
-from cobkit.base.file_kinds import refuse_other_kind
 from cobkit.base.rules import COMPILE_ERROR
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, format_scale
 from cobkit.compiler.differences import RULE as DIFFERENCE
@@ -14,10 +13,10 @@ from cobkit.compiler.differences import warned_differences
 from cobkit.compiler.linker import link
 from cobkit.compiler.object_code import CompiledUnit
 from cobkit.generated.rules import RULES
-from cobkit.lint.checker import Selection, graded, lint_unit
+from cobkit.lint.checker import Selection, errors_of, graded, lint_as_it_is, lint_unit
 from cobkit.lint.suppression import unsuppressed
-from cobkit.loader import from_compiled, load_script
-from cobkit.project.pairing import Pair
+from cobkit.loader import from_compiled
+from cobkit.project.pairing import Pair, compilers_are_known
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import PairMatch, match_in_game, match_pair
 from cobkit.workspace import Workspace
@@ -27,14 +26,9 @@ _COMPILERS_CAN_CAUSE = frozenset(
 )
 
 
-def lint_file(
-    path: str, settings: Settings, workspace: Workspace, selection: Selection, data: bytes | None = None
-) -> list[Diagnostic]:
-    """Judges a file as it is. `data` stands in for it. What keeps it from being read is reported, selected or not."""
+def lint_source(path: str, settings: Settings, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
+    """Judges a source, as its binary runs it if the two match. What keeps it from being read is always reported."""
     try:
-        refuse_other_kind(path)
-        if data is not None or not path.lower().endswith(".bos"):
-            return lint_unit(load_script(path, settings, workspace, data), workspace, selection)
         binary = workspace.binary_of(path)
         match = match_pair(path, binary, settings, workspace)
         if match.unit is None:
@@ -44,49 +38,58 @@ def lint_file(
         # No rule depends on the scale, so a doubt about it stops nothing.
         doubts = [d._replace(severity=WARNING) for d in match.decision.diagnostics] if match.decision else []
         unit = match.unit._replace(diagnostics=(*match.unit.diagnostics, *doubts))
-        return lint_unit(from_compiled(unit), workspace, selection)
+        return lint_unit(from_compiled(unit), workspace, selection, running=match.binary)
     except CobkitError as error:
-        return [graded(diagnostic) for diagnostic in error.diagnostics if diagnostic.severity == ERROR]
+        return errors_of(error)
+
+
+def match_for_lint(settings: Settings, home: str, workspace: Workspace, pair: Pair) -> PairMatch:
+    """Compares the two halves of a pair in the game at `home`."""
+    assert pair.source and pair.binary
+    if not compilers_are_known(home, settings, workspace):
+        # The binary itself shows which of the differences between compilers matter.
+        settings = settings._replace(built_with=())
+    return match_in_game(pair.source, pair.binary, settings, home, workspace)
+
+
+def lint_match(
+    match: PairMatch, pair: Pair, settings: Settings, selection: Selection, workspace: Workspace
+) -> tuple[list[Diagnostic], str | None]:
+    """Judges a binary together with its source. Returns the findings, and the dialect in which the two match."""
+    source, binary = pair
+    assert source and binary
+    unit = match.unit
+    if match.status == MATCH and unit:
+        found = _lint_matched(match, unit, workspace, selection)
+        about_the_pair = _unrecorded_scale(match, source)
+    else:
+        found = lint_as_it_is(binary, settings, workspace, selection, match.existing.data)
+        if unit:
+            script = from_compiled(_with_differences_as_hints(unit))
+            found += _not_yet_built(lint_unit(script, workspace, selection, binary, match.binary), found, unit)
+        about_the_pair = _staleness(match, source, binary, workspace)
+    wanted = [d for d in map(graded, about_the_pair) if d.rule in selection.rules]
+    texts = match.code.source_map.texts() if match.code else None
+    found += unsuppressed(wanted, source, workspace, texts)
+    return found, match.dialect
 
 
 def lint_pair(
     settings: Settings, selection: Selection, home: str, workspace: Workspace, pair: Pair
 ) -> tuple[list[Diagnostic], str | None]:
-    """Judges a binary together with its source. Returns the findings, and the dialect in which the two match."""
-    source, binary = pair
-    assert source and binary
-    if not compilers_are_known(home, settings, workspace):
-        # The binary itself shows which of the differences between compilers matter.
-        settings = settings._replace(built_with=())
-    match = match_in_game(source, binary, settings, home, workspace)
-    if match.status == MATCH and match.unit:
-        found = _lint_matched(match, match.unit, workspace, selection)
-        about_the_pair = _unrecorded_scale(match, source)
-    else:
-        found = lint_file(binary, settings, workspace, selection)
-        if match.unit:
-            in_source = lint_unit(from_compiled(_with_differences_as_hints(match.unit)), workspace, selection, binary)
-            found += _not_yet_built(in_source, found, match.unit)
-        about_the_pair = _staleness(match, source, binary, workspace)
-    found += unsuppressed([d for d in map(graded, about_the_pair) if d.rule in selection.rules], source, workspace)
-    return found, match.settings.dialect if match.status == MATCH else None
-
-
-def compilers_are_known(home: str, settings: Settings, workspace: Workspace) -> bool:
-    """Tells whether the settings or cobkit.toml say which compilers built a game."""
-    config = workspace.config(home)
-    return settings.built_with is not None or (config is not None and config.compilers is not None)
+    """Compares the two halves of a pair, and returns what `lint_match` does."""
+    return lint_match(match_for_lint(settings, home, workspace, pair), pair, settings, selection, workspace)
 
 
 def _lint_matched(match: PairMatch, unit: CompiledUnit, workspace: Workspace, selection: Selection) -> list[Diagnostic]:
     code, binary = unit.code, match.existing.path
     if code.dialect is DEFAULT_DIALECT:
         unit = _with_differences_as_hints(unit)
-    else:
+    elif unit.diagnostics:
         # The rules find an old compiler's faults in the binary, and say what harm they do.
         faults = {d.diagnostic(code) for d in warned_differences(code, unit.scales) if not d.changes_meaning}
         unit = unit._replace(diagnostics=tuple(d for d in unit.diagnostics if d not in faults))
-    found = lint_unit(from_compiled(unit), workspace, selection, binary)
+    found = lint_unit(from_compiled(unit), workspace, selection, binary, match.binary)
     suspects = {d.rule for d in found if d.severity != INFO} & _COMPILERS_CAN_CAUSE
     if not suspects or match.code is None or match.code is code or match.code.errors:
         return found
@@ -96,7 +99,7 @@ def _lint_matched(match: PairMatch, unit: CompiledUnit, workspace: Workspace, se
         return found
     remaining = {
         (d.rule, d.script)
-        for d in lint_unit(rebuilt, workspace, Selection(frozenset(suspects), with_fixes=False), binary)
+        for d in lint_unit(rebuilt, workspace, Selection(frozenset(suspects), with_fixes=False), binary, match.binary)
     }
     cure = f"; {code.dialect.title} caused this, and 'cobkit build --force {code.path}' mends it"
     return [

@@ -4,13 +4,14 @@
 
 from __future__ import annotations
 
+from cobkit.base.light_typing import Final
 from cobkit.ir.call_graph import CallGraph, Procedure
-from cobkit.ir.const_eval import evaluate
-from cobkit.ir.def_use import written
+from cobkit.ir.const_eval import outcome
+from cobkit.ir.def_use import arguments_of, reads, written
 from cobkit.ir.nodes import Expr, Variable
 
-_MOST_VALUES = 32
-_LARGEST_VALUE = 256
+_MOST_VALUES: Final = 32
+_LARGEST_VALUE: Final = 256
 """A counter that passes this does not wrap round."""
 
 
@@ -35,7 +36,7 @@ def value_sources(graph: CallGraph, procedure: Procedure, index: int) -> list[Va
     seen = set(pending)
     while pending:
         owner, at = pending.pop()
-        for expression in owner.statements[at].arguments[:1]:
+        for expression in arguments_of(owner.statements[at])[:1]:
             variable = expression.variable
             if variable is None:
                 found.append(ValueSource(owner, at, expression))
@@ -44,7 +45,7 @@ def value_sources(graph: CallGraph, procedure: Procedure, index: int) -> list[Va
                 stores = [(owner, store) for store in reaching_stores(owner, at, variable)]
             elif at in owner.unconditional:
                 graph.spend(len(graph.procedures))
-                stores = [(other, store) for other in graph.procedures for store in other.stores.get(variable, ())]
+                stores = [(other, store) for other in graph.procedures for store in other.stores_of(variable)]
             else:
                 stores = []
             pending += [store for store in stores if store not in seen]
@@ -54,7 +55,7 @@ def value_sources(graph: CallGraph, procedure: Procedure, index: int) -> list[Va
 
 def reaching_stores(procedure: Procedure, index: int, variable: Variable) -> list[int]:
     """Returns the stores in a script whose value a variable can still have at a statement."""
-    stores = procedure.stores.get(variable, [])
+    stores = procedure.stores_of(variable)
     stops = set(stores)
     procedure.spend(len(stores))
     return [store for store in stores if index in procedure.reach([store + 1], stops)]
@@ -87,22 +88,27 @@ def _values_left(procedure: Procedure, static: Variable, first: int) -> set[int 
     seen = set(pending)
     while pending:
         index, value = pending.pop()
-        if not 0 <= index < procedure.end:
-            left.add(value)
-            continue
-        statement, exits = procedure.statements[index], procedure.after(index)
-        procedure.spend(len(statement.words))
-        if not exits or statement.opcode.waits or statement.flow == "call":
-            left.add(value)
-        if static in statement.references and (written(statement) == static or len(exits) > 1):
-            result = evaluate(statement, {static: value}).get(statement.arguments[0]) if statement.arguments else None
-            if len(exits) > 1:
-                exits = exits if result is None else (procedure.taken(index, result),)
-            elif result is None or abs(result) > _LARGEST_VALUE:
-                return {None}
-            else:
+        # A statement that no jump leads to can be reached in only one way, so only the others need to be noted.
+        while 0 <= index < procedure.end:
+            statement, exits = procedure.statements[index], procedure.fork(index)
+            procedure.spend(statement.end - statement.position)
+            if statement.opcode.waits or statement.flow == "call" or (exits is not None and not exits):
+                left.add(value)
+            if statement.op.variable_kind and written(statement) == static:
+                result = outcome(statement, {static: value})
+                if result is None or abs(result) > _LARGEST_VALUE:
+                    return {None}
                 value = result
-        states = {(successor, value) for successor in exits} - seen
-        seen |= states
-        pending += states
+            elif exits is not None and len(exits) > 1 and static in reads(statement):
+                result = outcome(statement, {static: value})
+                exits = exits if result is None else (procedure.taken(index, result),)
+            index += 1
+            if exits is not None or (index < procedure.end and procedure.statements[index].is_labelled):
+                for successor in (index,) if exits is None else exits:
+                    if (successor, value) not in seen:
+                        seen.add((successor, value))
+                        pending.append((successor, value))
+                break
+        else:
+            left.add(value)
     return left

@@ -1,46 +1,59 @@
 """This module ties each check to the rules of `spec/rules.yaml` that it reports."""
 
+# native: lint
+
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
 from cobkit.base.diagnostics import Fix, Span
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.light_typing import TYPE_CHECKING, Final
 from cobkit.base.source_map import Place
-from cobkit.game.catalog import Game, UnitDefinition
 from cobkit.generated.rules import RULES
 from cobkit.ir.call_graph import Procedure
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import FixSite
 
-NAME = "\0"
+if TYPE_CHECKING:
+    from cobkit.game.catalog import Game, UnitDefinition
+
+NAME: Final = "\0"
 """In the message of a finding at a declaration, this stands for the declared name."""
 
 
-class Declared(NamedTuple):
+class Declared:
     """This is the declaration of a piece, a static, a script, or a local of `script`."""
 
-    kind: str
-    number: int
-    script: int = 0
+    def __init__(self, kind: str, number: int, script: int = 0) -> None:
+        self.kind = kind
+        self.number = number
+        self.script = script
 
 
-class Finding(NamedTuple):
+class Finding:
     """A finding is what a check reports, before it is placed in a text."""
 
-    place: int | Declared | Place | Span
-    """This is a position in the code, a declaration, or a place in a file."""
-    message: str
-    severity: str = ""
-    """This lowers the rule's severity, for a case that is less certain or does less harm."""
-    fix: Callable[[FixSite], Fix | None] | None = None
-    """This makes the edits. It is called only for a BOS source, and only when a fix is wanted."""
-    rule: str = ""
-    """Only a check that reports several rules needs to set this."""
+    def __init__(
+        self,
+        place: int | Declared | Place | Span,
+        message: str,
+        severity: str = "",
+        fix: Callable[[FixSite], Fix | None] | None = None,
+        rule: str = "",
+    ) -> None:
+        self.place = place
+        """This is a position in the code, a declaration, or a place in a file."""
+        self.message = message
+        self.severity = severity
+        """This lowers the rule's severity, for a case that is less certain or does less harm."""
+        self.fix = fix
+        """This makes the edits. It is called only for a BOS source, and only when a fix is wanted."""
+        self.rule = rule
+        """Only a check that reports several rules needs to set this."""
 
 
 Check = Callable[[LintContext], Iterator[Finding]]
-DefinitionCheck = Callable[[Game, UnitDefinition], Iterator[Finding]]
+DefinitionCheck = Callable[["Game", "UnitDefinition"], Iterator[Finding]]
 
 CHECKS: dict[Check, tuple[str, ...]] = {}
 """These run on each script file. Each has the ids of the rules that it reports."""

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
-from cobkit.bos import ast
-from cobkit.bos.lexer import TOKEN
-from cobkit.bos.tree_builder import TreeBuilder
-from cobkit.compiler.object_code import CompiledUnit
+from cobkit.base.light_typing import TYPE_CHECKING
+from cobkit.bos.clauses import AssignClause, CallClause, is_name
+
+if TYPE_CHECKING:
+    from cobkit.bos import ast
+    from cobkit.bos.tree_builder import TreeBuilder
+    from cobkit.compiler.object_code import CompiledUnit
 
 
 class SourceTree:
@@ -26,11 +29,27 @@ class SourceTree:
         """Returns the statement behind a position in the code, without its body."""
         return self._builder.statement(self.unit.source_map.clause_at(position))
 
-    def line_has_number(self, position: int) -> bool:
-        """Tells, without tracing any macro, whether a number is written on the line behind a position."""
-        program = self.unit.code.program
-        line = program.line_of(self.unit.source_map.clause_at(position))
-        return any(token[0].isdigit() for token in TOKEN.findall(program.locator.span(program.text.places[line]).text))
+    def is_call_at(self, position: int) -> bool:
+        """Tells whether the statement behind a position is written as one with operands, such as `return 0`."""
+        return isinstance(self.unit.code.program.clauses[self.unit.source_map.clause_at(position)], CallClause)
+
+    def word_stored_at(self, position: int) -> str:
+        """Returns the name or the number that the statement behind a position assigns, if that is all of its value."""
+        clause = self.unit.code.program.clauses[self.unit.source_map.clause_at(position)]
+        return clause.value if isinstance(clause, AssignClause) and isinstance(clause.value, str) else ""
+
+    def bare_operand_at(self, position: int) -> str:
+        """Returns the only operand of the statement behind a position, if it is a number that no macro gives."""
+        program, index = self.unit.code.program, self.unit.source_map.clause_at(position)
+        clause = program.clauses[index]
+        number = clause.call.slots[0] if isinstance(clause, CallClause) else None
+        if not isinstance(number, str) or is_name(number):
+            return ""
+        # Most numbers come from macros, and the text of the line shows that without tracing any.
+        if number.strip("-[]<>") not in program.locator.span(program.text.places[program.line_of(index)]).text:
+            return ""
+        digits = [token for token in program.tokens_of(index) if token and token in number]
+        return "" if any(token.expansion for token in digits) else number
 
     @cached_property
     def mentions(self) -> Counter[str]:
@@ -45,5 +64,7 @@ class SourceTree:
 
     @cached_property
     def _builder(self) -> TreeBuilder:
+        from cobkit.bos.tree_builder import TreeBuilder
+
         code = self.unit.code
         return TreeBuilder(code.program, code.dialect, code.engine.name)

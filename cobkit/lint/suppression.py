@@ -16,25 +16,32 @@ from cobkit.workspace import Workspace
 if TYPE_CHECKING:
     from cobkit.config import Config
 
-_COMMENT = re.compile(rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?[\w-]*([^\w/;]*)([\w.-]+(?:\s*,\s*[\w.-]+)*)?")
+_COMMENT = rf"(?://|/\*|;|--)\s*{SILENCER}(-file)?[\w-]*([^\w/;]*)([\w.-]+(?:\s*,\s*[\w.-]+)*)?"
 _WHOLE_FILE = 0
 _OFF = "off"
 
 
 def unsuppressed(
-    found: Iterable[Diagnostic], unit: str, workspace: Workspace, texts: Mapping[str, str] | None = None
+    found: Iterable[Diagnostic],
+    unit: str,
+    workspace: Workspace,
+    texts: Mapping[str, str] | None = None,
+    levels: dict[str, str] | None = None,
 ) -> list[Diagnostic]:
     """Returns the diagnostics that nothing silences, with the severities that cobkit.toml gives them.
 
     A comment counts on the line itself, alone on the line above, or where a macro or an include leads to it.
     `unit` is the main file, whose comments for the whole file also hold for its headers. `texts` has files that are
-    read already.
+    read already, and `levels` the result of `levels_in` for the unit's folder.
     """
-    levels = rule_levels(unit, workspace)
-    found = [
-        d._replace(severity=levels[d.rule]) if d.rule in levels else d for d in found if levels.get(d.rule) != _OFF
-    ]
-    paths = {span.path for d in found for span in (d.span, *[note.span for note in d.notes])}
+    if levels is None:
+        levels = levels_in(unit if workspace.files.is_folder(unit) else os.path.dirname(unit), workspace)
+    if levels:
+        found = [d._replace(severity=levels[d.rule]) if d.rule in levels else d for d in found]
+    found = [d for d in found if d.severity != _OFF]
+    if not found:
+        return found
+    paths = {d.span.path for d in found} | {note.span.path for d in found for note in d.notes}
     texts = texts or {}
     comments = {path: _comments(texts[path] if path in texts else _read(path, workspace)) for path in {unit, *paths}}
 
@@ -46,9 +53,9 @@ def unsuppressed(
     return [d for d in found if not is_silenced(d)] if any(comments.values()) else found
 
 
-def rule_levels(path: str, workspace: Workspace) -> dict[str, str]:
-    """Returns the severity, or `off`, of each rule that the cobkit.toml of a file or folder sets."""
-    config = workspace.config(path if workspace.files.is_folder(path) else os.path.dirname(path))
+def levels_in(folder: str, workspace: Workspace) -> dict[str, str]:
+    """Returns the severity, or `off`, of each rule that the cobkit.toml of a folder sets."""
+    config = workspace.config(folder)
     return _levels(config) if config and config.rules else {}
 
 
@@ -77,7 +84,7 @@ def _comments(text: str) -> dict[int, frozenset[str]]:
     if SILENCER not in text:
         return silenced
     for number, line in enumerate(unify_line_ends(text).split("\n"), 1):
-        if match := _COMMENT.search(line):
+        if SILENCER in line and (match := re.search(_COMMENT, line)):
             stands_alone = not line[: match.start()].strip()
             place = _WHOLE_FILE if match[1] else number + 1 if stands_alone else number
             silenced[place] = silenced.get(place, frozenset()) | _rules_in(match[2], match[3] or "") - NEVER_ACCEPTED

@@ -27,6 +27,11 @@ def included_names(path: str, workspace: Workspace, suffix: str = "") -> list[st
     return [name for name in names if name.lower().endswith(suffix)]
 
 
+def included_sources(path: str, workspace: Workspace) -> list[str]:
+    """Returns the names of the .bos files that a file includes."""
+    return included_names(path, workspace, ".bos")
+
+
 def file_name(include: str) -> str:
     """Returns the last part of an included name, in lower case."""
     return include.replace("\\", "/").rpartition("/")[2].lower()

@@ -11,7 +11,7 @@ from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.fs.paths import is_within, lies_in, path_key, same_path, stem_of, with_suffix
 from cobkit.fs.roots import SCRIPTS_FOLDER
-from cobkit.project.includes import file_name, included_names, resolve
+from cobkit.project.includes import file_name, included_sources, resolve
 from cobkit.workspace import CONFIG_NAME, SOURCE_FOLDERS, Workspace
 
 
@@ -142,7 +142,7 @@ class Pairing:
         workspace = self._workspace
         found: dict[str, str] = {}
         for includer in self._files((".bos", ".h")):
-            for name in included_names(includer, workspace, ".bos"):
+            for name in workspace.traced(included_sources, includer):
                 folders = workspace.settings_for(includer, Settings()).include_dirs
                 path = resolve(name, includer, includer, folders, workspace)
                 for header in [path] if path else self._by_name.get(file_name(name), []):
@@ -192,6 +192,12 @@ class Pairing:
         if above := self._workspace.above_sources(folder):
             return above[0]
         return scripts if scripts and stem_of(os.path.abspath(folder)) in SOURCE_FOLDERS else folder
+
+
+def compilers_are_known(home: str, settings: Settings, workspace: Workspace) -> bool:
+    """Tells whether the settings or cobkit.toml say which compilers built a game."""
+    config = workspace.config(home)
+    return settings.built_with is not None or (config is not None and config.compilers is not None)
 
 
 def distance(one: str, other: str) -> int:

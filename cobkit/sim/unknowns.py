@@ -11,8 +11,8 @@ from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.generated.callins import CALLINS
 from cobkit.ir.call_graph import CallGraph, Procedure, callees_of
-from cobkit.ir.cfg import BudgetExceeded
 from cobkit.ir.def_use import reads, written
+from cobkit.ir.flow_graph import BudgetExceeded
 from cobkit.ir.lift import lift
 from cobkit.ir.nodes import Statement, Variable
 from cobkit.loader import LoadedScript
@@ -126,4 +126,4 @@ def _key(procedure: Procedure, variable: Variable) -> tuple[Procedure | None, Va
 def _always_refuses(aim: Procedure, executed: set[int]) -> bool:
     """An Aim that aims nothing returns 0 on purpose, and one with code that never ran may have a way to return 1."""
     has_all_run = all(aim.statements[index].position in executed for index in aim.reached if 0 <= index < aim.end)
-    return has_all_run and any(aim.statements[n].has_variables for n in aim.where(opcodes.TURN, opcodes.TURN_NOW))
+    return has_all_run and any(aim.statements[n].has_variables for n in aim.where_any([opcodes.TURN, opcodes.TURN_NOW]))

@@ -66,9 +66,24 @@ def test_listings(load):
     assert list(fields.values()) == ["lib/a.lua", "lib/sub/b.lua", "lib/sub/"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_lua_as_people_save_it(load, encoding):
-    assert load("-- caf\xe9\r\nreturn {a = {b = 1}}".encode(encoding)) == ({"a": {"b": 1}}, "")
+def test_lua_in_a_code_page(load):
+    assert load("-- caf\xe9\r\nreturn {a = {b = 1}}".encode("cp1252")) == ({"a": {"b": 1}}, "")
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-8-sig", "(BOM)"), ("utf-16", "UTF-16")])
+@pytest.mark.parametrize("place", ["code", "lib__b", "gamedata__unitdefs_post"])
+def test_lua_that_the_engine_cannot_load_is_read_and_reported(load, encoding, cause, place):
+    files = {
+        "code": "return {a = VFS.Include('lib/b.lua')}",
+        "lib__b": "return {b = 1}",
+        "gamedata__unitdefs_post": "--",
+    }
+    units, reasons = load(**files | {place: files[place].encode(encoding)})
+    assert (units, reasons.count("the engine cannot load"), cause in reasons) == ({"a": {"b": 1}}, 1, True)
+
+
+def test_a_file_that_lua_only_reads_may_have_a_byte_order_mark(load):
+    assert load("return {a = {b = VFS.LoadFile('b.lua')}}", b="text".encode("utf-8-sig")) == ({"a": {"b": "text"}}, "")
 
 
 def test_no_global_leads_to_files_processes_or_python(load):

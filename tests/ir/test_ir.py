@@ -7,9 +7,10 @@ from strategies import streams
 
 import cobkit
 from cobkit.ir.call_graph import CallGraph, callees_of, callers_of
-from cobkit.ir.cfg import ELSEWHERE, Budget, FlowGraph, basic_blocks, stack_depths, successors
+from cobkit.ir.cfg import ELSEWHERE, basic_blocks, stack_depths, successors
 from cobkit.ir.const_eval import evaluate
-from cobkit.ir.def_use import definitions, reads, unset_reads, written
+from cobkit.ir.def_use import arguments_of, reads, written
+from cobkit.ir.flow_graph import Budget, FlowGraph
 from cobkit.ir.kinds import STATIC, parameters_of, variable_kinds
 from cobkit.ir.lift import lift
 from cobkit.ir.signal_masks import SignalMasks
@@ -51,7 +52,7 @@ def test_a_statement_is_a_tree_with_its_constants_worked_out():
     assert [argument.value for argument in product.arguments] == [5, None]
     assert (product.value, quotient.value) == (None, None)
     assert (reads(statement), written(statement)) == ({("static", 1)}, ("static", 0))
-    assert evaluate(statement, {("static", 1): 4})[product] == 20
+    assert evaluate(statement, {("static", 1): 4})[arguments_of(statement)[0].arguments[0]] == 20
 
 
 def test_a_very_deep_constant_has_a_value():
@@ -69,14 +70,15 @@ def test_the_flow_graph_decides_constant_tests():
     function = lifted("F() { while (TRUE) { if (a) { sleep 1; } } hide base; }").functions[0]
     graph = FlowGraph(function, Budget())
     assert (successors(function, 0), graph.after(0), graph.after(1)) == ((1, 4), (1,), (2, 3))
-    assert (graph.reached, graph.loops, graph.tests, graph.can_end) == ({0, 1, 2, 3}, [range(4)], [0, 1], False)
+    assert (list(graph.reached), graph.tests, graph.can_end) == ([0, 1, 2, 3], [0, 1], False)
+    assert [(loop.start, loop.stop) for loop in graph.loops] == [(0, 4)]
     assert (graph.taken(1, 0), graph.taken(1, 7)) == (3, 2)
 
 
 def test_a_read_may_come_before_any_store():
     graph = FlowGraph(lifted("F() { var x; if (a) { x = 1; } sleep x; x = 2; sleep x; }").functions[0], Budget())
-    assert definitions(graph) == {("local", 0): [2, 4]}
-    assert unset_reads(graph, ("local", 0)) == [3]
+    assert graph.stores == {("local", 0): [2, 4]}
+    assert graph.unset_reads(("local", 0)) == [3]
 
 
 def test_calls_and_masks_pass_between_scripts():

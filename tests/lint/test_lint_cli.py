@@ -303,6 +303,40 @@ def test_a_rule_that_cannot_run_is_no_success(cli, write, arguments, words):
     assert (result.status, words in result.err) == (2, True)
 
 
+@pytest.fixture
+def game_with_spares(write):
+    write("modinfo.lua", "return {}")
+    write("units/tank.lua", "return { tank = {} }")
+    for name in ("tank", "spare", "old/spare2"):
+        write(f"scripts/{name}.bos", "Create() { sleep 1; }")
+        write(f"scripts/{name}.cob", build("Create() { sleep 1; }").data)
+
+
+@pytest.mark.usefixtures("game_with_spares")
+@pytest.mark.parametrize("rules", ["missing-piece", "game", "div-zero,no-killed"])
+@pytest.mark.parametrize("path", ["scripts/spare.bos", "scripts/spare.cob", "scripts/old"])
+def test_a_game_rule_needs_a_unit_that_runs_the_script(cli, path, rules):
+    result = cli("lint", "scripts/tank.bos", path, "--select", rules)
+    assert (result.status, "no unit runs" in result.err, path in result.err) == (2, True, True)
+
+
+@pytest.mark.usefixtures("game_with_spares")
+def test_spare_scripts_do_not_stop_other_runs(cli):
+    assert [cli("lint", path, "--select", "no-killed").status for path in (".", "scripts", "scripts/tank.bos")] == [
+        0
+    ] * 3
+    assert cli("lint", "scripts/spare.bos").status == 0
+    assert cli("lint", "scripts/gone.bos", "--select", "no-killed").status == 1
+
+
+@pytest.mark.usefixtures("game_with_spares")
+def test_a_definition_that_the_engine_cannot_load_fails_its_own_unit(cli, write):
+    write("units/spare.lua", "return { spare = {} }".encode("utf-8-sig"))
+    for path in (".", "scripts/spare.bos"):
+        assert findings(cli, path, "--select", "error") == [("spare.lua", 1, "unknown-definition")]
+    assert cli("lint", "scripts/tank.bos").status == 0
+
+
 @pytest.mark.parametrize(
     ("name", "status", "words"),
     [("gone.bos", 1, "no such file"), ("bad.bos", 1, "does not compile"), ("a.h", 0, "only a .bos source has fixes")],

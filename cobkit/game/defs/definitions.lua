@@ -27,7 +27,7 @@ end
 
 function box.include(name, environment)
   if is_preparing and LOADERS[lower(name)] then return {} end
-  local text = ask("read", name)
+  local text = ask("code", name)
   if not text then return engine_file(name) or error("it includes " .. name .. ", which is missing", 0) end
   if watched and sub(lower(name), 1, #folder) == folder then
     return noted(lower(name), pcall(run, name, text, environment))

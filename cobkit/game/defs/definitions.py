@@ -15,8 +15,11 @@ FEATURES = "FeatureDefs"
 WEAPONS = "WeaponDefs"
 
 if TYPE_CHECKING:
-    Loss = Literal["lua", "rewrite", "unit", "weapon", "feature", "nothing known"]
-    """A failure costs all that is written in Lua, a script that may rewrite every unit, a file's entries, or less."""
+    Loss = Literal["lua", "rewrite", "unit", "weapon", "feature", "nothing known", "encoding"]
+    """A failure costs all that is written in Lua, a script that may rewrite every unit, a file's entries, or less.
+
+    A file in a wrong encoding is lost only to the engine, and its reason is the name of that encoding.
+    """
 
 
 class LoadFailure(NamedTuple):

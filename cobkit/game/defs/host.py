@@ -15,6 +15,7 @@ from math import inf
 
 TYPE_CHECKING = False  # Importing typing would take a third of this process's start.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import IO, Any
 
 _TABLE_DEPTH = 8
@@ -48,6 +49,16 @@ class _Watchdog:
         os._exit(1)
 
 
+class _Converted(dict):  # type: ignore[type-arg]
+    """This remembers what a function gave for each value."""
+
+    def __init__(self, convert: Callable[[Any], Any]) -> None:
+        self._convert = convert
+
+    def __missing__(self, value: Any) -> Any:
+        return self.setdefault(value, self._convert(value))
+
+
 class _State:
     """A state is one Lua with its own memory, which shares nothing with the others."""
 
@@ -68,7 +79,10 @@ class _State:
         self._collect = self._lua.eval("collectgarbage")
         sandbox, engine_api, *others = programs
         self._step, self._base_of = self._lua.execute(sandbox, self._ask, engine_api, instructions, *others)
-        self._keys: dict[bytes, str] = {}
+        # The definitions of a game repeat a few thousand words, so each is converted once in a step.
+        self._encoded = _Converted(self._foreign)
+        self._texts = _Converted(lambda text: text.decode("utf-8", "surrogateescape"))
+        self._keys = _Converted(self._plain_key)
 
     def run(self, step: tuple[Any, ...]) -> list[Any]:
         """Returns whether a step ran to its end, and then its results or the reason."""
@@ -80,6 +94,9 @@ class _State:
         except MemoryError:
             self._collect()
             return [False, f"it needs more than the limit of {self._memory >> 20} MB"]
+        finally:
+            for converted in (self._encoded, self._texts, self._keys):
+                converted.clear()
 
     def _ask(self, *question: Any) -> Any:
         send(sys.stdout.buffer, "ask", *self._all_plain(question))
@@ -94,7 +111,9 @@ class _State:
         if isinstance(value, str):
             return value.encode("utf-8", "surrogateescape")
         if isinstance(value, dict):
-            return self._lua.table_from({self._foreign(key): self._foreign(item) for key, item in value.items()})
+            encoded, foreign = self._encoded, self._foreign
+            pairs = value.items()
+            return self._lua.table_from({encoded[k]: encoded[v] if type(v) is str else foreign(v) for k, v in pairs})
         if isinstance(value, (list, tuple)):
             return self._lua.table_from([self._foreign(item) for item in value])
         return value
@@ -107,19 +126,28 @@ class _State:
         if type(value) is not self._table_type:
             return value if isinstance(value, (int, float)) else None
         plain: dict[Any, Any] = {}
+        keys, texts = self._keys, self._texts
         for _ in range(_TABLE_DEPTH * 2 if depth < _TABLE_DEPTH else 0):
             for key, item in value.items():
-                self._room -= _ENTRY_BYTES
+                kind = type(item)
+                self._room -= _ENTRY_BYTES + len(item) if kind is bytes else _ENTRY_BYTES
                 if self._room < 0:
                     raise MemoryError
-                if type(key) is bytes:
-                    key = self._keys.get(key) or self._keys.setdefault(key, self._plain(key, 0).lower())
-                if type(key) in (str, int) and key not in plain and key != "__index":
-                    plain[key] = item if type(item) in _NUMBERS else self._plain(item, depth + 1)
+                name = keys[key] if type(key) is bytes else key if type(key) is int else None
+                if name is None or name in plain:
+                    continue
+                if kind is bytes:
+                    plain[name] = texts[item]
+                else:
+                    plain[name] = item if kind in _NUMBERS else self._plain(item, depth + 1)
             value = self._base_of(value)
             if value is None:
                 break
         return plain
+
+    def _plain_key(self, key: bytes) -> str | None:
+        name: str = self._plain(key, 0).lower()
+        return None if name == "__index" else name
 
 
 def _refuse(*_: object) -> None:

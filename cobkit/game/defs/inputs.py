@@ -28,6 +28,8 @@ class Inputs:
         self.listings: dict[tuple[str, ...], list[str]] = {}
         self.presence: dict[str, bool] = {}
         self.contents: dict[str, _Content] = {}
+        self.unloadable: dict[str, str] = {}
+        """These files of Lua are saved in an encoding, named here, that the engine cannot load."""
         self.is_repeatable = True
         """It is false once something failed that might work another time."""
 

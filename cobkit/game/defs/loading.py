@@ -13,7 +13,7 @@ from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS, GameDefinitio
 from cobkit.game.defs.fbi import read_fbi
 from cobkit.game.defs.fields import Table, table
 from cobkit.game.defs.inputs import Inputs
-from cobkit.game.defs.lua import NO_TABLE, LuaStep, lua_text, run_steps
+from cobkit.game.defs.lua import NO_TABLE, LuaStep, read_code, run_steps
 from cobkit.game.defs.sandbox import LuaError
 from cobkit.game.defs.tdf import read_tdf
 
@@ -29,6 +29,7 @@ _KINDS: dict[str, tuple[str, str, Loss]] = {
 _LUA_PLACE = re.compile(r"([^:\n]+):(\d{1,9}): (.*)", re.DOTALL)
 _LONGEST_REASON = 300
 _NOWHERE = (0, 0, 0, "")
+_FIRST_LINE = (1, 0, 0, "")
 
 
 def load_definitions(inputs: Inputs, layout: GameLayout) -> GameDefinitions:
@@ -84,13 +85,14 @@ class _Load:
             for kind, entries in self._tables.items()
         }
         sources = {name for folder, suffix, _ in _KINDS.values() for name in self._inputs.below(folder, suffix, ".lua")}
+        unloadable = [LoadFailure(name, _FIRST_LINE, how, "encoding") for name, how in self._inputs.unloadable.items()]
         return GameDefinitions(
             {kind: {name: marshal.dumps(one) for name, one in entries.items()} for kind, entries in tables.items()},
             self._origins,
             index_users(tables[UNITS], self._layout),
             self._listed_weapons,
             [name for name in self._inputs.contents if name not in sources],
-            list(dict.fromkeys(self._failures)),
+            [*dict.fromkeys(self._failures), *unloadable],
         )
 
     def _files_of(self, kind: str, is_lua: bool) -> list[str]:
@@ -135,9 +137,9 @@ class _Load:
 
     def _plan_file(self, action: str, name: str, kind: str, loss: Loss | None) -> None:
         try:
-            data = self._inputs.read(name)
-            if data is not None:
-                self._plan.append(((action, name, lua_text(data, name)), kind, loss))
+            code = read_code(self._inputs, name)
+            if code is not None:
+                self._plan.append(((action, name, code), kind, loss))
         except CobkitError as error:
             self._note(name, error, loss or "nothing known")
 

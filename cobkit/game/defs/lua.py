@@ -44,6 +44,21 @@ class LuaResult(NamedTuple):
     """This is the result, or else the reason for the failure."""
 
 
+def unloadable_encoding(data: bytes) -> str:
+    """Names the encoding of a Lua file if the engine cannot load it, and is empty otherwise."""
+    if data.startswith(BOM_UTF8):
+        return "UTF-8 with a byte order mark (BOM)"
+    return "UTF-16" if b"\0" in data[:4] else ""
+
+
+def read_code(inputs: Inputs, name: str) -> bytes | None:
+    """Returns a file that the engine runs as Lua, and notes it in the inputs if the engine cannot load it."""
+    data = inputs.read(name)
+    if data is not None and (encoding := unloadable_encoding(data)):
+        inputs.unloadable[name.replace("\\", "/").lower()] = encoding
+    return None if data is None else lua_text(data, name)
+
+
 def lua_text(data: bytes, path: str) -> bytes:
     """Returns a file as Lua can read it. Lua reads bytes, and knows no byte order mark."""
     return encode_text(decode_text(data, path)) if b"\0" in data[:4] else data.removeprefix(BOM_UTF8)
@@ -93,6 +108,8 @@ def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name
 
         return convert(name, *more)
     try:
+        if question == "code":
+            return read_code(inputs, name)
         data = encode_text(name) if question == "tdf text" else inputs.read(name)
         reader = lua_text if question == "read" else read_fbi if question == "fbi" else read_tdf
         return None if data is None else reader(data, name)

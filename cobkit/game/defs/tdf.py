@@ -1,27 +1,28 @@
 """This module parses TDF, the text of .fbi and .tdf files: `[SECTION] { key=value; }`."""
 
+# native: game
+
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span
+from cobkit.base.light_typing import Final
 from cobkit.base.text import decode_text, plain_spaces, unify_line_ends
 from cobkit.game.defs.fields import Table
 
-SECTION_DEPTH = 32
+SECTION_DEPTH: Final = 32
 
 # Each match starts where the last one ended, and nothing is scanned twice but a key with no `=`.
-_TOKEN = re.compile(
-    r"""[\s;]*(?:
+_TOKEN: Final = r"""(?xs)[\s;]*(?:
         (?!/[/*])([^\s=;{}\[][^\n=;{}\[]*)=[ \t]*(?:"([^\n"]*)"[ \t]*;|([^\n;]*)(;?))
       | \[([^\]\n]*)\]?
       | //[^\n]* | /\*.*?(?:\*/|\Z)
       | ([{}])
       | ([^\n;{}\[]+)
       | \Z
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
+    )"""
 
 
 def read_tdf(data: bytes, path: str) -> Table:
@@ -40,8 +41,8 @@ def parse_tdf(text: str, path: str) -> Table:
     outer: list[Table] = []
     section = None
     is_open = False
-    for token in _TOKEN.finditer(text):
-        key, quoted, value, end, name, brace, stray = token.groups()
+    tokens: list[tuple[str, str, str, str, str, str, str]] = re.findall(_TOKEN, text)
+    for number, (key, quoted, value, end, name, brace, stray) in enumerate(tokens):
         if key:
             if not end and not quoted:
                 value = value.partition("//")[0]
@@ -51,9 +52,9 @@ def parse_tdf(text: str, path: str) -> Table:
             section = name.strip().lower()
         elif brace == "{":
             if section is None:
-                raise _mistake(token, path, "this '{' has no [SECTION] before it")
+                raise _mistake(text, number, path, "this '{' has no [SECTION] before it")
             if len(outer) == SECTION_DEPTH:
-                raise _mistake(token, path, f"sections nest deeper than the limit of {SECTION_DEPTH}")
+                raise _mistake(text, number, path, f"sections nest deeper than the limit of {SECTION_DEPTH}")
             outer.append(table)
             table = outer[-1][section] = {}
             section = None
@@ -61,14 +62,15 @@ def parse_tdf(text: str, path: str) -> Table:
             table = outer.pop()
         # TA lets a value, such as a yard map, run on over lines. Its first line is enough here.
         elif stray and outer and not is_open and stray.isascii() and any(map(str.isalnum, stray)):
-            raise _mistake(token, path, "expected key=value;")
+            raise _mistake(text, number, path, "expected key=value;")
     if outer:
         raise CobkitError(Diagnostic(ERROR, "", "a section has no closing '}'", Span(path, text.count("\n") + 1)))
     return table
 
 
-def _mistake(token: re.Match[str], path: str, message: str) -> CobkitError:
-    text, (start, end) = token.string, token.span(token.lastindex or 0)
+def _mistake(text: str, number: int, path: str, message: str) -> CobkitError:
+    token = next(islice(re.finditer(_TOKEN, text), number, None))
+    start, end = token.span(token.lastindex or 0)
     first = text.rfind("\n", 0, start) + 1
     span = Span(path, text.count("\n", 0, first) + 1, start - first + 1, end - start, text[first:].partition("\n")[0])
     return CobkitError(Diagnostic(ERROR, "", message, span))

@@ -44,6 +44,16 @@ class UnitDefinition(NamedTuple):
         return flag(self.fields, "isfeature")
 
     @property
+    def is_air_base(self) -> bool:
+        """Tells whether aircraft can land on the unit."""
+        return flag(self.fields, "isairbase")
+
+    @property
+    def own_weapon_names(self) -> list[str]:
+        """Returns the names of the weapons that are defined within the unit."""
+        return list(map(str, table(self.fields, "weapondefs")))
+
+    @property
     def effect_count(self) -> int:
         """Returns how many effects of its own the unit has for `emit-sfx`."""
         effects = table(table(self.fields, "sfxtypes"), "explosiongenerators")

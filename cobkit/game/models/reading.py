@@ -1,5 +1,7 @@
 """This module has what the readers of all model formats share: limits, checked reads and meshes."""
 
+# native: game
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
@@ -7,12 +9,12 @@ from math import isfinite
 from struct import Struct, calcsize, iter_unpack
 
 from cobkit.base import limits
-from cobkit.base.geometry import ORIGIN, Point, subtract
-from cobkit.base.light_typing import Any
-from cobkit.game.models.pieces import ModelError, ModelPiece, Triangle
+from cobkit.base.geometry import NO_ROTATION, ORIGIN, Point, subtract
+from cobkit.base.light_typing import Any, Final
+from cobkit.game.models.pieces import FORWARD, ModelError, ModelPiece, Triangle
 
-MODEL_PIECES = 16_384
-MODEL_ITEMS = 1_000_000
+MODEL_PIECES: Final = 16_384
+MODEL_ITEMS: Final = 1_000_000
 """This limits vertices, polygons and indices together. Shared ones count each time."""
 
 EMIT_VERTICES = 2
@@ -78,13 +80,17 @@ def point(coordinates: Sequence[float]) -> Point:
     return (x, y, z) if isfinite(x + y + z) else ORIGIN
 
 
-def with_emitter(piece: ModelPiece, first: Sequence[Point], vertex_count: int) -> ModelPiece:
-    """Returns the piece with the place and direction of its shots, which the engine takes from its first vertices."""
+def emitter_of(first: Sequence[Point]) -> tuple[Point, Point]:
+    """Returns the place and the direction of a piece's shots, which the engine takes from its first vertices."""
     if len(first) > 1:
-        piece = piece._replace(emit_position=first[0], emit_direction=subtract(first[1], first[0]))
-    elif first:
-        piece = piece._replace(emit_direction=first[0])
-    return piece._replace(vertex_count=vertex_count)
+        return first[0], subtract(first[1], first[0])
+    return ORIGIN, first[0] if first else FORWARD
+
+
+def bare_piece(name: str, parent: int, offset: Point, first: Sequence[Point], vertex_count: int) -> ModelPiece:
+    """Returns a piece without its mesh, given its first vertices."""
+    position, direction = emitter_of(first)
+    return ModelPiece(name, parent, offset, (), (), NO_ROTATION, 1.0, vertex_count, position, direction)
 
 
 def fans(polygons: Iterable[Sequence[int]], vertex_count: int) -> tuple[Triangle, ...]:

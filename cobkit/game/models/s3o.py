@@ -1,11 +1,13 @@
 """This module reads the .s3o models of Spring."""
 
+# native: game
+
 from __future__ import annotations
 
 from struct import Struct
 
 from cobkit.game.models.pieces import ModelError, ModelPiece
-from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, fans, point, with_emitter
+from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, bare_piece, fans, point
 
 _MAGIC = b"Spring unit\0"
 _ROOT_AT = 36
@@ -28,7 +30,7 @@ def read_s3o(data: bytes, geometry: bool) -> list[ModelPiece]:
         wanted = vertex_count if geometry else min(vertex_count, EMIT_VERTICES)
         rows = records.rows("<3f12x2f", vertices_at, wanted, "a vertex list")
         vertices = tuple([point(row[:3]) for row in rows])
-        piece = with_emitter(ModelPiece(records.name(name), parent, point(fields[8:])), vertices, vertex_count)
+        piece = bare_piece(records.name(name), parent, point(fields[8:]), vertices, vertex_count)
         if geometry:
             polygons = _polygons(kind, records.numbers("I", indices_at, index_count, "an index list"))
             piece = piece._replace(vertices=vertices, triangles=fans(polygons, len(vertices)))

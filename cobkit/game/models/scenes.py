@@ -9,7 +9,7 @@ from cobkit.base.geometry import NO_ROTATION, Point, cross, from_axes, normalize
 from cobkit.base.light_typing import Any
 from cobkit.game.models import reading
 from cobkit.game.models.pieces import ModelError, ModelPiece
-from cobkit.game.models.reading import EMIT_VERTICES, fans, point, visit, with_emitter
+from cobkit.game.models.reading import EMIT_VERTICES, emitter_of, fans, point, visit
 
 Z_UP = (-(0.5**0.5), 0.0, 0.0, 0.5**0.5)
 """This rotation takes (x, y, z) to (x, z, -y)."""
@@ -61,5 +61,6 @@ def placed_by_columns(name: str, columns: Sequence[Point]) -> ModelPiece:
 
 def with_mesh(piece: ModelPiece, vertices: list[Point], count: int, polygons: list[list[int]] | None) -> ModelPiece:
     """Returns the piece with its mesh. Without polygons, only its emitter and its count of vertices are kept."""
-    piece = with_emitter(piece, vertices[:EMIT_VERTICES], count)
+    position, direction = emitter_of(vertices[:EMIT_VERTICES])
+    piece = piece._replace(vertex_count=count, emit_position=position, emit_direction=direction)
     return piece if polygons is None else piece._replace(vertices=tuple(vertices), triangles=fans(polygons, count))

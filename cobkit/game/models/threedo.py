@@ -1,17 +1,20 @@
 """This module reads the .3do models of TA and Kingdoms."""
 
+# native: game
+
 from __future__ import annotations
 
 from math import dist
 from struct import Struct
 
 from cobkit.base.geometry import Point, cross, normalized, subtract
+from cobkit.base.light_typing import Final
 from cobkit.game.models.pieces import Face, ModelError, ModelPiece
-from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, fans, with_emitter
+from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, bare_piece, fans
 
 _PIECE = Struct("<13i")
 _PRIMITIVE = "<2i4x2i12x"
-_UNIT = 65536
+_UNIT: Final = 65536
 _BASE_PLATE_SIDE = 30
 
 
@@ -27,8 +30,9 @@ def read_3do(data: bytes, geometry: bool) -> list[ModelPiece]:
         fields = records.piece(_PIECE, at)
         _, vertex_count, polygon_count, selection, x, y, z, name, _, vertices_at, polygons_at, sibling, child = fields
         wanted = vertex_count if geometry else min(vertex_count, EMIT_VERTICES)
-        vertices = tuple([_point(*row) for row in records.rows("<3i", vertices_at, wanted, "a vertex list")])
-        piece = with_emitter(ModelPiece(records.name(name), parent, _point(x, y, z)), vertices, vertex_count)
+        rows = records.rows("<3i", vertices_at, wanted, "a vertex list")
+        vertices = tuple([_point(row[0], row[1], row[2]) for row in rows])
+        piece = bare_piece(records.name(name), parent, _point(x, y, z), vertices, vertex_count)
         if geometry:
             primitives = records.rows(_PRIMITIVE, polygons_at, polygon_count, "a polygon list")
             names = {at: records.name(at) for _, _, _, at in primitives if 0 < at < len(data)}

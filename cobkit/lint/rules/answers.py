@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from cobkit.base.diagnostics import INFO, WARNING, Fix
+from cobkit.base.light_typing import TYPE_CHECKING, Final
 from cobkit.base.spec_types.callins import CallIn
-from cobkit.bos import ast, edits
-from cobkit.bos.printer import print_node
 from cobkit.cob.constants import constant_value
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import CallGraph, Procedure
@@ -22,10 +21,13 @@ from cobkit.lint.fixes import FixSite
 from cobkit.lint.provenance import ValueSource, reaching_stores, value_sources
 from cobkit.lint.registry import Finding, check, header_of
 
+if TYPE_CHECKING:
+    from cobkit.bos import ast
+
 _READY = {"one": "return 1", "nonzero": "return anything but 0", "port": "set WEAPON_READY"}
 _ORDINALS = ("first", "second", "third", "fourth")
 _WRECK_PARAMETER = ("local", 1)
-_FULL_WRECK = (0, 1)
+_FULL_WRECK: Final = {0, 1}
 _TRUTH_VALUED = (opcodes.LOGICAL_NOT, opcodes.LOGICAL_AND, opcodes.LOGICAL_OR, opcodes.EQUAL, opcodes.NOT_EQUAL)
 
 
@@ -36,12 +38,15 @@ def late_answers(context: LintContext) -> Iterator[Finding]:
     for procedure, callin, slot in _answering(context):
         if slot is None and callin.result != "percent":
             continue
+        if procedure not in graph.pausing:
+            continue
         pauses = {call.at for call in procedure.calls if not call.is_start and call.callee in graph.pausing}
         pauses.update(procedure.pauses)
         if graph.has_thread_slots and slot is not None:
             # These engines read the answer at the first pause. Others read it only from a script that has ended.
-            stores = procedure.stores.get(("local", slot), [])
-            pauses = {at for at in pauses & procedure.reach([0], stores) if procedure.reach([at]).intersection(stores)}
+            stores = procedure.stores_of(("local", slot))
+            unanswered = procedure.reach([0], set(stores))
+            pauses = {at for at in pauses if at in unanswered and _leads_to(procedure, at, stores)}
         if pauses:
             message = f"{title} reads the answer of {procedure.name} at once, so after this pause it comes too late"
             if slot is None:
@@ -49,21 +54,28 @@ def late_answers(context: LintContext) -> Iterator[Finding]:
             yield Finding(procedure.position(min(pauses)), message)
 
 
+def _leads_to(procedure: Procedure, start: int, goals: list[int]) -> bool:
+    reached = procedure.reach([start])
+    procedure.spend(len(goals))
+    return any(goal in reached for goal in goals)
+
+
 @check("query-unset")
 def missing_answers(context: LintContext) -> Iterator[Finding]:
     """Finds queries that do not set the parameter which the engine reads, on any path."""
     for query, callin, slot in _answering(context):
-        if slot is None or (callin.result == "wreck_level" and not _has_wreck(context)):
+        if slot is None or query.stores_of(("local", slot)):
             continue
-        stores = query.stores.get(("local", slot), [])
+        if callin.result == "wreck_level" and not _has_wreck(context):
+            continue
         parameter = f"its {_ORDINALS[slot]} parameter, where the engine looks for {callin.result_means}"
-        returns = [at for at in query.where(opcodes.RETURN) if query.operands(at) not in ([], [0])]
+        returns = [at for at in query.where(opcodes.RETURN) if query.result(at) != 0]
         # Without a piece, the engine takes the first one, or asks the weapon's other query.
         has_stand_in = query.role == "aim_from" or (query.role == "muzzle" and context.graph.playing("aim_from"))
         is_lost = callin.preset(slot, context.engine.name) != 0 and not has_stand_in
-        if not stores and any(reads(query.statements[at]) != {("local", slot)} for at in returns):
+        if any(reads(query.statements[at]) != {("local", slot)} for at in returns):
             yield Finding(header_of(query), f"it never sets {parameter}; the engine ignores what it returns")
-        elif not stores and callin.result == "piece":
+        elif callin.result == "piece":
             yield Finding(header_of(query), f"it never sets {parameter}", WARNING if is_lost else INFO)
 
 
@@ -71,7 +83,7 @@ def missing_answers(context: LintContext) -> Iterator[Finding]:
 def unsound_answers(context: LintContext) -> Iterator[Finding]:
     """Finds values that a call-in can give the engine, and that make no sense to it."""
     for procedure, callin, slot in _answering(context):
-        givers = procedure.where(opcodes.RETURN) if slot is None else procedure.stores.get(("local", slot), [])
+        givers = procedure.where(opcodes.RETURN) if slot is None else procedure.stores_of(("local", slot))
         sources = [source for at in givers for source in value_sources(context.graph, procedure, at)]
         for source in sources:
             value = source.expression.value
@@ -85,7 +97,7 @@ def unsound_answers(context: LintContext) -> Iterator[Finding]:
 def _why_unsound(context: LintContext, procedure: Procedure, callin: CallIn, value: int) -> str:
     if callin.result == "piece":
         count = len(context.script.cob.piece_names)
-        return "" if value in range(-1, count or 1) else f"but the script has only {count} pieces"
+        return "" if -1 <= value < (count or 1) else f"but the script has only {count} pieces"
     if callin.result == "ready" and context.semantics.aim_answer == "one":
         is_refused = value not in (0, 1) and _can_be_ready(context.graph, procedure, "one")
         return f"but {context.engine.title} fires only after 1" if is_refused else ""
@@ -99,7 +111,7 @@ def _why_unsound(context: LintContext, procedure: Procedure, callin: CallIn, val
 def _truth_as_piece(context: LintContext, query: Procedure, sources: list[ValueSource]) -> Iterator[Finding]:
     """A truth value is piece 0 or 1. That is meant only if those are the pieces that the variable holds."""
     names = context.script.cob.piece_names
-    if any(source.expression.value in range(2, len(names)) for source in sources):
+    if any(2 <= (source.expression.value or 0) < len(names) for source in sources):
         for source in sources:
             if source.expression.opcode in _TRUTH_VALUED:
                 message = (
@@ -110,8 +122,11 @@ def _truth_as_piece(context: LintContext, query: Procedure, sources: list[ValueS
 
 def _answering(context: LintContext) -> list[tuple[Procedure, CallIn, int | None]]:
     """Returns each call-in whose answer the engine uses, with the parameter that holds it, or None for the result."""
-    callins = [(procedure, procedure.callin) for procedure in context.procedures if procedure.callin]
-    return [(procedure, callin, callin.answer_index()) for procedure, callin in callins if callin.result]
+    return [
+        (procedure, callin, callin.answer_index())
+        for procedure in context.graph.called_in
+        if (callin := procedure.callin) is not None and callin.result
+    ]
 
 
 @check("aim-never-ready")
@@ -128,11 +143,11 @@ def _refuses_on_purpose(context: LintContext, aim: Procedure) -> bool:
     """An Aim that only says no keeps a weapon for effects. So does one that says no beside others that say yes."""
     if _results(aim) != {0}:
         return False
-    if not aim.where(opcodes.TURN, opcodes.TURN_NOW):
+    if not aim.where_any([opcodes.TURN, opcodes.TURN_NOW]):
         return True
     graph, source = context.graph, context.source
     last = aim.position(aim.where(opcodes.RETURN)[-1])
-    is_written = source is not None and isinstance(source.statement_at(last), ast.CallStmt)
+    is_written = source is not None and source.is_call_at(last)
     return is_written and any(_results(other) & {1, None} for other in graph.playing("aim"))
 
 
@@ -163,11 +178,11 @@ def ignored_wreck_levels(context: LintContext) -> Iterator[Finding]:
     if _has_wreck(context):
         severity = ""
     for killed in context.graph.playing("killed"):
-        full = [at for at in killed.where(opcodes.RETURN) if _result(killed, at) in _FULL_WRECK]
+        full = [at for at in killed.where(opcodes.RETURN) if killed.result(at) in _FULL_WRECK]
         ignoring = [at for at in full if _sets_lesser_wreck(killed, at)]
-        lesser = [at for at in killed.where(opcodes.RETURN) if (_result(killed, at) or 0) > 1]
+        lesser = [at for at in killed.where(opcodes.RETURN) if (killed.result(at) or 0) > 1]
         if ignoring:
-            is_always = _results(killed) <= set(_FULL_WRECK)
+            is_always = _results(killed) <= _FULL_WRECK
             message = (
                 f"{context.engine.title} takes the wreck from the result, not from the second parameter, "
                 f"so this {'always ' if is_always else ''}leaves a full wreck; return the corpse type"
@@ -178,7 +193,7 @@ def ignored_wreck_levels(context: LintContext) -> Iterator[Finding]:
             lesser
             and full
             and full[-1] > lesser[-1]
-            and _result(killed, full[-1]) == 0
+            and killed.result(full[-1]) == 0
             and _is_taken(context.graph, killed, full[-1])
         ):
             message = "where no test before this holds, Killed returns 0 and leaves a full wreck; return a wreck level"
@@ -203,6 +218,8 @@ def _is_taken(graph: CallGraph, procedure: Procedure, index: int) -> bool:
 
 def _return_wreck_level(number: int, site: FixSite) -> Fix | None:
     """Makes each `return 0` of Killed, written or not, return the second parameter."""
+    from cobkit.bos import ast, edits
+
     variables, body = site.source.unit.symbols.locals[number], site.script.body
     if len(variables) < 2 or not isinstance(body, ast.Block):
         return None
@@ -216,19 +233,17 @@ def _return_wreck_level(number: int, site: FixSite) -> Fix | None:
 
 def _returned(node: ast.Node) -> str | None:
     """Returns the text of what a `return` gives, or None for any other node."""
+    from cobkit.bos import ast
+    from cobkit.bos.printer import print_node
+
     if isinstance(node, ast.CallStmt) and node.call.keyword == "return":
         return print_node(node.call.args[0])
     return "" if isinstance(node, ast.KeywordStmt) and node.keyword == "return" else None
 
 
-def _result(procedure: Procedure, index: int) -> int | None:
-    """Returns what a `return` gives, if that is a constant. A bare `return;` counts as 0."""
-    return procedure.operand(index) if procedure.operands(index) else 0
-
-
 def _results(procedure: Procedure) -> set[int | None]:
     """Returns what a script can return, with None for all that is not a constant."""
-    found = {_result(procedure, index) for index in procedure.where(opcodes.RETURN)}
+    found = {procedure.result(index) for index in procedure.where(opcodes.RETURN)}
     if procedure.end in procedure.reached or ELSEWHERE in procedure.reached:
         found.add(None)
     return found

@@ -10,7 +10,6 @@ from functools import cache, lru_cache, partial
 from cobkit.base import limits
 from cobkit.base.diagnostics import INFO, WARNING, Fix
 from cobkit.base.engines import without_forks
-from cobkit.bos import edits
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.profiles import ENGINES
 from cobkit.ir.call_graph import CallGraph
@@ -27,7 +26,7 @@ def misnamed_callins(context: LintContext) -> Iterator[Finding]:
     """Finds scripts that nothing calls, and whose names are almost those of call-ins."""
     graph, engine = context.graph, context.engine
     known = _callins_in_lower_case(engine.name)
-    for number, name in enumerate(graph.cob.script_names):
+    for number, name in enumerate(graph.names):
         if name in graph.callins or number in graph.called:
             continue
         place, never = Declared("script", number), f"{engine.title} never calls this"
@@ -53,6 +52,8 @@ def callin_meant(name: str, engine: str) -> str:
 
 
 def _rename(name: str, site: FixSite) -> Fix:
+    from cobkit.bos import edits
+
     return Fix(f"Rename it to '{name}'", (edits.replace(site.script.name, name),), is_safe=False)
 
 

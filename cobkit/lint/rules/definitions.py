@@ -1,24 +1,25 @@
 """These checks compare a script with the models and definitions of the units that run it."""
 
+# native: lint
+
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 
-from cobkit.base.diagnostics import INFO, WARNING, did_you_mean
-from cobkit.base.spec_types.callins import CallIn
+from cobkit.base.diagnostics import INFO, WARNING, Span, did_you_mean
+from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.cob.constants import constant_value
 from cobkit.fs.paths import stem_of
-from cobkit.game.catalog import Game, UnitDefinition, Weapon
-from cobkit.game.defs.fields import flag, table
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
-from cobkit.generated.layouts import LAYOUTS
-from cobkit.ir.call_graph import Procedure, callees_of
+from cobkit.ir.call_graph import Procedure
 from cobkit.lint.context import LintContext, weapon_of
 from cobkit.lint.registry import NAME, Declared, Finding, check, definition_check, header_of
 from cobkit.lint.rules.callins import callin_meant
+
+if TYPE_CHECKING:
+    from cobkit.game.catalog import Game, UnitDefinition, Weapon
 
 _EFFECT_KINDS = {"SFX_GLOBAL": "", "SFX_CEG": "effect", "SFX_FIRE_WEAPON": "weapon", "SFX_DETONATE_WEAPON": "weapon"}
 """The engine tests these bits in this order."""
@@ -55,14 +56,14 @@ def missing_model(game: Game, unit: UnitDefinition) -> Iterator[Finding]:
 def undefined_weapons(game: Game, unit: UnitDefinition) -> Iterator[Finding]:
     """Finds weapon slots that name a weapon which is defined nowhere."""
     for slot, name in unit.undefined_weapons:
-        hint = did_you_mean(name, map(str, table(unit.fields, "weapondefs")))
+        hint = did_you_mean(name, unit.own_weapon_names)
         message = f"weapon {slot} of '{unit.name}' is '{name}', which is defined nowhere, so the unit lacks it{hint}"
         yield Finding(game.span_of(unit, f"weapon{slot}", "weapons"), message)
 
 
 def _severity_if_missing(game: Game) -> str:
     """Where a game is laid over an installed one, that one may have the file."""
-    return WARNING if LAYOUTS[game.engine.name].archives else ""
+    return WARNING if game.layout.archives else ""
 
 
 @check("missing-piece", "ambiguous-piece")
@@ -73,12 +74,15 @@ def unbound_pieces(context: LintContext) -> Iterator[Finding]:
         model = game.model_of(unit, geometry=False)
         if model is None:
             continue
-        is_borrowed = stem_of(unit.script) != unit.name.lower()
-        borrower = f" of '{unit.name}', which runs this script," if is_borrowed else ""
-        counts = Counter(piece.name.lower() for piece in model.pieces)
+        counts: dict[str, int] = {}
+        for piece in model.pieces:
+            lower = piece.name.lower()
+            counts[lower] = counts.get(lower, 0) + 1
         for number, name in enumerate(names):
-            count, place = counts[name.lower()], Declared("piece", number)
+            count, place = counts.get(name.lower(), 0), Declared("piece", number)
             if count == 0:
+                is_borrowed = stem_of(unit.script) != unit.name.lower()
+                borrower = f" of '{unit.name}', which runs this script," if is_borrowed else ""
                 hint = did_you_mean(name, counts.keys() - set(map(str.lower, names)))
                 message = f"the model {unit.model}{borrower} has no piece '{NAME}'{hint}"
                 yield Finding(place, message, "" if _is_used(context, number) else WARNING, rule="missing-piece")
@@ -90,28 +94,27 @@ def unbound_pieces(context: LintContext) -> Iterator[Finding]:
 def _is_used(context: LintContext, piece: int) -> bool:
     queries = [procedure for procedure in context.procedures if procedure.callin and procedure.callin.answer]
     answers = [query.operand(index) for query in queries for index in query.where(opcodes.POP_LOCAL)]
-    return piece in answers or ("piece", piece) in context.references
+    return piece in answers or piece in context.referenced("piece")
 
 
-@check("weapon-no-aim")
-def weapons_without_aim(context: LintContext) -> Iterator[Finding]:
-    """Finds weapons that wait for an Aim script which the file lacks."""
-    for game, unit, weapon in _fired_weapons(context):
+@check("weapon-no-aim", "weapon-no-piece")
+def weapons_without_scripts(context: LintContext) -> Iterator[Finding]:
+    """Finds weapons that wait for an Aim script which the file lacks, or have neither of the queries for a piece."""
+    weapons = _fired_weapons(context)
+    roles = _roles_by_weapon(context) if weapons else {}
+    for game, unit, weapon in weapons:
+        own = roles.get(weapon.slot, [])
+        has_piece = "aim_from" in own or "muzzle" in own
         # Where any result but 0 will do, the engine does not aim a weapon that has no turret.
-        needs_aim = context.semantics.aim_answer == "one" or weapon.has_turret
-        if needs_aim and not weapon.is_dropped and not _has_any(context, weapon, "aim"):
+        if "aim" not in own and not weapon.is_dropped and (context.semantics.aim_answer == "one" or weapon.has_turret):
             # A weapon that the script knows nothing of may be meant for show, or for Lua.
-            is_meant = weapon.is_known and _has_any(context, weapon, "aim_from", "muzzle", "fire")
-            yield _lacking(context, game, unit, weapon, "aim", "never fires", "" if is_meant else WARNING)
-
-
-@check("weapon-no-piece")
-def weapons_without_muzzle(context: LintContext) -> Iterator[Finding]:
-    """Finds weapons that have neither of the two queries for a piece."""
-    for game, unit, weapon in _fired_weapons(context):
-        if not _has_any(context, weapon, "aim_from", "muzzle"):
-            can_fire = weapon.is_dropped or _has_any(context, weapon, "aim")
-            yield _lacking(context, game, unit, weapon, "muzzle", "has no muzzle", "" if can_fire else INFO)
+            is_meant = weapon.is_known and (has_piece or "fire" in own)
+            place, lack = _lacking(context, game, unit, weapon, "aim")
+            yield Finding(place, f"{lack}, so it never fires", "" if is_meant else WARNING, rule="weapon-no-aim")
+        if not has_piece:
+            can_fire = weapon.is_dropped or "aim" in own
+            place, lack = _lacking(context, game, unit, weapon, "muzzle")
+            yield Finding(place, f"{lack}, so it has no muzzle", "" if can_fire else INFO, rule="weapon-no-piece")
 
 
 @check("aim-without-weapon")
@@ -129,7 +132,8 @@ def _fired_weapons(context: LintContext) -> list[tuple[Game, UnitDefinition, Wea
     """Returns the weapons that the engine fires through call-ins of their own."""
     if not context.units or context.semantics.aim_answer == "port":
         return []
-    emitted = {_effect(context, procedure.operand(at)) for procedure, at in context.graph.each(opcodes.EMIT_SFX)}
+    values = {procedure.operand(at) for procedure, at in context.graph.each(opcodes.EMIT_SFX)}
+    emitted = {_effect(context, value) for value in values}
     return [
         (game, unit, weapon)
         for game, unit in _units(context)
@@ -138,25 +142,24 @@ def _fired_weapons(context: LintContext) -> list[tuple[Game, UnitDefinition, Wea
     ]
 
 
-def _has_any(context: LintContext, weapon: Weapon, *roles: str) -> bool:
-    meant = _callins_meant(context)
-    return any(callin.role in roles and weapon_of(name, context.engine.name) == weapon.slot for name, callin in meant)
+def _roles_by_weapon(context: LintContext) -> dict[int, list[str]]:
+    """Returns the roles of a file's call-ins by their weapons, with 1 for those that serve none.
 
-
-def _callins_meant(context: LintContext) -> list[tuple[str, CallIn]]:
-    """Returns the call-ins that a file has. One that is misspelt counts, since callin-name reports that."""
+    One that is misspelt counts, since callin-name reports that.
+    """
     engine = context.engine.name
-    names = [callin_meant(name, engine) for name in context.graph.named]
-    return [(name, ENGINE_CALLINS[engine][name]) for name in names if name]
+    roles: dict[int, list[str]] = {}
+    for name in context.graph.named:
+        if meant := callin_meant(name, engine):
+            roles.setdefault(weapon_of(meant, engine), []).append(ENGINE_CALLINS[engine][meant].role)
+    return roles
 
 
-def _lacking(
-    context: LintContext, game: Game, unit: UnitDefinition, weapon: Weapon, role: str, outcome: str, severity: str
-) -> Finding:
+def _lacking(context: LintContext, game: Game, unit: UnitDefinition, weapon: Weapon, role: str) -> tuple[Span, str]:
     callins = [callin for callin in ENGINE_CALLINS[context.engine.name].values() if callin.role == role]
     name = callins[-1].spellings()[weapon.slot - 1]
-    message = f"weapon {weapon.slot} of '{unit.name}' ({weapon.name}) has no {name} in {unit.script}, so it {outcome}"
-    return Finding(game.span_of(unit, f"weapon{weapon.slot}", "weapons"), message, severity)
+    message = f"weapon {weapon.slot} of '{unit.name}' ({weapon.name}) has no {name} in {unit.script}"
+    return game.span_of(unit, f"weapon{weapon.slot}", "weapons"), message
 
 
 @check("builder-no-stance")
@@ -167,7 +170,7 @@ def builders_without_stance(context: LintContext) -> Iterator[Finding]:
         if unit.is_builder and not _may_set(context, constant_value("INBUILDSTANCE", context.engine)[0]):
             starts = graph.playing("build")
             # Repair pads and carriers are builders only in name.
-            is_pad = flag(unit.fields, "isairbase") or "QueryLandingPad" in graph.named
+            is_pad = unit.is_air_base or "QueryLandingPad" in graph.named
             builds = unit.fields.get("buildoptions") or (starts and not is_pad)
             message = f"'{unit.name}' is a builder, but its script never sets INBUILDSTANCE, so work never starts"
             yield Finding(
@@ -183,11 +186,11 @@ def _may_set(context: LintContext, port: int) -> bool:
 @check("no-killed")
 def corpses_without_killed(context: LintContext) -> Iterator[Finding]:
     """Finds units that have a corpse, but no script to choose it."""
-    if context.graph.playing("killed"):
+    if context.graph.playing("killed") or any("killed" in roles for roles in _roles_by_weapon(context).values()):
         return
     for game, unit in _units(context):
         # A wall turns into its corpse when it is built, and never dies as a unit.
-        if unit.corpse and not unit.is_feature and all(c.role != "killed" for _, c in _callins_meant(context)):
+        if unit.corpse and not unit.is_feature:
             message = f"'{unit.name}' has a corpse, but {unit.script} has no Killed, so it leaves no wreck"
             yield Finding(game.span_of(unit, "corpse"), message)
 
@@ -195,10 +198,14 @@ def corpses_without_killed(context: LintContext) -> Iterator[Finding]:
 @check("missing-effect")
 def missing_effects(context: LintContext) -> Iterator[Finding]:
     """Finds the first `emit-sfx` of each effect or weapon that a unit does not have."""
-    reached = callees_of([procedure for procedure in context.procedures if procedure.callin])
+    if not context.units:
+        return
+    reached = context.graph.live
     emits: dict[int | None, tuple[Procedure, int]] = {}
-    for procedure, at in sorted(context.graph.each(opcodes.EMIT_SFX), key=lambda emit: emit[0] not in reached):
-        emits.setdefault(procedure.operand(at), (procedure, at))
+    for procedure, at in context.graph.each(opcodes.EMIT_SFX):
+        value = procedure.operand(at)
+        if value not in emits or (procedure in reached and emits[value][0] not in reached):
+            emits[value] = procedure, at
     for value, (procedure, at) in emits.items():
         kind, number = _effect(context, value)
         messages = []

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING, Span
-from cobkit.cob.layout import USUAL_PARTS
+from cobkit.cob.layout import USUAL_LAYOUT, USUAL_PARTS
 from cobkit.generated.opcodes import POP_STACK
 from cobkit.generated.rules import RULES
 from cobkit.ir.call_graph import CallGraph, Procedure, callers_of
@@ -47,14 +47,17 @@ def _reads_lost_local(procedure: Procedure, start: int) -> bool:
     """One pop removes the last slot, and a pop in a loop removes them all."""
     first_lost = 0 if procedure.is_in_loop(start) else procedure.slots - 1
     reached = procedure.reach([start])
-    later = [statement for index, statement in enumerate(procedure.statements) if index in reached]
+    later = [procedure.statements[at] for at in range(procedure.end) if at in reached]
     return any(kind == "local" and slot >= first_lost for statement in later for kind, slot in reads(statement))
 
 
 @check("malformed-cob")
 def odd_layout(context: LintContext) -> Iterator[Finding]:
     """Finds what is wrong with the tables of a file that could still be read."""
-    cob, place = context.script.cob, Span(context.script.path)
+    cob = context.script.cob
+    if cob.layout == USUAL_LAYOUT and all(script.entry <= len(context.graph.module.words) for script in cob.scripts):
+        return
+    place = Span(context.script.path)
     if cob.layout.length_error:
         yield Finding(place, "its header gives the wrong length for its code", WARNING)
     if cob.layout.pointers:

@@ -7,15 +7,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.base.light_typing import Final
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import CallGraph, Procedure, callees_of
-from cobkit.ir.def_use import reads
+from cobkit.ir.const_eval import Case
+from cobkit.ir.def_use import reads, uses
+from cobkit.ir.flow_graph import Loop
 from cobkit.ir.nodes import Variable
-from cobkit.ir.paths import Case, cases, path
+from cobkit.ir.paths import cases, path
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
-_MOST_LOOPS = 64
+_MOST_LOOPS: Final = 64
+_MAY_END_IT: Final = [opcodes.SIGNAL, opcodes.LUA_CALL]
+_MAY_SET_PORTS: Final = [opcodes.SET_VALUE, opcodes.CALL_SCRIPT, opcodes.ATTACH_UNIT, opcodes.DROP_UNIT]
 _FREEZES = "so the game freezes for every player"
 
 
@@ -27,19 +32,20 @@ def endless_loops(context: LintContext) -> Iterator[Finding]:
         if not procedure.loops:
             continue
         # A signal can end the thread, and Lua can do anything.
-        pauses = graph.yields(procedure).union(procedure.where(opcodes.SIGNAL, opcodes.LUA_CALL))
+        pauses = graph.yields(procedure)
+        pauses.update(procedure.where_any(_MAY_END_IT))
         for loop in procedure.loops[:_MOST_LOOPS]:
             if _comes_round(procedure, loop, pauses) and (finding := _judge(graph, procedure, loop, pauses)):
                 yield finding
 
 
-def _judge(graph: CallGraph, procedure: Procedure, loop: range, pauses: set[int]) -> Finding | None:
+def _judge(graph: CallGraph, procedure: Procedure, loop: Loop, pauses: set[int]) -> Finding | None:
     place = procedure.position(loop.start)
     tests = [index for index in procedure.tests if index in loop]
     # The loop's own test can end it, and so can any test if it has another way out.
     has_way_out = _has_other_way_out(procedure, loop)
     leaving = [index for index in tests if len(procedure.after(index)) > 1 and (has_way_out or index == loop.start)]
-    if pauses.isdisjoint(loop) and _changes(procedure, loop, leaving).isdisjoint(loop):
+    if not _has_any(loop, pauses) and not _has_any(loop, _changes(procedure, loop, leaving)):
         is_run = procedure in graph.live or not graph.live
         message = f"this loop never pauses and nothing in it can end it, {_FREEZES}"
         return Finding(place, message, "" if is_run else WARNING)
@@ -55,17 +61,20 @@ def _judge(graph: CallGraph, procedure: Procedure, loop: range, pauses: set[int]
     return None
 
 
-def _comes_round(procedure: Procedure, loop: range, stops: set[int]) -> bool:
+def _has_any(loop: Loop, statements: set[int]) -> bool:
+    return any(index in loop for index in statements)
+
+
+def _comes_round(procedure: Procedure, loop: Loop, stops: set[int]) -> bool:
     """Tells whether some path leads round the loop and passes none of the stops."""
     if loop.start in stops:
         return False
-    procedure.spend(len(loop))
-    outside = {at for index in loop for at in procedure.exits.get(index, ()) if at not in loop}
+    procedure.spend(len(stops) >> 3)
     inside = [at for at in procedure.after(loop.start) if at in loop]
-    return loop.start in procedure.reach(inside, stops | outside | {loop.start})
+    return loop.start in procedure.reach(inside, stops, loop)
 
 
-def _comes_round_for(case: Case, procedure: Procedure, loop: range, stops: set[int]) -> bool:
+def _comes_round_for(case: Case, procedure: Procedure, loop: Loop, stops: set[int]) -> bool:
     for index in path(procedure, loop.start, case):
         if index == loop.start:
             return True
@@ -74,28 +83,32 @@ def _comes_round_for(case: Case, procedure: Procedure, loop: range, stops: set[i
     return False
 
 
-def _has_other_way_out(procedure: Procedure, loop: range) -> bool:
-    for index in loop[1:]:
-        exits = procedure.exits.get(index)
+def _has_other_way_out(procedure: Procedure, loop: Loop) -> bool:
+    for index in range(loop.start + 1, loop.stop):
+        exits = procedure.fork(index)
         if exits is not None and (not exits or any(at not in loop for at in exits)):
             return True
     return False
 
 
-def _changes(procedure: Procedure, loop: range, tests: list[int]) -> set[int]:
+def _changes(procedure: Procedure, loop: Loop, tests: list[int]) -> set[int]:
     """Returns the statements that can give one of the tests another outcome."""
     statements = procedure.statements
-    procedure.spend(sum([len(statements[index].nodes) for index in loop]))
-    tested: set[Variable] = set().union(*[reads(statements[index]) for index in tests])
-    changes = {index for variable in tested for index in procedure.stores.get(variable, ())}
-    changes.update(index for index in tests if any(node.opcode is opcodes.RAND for node in statements[index].nodes))
+    procedure.spend((statements[loop.stop - 1].end - statements[loop.start].position) >> 1)
+    tested: set[Variable] = set()
+    for index in tests:
+        tested.update(reads(statements[index]))
+    changes = {index for variable in tested for index in procedure.stores_of(variable)}
+    changes.update([index for index in tests if uses(statements[index], opcodes.RAND)])
     if any(statements[index].accesses_ports for index in tests):
         # A port with arguments may be an action, and one without may have been written.
-        changes.update(index for index in loop if any(node.opcode is opcodes.GET for node in statements[index].nodes))
-        changes.update(procedure.where(opcodes.SET_VALUE, opcodes.CALL_SCRIPT, opcodes.ATTACH_UNIT, opcodes.DROP_UNIT))
+        for index in range(loop.start, loop.stop):
+            if statements[index].accesses_ports and uses(statements[index], opcodes.GET):
+                changes.add(index)
+        changes.update(procedure.where_any(_MAY_SET_PORTS))
     statics = {variable for variable in tested if variable[0] == "static"}
     for call in procedure.calls:
-        if call.at in loop and not call.is_start:
+        if statics and call.at in loop and not call.is_start:
             if any(not statics.isdisjoint(callee.stores) for callee in callees_of([call.callee], starts=False)):
                 changes.add(call.at)
     return changes

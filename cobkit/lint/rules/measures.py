@@ -7,19 +7,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO
+from cobkit.base.light_typing import Any, Final
 from cobkit.base.source_map import Place
-from cobkit.compiler.object_code import ObjectCode
 from cobkit.generated import opcodes
+from cobkit.ir.def_use import arguments_of
 from cobkit.ir.nodes import Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
-_BRACKETS = {"distance": ("[", "]"), "angle": ("<", ">")}
-_NOUNS = {"[": "a distance", "<": "an angle"}
-_MEASURED = [opcode for opcode in opcodes.OPCODES.values() if opcode.signed]
-_ONE = 65536
+_BRACKETS: Final = {"distance": ("[", "]"), "angle": ("<", ">")}
+_NOUNS: Final = {"[": "a distance", "<": "an angle"}
+_ONE: Final = 65536
 """This is one unit of the world, and one full turn."""
-_LARGEST_FORGOTTEN = {"distance": 1000, "angle": 360}
+_LARGEST_FORGOTTEN: Final = {"distance": 1000, "angle": 360}
 """A bare number up to this is too small to be seen, and is just what people write in brackets."""
 
 
@@ -32,38 +32,34 @@ def wrong_units(context: LintContext) -> Iterator[Finding]:
     for procedure in context.procedures:
         # The binary may have a compiler's banner between its scripts, which the object code lacks.
         shift = compiled.code.draft.scripts[procedure.number].entry - procedure.function.start
-        seen = set()
-        for index in procedure.where(opcodes.SLEEP, *_MEASURED):
-            for finding in _judge(procedure.statements[index], compiled.code, shift):
-                if finding.message not in seen:
+        seen: set[str] = set()
+        # A sleep and an animation never have the same message, so their order does not matter.
+        for index in procedure.animations + procedure.where(opcodes.SLEEP):
+            statement = procedure.statements[index]
+            # Nearly all animations have only numbers and variables, and need no tree.
+            count = statement.op.pops
+            is_plain = count == statement.peak and statement.last - statement.position == 2 * count
+            for place in range(count if is_plain else len(arguments_of(statement))):
+                position = statement.position + (2 * place if is_plain else arguments_of(statement)[place].position)
+                finding = _judge(statement, place, position, compiled.code.words, shift)
+                if finding is not None and finding.message not in seen:
                     seen.add(finding.message)
                     yield finding
 
 
-def _judge(statement: Statement, code: ObjectCode, shift: int) -> list[Finding]:
-    """Looks at the operands that are a single constant."""
-    found = []
-    for place, position in enumerate(_operand_positions(statement)):
-        if statement.code[position] != opcodes.PUSH_CONST.word:
-            continue
-        value, written = statement.code[position + 1], code.words[position + 1 + shift]
-        if value == 0:
-            continue
-        role, kind = statement.opcode.pops[place]
-        if isinstance(written, str) and written[0] != _BRACKETS.get(kind, ("", ""))[0]:
-            found.append(_wrong_brackets(statement.position, written, value, kind, role))
-        elif isinstance(written, int) and abs(value) <= _LARGEST_FORGOTTEN.get(kind, 0) and role in ("speed", "target"):
-            found.append(_no_brackets(statement.position, value, kind, role))
-    return found
-
-
-def _operand_positions(statement: Statement) -> list[int]:
-    """Returns the position of the last instruction of each operand."""
-    # Nearly all animations have only numbers and variables, and need no tree.
-    pushes = range(statement.position, statement.last, 2)
-    if len(pushes) == statement.op.pops == statement.peak:
-        return list(pushes)
-    return [argument.position for argument in statement.arguments]
+def _judge(statement: Statement, place: int, position: int, spelt: tuple[Any, ...], shift: int) -> Finding | None:
+    """Looks at the operand whose last instruction is at a position, if it is a single constant."""
+    if not statement.op_at(position).is_constant or statement.code[position + 1] == 0:
+        return None
+    value, written, kind = statement.code[position + 1], spelt[position + 1 + shift], statement.op.kinds[place]
+    if isinstance(written, str):
+        if kind not in _BRACKETS or not written.startswith(_BRACKETS[kind][0]):
+            return _wrong_brackets(statement.position, written, value, kind, statement.opcode.pops[place][0])
+    elif isinstance(written, int) and abs(value) <= _LARGEST_FORGOTTEN.get(kind, 0):
+        role = statement.opcode.pops[place][0]
+        if role in ("speed", "target"):
+            return _no_brackets(statement.position, value, kind, role)
+    return None
 
 
 def _wrong_brackets(position: int, written: str, value: int, kind: str, role: str) -> Finding:
@@ -92,7 +88,9 @@ def lost_last_digits(context: LintContext) -> Iterator[Finding]:
     if compiled is None:
         return
     warnings = [warning for warning in compiled.diagnostics if warning.rule == "rounds-to-zero"]
-    literals = compiled.code.literals() if warnings else set()
+    if not warnings:
+        return
+    literals = compiled.code.literals()
     nearest = compiled.scales._replace(rounding="nearest")
     for warning in warnings:
         literal = warning.span.text[warning.span.column - 1 :][: warning.span.width]

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from cobkit.base.diagnostics import INFO, Fix
-from cobkit.bos import edits
+from cobkit.base.light_typing import Final
 from cobkit.cob.instructions import AXES
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import Procedure, callees_of, callers_of
-from cobkit.ir.cfg import PAUSES
+from cobkit.ir.def_use import uses
+from cobkit.ir.nodes import Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import FixSite, remove_repeat
 from cobkit.lint.registry import Finding, check
@@ -21,22 +22,28 @@ Motion = tuple[str, tuple[int, ...]]
 """A motion is `move`, `turn`, `spin` or `scale`, with the piece and its axis."""
 
 _PREPOSITIONS = {"move": "along", "turn": "around"}
-_STARTS = [opcode for opcode in opcodes.OPCODES.values() if opcode.starts]
-_WITH_TARGETS = [o for o in _STARTS if o.signed and [name for name, _ in o.pops] == ["speed", "target"]]
-_WAITS = [opcode for opcode in PAUSES if opcode.waits != "time"]
-_ANIMATIONS = [opcode for opcode in opcodes.OPCODES.values() if opcode.signed]
+_STARTS: Final = [opcode for opcode in opcodes.OPCODES.values() if opcode.starts]
+_WITH_TARGETS: Final = {o.name for o in _STARTS if o.signed and [name for name, _ in o.pops] == ["speed", "target"]}
 
 
 @check("duplicate-animation")
 def repeated_animations(context: LintContext) -> Iterator[Finding]:
     """Finds an animation that does just what the statement before it did."""
     for procedure in context.procedures:
-        for index in procedure.where(*_ANIMATIONS):
+        for index in procedure.animations:
             statement = procedure.statements[index]
-            if index > 0 and statement.words == procedure.statements[index - 1].words:
-                varies = statement.accesses_ports or any(node.opcode is opcodes.RAND for node in statement.nodes)
+            if index > 0 and _read_the_same(statement, procedure.statements[index - 1]):
+                varies = statement.accesses_ports or uses(statement, opcodes.RAND)
                 if not varies and statement.position not in procedure.function.targets:
                     yield Finding(statement.position, "this repeats the statement before it", fix=remove_repeat)
+
+
+def _read_the_same(one: Statement, other: Statement) -> bool:
+    """Compares from the end, where the piece and the axis stand."""
+    size, code = one.end - one.position, one.code
+    if size != other.end - other.position:
+        return False
+    return all(code[one.end - back] == code[other.end - back] for back in range(1, size + 1))
 
 
 @check("speed-zero")
@@ -52,9 +59,10 @@ def endless_waits(context: LintContext) -> Iterator[Finding]:
     """Finds the first wait for each animation at speed 0."""
     for procedure, index in _stalled(context):
         motion = _motion(procedure, index)
-        if waits := [at for at in procedure.where(*_WAITS) if _motion(procedure, at) == motion]:
-            restarts = {at for at in procedure.where(*_STARTS) if procedure.inline(at) == motion[1]}
-            if reached := procedure.reach([index + 1], restarts).intersection(waits):
+        if waits := [at for at in _waits(procedure) if _motion(procedure, at) == motion]:
+            restarts = {at for at in procedure.where_any(_STARTS) if procedure.inline(at) == motion[1]}
+            stalled = procedure.reach([index + 1], restarts)
+            if reached := [at for at in waits if at in stalled]:
                 subject = _describe(context, motion)
                 message = f"{subject} was given speed 0, so this can wait for ever"
                 yield Finding(procedure.position(min(reached)), message)
@@ -63,18 +71,25 @@ def endless_waits(context: LintContext) -> Iterator[Finding]:
 def _stalled(context: LintContext) -> list[tuple[Procedure, int]]:
     found = []
     for procedure in context.procedures:
-        for index in procedure.where(*_WITH_TARGETS):
+        for index in procedure.animations:
             statement = procedure.statements[index]
             # The speed is pushed first. Looking at that word spares building a tree for every animation.
-            if statement.code[statement.position + 1] == 0 and procedure.operand(index) == 0:
-                found.append((procedure, index))
+            if statement.last > statement.position and statement.code[statement.position + 1] == 0:
+                if statement.name in _WITH_TARGETS and procedure.operand(index) == 0:
+                    found.append((procedure, index))
     return found
+
+
+def _waits(procedure: Procedure) -> list[int]:
+    """Returns the statements that wait for a motion."""
+    procedure.spend(len(procedure.pauses))
+    return [index for index in procedure.pauses if procedure.opcode(index).waits != "time"]
 
 
 @check("wait-for-nothing")
 def idle_waits(context: LintContext) -> Iterator[Finding]:
     """Finds waits for a motion that no script starts, or that their own script seems to have mistaken for another."""
-    waiters = [procedure for procedure in context.procedures if procedure.pauses and procedure.where(*_WAITS)]
+    waiters = [procedure for procedure in context.procedures if procedure.pauses and _waits(procedure)]
     started = {waiter: _started_by(context, waiter) for waiter in waiters}
     waiters = [waiter for waiter in waiters if not _awaited_by(waiter) <= started[waiter]]
     if not waiters:
@@ -84,7 +99,7 @@ def idle_waits(context: LintContext) -> Iterator[Finding]:
     for waiter in waiters:
         # This gives the first motion of each piece that the script starts and does not wait for.
         rivals = {motion[1][0]: motion for motion in sorted(started[waiter] - _awaited_by(waiter), reverse=True)}
-        for index in waiter.where(*_WAITS):
+        for index in _waits(waiter):
             motion = _motion(waiter, index)
             rival = rivals.get(motion[1][0])
             if motion in started[waiter] or (motion in anywhere and rival is None):
@@ -110,6 +125,8 @@ def _idle_wait(context: LintContext, waiter: Procedure, index: int, rival: Motio
 
 
 def _wait_for(motion: Motion, site: FixSite) -> Fix | None:
+    from cobkit.bos import edits
+
     kind, (piece, *axis) = motion
     if kind not in _PREPOSITIONS:
         return None
@@ -128,7 +145,7 @@ def _started_by(context: LintContext, procedure: Procedure) -> set[Motion]:
 
 
 def _awaited_by(procedure: Procedure) -> set[Motion]:
-    return {_motion(procedure, index) for index in procedure.where(*_WAITS)}
+    return {_motion(procedure, index) for index in _waits(procedure)}
 
 
 def _motion(procedure: Procedure, index: int) -> Motion:

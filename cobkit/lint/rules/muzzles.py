@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import Procedure
-from cobkit.ir.const_eval import evaluate
-from cobkit.ir.def_use import written
+from cobkit.ir.const_eval import Case, outcome
+from cobkit.ir.def_use import arguments_of, referenced, written
 from cobkit.ir.paths import path
 from cobkit.lint.context import LintContext, weapon_of
 from cobkit.lint.provenance import static_values
@@ -35,7 +35,7 @@ def wrong_muzzles(context: LintContext) -> Iterator[Finding]:
 
 
 def _statics_in(query: Procedure) -> list[tuple[str, int]]:
-    return [reference for reference in query.function.references if reference[0] == "static"]
+    return [("static", number) for number in referenced([query.function], "static")]
 
 
 def _answers(context: LintContext, query: Procedure) -> dict[int, int | None]:
@@ -45,14 +45,14 @@ def _answers(context: LintContext, query: Procedure) -> dict[int, int | None]:
         return {}
     answers: dict[int, int | None] = {}
     for value in static_values(context.graph, statics[0]) if statics else {0}:
-        case: dict[object, int] = dict.fromkeys(statics, value)
+        case: Case = dict.fromkeys(statics, value)
         answers[value] = None
         for index in [0, *path(query, 0, case)]:
             if index is None or not 0 <= index < query.end:
                 return {}
             statement = query.statements[index]
-            if (stored := written(statement)) and statement.arguments:
-                result = evaluate(statement, case).get(statement.arguments[0])
+            if (stored := written(statement)) and arguments_of(statement):
+                result = outcome(statement, case)
                 if result is None:
                     return {}
                 case = case | {stored: result}
@@ -62,14 +62,16 @@ def _answers(context: LintContext, query: Procedure) -> dict[int, int | None]:
 
 def _mismatches(context: LintContext, query: Procedure, muzzles: set[int]) -> Iterator[Finding]:
     names = context.script.cob.piece_names
-    pieces = set(range(len(names)))
-    if not muzzles <= pieces:
+    if not all(0 <= muzzle < len(names) for muzzle in muzzles):
         return
     weapon = weapon_of(query.name, query.engine)
     fires = [fire for fire in context.graph.playing("fire") if weapon_of(fire.name, fire.engine) == weapon]
-    flashes = {fire.inline(index)[0] for fire in fires for index in fire.where(opcodes.SHOW)} & pieces
+    shown = [fire.inline(index)[0] for fire in fires for index in fire.where(opcodes.SHOW)]
+    flashes = {piece for piece in shown if 0 <= piece < len(names)}
     first = names[min(muzzles)]
-    twins = [n for n, name in enumerate(names) if name.rstrip(_DIGITS) == first.rstrip(_DIGITS) and n not in muzzles]
+    stem = first.rstrip(_DIGITS)
+    twins = [n for n, name in enumerate(names) if name.startswith(stem) and name.rstrip(_DIGITS) == stem]
+    twins = [n for n in twins if n not in muzzles]
     if muzzles & flashes and muzzles - flashes and flashes - muzzles:
         unlit, unused = names[min(muzzles - flashes)], names[min(flashes - muzzles)]
         message = f"shots can leave from '{unlit}', which never flashes, and never from '{unused}', which does"

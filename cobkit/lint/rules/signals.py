@@ -9,7 +9,7 @@ from functools import partial, reduce
 from operator import or_
 
 from cobkit.base.diagnostics import INFO, WARNING, Fix
-from cobkit.bos import ast, edits
+from cobkit.base.light_typing import Final
 from cobkit.generated import opcodes
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.ir.call_graph import CallSite, Procedure, callees_of
@@ -22,7 +22,7 @@ from cobkit.lint.registry import Finding, check, header_of
 _AIMS = ("aim", "aim_by_port")
 _CALLED_ONCE = ("create", "setup", "killed", "dying")
 _NO_WORK = (opcodes.RETURN.name, opcodes.STACK_ALLOC.name, opcodes.JUMP.name)
-_TURNS = (opcodes.TURN, opcodes.TURN_NOW)
+_TURNS: Final = [opcodes.TURN, opcodes.TURN_NOW]
 
 
 @check("signal-never-signalled")
@@ -57,9 +57,10 @@ def harmful_signals(context: LintContext) -> Iterator[Finding]:
 
 def _cuts_off_work(procedure: Procedure, index: int) -> bool:
     """A signal that is the last thing on its path is just a way to end."""
-    procedure.spend(len(procedure.reached))
-    lost = procedure.reached - procedure.reach([0], {index})
-    return any(0 <= at < procedure.end and procedure.statements[at].name not in _NO_WORK for at in lost)
+    procedure.spend(procedure.end)
+    kept = procedure.reach([0], {index})
+    lost = [at for at in range(procedure.end) if at in procedure.reached and at not in kept]
+    return any(procedure.statements[at].name not in _NO_WORK for at in lost)
 
 
 def _self_signal(context: LintContext, procedure: Procedure, index: int, bits: int) -> Finding:
@@ -105,6 +106,8 @@ def overlapping_aims(context: LintContext) -> Iterator[Finding]:
 
 def _add_mask(context: LintContext, aim: Procedure, site: FixSite) -> Fix | None:
     """Lets each call of an Aim end the one before, with a bit that nothing else uses."""
+    from cobkit.bos import ast, edits
+
     masks = [procedure.operand(index) for procedure, index in context.graph.each(SET_SIGNAL_MASK)]
     used = reduce(or_, [ALL if mask is None else mask for mask in masks], context.masks.sent)
     free = [1 << shift for shift in range(1, 31) if not used & 1 << shift]
@@ -121,6 +124,8 @@ def _add_mask(context: LintContext, aim: Procedure, site: FixSite) -> Fix | None
 def aims_that_end_each_other(context: LintContext) -> Iterator[Finding]:
     """Finds Aim scripts that wait under a mask which the Aim of another weapon signals too."""
     aims = context.graph.playing(*_AIMS)
+    if len(aims) < 2:
+        return
     sent = {aim: _sent_during(aim) for aim in aims}
     for aim in aims:
         masks = context.masks.at(aim, aim.pauses[-1]) if aim.pauses else set()
@@ -133,34 +138,41 @@ def aims_that_end_each_other(context: LintContext) -> Iterator[Finding]:
 
 
 def _sent_during(procedure: Procedure) -> int:
-    return sent_by(callees_of([procedure], starts=False))
+    return sent_by(list(callees_of([procedure], starts=False)))
 
 
 @check("restore-unkillable")
 def lasting_restores(context: LintContext) -> Iterator[Finding]:
     """Finds threads that an Aim starts to turn the weapon back, and that its next call cannot end."""
     for aim in context.graph.playing(*_AIMS):
-        aimed = {aim.inline(index) for index in aim.where(*_TURNS) if aim.operand(index, -1) is None}
         for call in aim.calls:
             restore = call.callee
+            if not call.is_start or restore.loops:
+                continue
             sleeps = [index for index in restore.where(opcodes.SLEEP) if index in restore.unconditional]
-            if not call.is_start or not sleeps or restore.loops:
+            if not sleeps:
                 continue
             masks = context.masks.at(restore, sleeps[0], context.masks.at(aim, call.at))
-            if are_deaf(masks, _sent_during(aim) | sent_by([restore])) and aimed & _turned_after(restore, sleeps[0]):
+            is_deaf = are_deaf(masks, _sent_during(aim) | sent_by([restore]))
+            if is_deaf and _aimed(aim) & _turned_after(restore, sleeps[0]):
                 message = (
                     f"no later call of {aim.name} can end '{restore.name}', so it turns the weapon back in mid-fight"
                 )
                 yield Finding(aim.position(call.at), message, fix=partial(_add_mask, context, aim))
 
 
+def _aimed(aim: Procedure) -> set[tuple[int, ...]]:
+    """Returns each piece and axis that is turned to a computed angle."""
+    return {aim.inline(index) for index in aim.where_any(_TURNS) if aim.operand(index, -1) is None}
+
+
 def _turned_after(procedure: Procedure, start: int) -> set[tuple[int, ...]]:
     """Returns each piece and axis that is always turned after a statement, there or in a script that is called."""
     procedure.spend(len(procedure.calls))
-    turns = [(procedure, index) for index in procedure.where(*_TURNS) if index > start]
+    turns = [(procedure, index) for index in procedure.where_any(_TURNS) if index > start]
     for call in procedure.calls:
         if call.at > start and call.at in procedure.unconditional:
-            turns += [(call.callee, index) for index in call.callee.where(*_TURNS)]
+            turns += [(call.callee, index) for index in call.callee.where_any(_TURNS)]
     return {owner.inline(index) for owner, index in turns if index in owner.unconditional}
 
 
@@ -171,7 +183,7 @@ def piling_threads(context: LintContext) -> Iterator[Finding]:
     endless = {procedure for procedure in graph.pausing if not procedure.can_end}
     if not endless:
         return
-    callins = [procedure for procedure in graph.procedures if procedure.callin and procedure.role not in _CALLED_ONCE]
+    callins = [procedure for procedure in graph.called_in if procedure.role not in _CALLED_ONCE]
     repeated = _always_run_by(callins)
     # A unit that cannot be switched off is switched on once.
     rare_roles = ("",) if graph.playing("deactivate") else ("", "activate")

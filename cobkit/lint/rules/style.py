@@ -6,33 +6,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cobkit.base.light_typing import Final
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import Procedure
 from cobkit.ir.def_use import reads, written
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check, header_of
 
-_MOST_LINES = 100
-_MOST_PATHS = 15
+_MOST_LINES: Final = 100
+_MOST_PATHS: Final = 15
 
 
 @check("long-function")
 def long_scripts(context: LintContext) -> Iterator[Finding]:
     """Finds very long scripts. Two instructions count as one line."""
     for procedure in context.procedures:
-        lines = _instruction_count(procedure) // 2
-        if lines > _MOST_LINES:
+        if _has_instructions(procedure, 2 * (_MOST_LINES + 1)):
             yield Finding(header_of(procedure), f"it has over {2 * _MOST_LINES} instructions, which is hard to follow")
 
 
-def _instruction_count(procedure: Procedure) -> int:
+def _has_instructions(procedure: Procedure, wanted: int) -> bool:
+    if procedure.function.code_end - procedure.function.start < wanted:
+        return False
     count = 0
     for statement in procedure.statements:
-        position = statement.position
-        while position < statement.end:
-            position += statement.op_at(position).size
-            count += 1
-    return count
+        count += 1 + ((statement.last - statement.position) >> 1) if statement.is_flat else len(statement.pattern.nodes)
+        if count >= wanted:
+            return True
+    return False
 
 
 @check("high-complexity")
@@ -49,7 +50,7 @@ def empty_scripts(context: LintContext) -> Iterator[Finding]:
     """Finds scripts that only return 0."""
     for procedure in context.procedures:
         if procedure.statements and procedure.is_idle and not procedure.is_lua:
-            if all(procedure.operands(index) in ([], [0]) for index in procedure.where(opcodes.RETURN)):
+            if all(procedure.result(index) == 0 for index in procedure.where(opcodes.RETURN)):
                 yield Finding(header_of(procedure), "it does nothing")
 
 
@@ -72,14 +73,21 @@ def guarded_sleeps(context: LintContext) -> Iterator[Finding]:
     """Finds an `if` whose block is a single sleep."""
     for procedure in context.procedures:
         for index in procedure.tests:
-            if procedure.after(index) == (index + 1, index + 2) and procedure.opcode(index + 1) is opcodes.SLEEP:
+            if _skips_one(procedure, index) and procedure.opcode(index + 1) is opcodes.SLEEP:
                 yield Finding(procedure.position(index), "this 'if' guards nothing but a sleep")
+
+
+def _skips_one(procedure: Procedure, test: int) -> bool:
+    exits = procedure.after(test)
+    return len(exits) == 2 and exits[1] == test + 2
 
 
 @check("duplicate-if")
 def repeated_tests(context: LintContext) -> Iterator[Finding]:
     """Finds an `if` that must have the same outcome as the one before it in its block."""
     for procedure in context.procedures:
+        if len(procedure.tests) < 2:
+            continue
         loop_tops = {loop.start for loop in procedure.loops}
         # For each open block, this holds where it ends, and the last `if` directly inside it.
         blocks = [(procedure.end, -1)]
@@ -99,8 +107,10 @@ def repeated_tests(context: LintContext) -> Iterator[Finding]:
 
 
 def _repeats(procedure: Procedure, first: int, second: int) -> bool:
-    test = procedure.statements[second]
-    if procedure.statements[first].words[:-1] != test.words[:-1] or opcodes.RAND.word in test.words:
+    earlier, test = procedure.statements[first], procedure.statements[second]
+    if earlier.end - earlier.position != test.end - test.position:
+        return False
+    if earlier.words[:-1] != test.words[:-1] or opcodes.RAND.word in test.words:
         return False
     tested = reads(test)
     stretch = procedure.statements[first:second]

@@ -6,13 +6,13 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
 
 from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.generated.opcodes import STACK_ALLOC
 from cobkit.ir.call_graph import CallGraph, Procedure, callees_of, callers_of
+from cobkit.ir.const_eval import Case
 from cobkit.ir.def_use import reads
-from cobkit.ir.paths import MOST_CASES, Case, cases, path
+from cobkit.ir.paths import MOST_CASES, cases, path
 from cobkit.ir.validate import duplicate_message
 from cobkit.lint.context import LintContext
 from cobkit.lint.provenance import static_values
@@ -25,8 +25,10 @@ _AFTER_THE_CODE = "whatever follows the code"
 @check("duplicate-function")
 def repeated_names(context: LintContext) -> Iterator[Finding]:
     """Finds each script that has the name of an earlier one."""
+    if len(context.graph.named) == len(context.graph.names):
+        return
     seen = set()
-    for number, name in enumerate(context.script.cob.script_names):
+    for number, name in enumerate(context.graph.names):
         if name and name in seen:
             yield Finding(Declared("script", number), duplicate_message(name, context.engine))
         seen.add(name)
@@ -36,9 +38,9 @@ def repeated_names(context: LintContext) -> Iterator[Finding]:
 def missing_returns(context: LintContext) -> Iterator[Finding]:
     """Finds scripts with a path that has no return."""
     procedures = context.procedures
-    for procedure, following in zip(procedures, [*procedures[1:], None]):
+    for rank, procedure in enumerate(procedures, 1):
         if procedure.statements and procedure.end in procedure.reached and not procedure.is_lua:
-            yield _run_on(context.graph, procedure, following)
+            yield _run_on(context.graph, procedure, procedures[rank] if rank < len(procedures) else None)
 
 
 def _run_on(graph: CallGraph, procedure: Procedure, following: Procedure | None) -> Finding:
@@ -47,13 +49,17 @@ def _run_on(graph: CallGraph, procedure: Procedure, following: Procedure | None)
         target = "data that is no code"
     elif following and following.statements:
         target, is_idle = f"'{following.name}'", following.is_idle
-    last = max(at for at in procedure.reached if 0 <= at < procedure.end and procedure.end in procedure.after(at))
+    last = next(at for at in range(procedure.end - 1, -1, -1) if at in procedure.reached and _runs_off(procedure, at))
     message = f"a path from here has no return, and runs on into {target}"
     tried = _cases(graph, procedure)
     is_covered = len(tried) < MOST_CASES and all({None, procedure.end}.isdisjoint(path(procedure, 0, c)) for c in tried)
     if is_covered:
         message += "; for now, the tests cover every value"
     return Finding(procedure.position(last), message, INFO if is_idle or is_covered else "")
+
+
+def _runs_off(procedure: Procedure, index: int) -> bool:
+    return procedure.end in procedure.after(index)
 
 
 def _cases(graph: CallGraph, procedure: Procedure) -> list[Case]:
@@ -115,7 +121,12 @@ def recursive_calls(context: LintContext) -> Iterator[Finding]:
 
 
 def _callees_first(graph: CallGraph) -> list[Procedure] | None:
-    """Returns the scripts that call or are called, each after its callees, or None if the calls form a cycle."""
+    """Returns the scripts in an order that has each after its callees, or None if the calls form a cycle."""
+    # Old compilers know a script only from its definition on, so nearly every file is in this order.
+    if all(c.is_start or c.callee.function.start < p.function.start for p in graph.procedures for c in p.calls):
+        return graph.procedures
+    from graphlib import CycleError, TopologicalSorter
+
     edges = {p: callees for p in graph.procedures if (callees := [c.callee for c in p.calls if not c.is_start])}
     try:
         return list(TopologicalSorter(edges).static_order())

@@ -7,17 +7,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Engine
 from cobkit.cob.instructions import compute
 from cobkit.generated import opcodes
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
-from cobkit.ir.const_eval import evaluate
+from cobkit.ir.const_eval import Case, evaluate
+from cobkit.ir.def_use import reads
 from cobkit.ir.nodes import Expr, Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
-_DIVISIONS = {
+_PRODUCTS: Final = {opcodes.MUL.word}
+_DIVISIONS: Final = {
     opcode.word
     for opcode in map(opcodes.OPCODES.__getitem__, ARITHMETIC)
     if len(opcode.pops) == 2 and compute(opcode, "", 1, 0) is None
@@ -38,14 +41,15 @@ def divisions_by_zero(context: LintContext) -> Iterator[Finding]:
 
 def unset_divisors(context: LintContext) -> dict[int, tuple[Statement, Expr]]:
     """Returns the statics that nothing sets and that make a divisor 0, each with the first such division."""
-    graph = context.graph
-    zeros: dict[object, int] = {v: 0 for v in context.references if v[0] == "static" and v not in graph.written}
+    statements = [statement for statement, _ in _operations(context, _DIVISIONS) if statement.has_variables]
     found: dict[int, tuple[Statement, Expr]] = {}
-    operations = _operations(context, _DIVISIONS) if zeros else []
-    for statement in dict.fromkeys(statement for statement, _ in operations):
+    for statement in dict.fromkeys(statements):
+        zeros: Case = {v: 0 for v in reads(statement) if v[0] == "static" and v[1] not in context.set_statics}
+        if not zeros:
+            continue
         values = evaluate(statement, zeros)
         static = 0
-        for node in statement.nodes:
+        for node in statement.pattern.nodes:
             if node.variable in zeros:
                 static = node.operand
             elif (
@@ -65,7 +69,7 @@ def _outcome(division: Expr, engine: Engine) -> str:
 @check("constant-overflow")
 def overflowing_products(context: LintContext) -> Iterator[Finding]:
     """Finds products of constants that do not fit in 32 bits."""
-    for statement, product in _operations(context, {opcodes.MUL.word}):
+    for statement, product in _operations(context, _PRODUCTS):
         left, right = product.arguments[0].value, product.arguments[1].value
         if left is not None and right is not None and left * right != product.value:
             message = f"this computes {left} * {right}, which does not fit in 32 bits and becomes {product.value}"
@@ -76,17 +80,16 @@ def _operations(context: LintContext, words: set[int]) -> list[tuple[Statement, 
     """Returns each reachable use of some operators that have two operands."""
     found = []
     for procedure in context.procedures:
-        # Few scripts have any, and looking at the words spares building the trees of the others.
-        if words.isdisjoint(context.graph.module.words[procedure.function.start : procedure.function.end]):
-            continue
-        for index, statement in enumerate(procedure.statements):
-            if not words.isdisjoint(statement.words) and index in procedure.reached:
-                found += [(statement, n) for n in statement.nodes if _is_one_of(n, words)]
+        for index in procedure.computing:
+            statement = procedure.statements[index]
+            for node in statement.pattern.nodes:
+                if _is_one_of(node, words):
+                    found.append((statement, node))
     return found
 
 
 def _is_one_of(node: Expr, words: set[int]) -> bool:
-    return node.opcode.word in words and len(node.arguments) == 2
+    return len(node.arguments) == 2 and node.opcode.word in words
 
 
 @check("unknown-port", "port-access")
@@ -98,7 +101,7 @@ def misused_ports(context: LintContext) -> Iterator[Finding]:
     for procedure in context.procedures:
         for index, statement in enumerate(procedure.statements):
             if statement.accesses_ports and index in procedure.reached:
-                for node in statement.nodes:
+                for node in statement.pattern.nodes:
                     number = node.arguments[0].value if node.op.access and node.arguments else None
                     if number is not None and (
                         finding := _port(statement.position, number, node.op.access, context.engine)

@@ -7,9 +7,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base.diagnostics import INFO
+from cobkit.base.light_typing import Final
 from cobkit.generated import opcodes
 from cobkit.ir.call_graph import CallSite, Procedure
-from cobkit.ir.def_use import unset_reads
+from cobkit.ir.def_use import referenced
 from cobkit.ir.nodes import Expr
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import remove_declared_name
@@ -17,8 +18,8 @@ from cobkit.lint.registry import NAME, Declared, Finding, check
 from cobkit.lint.rules.values import unset_divisors
 
 _GENERATED = ("func_var_", "local_")
-_MOST_LOCALS = 256
-_MOST_PARAMETERS = 64
+_MOST_LOCALS: Final = 256
+_MOST_PARAMETERS: Final = 64
 
 
 @check("unused-piece")
@@ -31,11 +32,12 @@ def unused_pieces(context: LintContext) -> Iterator[Finding]:
 @check("unused-static", "static-never-set")
 def idle_statics(context: LintContext) -> Iterator[Finding]:
     """Finds statics that nothing sets, whether they are read or not."""
-    unset = [n for n in range(context.script.cob.static_count) if ("static", n) not in context.graph.written]
-    divisors = unset_divisors(context) if unset else {}
+    unset = [n for n in range(context.script.cob.static_count) if n not in context.set_statics]
+    is_any_read = bool(unset) and not context.referenced("static").isdisjoint(unset)
+    divisors = unset_divisors(context) if is_any_read else {}
     for number in unset:
         place = Declared("static", number)
-        if ("static", number) not in context.references:
+        if number not in context.referenced("static"):
             yield Finding(place, f"the static '{NAME}' is never used", fix=remove_declared_name, rule="unused-static")
         elif number not in divisors:
             yield Finding(
@@ -48,9 +50,11 @@ def unused_locals(context: LintContext) -> Iterator[Finding]:
     """Finds variables that are neither read nor set."""
     for procedure in context.procedures:
         slots = _variable_slots(context, procedure)
-        used = procedure.function.references if slots else set()
-        if unused := [slot for slot in slots if ("local", slot) not in used]:
-            fix = None if _depends_on_slots(procedure, range(unused[0], slots.stop)) else remove_declared_name
+        if not slots:
+            continue
+        used = referenced([procedure.function], "local")
+        if unused := [slot for slot in slots if slot not in used]:
+            fix = None if _depends_on_slots(procedure, range(unused[0], slots[-1] + 1)) else remove_declared_name
             for slot in unused:
                 yield Finding(
                     Declared("local", slot, procedure.number), f"the variable '{NAME}' is never used", fix=fix
@@ -62,7 +66,7 @@ def _depends_on_slots(procedure: Procedure, slots: range) -> bool:
     if not procedure.function.is_regular or procedure.end in procedure.reached:
         return True
     # Such a variable holds what Lua passed, or what an earlier thread left.
-    return any(unset_reads(procedure, ("local", slot)) for slot in slots)
+    return any(procedure.unset_reads(("local", slot)) for slot in slots)
 
 
 @check("uninitialized-local")
@@ -72,23 +76,25 @@ def unset_locals(context: LintContext) -> Iterator[Finding]:
         # The engine fills the first few locals of a call-in that has any arguments.
         filled = context.semantics.callin_locals if procedure.callin and procedure.callin.parameters else 0
         for slot in _variable_slots(context, procedure):
-            if slot >= filled and (early := unset_reads(procedure, ("local", slot))):
+            if slot >= filled and (early := procedure.unset_reads(("local", slot))):
                 name = context.script.source_map.name_of("local", slot, procedure.number)
-                is_certain = all(index >= early[0] for index in procedure.stores.get(("local", slot), ()))
+                is_certain = all(index >= early[0] for index in procedure.stores_of(("local", slot)))
                 when = "is read before it is set" if is_certain else "is read here, and some path has not set it"
                 message = f"'{name}' {when}; on {context.engine.title} it holds what an earlier thread left"
                 yield Finding(procedure.position(early[0]), message, "" if is_certain else INFO)
 
 
-def _variable_slots(context: LintContext, procedure: Procedure) -> range:
+def _variable_slots(context: LintContext, procedure: Procedure) -> list[int]:
     """Returns the slots of a script's locals, but for those that arrive with a value or are meant to."""
     declared = context.parameter_count(procedure.number)
-    if procedure.is_lua or (declared is None and not procedure.callin and not procedure.callers):
-        return range(0)
-    given = [declared or 0, *[call.arguments for call in procedure.callers]]
-    if procedure.callin:
-        given.append(len(procedure.callin.parameters))
-    return range(max(given), min(procedure.slots, _MOST_LOCALS))
+    if procedure.is_lua or (declared is None and procedure.callin is None and not procedure.callers):
+        return []
+    given = declared or 0
+    if procedure.callin is not None:
+        given = max(given, len(procedure.callin.parameters))
+    for call in procedure.callers:
+        given = max(given, call.arguments)
+    return [slot for slot in range(given, min(procedure.slots, _MOST_LOCALS))]  # noqa: C416
 
 
 @check("arg-count")
@@ -103,7 +109,7 @@ def wrong_argument_counts(context: LintContext) -> Iterator[Finding]:
         for call in callee.callers:
             place = call.caller.position(call.at)
             if call.arguments > room:
-                is_read = callee.slots > room and unset_reads(callee, ("local", room))
+                is_read = callee.slots > room and callee.unset_reads(("local", room))
                 message = (
                     f"'{callee.name}' takes {room} of these {call.arguments} arguments; the rest land in its variables"
                 )
@@ -118,7 +124,7 @@ def wrong_argument_counts(context: LintContext) -> Iterator[Finding]:
 def _arguments_read(procedure: Procedure, parameters: int) -> int:
     """Returns the number of the last parameter that a script reads before it sets it."""
     for slot in reversed(range(min(parameters, procedure.slots, _MOST_PARAMETERS))):
-        if unset_reads(procedure, ("local", slot)):
+        if procedure.unset_reads(("local", slot)):
             return slot + 1
     return 0
 
@@ -153,7 +159,7 @@ def _fit(context: LintContext, call: CallSite, arguments: list[Expr]) -> int:
 
     One sign is a variable with the name of its parameter. Another is a constant for a parameter that is a divisor.
     """
-    callee, symbols = call.callee, context.script.symbols
+    callee, symbols = call.callee, context.symbols
     callee.spend(callee.end)
     nodes = [node for statement in callee.statements if statement.has_variables for node in statement.nodes]
     divisors = {node.arguments[-1].variable for node in nodes if node.opcode is opcodes.DIV and node.arguments}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
@@ -11,7 +10,6 @@ from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.bos.sources import Source, read_source
-from cobkit.cob.container import Cob
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.linker import link, link_as
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode
@@ -25,14 +23,13 @@ from cobkit.compiler.scales.decision import (
 )
 from cobkit.compiler.scales.evidence import telling_positions
 from cobkit.compiler.scales.records import BuildRecord, ExistingBinary, new_record, read_existing, records_around
-from cobkit.compiler.translation import translate
+from cobkit.compiler.translation import translate, translate_again
 from cobkit.fs.paths import lies_in
-from cobkit.generated.decoder import BY_WORD
-from cobkit.generated.opcodes import RETURN
 from cobkit.generated.profiles import DIALECTS, USUAL_SCALES
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import FAULTY, MATCH, NO_BINARY, STALE
 from cobkit.project.verify.alignment import Alignment, align, has_same_tables
+from cobkit.project.verify.likeness import dissimilarity, may_be_folded, opcodes_by_script
 from cobkit.project.verify.solver import Equations, solve
 from cobkit.workspace import Workspace
 
@@ -47,7 +44,6 @@ _SHAPES = {dialect.name: dialect._replace(name="", rounding="", doc="") for dial
 _FAMILY = {name: next(first for first in _SHAPES if _SHAPES[first] == shape) for name, shape in _SHAPES.items()}
 OTHER_DIALECTS = tuple(name for name in dict.fromkeys(_FAMILY.values()) if name != DEFAULT_DIALECT.name)
 
-_OPERATORS = [word for word, opcode in BY_WORD.items() if opcode.pops and opcode.pushes]
 _HEADER_ATTEMPTS = 8
 _RANKS = {MATCH: 0, STALE: 1, NO_BINARY: 1, FAULTY: 2}
 
@@ -73,8 +69,11 @@ class _Reader:
 
     def code(self, dialect: str | None = None) -> ObjectCode:
         if dialect not in self._codes:
-            settings = self.settings._replace(dialect=dialect) if dialect else self.settings
-            self._codes[dialect] = translate(self.source, settings, self.workspace, self.existing.version)
+            if dialect:
+                code = translate_again(self.code(), self.settings._replace(dialect=dialect), self.workspace)
+            else:
+                code = translate(self.source, self.settings, self.workspace, self.existing.version)
+            self._codes[dialect] = code
         return self._codes[dialect]
 
     @cached_property
@@ -83,8 +82,9 @@ class _Reader:
             return None
         return records_around(self.existing.path, self.workspace).find(self.code(), self.existing)
 
+    @cached_property
     def other_dialects(self) -> list[str]:
-        """Returns the dialects, besides its own, in which the source may have given the binary."""
+        """These are the dialects, besides its own, in which the source may have given the binary."""
         code = self.code()
         if self.settings.dialect or code.stated.dialect or code.dialect is not DEFAULT_DIALECT:
             return []
@@ -92,7 +92,7 @@ class _Reader:
             return []
         if self.record:
             return [name for name in OTHER_DIALECTS if _FAMILY.get(self.record.dialect) == name]
-        if self.existing.cob and _may_be_folded(self.existing.cob, code.draft):
+        if self.existing.cob and may_be_folded(self.existing.cob, code.draft):
             return list(OTHER_DIALECTS)
         # Each try costs a translation. With nothing folded and no more returns, these give what another one does.
         return [name for name in OTHER_DIALECTS if not DIALECTS[name].folds or DIALECTS[name].is_current]
@@ -143,6 +143,11 @@ class PairMatch:
         if self.errors:
             return FAULTY
         return STALE if self.binary else NO_BINARY
+
+    @property
+    def dialect(self) -> str | None:
+        """Returns the dialect in which the source gives the binary, if it does."""
+        return self._fit.code.dialect.name if self._fit and self.fits else None
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -198,8 +203,8 @@ class PairMatch:
             return self._chosen
         code, scales = self._reader.code(), self.decision.scales
         settings = self._reader.settings._replace(cob_version=code.draft.version, rounding=scales.rounding)
-        if self._fit and self.fits:
-            settings = settings._replace(engine=code.engine.name, dialect=self._fit.code.dialect.name)
+        if self.dialect:
+            settings = settings._replace(engine=code.engine.name, dialect=self.dialect)
         linear, angular = [
             choice.value if self.fits or choice.origin in ("stated", "record", "binary") else None
             for choice in (self.decision.linear, self.decision.angular)
@@ -215,9 +220,9 @@ class PairMatch:
         if self._fit:
             code = self._fit.code
         else:
-            theirs = _opcodes_by_script(binary)
-            codes = [reader.code(), *map(reader.code, reader.other_dialects())]
-            code = min([code for code in codes if not code.errors], key=lambda code: _distance(code, theirs))
+            theirs = opcodes_by_script(binary)
+            codes = [reader.code(), *map(reader.code, reader.other_dialects)]
+            code = min([code for code in codes if not code.errors], key=lambda code: dissimilarity(code.draft, theirs))
         if code is not unit.code:
             with suppress(CobkitError):
                 return link(code, unit.scales)
@@ -317,18 +322,12 @@ def match_in_game(source: str, binary: str | None, chosen: Settings, home: str, 
 
 def _fit_in_another_dialect(reader: _Reader) -> _Fit | None:
     first = None
-    for name in reader.other_dialects():
+    for name in reader.other_dialects:
         fit = reader.fit(name)
         if fit and fit.scales:
             return fit
         first = first or fit
     return first
-
-
-def _may_be_folded(binary: Cob, own: Cob) -> bool:
-    """Tells whether a binary has fewer operators, or more returns, than its source has in the default dialect."""
-    theirs, ours = Counter(binary.words), Counter(own.words)
-    return any(theirs[word] < ours[word] for word in _OPERATORS) or theirs[RETURN.word] > ours[RETURN.word]
 
 
 def _roundings(code: ObjectCode, settings: Settings) -> tuple[str, ...]:
@@ -337,16 +336,3 @@ def _roundings(code: ObjectCode, settings: Settings) -> tuple[str, ...]:
     if code.stated.rounding or code.stated.dialect or settings.rounding or settings.dialect:
         return (own,)
     return tuple(dict.fromkeys([own, *_ROUNDINGS]))
-
-
-def _opcodes_by_script(cob: Cob) -> dict[str, list[int]]:
-    words = cob.words
-    scripts = sorted(cob.scripts, key=lambda script: script.entry)
-    ends = [*[script.entry for script in scripts[1:]], len(words)]
-    return {s.name: [word for word in words[s.entry : end] if word in BY_WORD] for s, end in zip(scripts, ends)}
-
-
-def _distance(code: ObjectCode, theirs: dict[str, list[int]]) -> tuple[int, int]:
-    """Returns how many scripts have other instructions than the binary's, and by how many their lengths differ."""
-    pairs = [(own, theirs[name]) for name, own in _opcodes_by_script(code.draft).items() if name in theirs]
-    return sum([own != other for own, other in pairs]), sum([abs(len(own) - len(other)) for own, other in pairs])
