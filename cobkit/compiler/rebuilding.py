@@ -164,7 +164,7 @@ def _changes_value(
     if old.count(theirs, script) and (is_gained(script) or (is_by_shape and is_grouping and is_lost(script))):
         return True
     # The statement may have moved to another script.
-    return is_gained(None) and is_lost(None) and is_grouping
+    return is_grouping and is_gained(None) and is_lost(None)
 
 
 def _pattern(clause: Clause, target: Target, dialect: Dialect, scales: Scales) -> _Pattern:
@@ -176,4 +176,8 @@ def _pattern(clause: Clause, target: Target, dialect: Dialect, scales: Scales) -
 
 
 def _shape_of(statement: Statement) -> _Shape:
-    return tuple([_LEAF if node.op.name in _LOADS else node.op.name for node in statement.nodes[:-1]])
+    notes = statement.pattern.notes
+    if _shape_of not in notes:
+        notes[_shape_of] = tuple([_LEAF if n.op.name in _LOADS else n.op.name for n in statement.pattern.nodes[:-1]])
+    shape: _Shape = notes[_shape_of]
+    return shape

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,8 +16,6 @@ from cobkit.ir.nodes import Module
 
 if TYPE_CHECKING:
     from cobkit.decompiler.source_writer import DecompiledUnit
-
-_TOP_LINE = r"\n(?:(piece|static)(?:-var)? (.*);|([^\t{}./#\n(][^\n(]*)\(.*\))(?=\n)"
 
 
 class DecompiledMap(SourceMap):
@@ -62,14 +59,14 @@ class DecompiledMap(SourceMap):
         names = self.unit.names
         if kind in ("piece", "static"):
             name = (names.pieces if kind == "piece" else names.statics)[number]
-            index, line = self._top_lines[kind, name]
+            index, line = self._declaring_lines[kind, name]
             column = (line[:-1] + ",").find(f" {name},") + 2
             return Declaration(name, Span(self.path, index + 1, column, len(name), line))
         if kind == "script":
-            return Declaration(names.scripts[number], self._span(*self._top_lines[kind, names.scripts[number]]))
+            return Declaration(names.scripts[number], self._span(*self._heads[names.scripts[number]]))
         slots = names.locals.get(self._cob.scripts[script].entry, [])
         name = slots[number] if number < len(slots) else numbered_name("local", number)
-        head, _ = self._top_lines["script", names.scripts[script]]
+        head, _ = self._heads[names.scripts[script]]
         for index in range(head, self._lines.index("}", head)):
             line = self._lines[index].strip()
             if line.startswith("var ") and name in line[4:-1].split(", "):
@@ -95,14 +92,23 @@ class DecompiledMap(SourceMap):
         return sorted(self._first_lines)
 
     @cached_property
-    def _top_lines(self) -> dict[tuple[str, str], tuple[int, str]]:
-        """Returns the index and the text of the line that declares each piece, static and script, by kind and name."""
-        found, text = {}, self.unit.text
-        index = end = 0
-        for match in re.finditer(_TOP_LINE, text):
-            index += text.count("\n", end, match.start()) + 1
-            end = match.end()
-            kind, listed, script = match.groups()
-            for name in listed.split(", ") if kind else [script]:
-                found[kind or "script", name] = index, match[0][1:]
+    def _heads(self) -> dict[str, tuple[int, str]]:
+        """Returns the index and the text of the line that starts each script, by its name."""
+        found = {}
+        index = 0
+        for before in self.unit.text.split("\n{")[:-1]:
+            index += before.count("\n")
+            line = before[before.rfind("\n") + 1 :]
+            found[line[: line.find("(")]] = index, line
+            index += 1
+        return found
+
+    @cached_property
+    def _declaring_lines(self) -> dict[tuple[str, str], tuple[int, str]]:
+        """Returns the index and the text of the line that declares each piece and static, by kind and name."""
+        found = {}
+        for index, line in enumerate(self.unit.text.partition("\n{")[0].split("\n")):
+            if line.startswith(("piece ", "static-var ")):
+                keyword, _, names = line[:-1].partition(" ")
+                found.update({(keyword.removesuffix("-var"), name): (index, line) for name in names.split(", ")})
         return found

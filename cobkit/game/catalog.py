@@ -59,6 +59,11 @@ class Game:
         *tables, failures = made_from_files(self.tree, "definitions", self._load)
         return GameDefinitions._make([*tables, [LoadFailure._make(failure) for failure in failures]])
 
+    @property
+    def is_loaded(self) -> bool:
+        """Tells whether the definitions are there already."""
+        return "definitions" in vars(self)
+
     @cached_property
     def units(self) -> list[UnitDefinition]:
         """Returns the units by name, without those that an add-on leaves as its base game has them."""
@@ -104,8 +109,8 @@ class Game:
 
     def span_of(self, unit: UnitDefinition, *keys: str) -> Span:
         """Returns where the unit's file sets the first of these fields that it has, or else the unit's own place."""
-        spans = (self._places(unit.span.path).find(key, (unit.span.line, unit.span.column)) for key in keys)
-        return next(filter(None, spans), unit.span)
+        own = unit.span
+        return next(filter(None, (unit.places.find(key, (own.line, own.column)) for key in keys)), own)
 
     def namesakes(self, name: str) -> list[str]:
         """Returns the files anywhere in the game that have the same file name as this path."""
@@ -121,9 +126,9 @@ class Game:
 
     def unknown_for(self, path: str) -> list[Diagnostic]:
         """Returns the part of `unknown`, and the damage to archives, that may keep a script from being checked."""
-        units = self.units_of(path)
-        lacks_weapon = any(not weapon.is_known for unit in units for weapon in unit.weapons)
         found = [*self.tree.damage, *[note for note in self._missing_bases if note.severity == ERROR]]
+        units = self.units_of(path) if self.definitions.failures else []
+        lacks_weapon = any(not weapon.is_known for unit in units for weapon in unit.weapons)
         for failure in self.definitions.failures:
             is_its_own = failure.loss in ("unit", "nothing known") and self._mentions(failure.name, stem_of(path))
             if failure.loss == "encoding":
@@ -157,6 +162,16 @@ class Game:
         )
 
     @cached_property
+    def _has_all_weapons(self) -> bool:
+        return not (self._bases.missing or self.tree.damage or self.definitions.lacks("lua", "rewrite", "weapon"))
+
+    @cached_property
+    def _loader_formats(self) -> tuple[str, ...]:
+        """The engine's own loader of units looks for models with these suffixes, if it runs and all files are known."""
+        formats = self.layout.loader_model_formats
+        return () if not formats or self._is_incomplete or self.tree.find("gamedata/unitdefs.lua") else formats
+
+    @cached_property
     def _may_be_add_on(self) -> bool:
         """A mod for an engine that loads all archives in its folder lies over the installed game, and says nothing."""
         main_archives = [path for path in self.tree.archives if path.lower().endswith(".hpi")]
@@ -185,7 +200,7 @@ class Game:
         return {}
 
     def _brings_part_of(self, unit: UnitDefinition) -> bool:
-        return any(path and self.tree.is_own(path) for path in (unit.span.path, unit.script_path, unit.model_path))
+        return any(path and self.tree.is_own(path) for path in (unit.places.path, unit.script_path, unit.model_path))
 
     def _load(self, inputs: Inputs) -> list[Any]:
         from cobkit.game.defs.loading import load_definitions
@@ -215,12 +230,11 @@ class Game:
         script, script_path = self._script(name, fields)
         model = text(fields, "objectname")
         origin = self.tree.find(definitions.origins[UNITS].get(name, "gamedata/unitdefs_post.lua")) or self.root
-        span = self._places(origin).find(name if origin.lower().endswith(".lua") else "unitinfo")
-        is_whole = not (self._bases.missing or self.tree.damage or definitions.lacks("lua", "rewrite", "weapon"))
+        is_whole = self._has_all_weapons
         armament = find_weapons(name, fields, definitions, self.layout, is_whole and not self._may_be_add_on)
         return UnitDefinition(
             name,
-            span or Span(origin, 1),
+            self._places(origin),
             script,
             script_path,
             (script_path or script).lower().endswith(".lua"),
@@ -254,10 +268,9 @@ class Game:
         return next(filter(None, found), None) if name else None
 
     def _is_deleted(self, model: str) -> bool:
-        formats = self.layout.loader_model_formats
-        if not model or not formats or self._is_incomplete or self.tree.find("gamedata/unitdefs.lua"):
+        if not model or not self._loader_formats:
             return False
-        return not any(self.tree.find(f"{MODELS_FOLDER}/{model}{suffix}") for suffix in ("", *formats))
+        return not any(self.tree.find(f"{MODELS_FOLDER}/{model}{suffix}") for suffix in (*self._loader_formats, ""))
 
 
 def game_around(path: str, workspace: Workspace) -> Game | None:

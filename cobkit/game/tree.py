@@ -34,6 +34,7 @@ class GameTree:
         self.bases = [GameTree(base, files, layout) for base in bases]
         self.below = cache(self._below)
         """This gives the files at any depth in a folder that have one of some suffixes, by lower-case name."""
+        self._folder = cache(lambda folder: files.find(root, folder))
         self._is_inside = cache(lambda folder: is_within(folder, root))
 
     @property
@@ -41,7 +42,7 @@ class GameTree:
         """Returns the game's own archives, in the order in which the engine searches them."""
         return self._mounted.archives
 
-    @property
+    @cached_property
     def damage(self) -> list[Diagnostic]:
         """Returns an error for each archive that could not be opened."""
         return [error for tree in (self, *self.bases) for error in tree._mounted.damage]
@@ -49,10 +50,15 @@ class GameTree:
     def find(self, relative: str) -> str | None:
         """Returns the path of the file that the engine would load by this name."""
         inner = "/".join(steps_down(relative) or ())
-        path = self.files.find(self.root, inner) if inner else None
+        folder, _, name = inner.rpartition("/")
+        top = self._folder(folder) if inner else None
+        path = None if top is None else self.files.find(top, name)
         if path and self.files.is_file(path) and self._holds(path):
             return path
-        return self._mounted.paths.get(inner.lower()) or next(filter(None, [b.find(inner) for b in self.bases]), None)
+        path = self._mounted.paths.get(inner.lower())
+        for base in self.bases:
+            path = path or base.find(inner)
+        return path
 
     def folders(self, relative: str) -> list[str]:
         """Returns the loose folder of this name, and its namesakes in the archives and the base games."""
@@ -130,6 +136,8 @@ def packed_tree(root: str, files: Files) -> GameTree:
 
 def steps_down(relative: str) -> list[str] | None:
     """Returns the names that lead down from the root, or None for a path that leaves it."""
+    if ".." not in relative:
+        return path_parts(relative)
     parts: list[str] = []
     for part in path_parts(relative):
         if part != "..":

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.base.spec_types.callins import CallIn
 from cobkit.generated import opcodes
@@ -23,6 +23,7 @@ _IDLE: Final = {opcodes.STACK_ALLOC.name, opcodes.RETURN.name}
 _PRIVATE: Final = _IDLE | _JUMPS | {opcodes.POP_LOCAL.name}
 
 
+@final
 class CallSite:
     """A CallSite is a reachable statement that calls or starts a script."""
 
@@ -35,6 +36,7 @@ class CallSite:
         self.is_start = is_start
 
 
+@final
 class Procedure(FlowGraph):
     """A Procedure is a node of the call graph: the flow graph of a script, with its callers and callees."""
 
@@ -66,6 +68,7 @@ class Procedure(FlowGraph):
         return not _PRIVATE.issuperset(self.by_opcode)
 
 
+@final
 class CallGraph:
     """A CallGraph holds the scripts of a file, with what each calls and starts. Its queries share one Budget."""
 

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from cobkit.base.light_typing import Final
 from cobkit.cob.instructions import compute
+from cobkit.ir.def_use import nodes_of
 from cobkit.ir.nodes import Expr, Statement
 
 Case = dict[object, int]
@@ -17,10 +18,10 @@ _OUTCOMES: Final[dict[tuple[object, ...], int | None]] = {}
 
 
 def evaluate(statement: Statement, known: Case) -> dict[Expr, int]:
-    """Returns the values of the nodes of a statement's pattern that follow from constants and from a case."""
+    """Returns the values of the `nodes_of` a statement that follow from constants and from a case."""
     engine = statement.decoder.engine_name
     values: dict[Expr, int] = {}
-    for node in statement.pattern.nodes:
+    for node in nodes_of(statement):
         value = node.value
         if value is None:
             value = _given(node, known)

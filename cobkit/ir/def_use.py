@@ -1,7 +1,4 @@
-"""This module says what a statement reads, sets and names.
-
-Its expressions are those of the statements' patterns, so their positions count from the start of the statement.
-"""
+"""This module says what a statement reads, sets and names."""
 
 # native: lint
 
@@ -16,9 +13,14 @@ _READS: Final = "reads"
 _NOTHING: Final[set[Variable]] = set()
 
 
+def nodes_of(statement: Statement) -> list[Expr]:
+    """Returns nodes with the true values of a statement. They are its pattern's if possible, so ignore their places."""
+    return statement.nodes if statement.op.is_motion else statement.pattern.nodes
+
+
 def arguments_of(statement: Statement) -> list[Expr]:
-    """Returns the expressions that a statement's last instruction takes."""
-    return statement.pattern.nodes[-1].arguments
+    """Returns the expressions that a statement's last instruction takes, from `nodes_of`."""
+    return nodes_of(statement)[-1].arguments
 
 
 def reads(statement: Statement) -> set[Variable]:
@@ -31,6 +33,18 @@ def reads(statement: Statement) -> set[Variable]:
         found = {(node.op.variable_kind, node.operand) for node in pattern.variables if node.op.pushes}
         pattern.notes[_READS] = found
     return found
+
+
+def is_read_by(statement: Statement, variable: Variable) -> bool:
+    """Tells whether a statement reads a variable."""
+    kind, number = variable
+    at = statement.position
+    while at <= statement.last and statement.has_variables:
+        op = statement.op_at(at)
+        if op.variable_kind and op.pushes and statement.code[at + 1] == number and op.variable_kind == kind:
+            return True
+        at += op.size
+    return False
 
 
 def written(statement: Statement) -> Variable | None:

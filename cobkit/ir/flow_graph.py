@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base import limits
-from cobkit.base.light_typing import Final, mypyc_attr
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.base.spec_types import Opcode
 from cobkit.cob.decoder import COMPUTED, FATAL
 from cobkit.ir.cfg import ELSEWHERE, jump_target, successors
-from cobkit.ir.def_use import arguments_of, reads, written
+from cobkit.ir.def_use import arguments_of, is_read_by, written
 from cobkit.ir.nodes import ENDINGS, Function, Variable
 
 _NONE: Final[list[int]] = []
@@ -25,6 +25,7 @@ class BudgetExceeded(Exception):
     """An analysis raises this when it has used up its Budget."""
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Budget:
     """A Budget bounds the steps of the analyses of one file, since a file can be made to multiply its paths."""
@@ -39,6 +40,7 @@ class Budget:
             raise BudgetExceeded
 
 
+@final
 @mypyc_attr(acyclic=True)
 class StatementSet:
     """This is a set of the statements of one function. It can also hold the function's end, and ELSEWHERE."""
@@ -58,6 +60,7 @@ class StatementSet:
         self._marks[index] = True
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Loop:
     """A Loop runs from its top to its last jump back. `stop` is the statement after that."""
@@ -207,7 +210,7 @@ class FlowGraph:
     def unset_reads(self, variable: Variable) -> list[int]:
         """Returns the statements that can read a variable before the function has set it."""
         self.spend(self.end >> 3)
-        readers = [index for index in self.computing if variable in reads(self.statements[index])]
+        readers = [index for index in self.computing if is_read_by(self.statements[index], variable)]
         if not readers or not self.stores_of(variable):
             return readers
         unset = self.reach([0], set(self.stores_of(variable)))

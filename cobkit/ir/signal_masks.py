@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
 from cobkit.ir.call_graph import CallGraph, Procedure, callers_of
 from cobkit.ir.flow_graph import StatementSet
@@ -17,6 +17,7 @@ _INHERITED: Final = -1
 _MOST_MASKS: Final = 16
 
 
+@final
 class SignalMasks:
     """SignalMasks holds the masks that each script of a file can start with, and those that it sets."""
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from cobkit.base.light_typing import TYPE_CHECKING
+from cobkit.base.light_typing import TYPE_CHECKING, final
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.ir.call_graph import CallGraph
 from cobkit.ir.def_use import referenced, written
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cobkit.lint.source_tree import SourceTree
 
 
+@final
 class LintContext:
     """A lint context holds a loaded script, its call graph, and the units of the game that run it."""
 

@@ -6,7 +6,7 @@ In a folder the binary is judged, since that is what runs. Its findings go on it
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from operator import itemgetter
@@ -19,7 +19,7 @@ from cobkit.fs.paths import lies_in, path_key
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.lint.checker import Selection, check_definitions, graded, lint_as_it_is, selected
 from cobkit.lint.suppression import unsuppressed
-from cobkit.project.jobs import Runner, in_turn
+from cobkit.project.jobs import Beside, Runner, in_turn
 from cobkit.project.pairing import Pair, Pairing, compilers_are_known, folder_of
 from cobkit.workspace import Workspace
 
@@ -27,10 +27,17 @@ if TYPE_CHECKING:
     from cobkit.game.catalog import Game
 
 SEVERITY_RANKS = {ERROR: 0, WARNING: 1, INFO: 2}
+_MOST_MATCHED_AHEAD = 200
+"""Each keeps a compiled source in memory."""
 
 
 def lint_paths(
-    paths: Sequence[str], settings: Settings, workspace: Workspace, selection: Selection, run: Runner | None = None
+    paths: Sequence[str],
+    settings: Settings,
+    workspace: Workspace,
+    selection: Selection,
+    run: Runner | None = None,
+    beside: Beside | None = None,
 ) -> tuple[list[Diagnostic], list[str]]:
     """Returns the findings, the most severe first and each once, and the files that were judged."""
     settings, selection = settings._replace(strict=False), selection._replace(with_fixes=False)
@@ -40,7 +47,9 @@ def lint_paths(
     files = [path for path in dict.fromkeys(paths) if not workspace.files.is_folder(path)]
     for folder in [path for path in dict.fromkeys(paths) if path not in files]:
         try:
-            pairs = scripts_in(folder, workspace)
+            if beside and not RULE_SETS["game"].isdisjoint(selection.rules):
+                _load_game(folder, settings, workspace, beside)
+            pairs = workspace.shared(scripts_in, folder)
             found += lint_game(folder, workspace, selection)
             found += lint_pairs(
                 pairs, workspace.home(folder_of(folder, workspace)), settings, workspace, selection, run
@@ -57,16 +66,37 @@ def lint_pairs(
     pairs: list[Pair], home: str, settings: Settings, workspace: Workspace, selection: Selection, run: Runner
 ) -> list[Diagnostic]:
     """Returns the findings in some scripts of the game at `home`."""
-    whole = [pair for pair in pairs if pair.source and pair.binary]
-    outcomes = []
-    if whole:
-        from cobkit.lint.pairs import lint_pair
-
-        outcomes = run(partial(lint_pair, settings, selection, home), whole)
+    # A source without a binary has to wait, as it is compared only with the compilers that built its neighbours.
+    outcomes = run(partial(_lint_built, settings, selection, home), [pair for pair in pairs if pair.binary])
     settings = settings_for_halves([dialect for _, dialect in outcomes], home, settings, workspace)
-    halves = [pair.source or pair.binary for pair in pairs if not (pair.source and pair.binary)]
-    lists = [findings for findings, _ in outcomes] + run(partial(lint_named, settings, selection), halves)
-    return [finding for findings in lists for finding in findings]
+    unbuilt = run(partial(lint_named, settings, selection), [pair.source for pair in pairs if not pair.binary])
+    return [finding for findings in [*[findings for findings, _ in outcomes], *unbuilt] for finding in findings]
+
+
+def _lint_built(
+    settings: Settings, selection: Selection, home: str, workspace: Workspace, pair: Pair
+) -> tuple[list[Diagnostic], str | None]:
+    if pair.source is None:
+        return lint_named(settings, selection, workspace, pair.binary or ""), None
+    from cobkit.lint.pairs import lint_pair
+
+    return lint_pair(settings, selection, home, workspace, pair)
+
+
+def _load_game(folder: str, settings: Settings, workspace: Workspace, beside: Beside) -> None:
+    """Has another process load the definitions, which one core must do alone. Meanwhile, this one starts to compile."""
+
+    def chores() -> Iterator[None]:
+        pairs = [pair for pair in workspace.shared(scripts_in, folder) if pair.source and pair.binary]
+        for pair in pairs[:_MOST_MATCHED_AHEAD]:
+            from cobkit.lint.pairs import match_ahead
+
+            match_ahead(settings, workspace.home(folder_of(folder, workspace)), workspace, pair)
+            yield
+
+    game = _game_around(folder, workspace)
+    if game and not game.is_loaded and (definitions := beside(lambda: game.definitions, chores())):
+        game.definitions = definitions
 
 
 def settings_for_halves(
@@ -92,7 +122,9 @@ def lint_file(
 def lint_named(settings: Settings, selection: Selection, workspace: Workspace, path: str) -> list[Diagnostic]:
     """Judges one file, as a job for a runner. A file that does not exist is a check that could not run."""
     found = lint_file(path, settings, workspace, selection)
-    return found if workspace.files.is_file(path) else [graded(d)._replace(rule=CHECK_NOT_RUN) for d in found]
+    if found and found[0].severity == ERROR and not workspace.files.is_file(path):
+        return [graded(d)._replace(rule=CHECK_NOT_RUN) for d in found]
+    return found
 
 
 def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[Diagnostic]:

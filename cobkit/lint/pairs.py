@@ -69,8 +69,8 @@ def lint_match(
             found += _not_yet_built(lint_unit(script, workspace, selection, binary, match.binary), found, unit)
         about_the_pair = _staleness(match, source, binary, workspace)
     wanted = [d for d in map(graded, about_the_pair) if d.rule in selection.rules]
-    texts = match.code.source_map.texts() if match.code else None
-    found += unsuppressed(wanted, source, workspace, texts)
+    if wanted:
+        found += unsuppressed(wanted, source, workspace, match.code.source_map.texts() if match.code else None)
     return found, match.dialect
 
 
@@ -78,7 +78,17 @@ def lint_pair(
     settings: Settings, selection: Selection, home: str, workspace: Workspace, pair: Pair
 ) -> tuple[list[Diagnostic], str | None]:
     """Compares the two halves of a pair, and returns what `lint_match` does."""
-    return lint_match(match_for_lint(settings, home, workspace, pair), pair, settings, selection, workspace)
+    match = workspace.shared(_matched_ahead, home).pop(pair, None) or match_for_lint(settings, home, workspace, pair)
+    return lint_match(match, pair, settings, selection, workspace)
+
+
+def match_ahead(settings: Settings, home: str, workspace: Workspace, pair: Pair) -> None:
+    """Does the part of `lint_pair` that needs no definitions, and keeps the result for it."""
+    workspace.shared(_matched_ahead, home)[pair] = match_for_lint(settings, home, workspace, pair)
+
+
+def _matched_ahead(home: str, workspace: Workspace) -> dict[Pair, PairMatch]:
+    return {}
 
 
 def _lint_matched(match: PairMatch, unit: CompiledUnit, workspace: Workspace, selection: Selection) -> list[Diagnostic]:

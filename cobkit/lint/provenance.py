@@ -4,10 +4,10 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.ir.call_graph import CallGraph, Procedure
 from cobkit.ir.const_eval import outcome
-from cobkit.ir.def_use import arguments_of, reads, written
+from cobkit.ir.def_use import arguments_of, is_read_by, written
 from cobkit.ir.nodes import Expr, Variable
 
 _MOST_VALUES: Final = 32
@@ -15,6 +15,7 @@ _LARGEST_VALUE: Final = 256
 """A counter that passes this does not wrap round."""
 
 
+@final
 class ValueSource:
     """A value source is an expression that computes a value itself, with the statement that it is in."""
 
@@ -99,7 +100,7 @@ def _values_left(procedure: Procedure, static: Variable, first: int) -> set[int 
                 if result is None or abs(result) > _LARGEST_VALUE:
                     return {None}
                 value = result
-            elif exits is not None and len(exits) > 1 and static in reads(statement):
+            elif exits is not None and len(exits) > 1 and is_read_by(statement, static):
                 result = outcome(statement, {static: value})
                 exits = exits if result is None else (procedure.taken(index, result),)
             index += 1

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from cobkit.base.diagnostics import Fix, Span
-from cobkit.base.light_typing import TYPE_CHECKING, Final
+from cobkit.base.light_typing import TYPE_CHECKING, Final, final
 from cobkit.base.source_map import Place
 from cobkit.generated.rules import RULES
 from cobkit.ir.call_graph import Procedure
@@ -21,6 +21,7 @@ NAME: Final = "\0"
 """In the message of a finding at a declaration, this stands for the declared name."""
 
 
+@final
 class Declared:
     """This is the declaration of a piece, a static, a script, or a local of `script`."""
 
@@ -30,6 +31,7 @@ class Declared:
         self.script = script
 
 
+@final
 class Finding:
     """A finding is what a check reports, before it is placed in a text."""
 

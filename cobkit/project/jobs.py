@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from cobkit.base.light_typing import Any
 from cobkit.workspace import Workspace
@@ -10,6 +10,8 @@ from cobkit.workspace import Workspace
 Job = Callable[[Workspace, Any], Any]
 Runner = Callable[[Job, Sequence[Any]], list[Any]]
 """A runner returns the results of a job in the order of its items. Jobs, items and results can all be pickled."""
+Beside = Callable[[Callable[[], Any], Iterator[object]], Any]
+"""This runs a job in another process, and meanwhile does chores. It returns None where it could not run the job."""
 
 
 def in_turn(workspace: Workspace) -> Runner:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 
 from cobkit.base.diagnostics import INFO, Diagnostic
 from cobkit.base.rules import RULE_SETS, explanation
@@ -63,7 +64,8 @@ def run_lint(arguments: argparse.Namespace) -> int:
         found = in_order(lint_file(STDIN, settings, workers.workspace(), selection, console.read_stdin()))
         judged = paths
     else:
-        found, judged = lint_paths(paths, settings, workers.workspace(), selection, games.runner(arguments))
+        run, beside = games.runner(arguments), partial(workers.run_beside, processes=arguments.jobs)
+        found, judged = lint_paths(paths, settings, workers.workspace(), selection, run, beside)
     if arguments.write_baseline:
         return triage.write_baseline({LINT: found})
     new = triage.new(found)

@@ -50,7 +50,8 @@ class GameDefinitions(NamedTuple):
     def get(self, kind: str, name: str) -> Table | None:
         """Returns the fields of a unit, feature or weapon."""
         data = self.packed[kind].get(name)
-        return None if data is None else dict(marshal.loads(data))
+        fields: Table | None = None if data is None else marshal.loads(data)
+        return fields
 
     def lacks(self, *losses: Loss) -> bool:
         """Tells whether some failure had one of these costs."""

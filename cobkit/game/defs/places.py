@@ -8,17 +8,20 @@ from collections.abc import Iterator
 
 from cobkit.base.diagnostics import CobkitError, Span
 from cobkit.fs.files import Files
-from cobkit.game.defs.tdf import tdf_text
 
-_KEY = re.compile(r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)""")
+_KEY = r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)"""
 
 
 class KeyLocator:
     """This scans a file once, and only as far as the questions need."""
 
     def __init__(self, path: str, files: Files) -> None:
+        self.path = path
         self._unseen = _keys(path, files)
         self._seen: dict[str, list[Span]] = {}
+
+    def __repr__(self) -> str:
+        return f"KeyLocator({self.path!r})"
 
     def find(self, key: str, start: tuple[int, int] = (1, 1)) -> Span | None:
         """Returns the first place of a key from a line and column on."""
@@ -34,11 +37,13 @@ class KeyLocator:
 
 
 def _keys(path: str, files: Files) -> Iterator[tuple[str, Span]]:
+    from cobkit.game.defs.tdf import tdf_text
+
     try:
         text = tdf_text(files.read(path), path)
     except CobkitError:
         return
     for number, line in enumerate(text.split("\n"), 1):
         if not line.lstrip().startswith(("--", "//")):
-            for match in _KEY.finditer(line):
+            for match in re.finditer(_KEY, line):
                 yield match[0].lower(), Span(path, number, match.start() + 1, len(match[0]), line)

@@ -6,6 +6,7 @@ from cobkit.base.diagnostics import Span
 from cobkit.base.light_typing import NamedTuple
 from cobkit.game.defs.definitions import FEATURES, GameDefinitions
 from cobkit.game.defs.fields import Table, flag, number, table, text
+from cobkit.game.defs.places import KeyLocator
 from cobkit.game.defs.weapons import Weapon
 
 _WRECK_LEVELS = 16
@@ -15,7 +16,8 @@ class UnitDefinition(NamedTuple):
     """This is one unit of a game, tied to its files."""
 
     name: str
-    span: Span
+    places: KeyLocator
+    """This finds places in the file that defines the unit."""
     script: str
     """This is the script as it is named, from the `scripts` folder."""
     script_path: str | None
@@ -37,6 +39,12 @@ class UnitDefinition(NamedTuple):
     """These are the slots and names of weapons that the game does not define."""
     is_deleted: bool = False
     """The engine's loader drops the unit, because it does not find the model under the name that is given."""
+
+    @property
+    def span(self) -> Span:
+        """Returns where the unit's definition starts."""
+        path = self.places.path
+        return self.places.find(self.name if path.lower().endswith(".lua") else "unitinfo") or Span(path, 1)
 
     @property
     def is_feature(self) -> bool:

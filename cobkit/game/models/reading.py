@@ -10,7 +10,7 @@ from struct import Struct, calcsize, iter_unpack
 
 from cobkit.base import limits
 from cobkit.base.geometry import NO_ROTATION, ORIGIN, Point, subtract
-from cobkit.base.light_typing import Any, Final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.game.models.pieces import FORWARD, ModelError, ModelPiece, Triangle
 
 MODEL_PIECES: Final = 16_384
@@ -21,6 +21,7 @@ EMIT_VERTICES = 2
 """This many of a piece's first vertices say where it emits."""
 
 
+@final
 class ModelBytes:
     """These are the bytes of a model whose parts point at each other. Every read is checked and counted."""
 

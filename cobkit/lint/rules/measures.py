@@ -10,7 +10,6 @@ from cobkit.base.diagnostics import INFO
 from cobkit.base.light_typing import Any, Final
 from cobkit.base.source_map import Place
 from cobkit.generated import opcodes
-from cobkit.ir.def_use import arguments_of
 from cobkit.ir.nodes import Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
@@ -39,8 +38,8 @@ def wrong_units(context: LintContext) -> Iterator[Finding]:
             # Nearly all animations have only numbers and variables, and need no tree.
             count = statement.op.pops
             is_plain = count == statement.peak and statement.last - statement.position == 2 * count
-            for place in range(count if is_plain else len(arguments_of(statement))):
-                position = statement.position + (2 * place if is_plain else arguments_of(statement)[place].position)
+            for place in range(count if is_plain else len(statement.arguments)):
+                position = statement.position + 2 * place if is_plain else statement.arguments[place].position
                 finding = _judge(statement, place, position, compiled.code.words, shift)
                 if finding is not None and finding.message not in seen:
                     seen.add(finding.message)

@@ -30,7 +30,10 @@ def _has_instructions(procedure: Procedure, wanted: int) -> bool:
         return False
     count = 0
     for statement in procedure.statements:
-        count += 1 + ((statement.last - statement.position) >> 1) if statement.is_flat else len(statement.pattern.nodes)
+        position = statement.position
+        while position < statement.end:
+            position += statement.op_at(position).size
+            count += 1
         if count >= wanted:
             return True
     return False

@@ -14,17 +14,17 @@ from cobkit.generated import opcodes
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
 from cobkit.ir.const_eval import Case, evaluate
-from cobkit.ir.def_use import reads
+from cobkit.ir.def_use import nodes_of, reads
 from cobkit.ir.nodes import Expr, Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
-_PRODUCTS: Final = {opcodes.MUL.word}
-_DIVISIONS: Final = {
+_PRODUCTS: Final = [opcodes.MUL.word]
+_DIVISIONS: Final = [
     opcode.word
     for opcode in map(opcodes.OPCODES.__getitem__, ARITHMETIC)
     if len(opcode.pops) == 2 and compute(opcode, "", 1, 0) is None
-}
+]
 
 
 @check("div-zero")
@@ -49,7 +49,7 @@ def unset_divisors(context: LintContext) -> dict[int, tuple[Statement, Expr]]:
             continue
         values = evaluate(statement, zeros)
         static = 0
-        for node in statement.pattern.nodes:
+        for node in nodes_of(statement):
             if node.variable in zeros:
                 static = node.operand
             elif (
@@ -76,19 +76,23 @@ def overflowing_products(context: LintContext) -> Iterator[Finding]:
             yield Finding(statement.position, message)
 
 
-def _operations(context: LintContext, words: set[int]) -> list[tuple[Statement, Expr]]:
+def _operations(context: LintContext, words: list[int]) -> list[tuple[Statement, Expr]]:
     """Returns each reachable use of some operators that have two operands."""
     found = []
     for procedure in context.procedures:
         for index in procedure.computing:
             statement = procedure.statements[index]
-            for node in statement.pattern.nodes:
-                if _is_one_of(node, words):
-                    found.append((statement, node))
+            # Few statements have any, and looking at the words spares the trees of the others.
+            if any(_has_word(statement, word) for word in words):
+                found += [(statement, node) for node in nodes_of(statement) if _is_one_of(node, words)]
     return found
 
 
-def _is_one_of(node: Expr, words: set[int]) -> bool:
+def _has_word(statement: Statement, word: int) -> bool:
+    return any(statement.code[at] == word for at in range(statement.position, statement.last + 1))
+
+
+def _is_one_of(node: Expr, words: list[int]) -> bool:
     return len(node.arguments) == 2 and node.opcode.word in words
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.cob.container import Cob
@@ -11,6 +12,7 @@ from cobkit.generated.decoder import BY_WORD
 
 _JUMPS = {word for word, opcode in BY_WORD.items() if "label" in opcode.inline}
 _RETURNS = {word for word, opcode in BY_WORD.items() if opcode.flow == "return"}
+_tables = attrgetter("version", "piece_names", "sound_names", "static_count", "script_names")
 
 
 class Alignment(NamedTuple):
@@ -24,10 +26,7 @@ class Alignment(NamedTuple):
 
 def has_same_tables(own: Cob, binary: Cob) -> bool:
     """Tells whether two binaries have the same names and counts. No dialect changes these."""
-    return all(
-        getattr(own, field) == getattr(binary, field)
-        for field in ("version", "piece_names", "sound_names", "static_count", "script_names")
-    )
+    return _tables(own) == _tables(binary)
 
 
 def align(code: Sequence[Any], own: Cob, binary: Cob) -> Alignment | None:

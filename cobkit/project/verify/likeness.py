@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from cobkit.base.light_typing import Final
 from cobkit.cob.container import Cob
-from cobkit.generated.decoder import BY_WORD
+from cobkit.generated.decoder import BY_WORD, TABLE_SIZE
 from cobkit.generated.opcodes import RETURN
 
 _OPERATORS: Final = [word for word, opcode in BY_WORD.items() if opcode.pops and opcode.pushes]
@@ -15,12 +15,12 @@ _LOWEST: Final[int] = min(BY_WORD)
 
 def may_be_folded(binary: Cob, own: Cob) -> bool:
     """Tells whether a binary has fewer operators, or more returns, than its source has in the default dialect."""
-    surplus = dict.fromkeys(BY_WORD, 0)
+    surplus = [0] * TABLE_SIZE
     for word in _opcodes_in(binary.words):
-        surplus[word] += 1
+        surplus[word % TABLE_SIZE] += 1
     for word in _opcodes_in(own.words):
-        surplus[word] -= 1
-    return any(surplus[word] < 0 for word in _OPERATORS) or surplus[RETURN.word] > 0
+        surplus[word % TABLE_SIZE] -= 1
+    return any(surplus[word % TABLE_SIZE] < 0 for word in _OPERATORS) or surplus[RETURN.word % TABLE_SIZE] > 0
 
 
 def opcodes_by_script(cob: Cob) -> dict[str, list[int]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -82,20 +83,22 @@ class _Reader:
             return None
         return records_around(self.existing.path, self.workspace).find(self.code(), self.existing)
 
-    @cached_property
-    def other_dialects(self) -> list[str]:
-        """These are the dialects, besides its own, in which the source may have given the binary."""
+    def other_dialects(self) -> Iterator[str]:
+        """Yields the dialects, besides its own, in which the source may have given the binary."""
         code = self.code()
-        if self.settings.dialect or code.stated.dialect or code.dialect is not DEFAULT_DIALECT:
-            return []
-        if not code.is_complete:
-            return []
-        if self.record:
-            return [name for name in OTHER_DIALECTS if _FAMILY.get(self.record.dialect) == name]
-        if self.existing.cob and may_be_folded(self.existing.cob, code.draft):
-            return list(OTHER_DIALECTS)
-        # Each try costs a translation. With nothing folded and no more returns, these give what another one does.
-        return [name for name in OTHER_DIALECTS if not DIALECTS[name].folds or DIALECTS[name].is_current]
+        if self.settings.dialect or code.stated.dialect or code.dialect is not DEFAULT_DIALECT or not code.is_complete:
+            return
+        for name in OTHER_DIALECTS:
+            if self.record:
+                if _FAMILY.get(self.record.dialect) == name:
+                    yield name
+            # Each try costs a translation. With nothing folded and no more returns, some give what another one does.
+            elif not DIALECTS[name].folds or DIALECTS[name].is_current or self._may_be_folded:
+                yield name
+
+    @cached_property
+    def _may_be_folded(self) -> bool:
+        return self.existing.cob is not None and may_be_folded(self.existing.cob, self.code().draft)
 
     def fit(self, dialect: str | None = None) -> _Fit | None:
         code, settings, binary = self.code(dialect), self.settings, self.existing.cob
@@ -221,8 +224,13 @@ class PairMatch:
             code = self._fit.code
         else:
             theirs = opcodes_by_script(binary)
-            codes = [reader.code(), *map(reader.code, reader.other_dialects)]
-            code = min([code for code in codes if not code.errors], key=lambda code: dissimilarity(code.draft, theirs))
+            codes = [reader.code(), *map(reader.code, reader.other_dialects())]
+            # Most dialects give the same code as an earlier one.
+            distinct: dict[object, ObjectCode] = {}
+            for code in codes:
+                if not code.errors:
+                    distinct.setdefault((code.draft.scripts, code.draft.code), code)
+            code = min(distinct.values(), key=lambda code: dissimilarity(code.draft, theirs))
         if code is not unit.code:
             with suppress(CobkitError):
                 return link(code, unit.scales)
@@ -322,7 +330,7 @@ def match_in_game(source: str, binary: str | None, chosen: Settings, home: str, 
 
 def _fit_in_another_dialect(reader: _Reader) -> _Fit | None:
     first = None
-    for name in reader.other_dialects:
+    for name in reader.other_dialects():
         fit = reader.fit(name)
         if fit and fit.scales:
             return fit
