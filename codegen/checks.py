@@ -6,7 +6,7 @@ import ast
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations
 
-from cobkit.base.spec_types.semantics import PortWorld
+from cobkit.base.spec_types.port_world import PortWorld
 from codegen.forks import PER_ENGINE_FIELDS, names_of
 from codegen.load import Entry, Files, item_names
 

@@ -90,8 +90,6 @@ class UnitAnswers:
                 if b:
                     point, direction = add(self._turned(point), world.positions[world.own_id]), self._turned(direction)
                 return (*point, *direction)
-            case "pieces":
-                return list(unit.pieces.names)
             case "random":
                 return unit.rng.between(whole(a), whole(b))
             case "fraction":

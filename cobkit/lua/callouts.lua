@@ -133,10 +133,17 @@ local function port_argument(value, place)
   return whole(value, "GetUnitValue", place, 0)
 end
 
+-- Most threads read the same ports again and again, and to ask takes long.
+local kept_ports = {}
+function unit.forget_ports() kept_ports = {} end
+
 function UnitScript.GetUnitValue(...)
   local splits = type((...)) == "boolean" and (...)
   local port, a, b = select(type((...)) == "boolean" and 2 or 1, ...)
-  local value = ask("get", whole(port, "GetUnitValue", 1), port_argument(a, 2), port_argument(b, 3))
+  port, a, b = whole(port, "GetUnitValue", 1), port_argument(a, 2), port_argument(b, 3)
+  local value, may_keep = kept_ports[port], false
+  if not value then value, may_keep = ask("get", port, a, b) end
+  if may_keep then kept_ports[port] = value end
   if splits then return floor(value / 65536), (value + 32768) % 65536 - 32768 end
   return value
 end
@@ -144,6 +151,7 @@ end
 function UnitScript.SetUnitValue(port, ...)
   local value, z = ...
   value = select("#", ...) > 1 and packed(value, z, "SetUnitValue") or unit.plain_number(value) or value
+  kept_ports = {}
   ask("set", whole(port, "SetUnitValue", 1), whole(value, "SetUnitValue", 2))
   travelling = {}
 end

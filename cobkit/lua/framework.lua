@@ -58,12 +58,12 @@ end
 
 -- The script's own globals
 
-local assigned, pieces = {}, {}
+local assigned, pieces, in_model = {}, {}, {}
 function unit.is_assigned(name) return assigned[name] end
 
 function unit.piece(name)
   emit("at")
-  pieces[name] = pieces[name] or ask("piece", unit.text(tostring(name)))
+  pieces[name] = pieces[name] or in_model[name] or ask("missing piece", unit.text(tostring(name)))
   if not pieces[name] then error("piece not found: " .. tostring(name), 0) end
   unit.piece_count = max(unit.piece_count, pieces[name])
   return pieces[name]
@@ -173,13 +173,14 @@ end
 local keeps_variables, next_collection = false, 0
 
 local function unit_step(work)
-  return function(frame, is_observed, ended, ...)
+  return function(frame, is_observed, has_new_ports, ended, ...)
     if frame ~= unit.frame then
       unit.frame = frame
       update_gadget()
     end
     unit.is_observed = is_observed
     unit.forget_targets()
+    if has_new_ports then unit.forget_ports() end
     for _, number in ipairs(ended or {}) do unit.forget(number) end
     work(...)
     if frame >= next_collection and unit.is_traced then
@@ -193,7 +194,10 @@ end
 
 steps.load = unit_step(function(facts)
   unit.id, unit.definition_id, unit.most_lines = facts.id, facts.definition_id, facts.most_lines
-  unit.piece_count, unit.has_model, unit.is_traced = facts.piece_count, facts.has_model, facts.is_traced
+  -- Of two pieces with one name, Lua gets the last.
+  for number, name in ipairs(facts.pieces) do in_model[name] = number end
+  unit.piece_names = facts.pieces
+  unit.piece_count, unit.has_model, unit.is_traced = #facts.pieces, facts.has_model, facts.is_traced
   keeps_variables = facts.keeps_variables and facts.is_traced
   COB, SFX, unit.named_effect = facts.COB, facts.SFX, facts.SFX.GLOBAL
   if facts.hides_version then Engine.version = "" end

@@ -12,6 +12,7 @@ from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR
 from cobkit.game.defs.sandbox import LuaCrash, LuaError
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.game.models import Model
+from cobkit.generated.formulas import PORT_FORMULAS
 from cobkit.generated.semantics import SEMANTICS
 from cobkit.lua import callins
 from cobkit.lua import limits as lua_limits
@@ -60,6 +61,7 @@ class LuaMachine(LuaUnit):
         self._wind_rate = 0
         self._is_wind_due = False
         self._nesting = 0
+        self._port_values: dict[int, int] = {}
         self.steps = 0
         """The sandbox has run this many call-ins and wake-ups."""
 
@@ -89,7 +91,7 @@ class LuaMachine(LuaUnit):
             "name": definition.name if definition else "",
             "weapon_count": len(definition.weapons) if definition else 0,
             "has_model": self.pieces.has_model,
-            "piece_count": len(self.pieces.names),
+            "pieces": list(self.pieces.names),
             "most_lines": limits.TICK_INSTRUCTIONS,
             "keeps_variables": self.recording is not None,
             "hides_version": self.semantics.hides_version,
@@ -204,7 +206,10 @@ class LuaMachine(LuaUnit):
         self.charge_heavy()
         self.steps += 1
         killed, self._scheduler.killed = self._scheduler.killed, []
-        step = (name, self.world.frame, self._observer is not None, killed or None, *arguments)
+        has_new_ports = self.ports.values != self._port_values
+        if has_new_ports:
+            self._port_values = dict(self.ports.values)
+        step = (name, self.world.frame, self._observer is not None, has_new_ports, killed or None, *arguments)
         try:
             results = self._sandbox.run(step, self._answer, lua_limits.UNIT_SECONDS - self._sandbox.seconds)
         except LuaCrash:
@@ -236,18 +241,25 @@ class LuaMachine(LuaUnit):
         if question == "get":
             value = self.ports.get(thread, whole(a), whole(b), whole(c))
             record(self, thread, "GET", [whole(a), whole(b), whole(c)], value)
-            return value
+            return value, self._may_keep(whole(a))
         if question == "set":
             self._set(thread, whole(a), whole(b))
             return None
         if question == "file":
             return self._open(a)
-        if question == "piece":
-            return self._piece(thread, a)
+        if question == "missing piece":
+            return self._missing_piece(thread, a)
         if question == "freeze":
             message = f"more than {limits.TICK_INSTRUCTIONS:,} lines run without a pause, which freezes the game"
             self.crash(thread, "loop-never-yields", message)
         return self._answers.answer(question, a, b, c)
+
+    def _may_keep(self, number: int) -> bool:
+        """Tells whether the sandbox may read a port without asking again, until one of the ports gets a new value."""
+        port = self.ports.known.get(number)
+        if port is None or port.per_thread or (self.recording is not None and self._script.is_traced):
+            return False
+        return number in self.ports.values or port.name not in PORT_FORMULAS
 
     def _open(self, name: str) -> tuple[int, bytes] | None:
         """A file that only its encoding keeps from the engine runs all the same, so that its other faults are found."""
@@ -263,6 +275,7 @@ class LuaMachine(LuaUnit):
     def _set(self, thread: Thread, port: int, value: int) -> None:
         record(self, thread, "SET_VALUE", [port, value])
         name = self.ports.set(thread, port, value)
+        self._port_values = dict(self.ports.values)
         if name in self.bindings:
             if self._nesting >= limits.NESTED_CALLINS:
                 self.crash(thread, "stack-overflow", f"this runs {name} again and again, until Lua gives up")
@@ -270,11 +283,7 @@ class LuaMachine(LuaUnit):
             self._call(Call(name, (), self.tick, None))
             self._nesting -= 1
 
-    def _piece(self, thread: Thread, name: str) -> int | None:
-        names = self.pieces.names
-        if name in names:
-            # Of two pieces with one name, Lua gets the last.
-            return len(names) - names[::-1].index(name)
+    def _missing_piece(self, thread: Thread, name: str) -> int | None:
         if self.pieces.has_model:
             self._report_piece(thread, name)
         elif not self.is_loading:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from codecs import BOM_UTF8
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import Any
@@ -14,7 +13,7 @@ from cobkit.fs.paths import same_path
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.game.catalog import Game, game_around
 from cobkit.game.defs.inputs import Inputs
-from cobkit.game.defs.lua import answer_about_files, lua_text
+from cobkit.game.defs.lua import answer_about_files, lua_text, unloadable_encoding
 from cobkit.game.defs.tdf import read_tdf
 from cobkit.game.tree import GameTree, steps_down
 from cobkit.generated.layouts import LAYOUTS
@@ -24,6 +23,8 @@ from cobkit.workspace import Workspace
 
 _MAIN = "*"
 """framework.lua asks for the script itself by this name, which no file can have."""
+_KEPT_ANSWERS, _MOST_KEPT = ("files", "folders"), 32
+"""Each run of a script asks for the same listings."""
 
 
 class LuaScript:
@@ -45,6 +46,7 @@ class LuaScript:
         """By their first position, these files are saved in a way that the engine's Lua cannot read."""
         self._tree = tree
         self._inputs = Inputs(tree)
+        self._kept_answer = lru_cache(_MOST_KEPT)(partial(answer_about_files, self._inputs, read_tdf))
         self._is_game = is_game
         self._given = {_key(name): data for name, data in files.items()}
         self._opened: dict[str, tuple[int, bytes]] = {}
@@ -82,13 +84,15 @@ class LuaScript:
         """Answers a question of the script's `VFS`. Outside a game, no file but an included one may be read."""
         if not self._is_game and question != "convert":
             return [] if question in ("files", "folders") else None
-        return answer_about_files(self._inputs, read_tdf, question, *arguments)
+        if question not in _KEPT_ANSWERS or not all(isinstance(part, str | bool) for part in arguments):
+            return answer_about_files(self._inputs, read_tdf, question, *arguments)
+        return self._kept_answer(question, *arguments)
 
     def _add(self, path: str, data: bytes) -> tuple[int, bytes]:
         code = lua_text(data, path)
         base = self.source_map.add_file(path, code)
         if code != data:
-            self.unreadable[base] = "UTF-8 with a byte order mark (BOM)" if data.startswith(BOM_UTF8) else "UTF-16"
+            self.unreadable[base] = unloadable_encoding(data)
         return base, code
 
     def _find(self, key: str) -> str | None:

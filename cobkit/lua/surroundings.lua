@@ -149,11 +149,15 @@ about_itself("GetUnitPiecePosition", function(piece) return ask("origin", piece_
 about_itself("GetUnitPiecePosDir", function(piece)
   return ask("emitter", piece_of(piece, "GetUnitPiecePosDir"), true)
 end)
-about_itself("GetUnitPieceList", function() return ask("pieces") end)
+about_itself("GetUnitPieceList", function()
+  local list = {}
+  for piece, name in ipairs(unit.piece_names) do list[piece] = name end
+  return list
+end)
 
 about_itself("GetUnitPieceMap", function()
   local map = {}
-  for piece, name in ipairs(ask("pieces")) do map[name] = piece end
+  for piece, name in ipairs(unit.piece_names) do map[name] = piece end
   return unit.has_model and map or setmetatable(map, { __index = function(_, name) return unit.piece(name) end })
 end)
 

@@ -22,7 +22,7 @@ items:
     formula:
       description: >-
         What it reads in the simulator, as a Python expression over the arguments `a` and `b`, `math`, `RADIAN`
-        (in angle units) and `world` (see PortWorld in cobkit/base/spec_types/semantics.py). `single` rounds to a
+        (in angle units) and `world` (see PortWorld in cobkit/base/spec_types/port_world.py). `single` rounds to a
         32-bit float, and `RADIAN_32` and `ANGLE_32` (an angle unit in radians) are such floats. `hypot_32` is
         Spring's own hypot. The result is truncated.
       type: string

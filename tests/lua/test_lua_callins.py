@@ -255,3 +255,14 @@ def test_a_converted_script_has_its_unit_before_the_definition_names_it(cli, tmp
     scenarios = game / "tests/tank.yaml"
     scenarios.write_text(re.sub(r"tank\.(bos|cob)", "tank.lua\nunit: tank", scenarios.read_text()))
     assert "5 passed, 0 failed" in cli("test", str(scenarios)).out
+
+
+def test_a_port_is_read_anew_once_it_has_changed():
+    text = """function script.Create()
+        while GetUnitValue(COB.BUILD_PERCENT_LEFT) > 0 do Sleep(100) end
+        local frame, before = GetUnitValue(COB.GAME_FRAME), GetUnitValue(COB.ARMORED)
+        SetUnitValue(COB.ARMORED, 1) Sleep(100)
+        error(before .. GetUnitValue(COB.ARMORED) .. GetUnitValue(COB.GAME_FRAME) - frame)
+    end"""
+    (finding,) = life(text)
+    assert finding.message.endswith(" 013")

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Final
 
-from cobkit.base.spec_types.semantics import PortWorld
+from cobkit.base.spec_types.port_world import PortWorld
 
 
 def single(value: float) -> float:
