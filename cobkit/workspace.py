@@ -60,10 +60,10 @@ class Workspace:
         """This workspace has the same files, as if no cobkit.toml said anything."""
         return Workspace(self.files, reads_config=False)
 
-    def forget_config(self) -> None:
-        """Looks at the disk afresh, after this run has written a cobkit.toml."""
+    def look_afresh(self, may_cache: bool = False) -> None:
+        """Forgets all that it has seen on the disk, for instance after this run has written a cobkit.toml."""
         base = self.base
-        Workspace.__init__(self, Files(), self._reads_config)
+        Workspace.__init__(self, Files(may_cache), self._reads_config)
         vars(self).pop("unconfigured", None)
         self.base = base
 

@@ -1,41 +1,28 @@
-"""This module runs the stages of a check, and reports a fault that several of them find only once."""
+"""This module runs the stages of a check, on the parts of a game that have changed since the last one."""
 
 from __future__ import annotations
 
-import gc
-import os
-from collections.abc import Collection, Mapping
-from functools import partial
+from collections.abc import Callable, Collection
+from itertools import chain
 
-from cobkit.base.diagnostics import ERROR, Diagnostic, Note, Span
-from cobkit.base.light_typing import NamedTuple
-from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, SCENARIO_FAILED, found_only_by
-from cobkit.base.settings import Settings
+from cobkit.base.diagnostics import ERROR, Diagnostic
+from cobkit.base.light_typing import Any, NamedTuple
+from cobkit.base.rules import found_only_by
 from cobkit.check.extent import CheckExtent
-from cobkit.fs.paths import path_key, stem_of
+from cobkit.check.jobs import BUILD, SIMULATE, TEST, CheckOptions, check_scenarios, check_script, check_unit, plain
+from cobkit.check.memory import Asker, CheckMemory, Task
+from cobkit.check.planning import CheckPlan, plan_of, whole_plan
 from cobkit.lint.baseline import LINT
-from cobkit.lint.checker import Selection, selected
-from cobkit.lint.driver import SEVERITY_RANKS, in_order, lint_game, lint_pairs
+from cobkit.lint.checker import selected
+from cobkit.lint.driver import in_order, settings_for_halves
 from cobkit.lint.suppression import unsuppressed
-from cobkit.project.build.driver import check_binaries
+from cobkit.project import includes, unit_facts
+from cobkit.project.build.causes import problems_by_cause
+from cobkit.project.build.tasks import BuildResult, unpacked_result
 from cobkit.project.jobs import Runner
-from cobkit.sim.discovery import UnitRef, find_units
-from cobkit.sim.driver import RunOptions, simulate_unit
-from cobkit.sim.scenario.runner import run_file
+from cobkit.project.pairing import LeftOut
+from cobkit.project.plain_values import unpacked
 from cobkit.workspace import Workspace
-
-BUILD, SIMULATE, TEST = "build", "simulate", "test"
-STAGES = (BUILD, LINT, SIMULATE, TEST)
-"""Each stage is named after the command that does the same alone."""
-_OF_THE_WHOLE_FILE = (COMPILE_ERROR, "restore-unkillable")
-"""Stages place a fault of these rules in different scripts."""
-_CAUSES = {
-    "runs-outside-code": ("falls-off-end", "bad-jump"),
-    "aim-ready-early": ("wait-for-nothing",),
-    "aim-never-ready": ("wait-never-ends", "self-signal"),
-    "stack-overflow": ("recursive-call",),
-}
-"""A finding of one of these rules is what follows from a finding of the others in the same script."""
 
 
 class CheckReport(NamedTuple):
@@ -43,48 +30,59 @@ class CheckReport(NamedTuple):
 
     findings: dict[str, list[Diagnostic]]
     """These go by the stages that ran."""
+    is_whole: bool
+    """All of the game was checked."""
+    scripts: int
     units: int
     """This many units were simulated."""
     scenarios: int
     held: int
     """This many binaries differ from their sources as cobkit.toml says they may."""
+    left_out: list[LeftOut]
 
 
 def check_game(
-    home: str,
-    extent: CheckExtent,
-    stages: Collection[str],
-    settings: Settings,
-    selection: Selection,
-    workspace: Workspace,
-    run: Runner,
+    options: CheckOptions, find_extent: Callable[[], CheckExtent] | None, workspace: Workspace, run: Runner
 ) -> CheckReport:
-    """Runs some stages on a part of the game at `home`."""
-    found: dict[str, list[Diagnostic]] = {}
-    units = scenarios = held = 0
-    if BUILD in stages:
-        sources = [pair.source for pair in extent.pairs if pair.source]
-        paths = [home or "."] if extent.files is None else sources
-        binaries = check_binaries(paths, settings, workspace, run)
-        held = binaries.accepted
-        problems = selected(binaries.diagnostics, selection)
-        # What keeps a source from compiling hides all its other faults, so only a baseline accepts it, and counts it.
-        found[BUILD] = [d for d in problems if stops_the_compiler(d)]
-        found[BUILD] += unsuppressed([d for d in problems if not stops_the_compiler(d)], home or ".", workspace)
-    if LINT in stages:
-        of_the_game = [d for d in lint_game(home or ".", workspace, selection) if _is_inside(d, extent)]
-        found[LINT] = in_order([*of_the_game, *lint_pairs(extent.pairs, home, settings, workspace, selection, run)])
-    if SIMULATE in stages:
-        refs = _units(home, extent, workspace)
-        units = len(refs)
-        lists = run(partial(_simulate, settings), refs)
-        found[SIMULATE] = selected(dict.fromkeys(d for diagnostics in lists for d in diagnostics), selection)
-    if TEST in stages:
-        outcomes = run(partial(_test, settings), extent.scenario_files)
-        scenarios = sum(count for count, _ in outcomes)
-        found[TEST] = [failure for _, failures in outcomes for failure in failures]
-    found = {stage: [*map(_with_plain_paths, findings)] for stage, findings in found.items()}
-    return CheckReport(found, units, scenarios, held)
+    """Checks the part of a game that `find_extent` gives, or else all of it."""
+    home, stages, settings, selection = options
+    rules = tuple(sorted(selection.rules))
+    memory = CheckMemory(home, [stages, settings, rules, sorted(selection.counted)], _asker_named, workspace)
+    extent = find_extent() if find_extent else None
+    if extent is None:
+        plan = CheckPlan(*workspace.traced(whole_plan, (home, stages, rules)))
+    else:
+        plan = plan_of(extent, home, stages, selection, workspace)
+
+    scripts = plan.scripts if BUILD in stages or LINT in stages else []
+    pairs: list[Task] = [(check_script, (*script, None)) for script in scripts if script[0] and script[1]]
+    outcomes = memory.run(pairs, options, run)
+    compilers = settings_for_halves([dialect for _, _, dialect in outcomes], home, settings, workspace).built_with
+    halves: list[Task] = [(check_script, (*script, compilers)) for script in scripts if not (script[0] and script[1])]
+    units: list[Task] = [(check_unit, unit) for unit in plan.units]
+    tests: list[Task] = [(check_scenarios, path) for path in plan.scenario_files if TEST in stages]
+    rest = iter(memory.run([*halves, *units, *tests], options, run))
+    memory.save()
+    outcomes += [next(rest) for _ in halves]
+    lives, scenarios = [next(rest) for _ in units], list(rest)
+
+    built = {key[0]: unpacked_result(one[0]) for (_, key), one in zip([*pairs, *halves], outcomes) if one[0]}
+    results = [built[source] for source, _, _ in scripts if source in built]
+    found = {
+        BUILD: _build_findings(results, options, workspace),
+        LINT: in_order(unpacked(chain(plan.findings, *[findings for _, findings, _ in outcomes]))),
+        SIMULATE: list(dict.fromkeys(unpacked(chain(*lives)))),
+        TEST: unpacked(chain(*[failures for _, failures in scenarios])),
+    }
+    return CheckReport(
+        {stage: findings for stage, findings in found.items() if stage in stages},
+        extent is None or extent.files is None,
+        len(plan.scripts),
+        len(units),
+        sum(count for count, _ in scenarios),
+        sum(result.is_accepted for result in results),
+        [LeftOut(*entry) for entry in plan.left_out],
+    )
 
 
 def stops_the_compiler(finding: Diagnostic) -> bool:
@@ -98,77 +96,22 @@ def rules_out_of_reach(stages: Collection[str]) -> frozenset[str]:
     return found_only_by(*[finder for stage, finder in finders.items() if stage not in stages])
 
 
-def each_cause_once(found: Mapping[str, list[Diagnostic]]) -> list[Diagnostic]:
-    """Returns the findings of all stages. Where stages agree on a fault, the first of the most severe stays."""
-    owners: dict[tuple[str, str, str], tuple[int, int]] = {}
-    for order, findings in enumerate(found.values()):
-        for finding in findings:
-            claim = (SEVERITY_RANKS[finding.severity], order)
-            owners[_cause(finding)] = min(claim, owners.get(_cause(finding), claim))
-    # The first stage groups stale binaries by their causes, and knows which of them are held.
-    kept = [
-        finding
-        for order, (stage, findings) in enumerate(found.items())
-        for finding in findings
-        if owners[_cause(finding)][1] == order and (finding.rule != "stale-cob" or stage == BUILD or BUILD not in found)
-    ]
-    return in_order(_with_effects_joined(in_order(kept)))
+def _build_findings(results: list[BuildResult], options: CheckOptions, workspace: Workspace) -> list[Diagnostic]:
+    problems = selected(problems_by_cause(results), options.selection)
+    # What keeps a source from compiling hides all its other faults, so only a baseline accepts it, and counts it.
+    found = [d for d in problems if stops_the_compiler(d)]
+    found += unsuppressed([d for d in problems if not stops_the_compiler(d)], options.home or ".", workspace)
+    return unpacked(plain(found))
 
 
-def _with_effects_joined(findings: list[Diagnostic]) -> list[Diagnostic]:
-    """Of a cause and its effect, the more severe stays, or else the cause. The other becomes a note on it."""
-    left = dict(enumerate(findings))
-    first = {_cause(findings[index]): index for index in reversed(left)}
-    for (rule, stem, script), effect in first.items():
-        causes = [first[name, stem, script] for name in _CAUSES.get(rule, ()) if (name, stem, script) in first]
-        if causes and min(causes) in left:
-            stays, goes = sorted([min(causes), effect], key=lambda index: SEVERITY_RANKS[findings[index].severity])
-            other = left.pop(goes)
-            note = Note(other.span, f"{other.message} [{other.rule}]")
-            left[stays] = left[stays]._replace(notes=(note, *left[stays].notes))
-    return list(left.values())
+def _asker_named(name: str) -> Asker | None:
+    """A stored question can run only one of these. The compiler's are not imported before one is asked."""
+    askers: list[Any] = [whole_plan, includes.included_sources]
+    askers += [unit_facts.game_checksum, unit_facts.users_of, unit_facts.is_newer]
+    if all(asker.__name__ != name for asker in askers):
+        from cobkit.compiler.scales import records, relatives
 
-
-def _cause(finding: Diagnostic) -> tuple[str, str, str]:
-    """One stage may place a finding in a source and another in its binary, so the suffix does not count."""
-    return finding.rule, stem_of(finding.span.path), "" if finding.rule in _OF_THE_WHOLE_FILE else finding.script
-
-
-def _with_plain_paths(finding: Diagnostic) -> Diagnostic:
-    """Stages reach a file in different ways, and one report should spell it in one way."""
-
-    def plain(span: Span) -> Span:
-        return span._replace(path=span.path and os.path.normpath(span.path))
-
-    notes = tuple(note._replace(span=plain(note.span)) for note in finding.notes)
-    return finding._replace(span=plain(finding.span), notes=notes)
-
-
-def _is_inside(finding: Diagnostic, extent: CheckExtent) -> bool:
-    return extent.files is None or finding.rule == CHECK_NOT_RUN or path_key(finding.span.path) in extent.files
-
-
-def _units(home: str, extent: CheckExtent, workspace: Workspace) -> list[UnitRef]:
-    """Lint reports the units that cannot be run."""
-    refs = find_units([home or "."], workspace).units
-    if extent.files is None:
-        return refs
-    scripts = extent.files.union(path_key(half) for pair in extent.pairs for half in pair if half)
-    return [ref for ref in refs if path_key(ref.path) in scripts]
-
-
-def _simulate(settings: Settings, workspace: Workspace, ref: UnitRef) -> list[Diagnostic]:
-    findings = simulate_unit(settings, RunOptions(counts_lines=False), workspace, ref).findings
-    # A machine is full of cycles, and the collector is otherwise tuned to run seldom.
-    gc.collect(0)
-    return findings
-
-
-def _test(settings: Settings, workspace: Workspace, path: str) -> tuple[int, list[Diagnostic]]:
-    results = run_file(path, settings, workspace)
-    failures = [
-        problem._replace(severity=ERROR, rule=SCENARIO_FAILED, message=f"in '{result.name}': {problem.message}")
-        for result in results
-        for problem in result.problems
-    ]
-    return len(results), failures
+        askers = [records.records_checksum, records.has_no_records, records.record_rows]
+        askers += [relatives.fitting_scales, relatives.scale_examples]
+        askers += [relatives.has_new_usual_scale, relatives.sourceless]
+    return next((asker for asker in askers if asker.__name__ == name), None)

@@ -52,7 +52,7 @@ def reached_by(changed: list[str], home: str, settings: Settings, workspace: Wor
     pairs = list(dict.fromkeys([*pairs, *alone]))
     stems = {stem_of(half) for pair in pairs for half in pair if half} | set(map(stem_of, [*changed, *scripts]))
     scenarios = [p for p in _scenario_files(home, workspace) if path_key(p) in keys or _tested(p, workspace) in stems]
-    definitions = [unit.span.path for unit in units]
+    definitions = [unit.places.path for unit in units]
     return CheckExtent(pairs, scenarios, frozenset(touched.union(map(path_key, definitions))))
 
 
@@ -69,7 +69,7 @@ def _is_shared(names: set[str], game: Game) -> bool:
 
 
 def _reaches(keys: set[str], names: set[str], unit: UnitDefinition, game: Game) -> bool:
-    if any(path and path_key(path) in keys for path in (unit.span.path, unit.model_path)):
+    if any(path and path_key(path) in keys for path in (unit.places.path, unit.model_path)):
         return True
     # A Lua script may include any other.
     if unit.uses_lua_script and any(name.startswith("scripts/") and name.endswith(".lua") for name in names):

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from zlib import crc32
 
+from cobkit import __version__
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import Any
 from cobkit.base.text import encode_text
@@ -67,8 +68,27 @@ def stamp_of(path: str, now: int) -> Stamp | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
+def folder_in_use() -> str:
+    """Returns the cache folder, or nothing if there is to be no cache."""
+    return os.environ.get(CACHE_VARIABLE, _usual_folder())
+
+
+def code_version(*folders: str) -> int:
+    """Returns a number that changes with the code below some folders. In a checkout, the version alone would not."""
+    parts: list[object] = []
+    pending = list(folders)
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as listing:
+            for one in listing:
+                if one.is_file():
+                    parts.append((one.name, one.stat().st_mtime_ns))
+                elif one.name != "__pycache__":
+                    pending.append(one.path)
+    return crc32(marshal.dumps([__version__, parts], 2))
+
+
 def _entry_path(name: str) -> str | None:
-    folder = os.environ.get(CACHE_VARIABLE, _usual_folder())
+    folder = folder_in_use()
     return os.path.join(folder, f"{crc32(encode_text(name)):08x}{_SUFFIX}") if folder else None
 
 

@@ -36,6 +36,8 @@ class Checksums:
         """By path, this has the numbers of a stamp and then the checksum that goes with it. It is kept between runs."""
         self.has_new_stamps = False
         self.seen: dict[str, str] = {}
+        self.touched: set[str] = set()
+        """The stamps of these are new or missing, though their contents may be the same."""
         self._home = home
         self._started = time.time_ns()
 
@@ -57,6 +59,7 @@ class Checksums:
         known = self.stamps.get(path)
         if known and stamp == tuple(known[:-1]):
             return str(known[-1])
+        self.touched.add(path)
         try:
             if split_archive(path)[0]:
                 # An archive may be far too large to read.

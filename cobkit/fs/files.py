@@ -12,7 +12,7 @@ from cobkit.fs.paths import ARCHIVE_SUFFIXES, is_link, is_null_device, is_within
 
 if TYPE_CHECKING:
     from cobkit.fs.archives.archive import Archive
-    from cobkit.fs.tracing import Tracer
+    from cobkit.fs.tracing import ReadTracer
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _CHUNK_BYTES = 1 << 16
@@ -27,12 +27,17 @@ class Files:
     def __init__(self, may_cache: bool = False) -> None:
         self.may_cache = may_cache
         """Slow results that come from these files may be kept in the user's cache folder, for later runs."""
-        self.tracer: Tracer | None = None
+        self.tracer: ReadTracer | None = None
         """If there is one, it is told of each file, folder and archive before that is read."""
         self._folders: dict[str, dict[str, list[str]]] = {}
         self._scans: dict[str, dict[str, str]] = {}
         """These are the results of `kinds` on the disk, under each folder's path with a slash after it."""
         self._archives: dict[str, Archive | CobkitError] = {}
+
+    def depend_on(self, path: str) -> None:
+        """Tells the tracer, if there is one, that the present work uses a file."""
+        if self.tracer:
+            self.tracer.depend_on(path)
 
     def archive(self, path: str) -> Archive:
         """Opens an archive, once."""
@@ -83,8 +88,9 @@ class Files:
 
     def is_folder(self, path: str) -> bool:
         """Tells whether a path is a folder, an archive, or a folder in an archive."""
-        if self._scanned_kind(path) == "folder":
-            return True
+        kind = self._scanned_kind(path)
+        if kind in ("folder", "file"):
+            return kind == "folder"
         outer, inner = split_archive(path)
         if outer:
             return not inner or self._packed_kind(outer, inner) == "folder"
@@ -126,13 +132,15 @@ class Files:
             current = pending.pop()
             prefix = os.path.join(current, "")
             inner = []
-            for lower, name, kind in sorted([(name.lower(), name, kind) for name, kind in self.kinds(current).items()]):
+            kinds = self.kinds(current).items()
+            wanted = [(name, kind) for name, kind in kinds if kind == "folder" or name.lower().endswith(suffixes)]
+            for _, name, kind in sorted([(name.lower(), name, kind) for name, kind in wanted]):
                 path = prefix + name
                 if kind == "folder":
                     if not name.startswith("."):
                         inner.append(path)
                 # macOS leaves a `._NAME` beside each file on foreign disks.
-                elif lower.endswith(suffixes) and not name.startswith("._"):
+                elif not name.startswith("._"):
                     if kind == "file" or (kind == "link" and self.is_file(path) and is_within(path, folder)):
                         yield path
             pending += reversed(inner)
@@ -181,10 +189,12 @@ def _read_up_to(path: str, most: int) -> bytes:
     """Reads without a file object, whose system calls cost more than reading a script does."""
     descriptor = os.open(path, os.O_RDONLY | _BINARY)
     try:
-        chunks = []
-        while most and (chunk := os.read(descriptor, min(most, _CHUNK_BYTES))):
+        chunks, size = [], _CHUNK_BYTES
+        while most and (chunk := os.read(descriptor, min(most, size))):
             chunks.append(chunk)
             most -= len(chunk)
+            if len(chunk) == _CHUNK_BYTES:
+                size = max(size, os.fstat(descriptor).st_size)
         return b"".join(chunks)
     finally:
         os.close(descriptor)

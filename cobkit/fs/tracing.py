@@ -20,12 +20,12 @@ EACH_RUN = "\0each run"
 """This always counts as changed."""
 
 
-class Tracer:
+class ReadTracer:
     """A tracer collects the facts of one process. Each file is examined before it is read."""
 
     def __init__(self, checksums: Checksums) -> None:
         self.checksums = checksums
-        self.shape: set[str] = set()
+        self.shape: dict[str, None] = {}
         """Any result may depend on these folders, archives and files."""
         self.reads: set[str] = set()
         """The present work has read these files. If what it made of them is remembered, later work will not."""
@@ -33,11 +33,17 @@ class Tracer:
         """The present work has named these, and all other work that depends on them does so too."""
         self.answers: dict[Question, tuple[Any, frozenset[Fact]]] = {}
         """Each answer holds in this run, and stands after those that it was made from."""
+        self._mark = 0, 0, 0
+
+    def mark(self) -> tuple[int, int, int]:
+        """Returns how many checksums, parts of the shape and answers there were at the last call."""
+        last, self._mark = self._mark, (len(self.checksums.seen), len(self.shape), len(self.answers))
+        return last
 
     def on_listing(self, path: str) -> None:
         """Notes a folder or an archive."""
         self.checksums.of(path)
-        self.shape.add(path)
+        self.shape[path] = None
 
     def on_read(self, path: str) -> None:
         """Notes a file that is about to be read."""
@@ -52,9 +58,12 @@ class Tracer:
             self.facts.add(LITTER)
 
     def depend_on(self, path: str) -> None:
-        """Notes a file that the present work uses, even if it finds the contents in memory."""
-        self.checksums.of(path)
+        """Notes a file that the present work uses, even from memory, or a fact such as LITTER."""
         self.facts.add(path)
+        if path not in (LITTER, EACH_RUN):
+            self.checksums.of(path)
+            if is_litter(os.path.basename(path)):
+                self.facts.add(LITTER)
 
     def follow(self, work: Callable[[], Any]) -> tuple[Any, set[str], set[Fact]]:
         """Returns the result of some work with its `reads` and `facts`, which the work around it does not get."""

@@ -5,9 +5,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
 
+from cobkit.base.light_typing import Final
 from cobkit.vm.animation import ONE, signed_angle
+from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call, Thread
 from cobkit.vm.unit import UnitState
 from cobkit.vm.world import OTHER_ID, OTHER_POSITION, UNIT_HEIGHT
@@ -37,7 +38,7 @@ def degrees(angle: float) -> int:
     return int(angle * ONE / 360)
 
 
-class _Signature:
+class _CallForm:
     """This has the arguments that an engine passes to one call-in."""
 
     def __init__(self, name: str, machine: UnitState) -> None:
@@ -67,9 +68,9 @@ class _Signature:
         return tuple(arguments)
 
 
-_SIGNATURES: Final[dict[str, dict[str, _Signature]]] = {}
+_FORMS: Final[dict[str, dict[str, _CallForm]]] = {}
 """The keys are the engine and the call-in."""
-_NONE: Final[list[_Signature]] = []
+_NONE: Final[list[_CallForm]] = []
 
 
 class CallInDriver:
@@ -80,13 +81,13 @@ class CallInDriver:
 
     def __init__(self, machine: UnitState, twin: CallInDriver | None = None) -> None:
         self.machine = machine
-        self._signatures = _SIGNATURES.setdefault(machine.engine.name, {})
-        self._roles: dict[str, dict[int, list[_Signature]]] = self._find_roles() if twin is None else twin._roles
+        self._forms = _FORMS.setdefault(machine.engine.name, {})
+        self._roles: dict[str, dict[int, list[_CallForm]]] = self._find_roles() if twin is None else twin._roles
         """The inner key is the slot of a weapon, or 0."""
 
     def names(self, role: str, slot: int = 0) -> list[str]:
         """Returns the scripts that have a role. `slot` chooses a weapon, counting from 1."""
-        return [signature.name for signature in self._playing(role, slot)]
+        return [form.name for form in self._playing(role, slot)]
 
     def scripted_slots(self) -> list[int]:
         """Returns the weapons that the script can aim or fire. It has 0 if one call-in serves all weapons."""
@@ -105,51 +106,51 @@ class CallInDriver:
         on_end: Callable[[Call], None] | None = None,
     ) -> list[Call]:
         """Runs the scripts that have a role. `values` gives arguments by the names in the spec."""
-        return [self._call(signature, slot, values, on_end) for signature in self._playing(role, slot)]
+        return [self._call(form, slot, values, on_end) for form in self._playing(role, slot)]
 
     def ask(self, role: str, slot: int) -> Call | None:
-        """Runs the scripts of a query, and returns the last call. It keeps no thread that has ended."""
+        """Runs the scripts of a query, and returns the last call. That keeps no thread of COB that has ended."""
         call = None
-        for signature in self._playing(role, slot):
-            call = self._call(signature, slot, None, None)
-            if call.status != PENDING:
+        for form in self._playing(role, slot):
+            call = self._call(form, slot, None, None)
+            if call.status != PENDING and isinstance(self.machine, Machine):
                 # Most call-ins are queries. Without this cycle, they leave the collector nothing to do.
                 call.thread = None
         return call
 
     def call(self, name: str, slot: int = 0, values: dict[str, int] | None = None) -> Call:
         """Runs one call-in. A parameter that `values` leaves out gets a typical value."""
-        return self._call(self._signatures[name], slot, values, None)
+        return self._call(self._forms[name], slot, values, None)
 
     def _call(
-        self, signature: _Signature, slot: int, values: dict[str, int] | None, on_end: Callable[[Call], None] | None
+        self, form: _CallForm, slot: int, values: dict[str, int] | None, on_end: Callable[[Call], None] | None
     ) -> Call:
-        is_usual = values is None and not signature.takes_slot
-        arguments = signature.usual if is_usual else signature.arguments(slot, values)
-        return self.machine.call(signature.name, *arguments, on_end=on_end)
+        is_usual = values is None and not form.takes_slot
+        arguments = form.usual if is_usual else form.arguments(slot, values)
+        return self.machine.call_with(form.name, arguments, on_end)
 
-    def _playing(self, role: str, slot: int) -> list[_Signature]:
+    def _playing(self, role: str, slot: int) -> list[_CallForm]:
         slots = self._roles.get(role)
         if slots is None:
             return _NONE
         found = slots.get(slot)
         return slots.get(0, _NONE) if found is None else found
 
-    def _find_roles(self) -> dict[str, dict[int, list[_Signature]]]:
+    def _find_roles(self) -> dict[str, dict[int, list[_CallForm]]]:
         machine = self.machine
         present, replaced = [], set()
         for name in machine.scripts:
             callin = machine.callins.get(name)
             if callin is not None and callin.engines[machine.engine.name] != "never":
-                if name not in self._signatures:
-                    self._signatures[name] = _Signature(name, machine)
-                present.append(self._signatures[name])
+                if name not in self._forms:
+                    self._forms[name] = _CallForm(name, machine)
+                present.append(self._forms[name])
                 replaced.add(callin.replaces)
-        roles: dict[str, dict[int, list[_Signature]]] = {}
+        roles: dict[str, dict[int, list[_CallForm]]] = {}
         # Call-ins that share a role run in the order of the spec.
-        for signature in sorted(present, key=lambda signature: signature.rank):
-            if signature.name not in replaced:
-                slots = roles.setdefault(signature.role, {})
+        for form in sorted(present, key=lambda form: form.rank):
+            if form.name not in replaced:
+                slots = roles.setdefault(form.role, {})
                 # Of two spellings for one weapon, the engine runs one.
-                slots[signature.slot] = [signature] if signature.slot else [*slots.get(0, _NONE), signature]
+                slots[form.slot] = [form] if form.slot else [*slots.get(0, _NONE), form]
         return roles

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, refusal
+from cobkit.base.light_typing import NamedTuple
 from cobkit.fs.paths import lies_in, same_path
 from cobkit.game.catalog import Game, game_around
 from cobkit.project.pairing import Pairing

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
 
 from cobkit.base.diagnostics import ERROR, INFO, CobkitError, Diagnostic, Span
+from cobkit.base.light_typing import TYPE_CHECKING, Any, NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.lint.suppression import unsuppressed
-from cobkit.lua import limits as lua_limits
-from cobkit.lua.machine import LuaMachine
 from cobkit.sim.checks.weapon_drill import NOT_TESTED
 from cobkit.sim.discovery import UnitRef
 from cobkit.sim.lifecycle import Life
@@ -18,11 +16,14 @@ from cobkit.sim.load import LoadedUnit, as_the_game_runs_it, load_unit, rebuilt,
 from cobkit.sim.orders import Order
 from cobkit.sim.report import Coverage, SourceLocator, coverage_of, diagnose, finding_record
 from cobkit.sim.search import Replay, search
-from cobkit.sim.session import Pose, Simulation
 from cobkit.vm.faults import Fault
+from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call
 from cobkit.vm.unit import UnitState
 from cobkit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cobkit.sim.session import Pose
 
 Watch = Callable[[Life], None]
 """It is given the life before anything runs, so that it can follow the run. It does not see the search."""
@@ -159,12 +160,21 @@ def play(unit: LoadedUnit, options: RunOptions, watch: Watch | None = None) -> P
     replays = _replays_of(machine, tuple(life.orders), options.seed)
     # A game that has crashed would only crash again.
     runs = 0 if machine.is_halted else options.searches
-    if runs is None and isinstance(machine, LuaMachine) and machine.steps > lua_limits.SEARCHED_STEPS:
+    if runs is None and _is_slow_lua(machine):
         runs = 0
     found = search(life, partial(new_life, unit, life), options.seed, runs, options.reaim_ticks)
     replays = _reviewed(replays + found.replays, unit, found.executed)
     weapons = list(life.drill.measurements.values())
     return PlayedUnit(unit, machine, life.stages, replays, found.executed, found.runs, weapons)
+
+
+def _is_slow_lua(machine: UnitState) -> bool:
+    if isinstance(machine, Machine):
+        return False
+    from cobkit.lua.limits import SEARCHED_STEPS
+    from cobkit.lua.machine import LuaMachine
+
+    return isinstance(machine, LuaMachine) and machine.steps > SEARCHED_STEPS
 
 
 def new_life(unit: LoadedUnit, twin: Life, seed: int) -> Life:
@@ -219,6 +229,8 @@ def split_call(text: str) -> tuple[str, list[str]]:
 
 
 def _play_call(unit: LoadedUnit, text: str, options: RunOptions, watch: Watch | None) -> PlayedUnit:
+    from cobkit.sim.session import Simulation
+
     name, arguments = split_call(text)
     simulation = Simulation(unit, options.seed, options.record)
     machine = simulation.machine

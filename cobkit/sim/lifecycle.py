@@ -4,9 +4,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from cobkit.base.diagnostics import INFO, WARNING
+from cobkit.base.light_typing import Final
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.sim.checks.resting import ROUNDS, RestCheck
 from cobkit.sim.checks.weapon_drill import NOT_TESTED, WeaponDrill

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
 
 from cobkit.base.diagnostics import INFO, CobkitError, Diagnostic, Span, did_you_mean, refusal
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.settings import DEFAULT_DIALECT, Settings, default_engine
 from cobkit.fs.paths import stem_of, with_suffix
+from cobkit.fs.tracing import LITTER
 from cobkit.game.catalog import game_around
 from cobkit.loader import LoadedScript, from_compiled, load_script
-from cobkit.lua.machine import new_machine
-from cobkit.lua.script import LuaScript, is_lua, load_lua, lua_engine
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import MATCH
-from cobkit.project.verify.match import match_pair
-from cobkit.sim.unknowns import review
+from cobkit.project.unit_facts import depend_on_units, is_newer
 from cobkit.sim.unused_options import source_options
 from cobkit.vm.faults import Fault
 from cobkit.vm.machine import Machine
 from cobkit.vm.unit import UnitState
 from cobkit.workspace import Workspace
 
+# Lua, the compiler and the analyses are imported where they are used, as most runs need only some of them.
 if TYPE_CHECKING:
     from cobkit.game.defs.units import UnitDefinition
     from cobkit.game.models import Model
+    from cobkit.lua.script import LuaScript
 
-UnitScript = LoadedScript | LuaScript
-
-_CHECKOUT_SECONDS = 2
-"""Files that were written together may differ in age by this much."""
+    UnitScript = LoadedScript | LuaScript
 
 
 class LoadedUnit(NamedTuple):
@@ -45,13 +41,19 @@ class LoadedUnit(NamedTuple):
     def machine(self, seed: int = 0, record: bool = False, twin: UnitState | None = None) -> UnitState:
         """Returns a new machine, in which nothing has run yet. It is made faster from an earlier one, its `twin`."""
         script = self.script
-        if isinstance(script, LuaScript):
+        if not isinstance(script, LoadedScript):
+            from cobkit.lua.machine import new_machine
+
             return new_machine(script, self.definition, self.model, seed, record)
         return Machine(script.cob, script.engine, self.model, seed, record, twin if isinstance(twin, Machine) else None)
 
     def reviewed(self, faults: list[Fault], executed: set[int]) -> list[Fault]:
         """Turns each fault that may come from an unknown value into a note. A Lua machine has done that itself."""
-        return faults if isinstance(self.script, LuaScript) else review(faults, self.script, executed)
+        if not faults or not isinstance(self.script, LoadedScript):
+            return faults
+        from cobkit.sim.unknowns import review
+
+        return review(faults, self.script, executed)
 
 
 def load_unit(
@@ -66,17 +68,24 @@ def load_unit(
 
     The unit is looked for in the game at `root`, or else in the one around the script.
     """
+    workspace.files.depend_on(path)
+    depend_on_units(path, root, workspace)
     game = game_around(root or path, workspace)
     # The default engine is only the game's last guess, and the script's version may tell better.
     engine = game.engine.name if game and game.engine != default_engine(0) else None
     engine = workspace.settings_for(path, settings).engine or engine
     script: UnitScript
-    if is_lua(path):
+    is_lua = path.lower().endswith(".lua")
+    if is_lua:
+        from cobkit.lua.script import load_lua, lua_engine
+
+        # It may list a folder.
+        workspace.files.depend_on(LITTER)
         script = load_lua(path, lua_engine(engine), workspace)
     else:
         script = load_script(path, settings._replace(strict=False, engine=engine), workspace)
     users = game.units_of(path) if game else []
-    if game and not users and is_lua(path):
+    if game and not users and is_lua:
         # A converted script is tried before its unit's definition names it.
         users = game.units_of(with_suffix(path, ".cob"))
     definitions = {definition.name: definition for definition in users}
@@ -128,15 +137,17 @@ def stale_notes(unit: LoadedUnit, settings: Settings, workspace: Workspace) -> l
     """Warns a user who has just edited a source that the old binary was run, and not the edit."""
     path = unit.script.path
     source = _source_beside(path, workspace) if _is_binary(unit.script) else None
-    with suppress(OSError):
-        is_newer = source and os.path.getmtime(source) > os.path.getmtime(path) + _CHECKOUT_SECONDS
-        if is_newer and with_source(unit, settings, workspace) is unit:
-            message = f"this binary was run, and its source has changed since; build it, or name {source}"
-            return [Diagnostic(INFO, "stale-cob", message, Span(path))]
+    if source and workspace.traced(is_newer, (source, path)) and with_source(unit, settings, workspace) is unit:
+        message = f"this binary was run, and its source has changed since; build it, or name {source}"
+        return [Diagnostic(INFO, "stale-cob", message, Span(path))]
     return []
 
 
 def _matched(unit: LoadedUnit, source: str, binary: str, settings: Settings, workspace: Workspace) -> LoadedUnit:
+    from cobkit.project.verify.match import match_pair
+
+    workspace.files.depend_on(source)
+    workspace.files.depend_on(binary)
     match = match_pair(source, binary, settings._replace(engine=unit.script.engine.name, strict=False), workspace)
     return unit._replace(script=from_compiled(match.unit)) if match.status == MATCH and match.unit else unit
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple
+from cobkit.base.light_typing import Final, NamedTuple
 
 ORDER_PARAMETERS: Final[dict[str, tuple[str, ...]]] = {
     "create": (),
@@ -32,6 +32,10 @@ ORDER_PARAMETERS: Final[dict[str, tuple[str, ...]]] = {
     "test-rest": (),
 }
 """A parameter that ends in `...` may be given any number of times."""
+
+
+class BadValue(ValueError):
+    """A name or a value does not fit the script."""
 
 
 class Order(NamedTuple):

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from cobkit.base.diagnostics import Diagnostic, Note, Span
+from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.ir.cfg import stack_depths
 from cobkit.ir.lift import lift
-from cobkit.lua.script import LuaScript
-from cobkit.sim.load import UnitScript
+from cobkit.loader import LoadedScript
 from cobkit.vm.faults import Fault
 from cobkit.vm.recording import Event, Recording
 from cobkit.vm.threads import KILLED, RETURNED
 from cobkit.vm.unit import UnitState
+
+if TYPE_CHECKING:
+    from cobkit.sim.load import UnitScript
 
 _EXCERPT = 120
 
@@ -46,7 +48,7 @@ class SourceLocator(dict[int, Span]):
         self.script = script
 
     def __missing__(self, position: int) -> Span:
-        is_inside = isinstance(self.script, LuaScript) or 0 <= position < len(self.script.cob.code) // 4
+        is_inside = not isinstance(self.script, LoadedScript) or 0 <= position < len(self.script.cob.code) // 4
         span = self[position] = self.script.source_map.span_at(position) if is_inside else Span(self.script.path)
         return span
 
@@ -86,7 +88,7 @@ def coverage_of(script: UnitScript, executed: set[int]) -> Coverage:
 
 
 def _reachable(script: UnitScript, executed: set[int]) -> Iterator[int]:
-    if isinstance(script, LuaScript):
+    if not isinstance(script, LoadedScript):
         yield from script.source_map.positions_in_use(executed)
         return
     for function in lift(script.cob, script.engine).functions:

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple
 
 from cobkit.base.diagnostics import INFO
+from cobkit.base.light_typing import NamedTuple
 from cobkit.sim.lifecycle import Life
 from cobkit.sim.orders import Order
 from cobkit.sim.unit_driver import LAND, WATER

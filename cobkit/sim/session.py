@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
 
 from cobkit.base.diagnostics import ERROR, Diagnostic, did_you_mean
+from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.base.spec_types import Flag
 from cobkit.bos.numbers import scaled_value
@@ -19,6 +19,7 @@ from cobkit.lua.script import LuaScript
 from cobkit.sim.lifecycle import Life
 from cobkit.sim.load import LoadedUnit
 from cobkit.sim.orders import ORDER_PARAMETERS, Order
+from cobkit.sim.orders import BadValue as BadValue
 from cobkit.sim.report import SourceLocator, diagnose
 from cobkit.vm import limits
 from cobkit.vm.animation import CHANNELS, ONE, signed_angle
@@ -36,10 +37,6 @@ _CREATE_SECONDS = 60
 _NUMBER = r"-?(?:\d{1,12}\.?\d{0,12}|\.\d{1,12})"
 _SCALED = re.compile(rf"<{_NUMBER}>|\[{_NUMBER}\]")
 _WHOLE = re.compile(r"-?\d{1,12}|0[xX][\dA-Fa-f]{1,8}")
-
-
-class BadValue(ValueError):
-    """A name or a value does not fit the script."""
 
 
 class Axes(NamedTuple):
@@ -127,7 +124,7 @@ class Simulation:
     def call(self, script: str, *arguments: Value) -> Call:
         """Runs a call-in as the engine does. Any other script starts at once."""
         self.check_script(script)
-        call = self.calls[script] = self.machine.call(script, *map(self.value, arguments))
+        call = self.calls[script] = self.machine.call(script, *map(self.variable_value, arguments))
         return call
 
     def order(self, kind: str, *arguments: int) -> None:
@@ -193,6 +190,11 @@ class Simulation:
         for term in value.split("|"):
             total |= sum(self._term(addend.strip()) for addend in term.split("+"))
         return wrap(total)
+
+    def variable_value(self, value: Value) -> int:
+        """Returns the number that a variable of the script has for a value. Lua numbers the pieces in its own way."""
+        piece = self._pieces.get(value.lower()) if isinstance(value, str) else None
+        return self.value(value) if piece is None else self.machine.piece_value(piece)
 
     def _scale(self, bracket: str) -> float:
         if compiled := self.unit.script.compiled:

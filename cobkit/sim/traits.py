@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from math import asin, atan2, degrees, hypot
-from typing import NamedTuple
 
+from cobkit.base.light_typing import NamedTuple
 from cobkit.game.defs.fields import Table, flag, number, table, text
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.game.defs.weapons import Weapon

@@ -8,8 +8,8 @@ For Spring, tests/sim/engine/callins.txt has the call-ins that the real engine m
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
 
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Port
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.sim.callin_driver import CallInDriver, degrees

@@ -7,9 +7,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import acos, cos, radians, sin
 from math import degrees as to_degrees
-from typing import Final
 
 from cobkit.base.geometry import Point
+from cobkit.base.light_typing import Final
 from cobkit.sim.callin_driver import CallInDriver, degrees
 from cobkit.sim.traits import WeaponTraits
 from cobkit.vm.threads import PENDING, Call, Thread

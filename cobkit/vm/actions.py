@@ -4,9 +4,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from cobkit.base.diagnostics import ERROR, WARNING
+from cobkit.base.light_typing import Final
 from cobkit.generated.constants import FLAGS
 from cobkit.vm import predecode
 from cobkit.vm.predecode import Step

@@ -8,8 +8,8 @@ A channel is one number of one piece, such as its angle about the y axis.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Final
 
+from cobkit.base.light_typing import Final
 from cobkit.vm.threads import Thread
 
 # The first channel of each kind. Moves and turns have one for each axis.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from cobkit.base.light_typing import NamedTuple
 
 
 class Halt(Exception):

@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final, NoReturn
 
 from cobkit.base.diagnostics import ERROR
+from cobkit.base.light_typing import Any, Final, NoReturn
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.actions import Actions

@@ -5,8 +5,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob
 from cobkit.generated.semantics import SEMANTICS

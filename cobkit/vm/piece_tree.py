@@ -9,43 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import tau
-from typing import TYPE_CHECKING, Final, NamedTuple
 
-from cobkit.base.geometry import NO_ROTATION, ORIGIN, Point, Quaternion, add, from_euler, multiply, rotate, scaled
+from cobkit.base.geometry import ORIGIN, Point, add, from_euler, multiply, rotate, scaled
+from cobkit.base.light_typing import TYPE_CHECKING, Final
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.vm.animation import CHANNELS, ONE
+from cobkit.vm.joints import AHEAD, Transform
+from cobkit.vm.joints import Joint as Joint
 
 if TYPE_CHECKING:
     from cobkit.game.models import Model
 
-# mypyc cannot use a Final tuple as a default value.
-_AHEAD: Point = (0.0, 0.0, 1.0)
 _RADIANS: Final = tau / ONE
 _LOOSE_SPACING: Final = 12.0
-
-
-class Joint(NamedTuple):
-    """A piece of the model, with the script's piece that drives it. `ModelPiece` explains the other fields."""
-
-    name: str
-    parent: int
-    offset: Point
-    piece: int | None
-    vertices: Sequence[Point] = ()
-    triangles: Sequence[tuple[int, int, int]] = ()
-    rotation: Quaternion = NO_ROTATION
-    scale: float = 1.0
-    emit_position: Point = ORIGIN
-    emit_direction: Point = _AHEAD
-
-
-class Transform(NamedTuple):
-    """The pose of a joint, relative to its parent."""
-
-    translation: Point
-    rotation: Quaternion
-    scale: float
-    is_visible: bool
 
 
 class PieceTree:
@@ -93,7 +69,7 @@ class PieceTree:
             point = add(scaled(rotate(point, pose.rotation), pose.scale), pose.translation)
         return point
 
-    def direction(self, piece: int, values: Sequence[float], vector: Point = _AHEAD) -> Point:
+    def direction(self, piece: int, values: Sequence[float], vector: Point = AHEAD) -> Point:
         """Returns where a vector of a piece, by default its z axis, points relative to the unit."""
         for joint in self._chain(piece):
             vector = rotate(vector, self.transform(joint, values).rotation)
@@ -102,7 +78,7 @@ class PieceTree:
     def emitter(self, piece: int, values: Sequence[float]) -> tuple[Point, Point]:
         """Returns where shots and effects leave a piece, and in which direction, relative to the unit."""
         if piece not in self._joint_of:
-            return ORIGIN, _AHEAD
+            return ORIGIN, AHEAD
         joint = self.joints[self._joint_of[piece]]
         return self.position(piece, values, joint.emit_position), self.direction(piece, values, joint.emit_direction)
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 from math import inf, isnan, nan
-from typing import Final
 
 from cobkit.base.diagnostics import WARNING
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Port
 from cobkit.cob.instructions import wrap
 from cobkit.generated.constants import ENGINE_PORTS, PORTS

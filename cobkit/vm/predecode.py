@@ -8,9 +8,8 @@ The spec's fields alone say which step an opcode becomes.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
 
-from cobkit.base.light_typing import Any, mypyc_attr
+from cobkit.base.light_typing import Any, Final, mypyc_attr
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed

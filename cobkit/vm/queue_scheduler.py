@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 from heapq import heappop, heappush
-from typing import Final
 
 from cobkit.base.diagnostics import ERROR
+from cobkit.base.light_typing import Final
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.scheduler import Scheduler, ThreadRunner

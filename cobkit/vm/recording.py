@@ -5,13 +5,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final, NamedTuple
 
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Opcode
 from cobkit.generated.arithmetic import ARITHMETIC
 from cobkit.generated.opcodes import OPCODES
 from cobkit.vm import limits
 from cobkit.vm.animation import Motion
+from cobkit.vm.entries import Effect as Effect
+from cobkit.vm.entries import Event as Event
 from cobkit.vm.run_state import RunState
 from cobkit.vm.threads import PENDING, RETURNED, Thread
 
@@ -36,30 +38,6 @@ EFFECTS: Final[tuple[str, ...]] = (
     *[effect_of(opcode) for opcode in OPCODES.values() if opcode.engines and effect_of(opcode)],
 )
 """These are all the kinds of effect."""
-
-
-class Event(NamedTuple):
-    """An event is something that a thread did."""
-
-    tick: int
-    thread: int
-    position: int
-    kind: str
-    """It is an opcode's name, `start`, or how the thread ended."""
-    values: tuple[int, ...] = ()
-    result: int | None = None
-
-
-class Effect(NamedTuple):
-    """An effect is something that a script did to the world around the unit, such as a sound or an explosion."""
-
-    tick: int
-    kind: str
-    piece: str | None
-    name: str
-    """This names the sound or the Lua function."""
-    values: tuple[int, ...]
-    position: int
 
 
 class Lifespan:

@@ -6,8 +6,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from random import Random
-from typing import Final
 
+from cobkit.base.light_typing import Final
 from cobkit.cob.instructions import ALL_BITS, wrap
 
 _MODULUS: Final = (1 << 31) - 1

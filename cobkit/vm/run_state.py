@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Final, NoReturn
 
 from cobkit.base.diagnostics import ERROR
+from cobkit.base.light_typing import Final, NoReturn
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Script
 from cobkit.generated.semantics import SEMANTICS

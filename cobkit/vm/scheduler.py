@@ -6,9 +6,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cache
-from typing import Final
 
 from cobkit.base.diagnostics import WARNING
+from cobkit.base.light_typing import Final
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.vm import limits
 from cobkit.vm.threads import ENDED, KILLED, RETURNED, Call, Thread

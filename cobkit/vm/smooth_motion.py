@@ -9,9 +9,8 @@ drifts without it.
 from __future__ import annotations
 
 from math import floor, pi
-from typing import Final
 
-from cobkit.base.light_typing import mypyc_attr
+from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.generated.formulas import single
 from cobkit.vm.animation import CHANNELS, MOVE, SCALE, TURN, Motion, is_turn

@@ -88,13 +88,17 @@ class UnitState(RunState):
         """Runs a call-in as the engine does. Any other script starts at once."""
         return self.call_with(name, arguments, on_end)
 
+    @abstractmethod
     def call_with(self, name: str, arguments: tuple[int, ...], on_end: Callable[[Call], None] | None) -> Call:
         """Does the work of `call`. Compiled code reaches this form several times as fast."""
-        raise NotImplementedError
 
     @abstractmethod
     def advance(self, ticks: int) -> None:
         """Lets that many ticks pass, or fewer if the run halts."""
+
+    def piece_value(self, piece: int) -> int:
+        """Returns the number that stands for a piece in the script's variables."""
+        return piece
 
     def named(self, role: str) -> list[str]:
         """Returns the call-ins of a role that the script has."""

@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 from math import asin, copysign, pi, tau
-from typing import Final
 
 from cobkit.base.geometry import ORIGIN, Point, from_euler, rotate
+from cobkit.base.light_typing import Final
 from cobkit.cob.instructions import wrap
 from cobkit.generated.formulas import RADIAN, single
 from cobkit.vm.animation import CHANNELS, HALF, ONE, Motion

@@ -6,9 +6,9 @@ import argparse
 import os
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, refusal
+from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, RULE_SETS, found_only_by
 from cobkit.base.settings import Settings
 from cobkit.base.text import encode_text
@@ -28,16 +28,17 @@ from cobkit.sim.driver import (
     simulate_unit,
 )
 from cobkit.sim.export import GLTF_MARK
-from cobkit.sim.profile.driver import UnitProfile, profile_of, profile_unit
-from cobkit.sim.profile.tables import game_tables, unit_tables
+from cobkit.sim.orders import BadValue
 from cobkit.sim.report import SourceLocator, trace_of
 from cobkit.sim.search import Replay
-from cobkit.sim.session import BadValue, Pose
 from cobkit.sim.unused_options import unused_options
 from cobkit.viewer import PAGE_MARK
-from cobkit.viewer.tracer import StepTracer
 from cobkit.vm.threads import FAILED, PENDING, RETURNED
 from cobkit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cobkit.sim.profile.driver import UnitProfile
+    from cobkit.sim.session import Pose
 
 _RANKED = 10
 
@@ -87,6 +88,8 @@ def run_simulate(arguments: argparse.Namespace) -> int:
     trace: list[str] = []
     if run.record or arguments.write_scenario:
         reports = [_play_and_write(arguments, settings, run, found.units[0], triage, trace)]
+    elif len(found.units) == 1:
+        reports = [_simulate(settings, run, found.units[0])]
     else:
         reports = workers.run_all(partial(workers.collecting, _simulate, settings, run), found.units, arguments.jobs)
     everything = dict.fromkeys([*found.problems, *(finding for report in reports for finding in report.findings)])
@@ -153,13 +156,19 @@ def _simulate(settings: Settings, run: RunOptions, ref: UnitRef) -> UnitReport:
 
 
 def _profile(settings: Settings, run: RunOptions, ref: UnitRef) -> UnitProfile:
+    from cobkit.sim.profile.driver import profile_unit
+
     return profile_unit(settings, run, workers.workspace(), ref)
 
 
 def _profile_lines(profiles: dict[UnitRef, UnitProfile]) -> Iterator[str]:
+    if not profiles:
+        return
+    from cobkit.sim.profile.tables import game_tables, unit_tables
+
     if len(profiles) == 1:
         yield from unit_tables(*profiles.values())
-    elif profiles:
+    else:
         yield from game_tables([(ref.unit or ref.path, profile) for ref, profile in profiles.items()])
 
 
@@ -172,6 +181,8 @@ def _play_and_write(
     trace: list[str],
 ) -> UnitReport:
     """Plays one unit, writes the files that were asked for, and fills `trace`."""
+    from cobkit.viewer.tracer import StepTracer
+
     tracer = StepTracer()
     try:
         played = play_unit(settings, run, workers.workspace(), ref, tracer.watch if arguments.html else None)
@@ -183,6 +194,7 @@ def _play_and_write(
     if arguments.trace:
         trace += trace_of(machine, places)
     if arguments.html:
+        from cobkit.sim.profile.driver import profile_of
         from cobkit.viewer.page import recorded_page
 
         profile = profile_of(played.unit, run.seed, run.reaim_ticks)

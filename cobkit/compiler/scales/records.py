@@ -22,7 +22,7 @@ from cobkit.compiler.scales.evidence import telling_positions
 from cobkit.fs.cache import load_entry, save_entry
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
-from cobkit.fs.paths import is_link, is_within, path_key, with_suffix
+from cobkit.fs.paths import is_within, path_key, with_suffix
 from cobkit.fs.tracing import EACH_RUN
 from cobkit.fs.writing import write_atomically
 from cobkit.workspace import RECORDS_NAME, Workspace
@@ -59,7 +59,7 @@ def read_existing(path: str | None, workspace: Workspace, keeps_layout: bool = F
     """Reads a unit's binary, and never raises. A link that leads out of the game is not followed."""
     if path is None or not workspace.files.is_file(path):
         return ExistingBinary(path)
-    if is_link(path) and not is_within(path, workspace.surroundings(os.path.dirname(path)).root):
+    if workspace.files.is_link(path) and not is_within(path, workspace.surroundings(os.path.dirname(path)).root):
         return ExistingBinary(path)
     data = None
     try:
@@ -155,8 +155,7 @@ def records_around(path: str, workspace: Workspace) -> Records:
 
 def records_checksum(home: str, workspace: Workspace) -> int:
     """Returns a checksum of a game's records. They may lie in the user's cache, so each run has to ask for it."""
-    if workspace.files.tracer:
-        workspace.files.tracer.facts.add(EACH_RUN)
+    workspace.files.depend_on(EACH_RUN)
     return crc32(marshal.dumps(workspace.shared(_index, home)["all", ""], 2))
 
 

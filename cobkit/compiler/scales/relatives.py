@@ -152,7 +152,7 @@ def has_new_usual_scale(home: str, workspace: Workspace) -> bool:
 def _left_binaries(code: ObjectCode, workspace: Workspace) -> Iterator[ScaleClaim]:
     """Yields the scale of each binary that has no source, and that has this unit's pieces and constants."""
     for path in workspace.traced(sourceless, _game_folder(code.path, workspace)).get(code.draft.piece_names, ()):
-        _depend_on(path, workspace)
+        workspace.files.depend_on(path)
         binary = read_existing(path, workspace)
         for scale in ScaleEvidence(code, binary.cob).scales(LINEAR) if binary.cob else ():
             yield ScaleClaim(scale, f"in {binary.path}, which has no source and looks like this one's binary")
@@ -202,17 +202,11 @@ def _unusual_sources(home: str, workspace: Workspace) -> dict[str, dict[str, flo
 
 
 def _likeness(one: str, other: str, workspace: Workspace) -> float:
-    _depend_on(one, workspace)
-    _depend_on(other, workspace)
+    workspace.files.depend_on(one)
+    workspace.files.depend_on(other)
     first, second = workspace.shared(_lines, one), workspace.shared(_lines, other)
     common = len(first & second)
     return common / (len(first) + len(second) - common or 1)
-
-
-def _depend_on(path: str, workspace: Workspace) -> None:
-    """Without this, a change to the file would make `check` start again with every unit."""
-    if workspace.files.tracer:
-        workspace.files.tracer.depend_on(path)
 
 
 def _lines(source: str, workspace: Workspace) -> frozenset[str]:

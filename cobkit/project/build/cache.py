@@ -12,14 +12,14 @@ from contextlib import suppress
 from zlib import crc32
 
 from cobkit import __version__
-from cobkit.base.diagnostics import CobkitError, Diagnostic, Note, Span
+from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.fs.checksums import UNKNOWN, Checksums, without_litter
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
 from cobkit.fs.paths import is_within
 from cobkit.fs.writing import write_atomically
-from cobkit.project.build.tasks import BuildResult, BuildTask
+from cobkit.project.build.tasks import BuildResult, BuildTask, packed_result, unpacked_result
 from cobkit.project.statuses import MATCH
 from cobkit.workspace import IncludeError, IncludeRequest, Workspace
 
@@ -84,10 +84,7 @@ class BuildCache:
             return None
         if entry.result is None:
             return BuildResult(task.source, task.binary, MATCH, is_fresh=False)
-        result = BuildResult(*entry.result)
-        diagnostics = tuple(map(_restored, entry.result[BuildResult._fields.index("diagnostics")]))
-        causes = tuple([Span(*span) for span in result.causes])
-        return result._replace(diagnostics=diagnostics, causes=causes, lost=tuple(result.lost), is_fresh=False)
+        return unpacked_result(entry.result)._replace(is_fresh=False)
 
     def store_result(
         self,
@@ -108,9 +105,7 @@ class BuildCache:
             numbers.append(self._numbers[request, path])
             if path:
                 checksums[path] = self._checksums.since_start(path)
-        if result:
-            result = result._replace(diagnostics=tuple([Diagnostic(*d[:5]) for d in result.diagnostics]))
-        self._entries[task.source] = CacheEntry(task, checksums, numbers, result, game)
+        self._entries[task.source] = CacheEntry(task, checksums, numbers, result and packed_result(result), game)
         self._is_changed = True
 
     def forget(self, task: BuildTask) -> None:
@@ -166,8 +161,3 @@ class BuildCache:
 def _request(stored: Any) -> IncludeRequest:
     name, includer, unit, folders = stored
     return name, includer, unit, tuple(folders)
-
-
-def _restored(stored: Any) -> Diagnostic:
-    severity, rule, message, span, notes = stored[:5]
-    return Diagnostic(severity, rule, message, Span(*span), tuple([Note(Span(*at), text) for at, text in notes]))

@@ -180,7 +180,7 @@ class _GameBuild:
             self._report.warnings.extend(diagnostic._replace(severity=WARNING) for diagnostic in error.diagnostics)
             return None
         if adopted:
-            workspace.forget_config()
+            workspace.look_afresh()
             self._report.adopted.append(adopted)
         return adopted
 

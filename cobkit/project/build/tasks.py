@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from cobkit.base.diagnostics import Diagnostic, Span
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.settings import Settings
+from cobkit.project.plain_values import packed, unpacked
 from cobkit.project.statuses import BUILT, MATCH
 from cobkit.workspace import Workspace
 
@@ -71,3 +72,16 @@ class BuildResult(NamedTuple):
     def has_failed(self) -> bool:
         """Tells whether someone has to act before the binary is what it should be."""
         return self.status not in (MATCH, BUILT) and not self.is_accepted
+
+
+def packed_result(result: BuildResult) -> tuple[Any, ...]:
+    """Returns a result as plain values, for a cache."""
+    plain: Any = {"diagnostics": packed(result.diagnostics), "causes": [tuple(span) for span in result.causes]}
+    return tuple(result._replace(**plain))
+
+
+def unpacked_result(stored: Any) -> BuildResult:
+    """Returns the result that `packed_result` was given."""
+    result: Any = BuildResult(*stored)
+    diagnostics, causes = tuple(unpacked(result.diagnostics)), tuple([Span(*span) for span in result.causes])
+    return BuildResult(*stored)._replace(diagnostics=diagnostics, causes=causes, lost=tuple(result.lost))

@@ -35,8 +35,13 @@ class UnitUpdate(NamedTuple):
     """This is the checksum of the binary after the update."""
 
 
-def plan_update(home: str, request: BuildRequest, workspace: Workspace, item: tuple[BuildTask, bool]) -> UnitUpdate:
-    """Returns the update for a task. The item also says whether the user named the source."""
+def plan_update(
+    home: str, request: BuildRequest, workspace: Workspace, item: tuple[BuildTask, bool], match: PairMatch | None = None
+) -> UnitUpdate:
+    """Returns the update for a task. The item also says whether the user named the source.
+
+    `match` is the comparison of the two files, if the caller has made it.
+    """
     task, is_named = item
     if not workspace.is_within(os.path.dirname(task.binary), home) or (
         is_link(task.binary) and not is_within(task.binary, home)
@@ -46,7 +51,7 @@ def plan_update(home: str, request: BuildRequest, workspace: Workspace, item: tu
     workspace.include_log.clear()
     # Forcing a named source is the way to be rid of what an old compiler got wrong.
     tries_dialects = not (request.force and is_named)
-    match = match_pair(task.source, task.binary, request.settings, workspace, tries_dialects)
+    match = match or match_pair(task.source, task.binary, request.settings, workspace, tries_dialects)
     includes = list(workspace.include_log.items())
     try:
         update = _Unit(task, is_named, match, request, workspace).update()
@@ -73,7 +78,7 @@ class _Unit:
         if match.status == MATCH:
             if request.settings.strict:
                 self._graded(match.diagnostics)
-            return UnitUpdate(self._result(MATCH), record=match.new_record(), is_final=True)
+            return UnitUpdate(self._result(MATCH), record=None if request.check else match.new_record(), is_final=True)
         if match.existing.errors and match.existing.data is None:
             raise CobkitError(*match.existing.errors)
         # A hold ends once a source has been seen to give the binary.

@@ -10,10 +10,10 @@ if changing that one turn would put the barrel on its targets.
 from __future__ import annotations
 
 from math import asin, atan2, degrees, hypot
-from typing import Any, Final
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
 from cobkit.base.geometry import Point
+from cobkit.base.light_typing import Any, Final
 from cobkit.sim.checks.aim_timing import HEADING, PITCH, AimSample, AimWatch, Follower, angle_of
 from cobkit.vm.animation import CHANNELS, ONE, TURN, channel_of, signed_angle
 from cobkit.vm.faults import BacktraceEntry

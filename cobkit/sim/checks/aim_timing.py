@@ -7,9 +7,8 @@ A turret is whatever follows the heading of three different targets, however the
 
 from __future__ import annotations
 
-from typing import Final
-
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
+from cobkit.base.light_typing import Final
 from cobkit.sim.callin_driver import WEAPON_ROLES, CallInDriver, degrees
 from cobkit.sim.weapons import AimTarget, WeaponDriver, WeaponObserver
 from cobkit.vm.animation import CHANNELS, ONE, is_turn, signed_angle

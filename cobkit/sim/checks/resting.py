@@ -4,9 +4,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
+from cobkit.base.light_typing import Final
 from cobkit.sim.unit_driver import UnitDriver
 from cobkit.sim.weapons import WeaponDriver
 from cobkit.vm.animation import CHANNELS, VISIBLE

@@ -4,9 +4,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from cobkit.base.diagnostics import WARNING
+from cobkit.base.light_typing import Final
 from cobkit.sim.checks.resting import LEGS
 from cobkit.sim.unit_driver import UnitDriver
 from cobkit.sim.weapons import AimTarget, WeaponDriver

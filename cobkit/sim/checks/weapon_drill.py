@@ -4,9 +4,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
+from cobkit.base.light_typing import Any, Final
 from cobkit.sim.callin_driver import WEAPON_ROLES, degrees
 from cobkit.sim.checks.aim_geometry import check_geometry, measurements_of, positions_of
 from cobkit.sim.checks.aim_timing import AimWatch

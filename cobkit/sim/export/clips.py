@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cobkit.vm.animation import CHANNELS
-from cobkit.vm.piece_tree import Joint, Transform
+from cobkit.vm.joints import Joint, Transform
 from cobkit.vm.unit import UnitState
 
 Clip = list[tuple[int, Transform]]

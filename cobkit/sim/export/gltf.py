@@ -13,7 +13,7 @@ from typing import Any
 from cobkit import __version__
 from cobkit.base.diagnostics import printable
 from cobkit.sim.export.clips import Clip, clips_of
-from cobkit.vm.piece_tree import Joint
+from cobkit.vm.joints import Joint
 from cobkit.vm.unit import UnitState
 
 _FLOAT, _UNSIGNED_INT = 5126, 5125

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Final
 
+from cobkit.base.light_typing import Final
 from cobkit.generated.opcodes import OPCODES
 from cobkit.ir.lift import lift
 from cobkit.sim.profile.work import WEIGHTS, Work

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
 
+from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.sim.discovery import UnitRef
 from cobkit.sim.driver import RunOptions

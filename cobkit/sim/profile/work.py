@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from cobkit.base.light_typing import Final
 
 WEIGHTS: Final = {
     "instructions": 1.0,

@@ -176,7 +176,7 @@ class Expectations:
         yield (), check
 
     def _statics(self, name: Value, written: Any) -> Iterator[tuple[Path, Check]]:
-        number, wanted = self._simulation.static_number(str(name)), self._simulation.value(value_of(written))
+        number, wanted = self._simulation.static_number(str(name)), self._simulation.variable_value(value_of(written))
 
         def check() -> Shortfall | None:
             actual, writer = self._machine.statics[number], self._machine.static_writers[number]

@@ -8,9 +8,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 from itertools import islice
-from typing import Any
 
 from cobkit.base.diagnostics import (
     ERROR,
@@ -23,16 +21,19 @@ from cobkit.base.diagnostics import (
     raise_errors,
     refusal,
 )
+from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.base.limits import ERRORS
 from cobkit.base.settings import Settings
 from cobkit.base.text import decode_text
-from cobkit.base.yaml_loader import FractionLoader, YamlFile
 from cobkit.fs.paths import is_within, parent_of, with_suffix
 from cobkit.generated.profiles import ENGINES
-from cobkit.lua.script import LuaScript
-from cobkit.sim.load import LoadedUnit, load_unit, source_of, stale_notes, with_source
 from cobkit.sim.unused_options import unused_options
 from cobkit.workspace import Workspace
+
+# `check` looks for scenario files in every game, and most have none. So the slow imports are in the functions.
+if TYPE_CHECKING:
+    from cobkit.base.yaml_loader import YamlFile
+    from cobkit.sim.load import LoadedUnit
 
 VERSION = 1
 SUFFIXES = (".yaml", ".yml")
@@ -68,11 +69,15 @@ def find_scenario_files(paths: Iterable[str], workspace: Workspace) -> tuple[lis
 @cache
 def schema() -> Any:
     """Returns the JSON Schema of a scenario file."""
+    from importlib.resources import files
+
     return json.loads(files("cobkit.sim.scenario").joinpath("scenario.schema.json").read_bytes())
 
 
 def read_scenarios(path: str, workspace: Workspace) -> YamlFile:
     """Reads a scenario file. It raises CobkitError unless the file fits the schema."""
+    from cobkit.base.yaml_loader import FractionLoader, YamlFile
+
     data = workspace.files.read(path, FILE_BYTES)
     if not path.lower().endswith(SUFFIXES) and not _has_own_key(data, path):
         advice = f"'cobkit check {path}' checks the units that use it, and runs their scenarios"
@@ -88,6 +93,9 @@ def read_scenarios(path: str, workspace: Workspace) -> YamlFile:
 
 def load_tested_unit(document: YamlFile, settings: Settings, workspace: Workspace) -> LoadedUnit:
     """Loads the unit that a scenario file names. Its notes say what may make the results misleading."""
+    from cobkit.lua.script import LuaScript
+    from cobkit.sim.load import load_unit, stale_notes, with_source
+
     engine = document.data.get("engine", settings.engine)
     if engine is not None and engine not in ENGINES:
         message = f"there is no engine '{engine}'{did_you_mean(engine, ENGINES)}"
@@ -107,6 +115,8 @@ def load_tested_unit(document: YamlFile, settings: Settings, workspace: Workspac
 
 def _scale_before_conversion(path: str, settings: Settings, workspace: Workspace) -> float | None:
     """Returns what `[1]` is in the source of the same name as a Lua script, if there is one."""
+    from cobkit.sim.load import load_unit, source_of
+
     source = source_of(with_suffix(path, ".cob"), workspace)
     with suppress(CobkitError):
         compiled = load_unit(source, settings, workspace).script.compiled if source else None
