@@ -3,12 +3,14 @@
 A step is one run of one statement. A change that is noted with step n holds from the moment before step n on.
 """
 
+# native: sim
+
 from __future__ import annotations
 
 from collections import defaultdict
 from itertools import chain, zip_longest
 from math import dist
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from cobkit.base.geometry import Point, add, scaled
 from cobkit.base.spec_types import Opcode
@@ -89,7 +91,7 @@ class StepTracer:
         self._thread: Thread | None = None
         self._statics = list(machine.statics)
         self._ports: dict[int, int] = {}
-        self._causes: dict[int, tuple[Thread, int]] = {}
+        self._causes: dict[int, object] = {}
         self._channels: dict[int, tuple[int]] = {}
         self._targets: dict[int, AimTarget | None] = {}
         self._muzzles: dict[int, int] = {}
@@ -153,9 +155,11 @@ class StepTracer:
     def _note_command(self, step: int, position: int, is_instant: bool) -> None:
         """An event does not name its channel. That is the one with a new cause, and mostly the same as last time."""
         motion, known = self._machine.motion, self._causes
-        for channel in chain(self._channels.get(position, ()), motion.causes):
-            if known.get(channel) is not motion.causes[channel]:
-                known[channel], self._channels[position] = motion.causes[channel], (channel,)
+        # Compiled code copies what it knows to be a tuple, and the copy would always look new.
+        causes: dict[int, Any] = motion.causes
+        for channel in chain(self._channels.get(position, ()), causes):
+            if known.get(channel) is not causes[channel]:
+                known[channel], self._channels[position] = causes[channel], (channel,)
                 self.commands[channel].append((step, round(motion.values[channel]) if is_instant else None))
                 return
 

@@ -206,3 +206,9 @@ def test_a_silenced_finding_is_left_out(game, serve):
     for comment, rules in (("", ["div-zero"]), ("// cobkit-ignore div-zero", [])):
         script.write_text(f"static-var n; Create() {{ n = 1 / n; }} {comment}\n")
         assert [finding["rule"] for finding in run(server)["run"]["findings"]] == rules
+
+
+def test_each_command_belongs_to_the_channel_that_it_moves(serve, write):
+    text = "piece a, b;\nCreate() {\nturn a to x-axis <1> now;\nmove b to y-axis [1] now;\nturn a to x-axis <2> now;\n}"
+    commands = run(serve(write("t.bos", text)))["run"]["commands"]
+    assert [[step for step, _ in steps] for steps in commands.values()] == [[0, 2], [1]]
