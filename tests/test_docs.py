@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLE, ROOT, page_of_the_viewer
+from helpers import EXAMPLE, ROOT, page_of_the_viewer, with_slashes
 
 import cobkit
 from cobkit.cli.main import COMMANDS
@@ -28,7 +28,7 @@ def run_session(cli, text):
             shutil.copy(*words)
             continue
         result = cli(*words)
-        assert all(line in result.out + result.err for line in expected), result
+        assert all(line in with_slashes(result.out) + result.err for line in expected), result
         assert expected or result.status == 0, result
 
 

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import py7zr
 import pytest
 from helpers import EXAMPLE
 
@@ -49,6 +50,28 @@ def test_lua_reads_the_definitions(run):
     definition.write_text(definition.read_text().replace("tank.s3o", "radar.3do"))
     findings = json.loads(run("lint", "my game", "--format", "json").stdout)
     assert "missing-piece" in [finding["rule"] for finding in findings]
+
+
+def test_a_lua_unit_script_runs(run, write):
+    write("a.lua", 'local base = piece "base"\nfunction script.Create() Sleep(100) error("it woke") end')
+    assert re.search(rb"a.lua:2:\d+: error: .*it woke", run("simulate", "a.lua").stdout)
+
+
+def test_a_page_has_its_texture(run):
+    assert run("simulate", "my game/scripts/tank.bos", "--html", "run.html").returncode == 0
+    assert b"data:image/" in Path("run.html").read_bytes()
+
+
+def test_the_libraries_for_xml_and_7zip_are_there(run, write):
+    scene = '<visual_scene id="s"><node name="hull"/></visual_scene>'
+    write("a.dae", f"<COLLADA><library_visual_scenes>{scene}</library_visual_scenes></COLLADA>")
+    assert b"hull" in run("model", "a.dae").stdout
+    with py7zr.SevenZipFile("a.sd7", "w") as archive:
+        archive.write("a.dae")
+    done = run("model", "a.sd7/a.dae")
+    # Only the standalone folder is sure to have py7zr.
+    is_excused = b"pip install py7zr" in done.stderr and b"standalone" not in run("--version").stdout
+    assert b"hull" in done.stdout or is_excused, done
 
 
 def test_a_whole_game_is_checked(run):
