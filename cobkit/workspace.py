@@ -11,7 +11,7 @@ from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import TYPE_CHECKING, Any, TypeVar
 from cobkit.base.settings import DECOMPILED_MARK, Settings
 from cobkit.fs.files import Files
-from cobkit.fs.paths import ancestors, is_link, is_within
+from cobkit.fs.paths import ancestors, is_within
 from cobkit.fs.roots import SCRIPTS_FOLDER, find_surroundings
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Workspace:
                 settings = settings._replace(dialect=chosen.dialect, defines=chosen.defines)
             elif any(f"\n.{kind}_scale" in f"\n{text}" for kind in ("linear", "angular")):
                 settings = settings._replace(dialect=chosen.dialect)
-        return settings._replace(engine=settings.engine or self.surroundings(folder).engine)
+        return settings if settings.engine else settings._replace(engine=self.surroundings(folder).engine)
 
     def binary_of(self, source: str) -> str | None:
         """Returns the unit's .cob: where cobkit.toml says, beside the source, in a parent folder, or in `scripts`."""
@@ -117,7 +117,7 @@ class Workspace:
         path = self.files.find(folder, name)
         if not path or not self.files.is_file(path):
             return None
-        may_lead_out = "/" in name or is_link(path)
+        may_lead_out = "/" in name or self.files.is_link(path)
         return None if may_lead_out and not is_within(path, self.surroundings(folder).root) else path
 
     def output_of(self, source: str) -> str | None:

@@ -131,6 +131,8 @@ def refusal(path: str, message: str, rule: str = "") -> CobkitError:
 
 def raise_errors(diagnostics: Iterable[Diagnostic], strict: bool = False) -> tuple[Diagnostic, ...]:
     """Returns the distinct diagnostics, or raises them if one is an error. `strict` turns warnings into errors."""
+    if not diagnostics:
+        return ()
     distinct = tuple(dict.fromkeys(d._replace(severity=ERROR) if strict else d for d in diagnostics))
     errors = [index for index, diagnostic in enumerate(distinct) if diagnostic.severity == ERROR]
     if len(errors) > limits.ERRORS:

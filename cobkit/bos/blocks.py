@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Final, mypyc_attr
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.bos.clauses import (
     FOREIGN_ELSE_IFS,
     AssignClause,
@@ -27,6 +27,7 @@ NONE: Final = -1
 """This stands for no clause or no script."""
 
 
+@final
 @mypyc_attr(acyclic=True)
 class OpenBlock:
     """This is a `{`, or a script, `if`, `else` or loop that waits for its body. The file counts as a `{` at depth 0."""
@@ -51,6 +52,7 @@ class OpenBlock:
         return self if self._brace is None else self._brace
 
 
+@final
 class BlockStack:
     """This has the rules for how braces, bodies and `else` pair up. The formatter follows them too."""
 
@@ -94,6 +96,7 @@ class BlockStack:
         self.open("else", mark)
 
 
+@final
 class Blocks:
     """This says how a run of clauses nests. Clauses are named by their indexes."""
 
@@ -124,6 +127,7 @@ def match_blocks(clauses: list[Clause], has_syntax_errors: bool = False) -> Bloc
     return _BlockMatcher(clauses, has_syntax_errors).run()
 
 
+@final
 class _BlockMatcher:
     def __init__(self, clauses: list[Clause], has_syntax_errors: bool) -> None:
         self._clauses = clauses

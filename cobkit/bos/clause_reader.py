@@ -8,6 +8,7 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Diagnostic, Problem
+from cobkit.base.light_typing import final
 from cobkit.bos.clauses import (
     Clause,
     DeclareClause,
@@ -38,6 +39,7 @@ def whole_clauses(line: Line) -> tuple[Clause, ...]:
     return line.clauses
 
 
+@final
 class ClauseReader:
     """This reads the clauses of one unit.
 

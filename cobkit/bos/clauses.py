@@ -9,7 +9,7 @@ every line that reads the same. That halves the time to compile a game.
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, mypyc_attr
 from cobkit.base.spec_types import Form
 
 UNIT_VALUE = "UNIT_VALUE"
@@ -18,6 +18,7 @@ DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sou
 """This maps the keyword of a declaration to the kind of symbol that it declares."""
 
 
+@final
 @mypyc_attr(acyclic=True)
 class FormCall:
     """This is one spelling of an opcode. Each slot holds a RawExpr, or a tuple of the arguments of a call."""
@@ -29,6 +30,7 @@ class FormCall:
         self.slots: Final = slots
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Chain:
     """These are operands with binary operators between them. The dialect decides how they group."""
@@ -40,6 +42,7 @@ class Chain:
         self.operators: Final = operators
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Bracketed:
     """This is an expression inside `( )`, `[ ]`, `< >` or `UNIT_VALUE( )`."""
@@ -63,6 +66,7 @@ class Clause:
     """The compiler keeps here the code that it has made of the clause, since units share most of their clauses."""
 
 
+@final
 @mypyc_attr(acyclic=True)
 class CallClause(Clause):
     """This statement is one spelling of an opcode. If it has a result, the result is dropped."""
@@ -73,6 +77,7 @@ class CallClause(Clause):
         self.call: Final = call
 
 
+@final
 @mypyc_attr(acyclic=True)
 class AssignClause(Clause):
     """This statement stores a value. `step` is `++` or `--` if it is written that way."""
@@ -85,6 +90,7 @@ class AssignClause(Clause):
         self.step: Final = step
 
 
+@final
 @mypyc_attr(acyclic=True)
 class IfClause(Clause):
     """This is the head of an `if`."""
@@ -95,6 +101,7 @@ class IfClause(Clause):
         self.condition: Final = condition
 
 
+@final
 @mypyc_attr(acyclic=True)
 class LoopClause(Clause):
     """This is the head of a `while` or a `for`."""
@@ -110,6 +117,7 @@ class LoopClause(Clause):
         self.step: Final = step
 
 
+@final
 @mypyc_attr(acyclic=True)
 class HeaderClause(Clause):
     """This is the head of a script."""
@@ -121,6 +129,7 @@ class HeaderClause(Clause):
         self.parameters: Final = parameters
 
 
+@final
 @mypyc_attr(acyclic=True)
 class DeclareClause(Clause):
     """This declares pieces, variables or sounds."""
@@ -132,6 +141,7 @@ class DeclareClause(Clause):
         self.names: Final = names
 
 
+@final
 @mypyc_attr(acyclic=True)
 class LabelClause(Clause):
     """This marks a place that `goto` can jump to."""
@@ -142,6 +152,7 @@ class LabelClause(Clause):
         self.name: Final = name
 
 
+@final
 @mypyc_attr(acyclic=True)
 class WordClause(Clause):
     """This is a brace, an `else`, an empty statement, or a statement of one keyword."""
@@ -152,6 +163,7 @@ class WordClause(Clause):
         self.text: Final = text
 
 
+@final
 @mypyc_attr(acyclic=True)
 class VerbatimClause(Clause):
     """This line has the syntax of listings: it is a dot directive, or an instruction inside `__asm`."""

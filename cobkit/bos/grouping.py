@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cobkit.base.light_typing import Any, Final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import memoize
 from cobkit.base.spec_types import Form
 from cobkit.base.spec_types.dialects import Dialect
@@ -19,6 +19,7 @@ _ABOVE_ALL: Final = 60
 _DROPPED: Final = -1
 
 
+@final
 class Operation:
     """This is an infix operator with its two operands, or a `!` or a `get` with its one.
 

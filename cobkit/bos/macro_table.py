@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.lexer import JOINT, Line, Tokens, initials_of, line_with
 from cobkit.bos.records import Definition, Macro
 
@@ -12,6 +12,7 @@ _NO_SWAP: Final = "\0"
 """A token that maps to this needs more than a swap."""
 
 
+@final
 class MacroRun:
     """These `#define` lines follow each other. Headers are mostly such runs, and every unit reads them."""
 
@@ -43,6 +44,7 @@ class MacroRun:
         return rest
 
 
+@final
 class MacroTable:
     """This holds the macros of a unit. `marks` are the other tokens that make a line more than plain code."""
 

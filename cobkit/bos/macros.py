@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from cobkit.base import limits
+from cobkit.base.light_typing import final
 from cobkit.bos.clauses import is_name
 from cobkit.bos.lexer import JOINT, TOKEN
 from cobkit.bos.records import ExpansionEnd, Macro, Token
@@ -47,6 +48,7 @@ def parse_definition(text: str) -> Macro:
     return Macro(match[1], parameters, tokens, is_literal)
 
 
+@final
 class Expander:
     """This expands macros. `body` may give other tokens for a macro's own, from the first and last token of its use."""
 

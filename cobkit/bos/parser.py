@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from cobkit.base import limits
-from cobkit.base.light_typing import Any, Final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import remember
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
@@ -80,6 +80,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 }
 
 
+@final
 class _Step:
     """This builds the value of a rule. Each operand is the index of a token, or the complement of an earlier step's."""
 

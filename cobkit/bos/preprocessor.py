@@ -10,7 +10,7 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Problem, Quota, did_you_mean
-from cobkit.base.light_typing import Any, NoReturn
+from cobkit.base.light_typing import Any, NoReturn, final
 from cobkit.base.memo import memoize
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.bos.clauses import FOREIGN_ELSE_IFS
@@ -36,6 +36,7 @@ _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _OTHER_DIRECTIVES = ("define", "undef", "include", "error", "warning", "pragma", "line")
 
 
+@final
 class _Branch:
     """This is an #if that has not yet met its #endif. It is live if the lines around it are in use."""
 
@@ -63,6 +64,7 @@ def preprocess(main: Source, settings: Settings, version: int, workspace: Worksp
     return _Preprocessor(main, settings, version, workspace).run()
 
 
+@final
 class _Preprocessor:
     def __init__(self, main: Source, settings: Settings, version: int, workspace: Workspace) -> None:
         self._main = main

@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, Quota
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.blocks import NONE, Blocks, match_blocks
 from cobkit.bos.clause_reader import ClauseReader, whole_clauses
@@ -37,6 +37,7 @@ def parse_program(text: PreprocessedText, even_if_incomplete: bool = False) -> P
     return Program(text, locator, reader, blocks, diagnostics + reader.diagnostics)
 
 
+@final
 class Program:
     """This is a parsed unit. Its clauses are named by their indexes."""
 

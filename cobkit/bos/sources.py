@@ -11,7 +11,7 @@ from itertools import islice
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import Span, refusal
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.bos.lexer import COMMENT_OR_STRING, TOKEN, Tokens, blank_comments, has_odd_characters, read_lines
 from cobkit.bos.macro_table import MacroRun
@@ -25,6 +25,7 @@ _COUNTED = rf"(?m:^\.[a-z].*)|{TOKEN.pattern}"
 _ANNOUNCED = sorted([d for d in DIALECTS.values() if d.first_line], key=lambda dialect: -len(dialect.first_line))
 
 
+@final
 class Source:
     """This is the text of a file, split into lines and tokens. It raises CobkitError past a limit of size."""
 
@@ -94,6 +95,7 @@ class Source:
         return Span(self.path, line + 1, column + 1, width, self._written[line])
 
 
+@final
 class LineCursor:
     """This reads on from a line of a file, for a directive or the arguments of a macro that take the next ones too."""
 

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final, mypyc_attr
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.bos.blocks import NONE, Blocks
 from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, HeaderClause, LabelClause
 from cobkit.generated.constants import CONSTANTS
@@ -17,6 +17,7 @@ _KINDS: Final = (*VALUES, "sound", "script", "label")
 _END: Final = 1 << 30
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Symbol:
     """This is something that a source declares: a piece, static, local, sound, script or label."""
@@ -37,6 +38,7 @@ class Symbol:
         return f"Symbol({self.kind!r}, {self.number}, {self.name!r})"
 
 
+@final
 @mypyc_attr(acyclic=True)
 class _Namespace:
     """This has the symbols of one kind, in one script or in the whole unit, by their names in lower case."""
@@ -46,6 +48,7 @@ class _Namespace:
         self.symbols: dict[str, Symbol] = {}
 
 
+@final
 class SymbolTable:
     """This holds the symbols of a unit. Letter case does not count, and the first declaration of a name wins."""
 

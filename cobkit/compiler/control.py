@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, raise_errors
+from cobkit.base.light_typing import final
 from cobkit.base.settings import DECOMPILED_MARK
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.blocks import NONE, SKIPPED
@@ -41,6 +42,7 @@ def emit_program(emitter: Emitter) -> None:
     _Control(emitter).run()
 
 
+@final
 class _Construct:
     """A construct is a script, if, else or loop that is still open."""
 
@@ -63,6 +65,7 @@ class _Construct:
         """Scriptor takes it to end here, where a construct inside it ends with no brace between."""
 
 
+@final
 class _Control:
     def __init__(self, emitter: Emitter) -> None:
         self._out = emitter

@@ -76,6 +76,8 @@ def differences(code: ObjectCode, scales: Scales, others: Iterable[Dialect]) -> 
 
 def warned_differences(code: ObjectCode, scales: Scales) -> list[DialectDifference]:
     """Returns the differences that get a warning. Of several about one place, that is the first."""
+    if not code.doubts:
+        return []
     first: dict[tuple[int, Clause | None, Quirk], DialectDifference] = {}
     for difference in differences(code, scales, compared_dialects(code)):
         first.setdefault((difference.doubt.clause, difference.doubt.statement, difference.quirk), difference)

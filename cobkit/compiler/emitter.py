@@ -7,7 +7,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from cobkit.base.diagnostics import Problem
-from cobkit.base.light_typing import mypyc_attr
+from cobkit.base.light_typing import final, mypyc_attr
 from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, VerbatimClause
 from cobkit.bos.program import Program
 from cobkit.cob.container import SOUND_VERSION
@@ -28,6 +28,7 @@ _SETTINGS = ("version", "engine", "dialect", "linear_scale", "angular_scale", "a
 _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 
 
+@final
 @mypyc_attr(acyclic=True)
 class _Packed:
     """This is a finished template. A game has tens of thousands, so it is as small as can be."""
@@ -59,6 +60,7 @@ def _interned(target: Target) -> Target:
     return target
 
 
+@final
 class Emitter:
     """An emitter holds the code and the tables of a unit while it is translated."""
 

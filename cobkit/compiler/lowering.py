@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, mypyc_attr
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 from cobkit.bos.clauses import (
     AssignClause,
@@ -38,6 +38,7 @@ _NOTABLE_LOSS = 0.05
 """Outside a product, a fraction gets a warning only if the number changes by this share."""
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Term:
     """A term is a leaf of an expression, or an opcode that takes the values of `count` earlier terms."""
@@ -52,6 +53,7 @@ class Term:
         self.name = name
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Template:
     """A template is the code of a clause. Scaled constants stand in `words` as text until the scales are known."""
@@ -84,6 +86,7 @@ def lower(clause: Clause, target: Target, terms: list[Term] | None = None) -> Te
     return _Lowering(target, terms).lower(clause)
 
 
+@final
 @mypyc_attr(acyclic=True)
 class _Lowering:
     def __init__(self, target: Target, terms: list[Term] | None) -> None:

@@ -200,5 +200,7 @@ class CompiledUnit(NamedTuple):
 def in_reading_order(found: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     """Sorts diagnostics by their places within each file. The files keep the order in which they first appear."""
     distinct = dict.fromkeys(found)
+    if len(distinct) < 2:
+        return tuple(distinct)
     files = {path: rank for rank, path in enumerate(dict.fromkeys(d.span.path for d in distinct))}
     return tuple(sorted(distinct, key=lambda d: (files[d.span.path], d.span.line, d.span.column)))

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, final
 from cobkit.base.memo import memoize
 from cobkit.base.settings import DEFAULT_DIALECT
 from cobkit.base.spec_types import Opcode
@@ -28,6 +28,7 @@ _MOST_TERMS = 500
 """A longer clause is compared term by term, since its normal form would take quadratic time."""
 
 
+@final
 class _Value:
     """A value is an expression in a normal form, which is the same for groupings that cannot differ."""
 
@@ -44,6 +45,7 @@ class _Value:
         """Each has a sign."""
 
 
+@final
 class ClauseReading:
     """A reading is what one dialect makes of a clause. Make one with `read`."""
 

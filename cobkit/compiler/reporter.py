@@ -8,9 +8,11 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, raise_errors
+from cobkit.base.light_typing import final
 from cobkit.bos.program import Program
 
 
+@final
 class Reporter:
     """A reporter gathers the diagnostics of one translation. It raises CobkitError past the limit of errors."""
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
+from cobkit.base.light_typing import final
 from cobkit.base.memo import memoize
 from cobkit.base.spec_types import Engine
 from cobkit.bos.blocks import NONE
@@ -28,6 +29,7 @@ def _constant_like(name: str) -> str:
     return did_you_mean(name, CONSTANTS)
 
 
+@final
 class Scope:
     """A scope holds what has been declared so far. The symbol table decides what each name stands for."""
 

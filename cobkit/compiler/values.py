@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, mypyc_attr
 from cobkit.base.memo import remember
 from cobkit.bos.numbers import as_float32, literal_size, round_as
 from cobkit.cob.words import wrap
@@ -17,6 +17,7 @@ _LEAST_LINEAR: Final = min(USUAL_SCALES[LINEAR])
 _LEAST_ANGULAR: Final = min(USUAL_SCALES[ANGULAR])
 
 
+@final
 @mypyc_attr(acyclic=True)
 class ScaledConstant:
     """This is a Constant, with what holds for it at every scale. `describe` makes one."""
@@ -58,6 +59,7 @@ def _bracket_of_run(run: Any) -> str:
     return ""
 
 
+@final
 class Scaler:
     """This does what `Scales.value_of` does. It is quicker for plain literals, whose sizes are known."""
 

@@ -10,9 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from cobkit.base.light_typing import final
 from cobkit.bos.clauses import Clause, DeclareClause, IfClause, LoopClause, VerbatimClause, WordClause
 
 
+@final
 class InnerVariable:
     """This is a `var` line inside a branch or a loop."""
 

@@ -10,12 +10,13 @@ from collections.abc import Callable
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, final
 from cobkit.base.spec_types import Engine
 from cobkit.cob.container import Cob, Script
 from cobkit.cob.layout import SOUND_VERSION, USUAL_PARTS, Layout
 
 
+@final
 class Builder:
     """A Builder collects a file. Problems go to `report` with their position, or None for what is being read."""
 

@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from cobkit.base.light_typing import Any, Final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import Engine
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
@@ -49,6 +49,7 @@ def are_near(one: float, other: float) -> bool:
     return abs(one / other - 1) < 0.01
 
 
+@final
 class ScaleEvidence:
     """This compares the constants of a source with those of its binary. The code is lifted only if it has to be."""
 
