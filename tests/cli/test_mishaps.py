@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -25,10 +26,10 @@ def start(*arguments, **options):
     return subprocess.Popen([sys.executable, "-m", "cobkit", *arguments], env=environment, **options)
 
 
-def finish(process):
+def finish(process, is_quiet=True):
     """Its pipes close only once every worker has gone too."""
     err = (process.communicate(timeout=60)[1] or b"").decode()
-    assert "Traceback" not in err and "Exception ignored" not in err
+    assert not is_quiet or ("Traceback" not in err and "Exception ignored" not in err)
     assert list(Path().rglob("*.tmp")) == []
     return process.returncode, err
 
@@ -43,15 +44,28 @@ def many_sources(write, count=120):
     return texts
 
 
+@pytest.fixture(params=["fork", "spawn"])
+def pool(request, monkeypatch):
+    monkeypatch.setenv("COBKIT_SPAWN", "1" if request.param == "spawn" else "")
+    return request.param
+
+
 def workers_of(process):
-    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-    if not children.exists():
+    """Waits for two workers. A spawned pool starts them from threads, and has one more child, which is no worker."""
+    threads = Path(f"/proc/{process.pid}/task")
+    if not (threads / f"{process.pid}/children").exists():
         process.kill()
         pytest.skip("this kernel does not list children")
-    while len(found := children.read_text().split()) < 2:
+    found = []
+    while len(found) < 2:
         assert process.poll() is None
         time.sleep(0.001)
-    return list(map(int, found))
+        with suppress(OSError):
+            children = [int(child) for thread in threads.glob("*/children") for child in thread.read_text().split()]
+            found = [
+                child for child in children if "resource_tracker" not in Path(f"/proc/{child}/cmdline").read_text()
+            ]
+    return found
 
 
 @pytest.mark.parametrize(
@@ -82,7 +96,7 @@ def test_a_broken_stream_ends_the_run_quietly(write, arguments, stream):
 
 
 @pytest.mark.parametrize(("number", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
-def test_workers_end_with_their_parent(write, number, status):
+def test_workers_end_with_their_parent(write, pool, number, status):
     many_sources(write)
     process = start(
         "lint",
@@ -93,7 +107,8 @@ def test_workers_end_with_their_parent(write, number, status):
     )
     workers_of(process)
     (os.killpg if number == "SIGINT" else os.kill)(process.pid, getattr(signal, number))
-    assert finish(process)[0] == status
+    # If the parent is gone while a spawned worker starts, Python complains before any code of ours runs.
+    assert finish(process, is_quiet=pool == "fork" or number == "SIGINT")[0] == status
 
 
 @pytest.mark.parametrize("gap", [0, 0.002, 0.03])
