@@ -13,7 +13,7 @@ WINDOWS_TESTS = [
     "tests/fs",
     "tests/cli/test_cli.py",
     "tests/cli/test_contexts.py",
-    "tests/cli/test_mishaps.py",
+    "tests/cli/test_spawn.py",
     "tests/cli/test_streams.py",
     "tests/project/test_build.py",
     "tests/test_cases.py",

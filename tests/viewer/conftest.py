@@ -16,6 +16,13 @@ from cobkit.workspace import Workspace
 
 WINDOWS = {"laptop": {"width": 1280, "height": 720}, "narrow": {"width": 380, "height": 760}}
 PATIENCE_MILLISECONDS = 60_000
+BROWSERS = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "C:/Program Files/Google/Chrome/Application/chrome.exe",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+]
 
 
 @pytest.fixture
@@ -42,7 +49,7 @@ def serve():
 # While Playwright runs, it holds the thread's event loop, which the tests of other folders need.
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
