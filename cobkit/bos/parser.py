@@ -23,7 +23,7 @@ from cobkit.generated.grammar import FORCED, ROWS, RULES, WORDS
 
 END: Final = "$END"
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
-_PLANS: Final[dict[str, list[list[_Step]]]] = {}
+_PLANS: Final[dict[str, list[list[_Reduction]]]] = {}
 
 
 class Mismatch(Exception):
@@ -81,7 +81,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 
 
 @final
-class _Step:
+class _Reduction:
     """This builds the value of a rule. Each operand is the index of a token, or the complement of an earlier step's."""
 
     def __init__(self, builder: str, operands: list[int]) -> None:
@@ -114,7 +114,7 @@ def parse_clause(tokens: Tokens, start: int, first_is_name: bool = False) -> tup
     return _build(steps, tokens), end
 
 
-def _build(steps: list[_Step], tokens: Tokens) -> Clause:
+def _build(steps: list[_Reduction], tokens: Tokens) -> Clause:
     built: list[Any] = []
     for step in steps:
         built.append(step.build(tokens, built))
@@ -122,7 +122,7 @@ def _build(steps: list[_Step], tokens: Tokens) -> Clause:
     return clause
 
 
-def _plan_line(tokens: Tokens) -> list[list[_Step]]:
+def _plan_line(tokens: Tokens) -> list[list[_Reduction]]:
     plans = []
     index = 0
     try:
@@ -134,8 +134,8 @@ def _plan_line(tokens: Tokens) -> list[list[_Step]]:
     return plans
 
 
-def _plan_clause(tokens: Tokens, start: int, first_is_name: bool) -> tuple[list[_Step], int]:
-    steps: list[_Step] = []
+def _plan_clause(tokens: Tokens, start: int, first_is_name: bool) -> tuple[list[_Reduction], int]:
+    steps: list[_Reduction] = []
     states = [0]
     operands: list[int] = []
     index = start
@@ -147,7 +147,7 @@ def _plan_clause(tokens: Tokens, start: int, first_is_name: bool) -> tuple[list[
             result, length, builder, kept = RULES[~action]
             first = len(operands) - length
             if builder:
-                steps.append(_Step(builder, [operands[first + at] for at in kept]))
+                steps.append(_Reduction(builder, [operands[first + at] for at in kept]))
             if result == "clause":
                 return steps, index
             operand = ~(len(steps) - 1) if builder else operands[first + kept[0]]
