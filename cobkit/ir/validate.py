@@ -146,7 +146,7 @@ def _path_faults(function: Function, engine: Engine) -> list[Violation]:
     for index in sorted(depths):
         statement = function.statements[index]
         for node in _strange(statement):
-            if fault := _odd_word(statement.code[node.position : statement.end], node.position, engine):
+            if fault := _odd_word(statement.words[node.position - statement.position :], node.position, engine):
                 found.append(fault)
         if statement.needs > depths[index] and not statement.traits & FATAL:
             node = next((n for n in statement.nodes if len(n.arguments) < len(n.op.kinds)), statement.nodes[-1])
