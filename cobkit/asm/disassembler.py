@@ -121,20 +121,20 @@ class InstructionWriter:
                 out.append(_label_line(at))
                 label_index += 1
                 next_label = labels[label_index]
-            word = words.at(at)
+            word = words[at]
             if word == constant and at + 1 < end:
                 if at == next_port:
-                    self._write_port(words.at(at + 1), out)
+                    self._write_port(words[at + 1], out)
                     port_index += 1
                     next_port = ports[port_index]
                 else:
-                    self._write_constant(words.at(at + 1), out)
+                    self._write_constant(words[at + 1], out)
                 at += 2
                 continue
             op = decoder.decode(word)
             if at + op.size > end:
                 # The code ends before the operands of this instruction.
-                out += ["\n    " + mnemonic(words.at(rest), None) for rest in range(at, end)]
+                out += ["\n    " + mnemonic(words[rest], None) for rest in range(at, end)]
                 return
             out.append(op.heading)
             at += 1
@@ -142,7 +142,7 @@ class InstructionWriter:
             for kind in op.inline:
                 if at > first:
                     out.append(", ")
-                out.append(self._operand(kind, words.at(at)))
+                out.append(self._operand(kind, words[at]))
                 at += 1
 
     def lines(self, start: int, end: int) -> list[str]:
@@ -181,17 +181,17 @@ class InstructionWriter:
         label_index = bisect_left(labels, start)
         at = start
         while at < end:
-            op = decoder.decode(words.at(at))
+            op = decoder.decode(words[at])
             if at + op.size > end:
                 break
             if at == labels[label_index]:
                 label_index += 1
                 depth = 0
-            count = min(max(words.at(at + op.count_at), 0) if op.count_at else op.pops, depth)
+            count = min(max(words[at + op.count_at], 0) if op.count_at else op.pops, depth)
             if (
                 op.access
                 and 0 < count == len(op.kinds)
-                and words.at(start + pending[depth - count]) == decoder.constant.word
+                and words[start + pending[depth - count]] == decoder.constant.word
             ):
                 found.append(start + pending[depth - count])
             if op.pushes:

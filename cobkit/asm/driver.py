@@ -38,4 +38,4 @@ def outline_of(module: Module) -> Outline:
         section = Section(function.scripts, function.start, function.code_end, function.end, function.traits)
         section.is_unchecked = bool(refusals(function, module.engine))
         sections.append(section)
-    return Outline(module.decoder, module.readable, sections, module.labels)
+    return Outline(module.decoder, module.code, sections, module.labels)

@@ -8,7 +8,7 @@ from cobkit.base.light_typing import i64, mypyc_attr
 from cobkit.cob.container import Cob
 from cobkit.cob.decoder import FOREIGN, ODD, PORT, Decoder
 from cobkit.cob.extents import data_start, script_extents
-from cobkit.cob.words import Words
+from cobkit.cob.words import Words, words_of
 
 
 @mypyc_attr(acyclic=True)
@@ -42,10 +42,10 @@ def quick_outline(cob: Cob, decoder: Decoder) -> Outline | None:
     """
     if decoder.engine.stack_limit:
         return None
-    words = Words(cob.code)
+    words = words_of(cob.code)
     outline = Outline(decoder, words, [], set())
-    may_be_label = [False] * (words.count + 1)
-    for start, end, scripts in script_extents([entry for _, entry in cob.scripts], words.count):
+    may_be_label = [False] * (len(words) + 1)
+    for start, end, scripts in script_extents([entry for _, entry in cob.scripts], len(words)):
         if not _add_section(outline, scripts, start, end, may_be_label):
             return None
     return outline
@@ -59,7 +59,7 @@ def _add_section(outline: Outline, scripts: list[int], start: i64, end: i64, may
     at = start
     may_be_label[start] = True
     while at < end:
-        word = words.at(at)
+        word = words[at]
         if word == constant:
             at += 2
             continue
@@ -68,7 +68,7 @@ def _add_section(outline: Outline, scripts: list[int], start: i64, end: i64, may
             break
         traits |= op.traits
         if op.label_at and at + op.size <= end:
-            targets.append(words.at(at + op.label_at))
+            targets.append(words[at + op.label_at])
         at += op.size
         if not op.pushes and at <= end:
             may_be_label[at] = True

@@ -12,7 +12,7 @@ from cobkit.cob.instructions import Instruction, decode_all
 from cobkit.cob.layout import SOUND_VERSION as SOUND_VERSION
 from cobkit.cob.layout import USUAL_LAYOUT
 from cobkit.cob.layout import Layout as Layout
-from cobkit.cob.words import Words, unpack_words
+from cobkit.cob.words import unpack_words, words_of
 
 DEFAULT_VERSION = 4
 
@@ -79,7 +79,7 @@ class Cob(NamedTuple):
             script = names.index(script)
         if script is not None and not 0 <= script < len(names):
             raise ValueError(f"there is no script {script}: the file has {len(names)}, numbered from 0")
-        readable = Words(bytes(self.code))
+        readable = words_of(bytes(self.code))
         return (
             instruction
             for start, end, scripts in script_extents([entry for _, entry in self.scripts], len(words))

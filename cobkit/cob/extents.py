@@ -49,11 +49,11 @@ def data_start(decoder: Decoder, words: Words, start: int, end: int) -> int:
     is_run_into = True
     at = start
     while at < end:
-        op = decoder.decode(words.at(at))
+        op = decoder.decode(words[at])
         if op.traits & ODD and not is_run_into and found == end and furthest < at:
             found = at
-        if op.label_at and at + op.size <= end and furthest < words.at(at + op.label_at) < end:
-            furthest = words.at(at + op.label_at)
+        if op.label_at and at + op.size <= end and furthest < words[at + op.label_at] < end:
+            furthest = words[at + op.label_at]
             if furthest >= found:
                 found = end
         is_run_into = op.flow != "return" and op.flow != "jump"

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import struct
 
-from cobkit.base.light_typing import Final, final, i64, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, i64, mypyc_attr
 
 ALL_BITS: Final = 0xFFFFFFFF
 
@@ -21,27 +21,37 @@ def unpack_words(data: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(data) // 4}i", data)
 
 
-_IS_INTERPRETED: Final = hasattr(wrap, "__code__")
-
-
 @final
 @mypyc_attr(acyclic=True)
 class Words:
-    """Words reads signed words from bytes. Compiled, it makes no object for any of them."""
+    """Words reads signed words from bytes by their positions. Compiled, it makes no object for any of them."""
 
     def __init__(self, data: bytes) -> None:
-        self.count = len(data) // 4
         self._data = data
-        self._unpacked = unpack_words(data) if _IS_INTERPRETED else ()
 
-    def unpacked(self) -> tuple[int, ...]:
-        """Returns all the words."""
-        return self._unpacked or unpack_words(self._data)
+    def __len__(self) -> int:
+        return len(self._data) // 4
 
     def at(self, position: i64) -> i64:
         """Returns the word at a position."""
-        if _IS_INTERPRETED:
-            return self._unpacked[position]
+        return self[position]
+
+    def __getitem__(self, position: i64) -> int:
         data, first = self._data, 4 * position
         low: i64 = i64(data[first]) | i64(data[first + 1]) << 8 | i64(data[first + 2]) << 16
         return low + ((i64(data[first + 3]) ^ 0x80) - 0x80) * 0x1000000
+
+
+_IS_INTERPRETED: Final = hasattr(wrap, "__code__")
+
+
+def words_of(data: bytes) -> Words:
+    """Returns the words of some bytes. In pure Python that is a tuple, which does the same and is faster there."""
+    found: Any = unpack_words(data) if _IS_INTERPRETED else Words(data)
+    words: Words = found
+    return words
+
+
+def words_between(words: Words, start: i64, end: i64) -> tuple[int, ...]:
+    """Returns the words from one position up to another."""
+    return tuple([words[position] for position in range(start, end)])

@@ -56,7 +56,7 @@ def numbered_names(module: Module, parameters: dict[int, Items]) -> Names:
     taken = {name.lower() for name in pieces}
     statics = [unused(_numbered("static", number), taken) for number in range(cob.static_count)]
     locals = {f.start: _local_names(f, parameters[f.start], taken) for f in module.functions}
-    return Names(pieces, _identifiers(cob.script_names, "script"), statics, locals)
+    return Names(pieces, _identifiers(tuple([script.name for script in cob.scripts]), "script"), statics, locals)
 
 
 def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str]) -> Names:
@@ -70,7 +70,7 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
     local = {name.lower() for group in slots.values() for name in group}
     # These are the names that a function has or had. They are gathered at the first try to rename one of them.
     own: dict[int, set[str]] = {}
-    leading = {function.start: _leading_slots(function) for function in module.functions if function.allocations}
+    leading: dict[int, int] = {}
     # A #define would replace a script's name too.
     scripts = {name.lower() for name in names.scripts}
     done: set[Owned] = set()
@@ -79,15 +79,16 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
             lower = name.lower()
             if (owner, number) in done or lower in shared or not _is_free(name):
                 continue
-            if owner not in own and slots.get(owner):
+            if owner not in own and slots.get(owner) and (function := module.function_at(owner)):
                 own[owner] = {old.lower() for old in slots[owner]}
+                leading[owner] = _leading_slots(function)
             if owner == SIGNAL and lower not in local and lower not in scripts and name.isidentifier():
                 names.signals[number] = name
                 shared.add(lower)
             elif owner == STATIC and lower not in local and 0 <= number < len(names.statics):
                 names.statics[number] = name
                 shared.add(lower)
-            elif owner in own and 0 <= number < leading.get(owner, 0) and lower not in own[owner]:
+            elif owner in own and 0 <= number < leading[owner] and lower not in own[owner]:
                 slots[owner][number] = name
                 own[owner].add(lower)
                 local.add(lower)

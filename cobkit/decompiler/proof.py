@@ -15,6 +15,8 @@ from cobkit.ir.nodes import Module
 from cobkit.workspace import Workspace
 
 _ATTEMPTS = 8
+_WORKSPACE = Workspace()
+"""Decompiled text includes nothing, so no file is ever looked for in it."""
 
 
 def prove(draft: DecompiledUnit, notation: Notation) -> DecompiledUnit:
@@ -42,7 +44,7 @@ def _check(draft: DecompiledUnit) -> tuple[str, list[int]]:
     """Returns why the text does not give the file, and the positions to blame. The reason is empty if it does."""
     cob = draft.module.cob
     try:
-        code = translate(Source("<decompiled>", draft.text), Settings(), Workspace())
+        code = translate(Source("<decompiled>", draft.text), Settings(), _WORKSPACE)
         copy = link(code, Scales(draft.linear_scale, draft.angular_scale, DEFAULT_DIALECT.rounding)).cob
     except CobkitError as error:
         errors = [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == ERROR]

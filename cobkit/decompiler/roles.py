@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import lru_cache
 
 from cobkit.base.light_typing import Final
@@ -58,13 +57,17 @@ def _first_role(kind: str, clues: int, has_one_script: bool) -> str:
 
 def _told_apart(names: dict[Owned, str], usages: dict[Owned, Usage], engine: str) -> dict[Owned, str]:
     """Adds the weapon's number to names that several have. Those that are still alike after that keep no name."""
+    if len(set(names.values())) == len(names):
+        return names
     groups: dict[tuple[int, str], list[Owned]] = {}
     for subject, name in names.items():
         groups.setdefault((subject[0], name), []).append(subject)
     for (_, name), group in groups.items():
         if len(group) > 1:
             weapons = [_first_weapon(usages[subject], engine) for subject in group]
-            counts = Counter(weapons)
+            counts: dict[int, int] = {}
+            for weapon in weapons:
+                counts[weapon] = counts.get(weapon, 0) + 1
             for subject, weapon in zip(group, weapons):
                 if weapon and counts[weapon] == 1:
                     names[subject] = f"{name}_{weapon}"
@@ -75,6 +78,15 @@ def _told_apart(names: dict[Owned, str], usages: dict[Owned, Usage], engine: str
 
 def _first_weapon(usage: Usage, engine: str) -> int:
     """Returns the lowest number of a weapon whose call-ins use something, or 0."""
-    callins = ENGINE_CALLINS[engine]
-    numbers = [callins[f.name].slot_of(f.name) for f in usage.functions if f.name in callins]
-    return min([number for number in numbers if number], default=0)
+    lowest = 0
+    for function in usage.functions:
+        number = _weapon_of(function.name, engine)
+        if number and (number < lowest or not lowest):
+            lowest = number
+    return lowest
+
+
+@lru_cache(1024)
+def _weapon_of(script: str, engine: str) -> int:
+    callin = ENGINE_CALLINS[engine].get(script)
+    return callin.slot_of(script) if callin else 0

@@ -127,7 +127,7 @@ def _head(module: Module, notation: Notation, order: list[int], code: str, write
         lines.append(f".angular_scale {writer.constants.angles.scale_text}")
     lines += container_directives(cob, order)
     lines += [f".piece_name {name} {quote(real)}" for name, real in zip(names.pieces, cob.piece_names) if name != real]
-    lines += [f".script_name {n} {quote(real)}" for n, real in zip(names.scripts, cob.script_names) if n != real]
+    lines += [f".script_name {n} {quote(real.name)}" for n, real in zip(names.scripts, cob.scripts) if n != real.name]
     lines += writer.banners
     macros = [f"#define {name} {value}" for value, name in sorted(names.signals.items())]
     macros += [f"#define {name} {text}" for name, text in sorted(writer.constants.macros.items()) if text]
@@ -161,9 +161,7 @@ class _ScriptWriter:
         engine = module.decoder.engine_name
         self.constants = ConstantWriter(engine, names, notation.linear, notation.angular, notation.is_tidy)
         self._statements = StatementWriter(module, names, notation.kinds, self.constants)
-        self._listing = InstructionWriter(
-            module.decoder, module.readable, module.labels, names.pieces, names.scripts, []
-        )
+        self._listing = InstructionWriter(module.decoder, module.code, module.labels, names.pieces, names.scripts, [])
         self._entered: set[int] = set()
         """Jumps from other functions go to these positions."""
         for function in module.functions:
@@ -181,14 +179,18 @@ class _ScriptWriter:
 
     def write(self, function: Function, level: int) -> None:
         is_last = function is self._module.functions[-1]
-        labels = {at for at in self._entered if function.index_of(at) >= 0}
-        if function.code_end in self._entered and (function.code_end < function.end or is_last):
-            labels.add(function.code_end)
+        labels: set[int] = set()
+        if self._entered:
+            labels = {at for at in self._entered if function.index_of(at) >= 0}
+            if function.code_end in self._entered and (function.code_end < function.end or is_last):
+                labels.add(function.code_end)
         own = self._own_nodes(function, labels, level)
         while True:
             parameters = self._parameter_names(function, own, labels)
             structurer = Structurer(function, own, labels, level, self._statements, self._listing)
             body = structurer.nest(len(parameters))
+            if not structurer.gotos:
+                break
             needed = {at for at in structurer.gotos if function.start <= at <= function.code_end}
             if needed <= labels:
                 break
@@ -228,30 +230,28 @@ class _ScriptWriter:
         """Returns the BOS of each statement by itself, or None where it has none."""
         statements, writer = function.statements, self._statements
         names = self._names.locals[function.start]
-        declarations: dict[int, StmtNode] = {}
+        own: list[StmtNode | None] = [None] * len(statements)
         slots = 0
         for index in range(len(statements) if names and level != ASSEMBLY else 0):
             statement = statements[index]
             if not statement.op.allocates or not statement.is_tree:
                 continue
             if function.is_bare_return(index) and statement.end not in labels:
-                declarations[index] = KeywordStmt("return", statement.position)
+                own[index] = KeywordStmt("return", statement.position)
             else:
-                declarations[index] = Declare("var", (Name(names[slots]),))
+                own[index] = Declare("var", (Name(names[slots]),))
                 slots += 1
 
         writer.enter(function, slots)
-        own: list[StmtNode | None] = []
+        if level == ASSEMBLY:
+            return own
+        is_script = len(function.scripts) > 0
         for index, statement in enumerate(statements):
             if statement.op.allocates:
-                node = declarations.get(index)
-                if isinstance(node, Declare):
+                if isinstance(own[index], Declare):
                     writer.declared += 1
-            elif level == ASSEMBLY or (statement.op.flow == "branch" and not function.scripts):
-                node = None
-            else:
-                node = writer.write(statement)
-            own.append(node)
+            elif is_script or statement.op.flow != "branch":
+                own[index] = writer.write(statement)
         return own
 
     def _parameter_names(self, function: Function, own: list[StmtNode | None], labels: set[int]) -> list[Name]:

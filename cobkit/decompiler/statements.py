@@ -92,7 +92,7 @@ class StatementWriter:
         self._kinds = kinds
         self._constants = constants
         self._sounds = _sound_operands(module.cob.sound_names)
-        self._scales = f"{constants.distances.scale_text} {constants.angles.scale_text}"
+        self._scales = f"{constants.distances.scale_text} {constants.angles.scale_text},"
         self._static_keys = self._variable_keys(STATIC, names.statics)
         self._start = 0
         self._locals: list[str] = []
@@ -222,21 +222,21 @@ class StatementWriter:
         """Returns, for each variable, a text with all that decides how statements with it are written."""
         keys: list[str] = []
         for number, name in enumerate(names):
-            kind = self._kinds.get((owner, number), PLAIN)
-            keys.append(f"{name} {kind} {self._scales if kind in MEASURES else ''},")
+            kind = self._kinds.get((owner, number))
+            keys.append(f"{name}," if kind is None else f"{name} {kind} {self._scales if kind in MEASURES else ''},")
         return keys
 
     def _key(self, pattern: StatementPattern) -> str:
         """Returns a text that is the same wherever a pattern is written the same, or nothing if that is unknown."""
         if self._constants.hides_constants:
             return ""
-        key = self._scales if pattern.may_have_measures else ""
+        key = self._scales if pattern.may_have_measures and not pattern.has_open_numbers else ""
         for node in pattern.variables:
             is_local = node.op.variable_kind == "local"
             keys = self._local_keys if is_local else self._static_keys
             if not 0 <= node.operand < (self.declared if is_local else len(keys)):
                 return ""
-            key += keys[node.operand]
+            key = key + keys[node.operand] if key else keys[node.operand]
         return key or "text"
 
     def _assignment(self, root: Expr, position: int) -> StmtNode:
@@ -280,7 +280,7 @@ class StatementWriter:
         if self._gaps is not None and (self._has_open_numbers or (is_whole and kind in ("piece", "signal"))):
             self._gaps.append(_OpenWord(node.position + 1, kind, True, is_whole))
             return Number(_GAP_MARK)
-        number = self._module.words[self._position + node.position + 1]
+        number = self._module.code[self._position + node.position + 1]
         text = self._constants.write(number, kind, is_whole, self._nodes[-1].op.variable_kind != "")
         return Name(text) if text[0].isalpha() or text[0] == "_" else Number(text)
 
@@ -341,7 +341,7 @@ class StatementWriter:
         return CallExpr(spelling.form, tuple(parts))
 
     def _inline_operand(self, offset: int, kind: str, is_of_root: bool) -> ExprNode:
-        reference = self._reference(kind, self._module.words[self._position + offset])
+        reference = self._reference(kind, self._module.code[self._position + offset])
         if is_of_root and self._gaps is not None:
             self._gaps.append(_OpenWord(offset, kind, False))
             return Name(_GAP_MARK)
@@ -358,7 +358,7 @@ class StatementWriter:
 
     def _choose_spelling(self, op: Op, position: int, count: int, zeros: int) -> Spelling:
         """Returns the first spelling that fits `count` stack operands. `zeros` has a bit for each that is 0."""
-        words = self._module.words
+        words = self._module.code
         for spelling in spellings_of(op, self._engine):
             if op.count_at:
                 fits = words[position + op.count_at] == count and not (spelling.zeros and count)

@@ -9,7 +9,7 @@ from functools import cache
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
-from cobkit.cob.decoder import PORT, VARIABLE
+from cobkit.cob.decoder import COMPUTED, PORT, VARIABLE
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.profiles import ENGINES
@@ -95,10 +95,8 @@ def _callin_parameters(engine: str) -> dict[str, Items]:
 
 def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]:
     """Returns the kinds of the variables whose uses agree that they hold an angle, a distance, a piece or flags."""
-    pieces = len(module.cob.piece_names)
     votes: dict[Owned, str] = {}
     copies: list[tuple[Owned, Owned]] = []
-    not_pieces: set[Owned] = set()
     answers: set[Owned] = set()
     for function in module.functions:
         for slot, (_, kind) in enumerate(parameters[function.start]):
@@ -106,22 +104,36 @@ def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, 
                 votes[function.start, slot] = kind
                 answers.add((function.start, slot))
         for statement in function.statements:
-            if not statement.traits & VARIABLE or not statement.is_tree:
+            if statement.traits & (VARIABLE | COMPUTED) != VARIABLE | COMPUTED or not statement.is_tree:
                 continue
             for node, kind in typed_leaves(statement):
                 if node.op.variable_kind:
                     _vote(votes, owned(function, node), kind)
             if statement.op.variable_kind and (root := statement.pattern.nodes[-1]).arguments:
-                stored, value = owned(function, root), root.arguments[0]
-                if value.op.variable_kind:
-                    copies.append((stored, owned(function, value)))
-                elif not (value.op.is_constant and -1 <= value.operand < pieces):
-                    not_pieces.add(stored)
+                if root.arguments[0].op.variable_kind:
+                    copies.append((owned(function, root), owned(function, root.arguments[0])))
     for target, source in copies * 2:
         if target in votes:
             _vote(votes, source, votes[target])
     kinds = {variable: kind for variable, kind in votes.items() if kind != _MIXED}
-    return {v: kind for v, kind in kinds.items() if kind != "piece" or v in answers or v not in not_pieces}
+    guessed_pieces = {variable for variable, kind in kinds.items() if kind == "piece" and variable not in answers}
+    if guessed_pieces:
+        for variable in guessed_pieces & _not_pieces(module):
+            del kinds[variable]
+    return kinds
+
+
+def _not_pieces(module: Module) -> set[Owned]:
+    """Returns the variables that are set to something other than a variable or the number of a piece."""
+    pieces = len(module.cob.piece_names)
+    found: set[Owned] = set()
+    for function in module.functions:
+        for statement in function.statements:
+            if statement.op.variable_kind and statement.is_tree and (root := statement.pattern.nodes[-1]).arguments:
+                value = root.arguments[0]
+                if not value.op.variable_kind and not (value.op.is_constant and -1 <= value.operand < pieces):
+                    found.add(owned(function, root))
+    return found
 
 
 def _vote(votes: dict[Owned, str], variable: Owned, kind: str) -> None:
@@ -134,10 +146,9 @@ def typed_leaves(statement: Statement) -> list[tuple[Expr, str]]:
     if not (statement.op.has_kinds or statement.traits & PORT) or not statement.is_tree:
         return _NO_LEAVES
     pattern = statement.pattern
-    found: list[tuple[Expr, str]] | None = pattern.notes.get("typed leaves")
-    if found is None:
-        found = pattern.notes["typed leaves"] = _find_typed_leaves(pattern.nodes[-1], statement.decoder.engine_name)
-    return found
+    if pattern.typed_leaves is None:
+        pattern.typed_leaves = _find_typed_leaves(pattern.nodes[-1], statement.decoder.engine_name)
+    return pattern.typed_leaves
 
 
 def _find_typed_leaves(root: Expr, engine: str) -> list[tuple[Expr, str]]:

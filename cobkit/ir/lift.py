@@ -27,7 +27,7 @@ def lift(cob: Cob, engine: Engine) -> Module:
 
 def _lift_function(code: Code, name: str, scripts: list[int], start: int, end: int) -> Function:
     function = Function(name, scripts, start, end, end, _split(code, start, end, _NO_CUTS))
-    code_end = data_start(code.decoder, code.readable, start, end) if function.traits & ODD else end
+    code_end = data_start(code.decoder, code.words, start, end) if function.traits & ODD else end
     if code_end < end:
         function = Function(name, scripts, start, code_end, end, _split(code, start, code_end, _NO_CUTS))
     if len(function.landings) == len(function.targets):
@@ -43,7 +43,7 @@ def _split(code: Code, start: i64, end: i64, cuts: set[int]) -> list[Statement]:
     statements: list[Statement] = []
     decoder, words = code.decoder, code.words
     has_cuts = len(cuts) > 0
-    constant = decoder.constant.word
+    constant: i64 = decoder.constant.word
     at = start
     depth: i64 = 0
     needs: i64 = 0

@@ -11,7 +11,7 @@ from cobkit.base.spec_types import Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, INTRICATE, ODD, PORT, VARIABLE, Decoder, Op
 from cobkit.cob.instructions import compute
-from cobkit.cob.words import Words
+from cobkit.cob.words import Words, words_between, words_of
 from cobkit.generated.opcodes import RETURN
 
 Variable = tuple[str, int]
@@ -31,8 +31,9 @@ IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
 _LEAF: Final[list[Expr]] = []
 _LONGEST_SHARED: Final = 100
 """A statement with more words has a pattern of its own."""
+_ONE: Final = b"\1\0\0\0"
 _MOST_SHARED: Final = 1 << 14
-_SHARED: Final[dict[str, dict[object, StatementPattern]]] = {}
+_SHARED: Final[dict[str, dict[bytes, StatementPattern]]] = {}
 """These are the patterns that this process has met, by engine and by their words."""
 
 
@@ -41,7 +42,7 @@ _SHARED: Final[dict[str, dict[object, StatementPattern]]] = {}
 class Expr:
     """An Expr is an instruction with the expressions that give its stack operands, in the order of their pushes."""
 
-    def __init__(self, op: Op, words: tuple[int, ...], position: int, arguments: list[Expr]) -> None:
+    def __init__(self, op: Op, words: Words, position: int, arguments: list[Expr]) -> None:
         self.op = op
         self.position = position
         self.arguments = arguments
@@ -59,7 +60,7 @@ class Expr:
     @property
     def inline(self) -> tuple[int, ...]:
         """Returns the operands that follow the opcode."""
-        return self._words[self.position + 1 : self.position + self.op.size]
+        return words_between(self._words, self.position + 1, self.position + self.op.size)
 
     @property
     def literal(self) -> int | None:
@@ -111,6 +112,8 @@ class StatementPattern:
         """These nodes load or store a variable."""
         self.may_have_measures = any(node.op.has_measures or node.op.access != "" for node in nodes)
         """An instruction or a port in it may take a distance or an angle."""
+        self.typed_leaves: list[tuple[Expr, str]] | None = None
+        """`kinds.typed_leaves` keeps its result here."""
         self.notes: dict[object, Any] = {}
         """Later stages keep here what they have worked out from the nodes, each under keys of its own."""
 
@@ -121,8 +124,7 @@ class Code:
 
     def __init__(self, cob: Cob, decoder: Decoder) -> None:
         self.data = cob.code
-        self.readable = Words(self.data)
-        self.words = self.readable.unpacked()
+        self.words = words_of(self.data)
         self.decoder = decoder
         self.patterns = _SHARED.setdefault(decoder.engine_name, {})
 
@@ -171,12 +173,12 @@ class Statement:
     @property
     def words(self) -> tuple[int, ...]:
         """Returns its own words, which are equal for statements that read the same."""
-        return self.code[self.position : self.end]
+        return words_between(self.code, self.position, self.end)
 
     @property
     def inline(self) -> tuple[int, ...]:
         """Returns the operands that follow its last opcode."""
-        return self.code[self.last + 1 : self.last + self.op.size]
+        return words_between(self.code, self.last + 1, self.last + self.op.size)
 
     @property
     def is_tree(self) -> bool:
@@ -244,31 +246,35 @@ class Statement:
 
     def _find_pattern(self) -> StatementPattern:
         if not self.is_tree or self.end - self.position > _LONGEST_SHARED:
-            return StatementPattern(self._build(self.words, 0), self.flow)
+            return StatementPattern(
+                self._build(words_of(self._file.data[4 * self.position : 4 * self.end]), 0), self.flow
+            )
         end = self.end if self.op.variable_kind or self.op.count_at else self.last + 1
-        masked = self._masked(end) if self.op.is_motion and not self.traits & INTRICATE else ()
-        key: object = masked or self._file.data[4 * self.position : 4 * end]
+        is_open = self.op.is_motion and not self.traits & INTRICATE
+        key = self._masked(end) if is_open else self._file.data[4 * self.position : 4 * end]
         patterns = self._file.patterns
         pattern = patterns.get(key)
         if pattern is None:
             if len(patterns) >= _MOST_SHARED:
                 patterns.clear()
-            words = (masked or self.code[self.position : end]) + (0,) * (self.end - end)
-            pattern = patterns[key] = StatementPattern(self._build(words, 0), self.flow, len(masked) > 0)
+            words = words_of(key + bytes(4 * (self.end - end)))
+            pattern = patterns[key] = StatementPattern(self._build(words, 0), self.flow, is_open)
         return pattern
 
-    def _masked(self, end: int) -> tuple[int, ...]:
-        """Returns its words up to a position, with 1 for each constant that is not 0."""
-        words = list(self.code[self.position : end])
-        at = 0
-        while at < self.last - self.position:
-            op = self.decoder.decode(words[at])
-            if op.is_constant and words[at + 1] != 0:
-                words[at + 1] = 1
+    def _masked(self, end: int) -> bytes:
+        """Returns its bytes up to a position, with 1 for each constant that is not 0."""
+        data, parts = self._file.data, []
+        at = start = self.position
+        while at < self.last:
+            op = self.decoder.decode(self.code[at])
+            if op.is_constant and self.code[at + 1] != 0:
+                parts.append(data[4 * start : 4 * (at + 1)])
+                start = at + 2
             at += op.size
-        return tuple(words)
+        parts.append(data[4 * start : 4 * end])
+        return _ONE.join(parts)
 
-    def _build(self, words: tuple[int, ...], at: int) -> list[Expr]:
+    def _build(self, words: Words, at: int) -> list[Expr]:
         """Returns the nodes, given words in which the statement starts at a position."""
         nodes: list[Expr] = []
         stack: list[Expr] = []
@@ -371,8 +377,8 @@ class Module:
         self.cob = cob
         self.decoder = code.decoder
         self.engine = code.decoder.engine
-        self.words = code.words
-        self.readable = code.readable
+        self.code = code.words
+        self._words: tuple[int, ...] | None = None
         self.functions = functions
         """These are in the order of the code. A script whose entry lies outside the code is in none."""
         self._starts = [function.start for function in functions]
@@ -382,6 +388,13 @@ class Module:
             for target in function.targets:
                 if target in function.landings or self._label_far_target(target):
                     self.labels.add(target)
+
+    @property
+    def words(self) -> tuple[int, ...]:
+        """Returns the code as a tuple. To read a few words, `code` is much cheaper."""
+        if self._words is None:
+            self._words = self.cob.words
+        return self._words
 
     def _label_far_target(self, target: int) -> bool:
         """Tells whether a label can stand at a target that is no statement of the jump's own function."""
