@@ -1,16 +1,18 @@
 """This module takes names for a binary from sources: its own, even if that is stale, or others of its game."""
 
+# native: code
+
 from __future__ import annotations
 
 import os
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
 
 from cobkit.base.diagnostics import CobkitError
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.light_typing import Final, mypyc_attr
 from cobkit.base.settings import DECOMPILED_MARK, Settings
 from cobkit.bos.sources import read_source
+from cobkit.cob.decoder import VARIABLE
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.translation import translate
 from cobkit.decompiler.names import SIGNAL
@@ -26,30 +28,35 @@ from cobkit.workspace import Workspace
 _IS_NUMBERED = re.compile(r"(static_?var|func_?var|global|local|static|var|arg|param)_*\d+_*", re.IGNORECASE).fullmatch
 """Decompilers write these, so they are nobody's choice."""
 _SIGNAL_NAME = re.compile(r"signal(?:-mask)?[\s(]+([A-Za-z_]\w*)[\s)]*;", re.IGNORECASE)
-_LARGEST_KEPT = 16
+_LARGEST_KEPT: Final = 16
 """A larger number may be a distance or an angle, whose value depends on the scale."""
-_AGREEMENT = 2 / 3
+_AGREEMENT: Final = 2 / 3
 
 
-class Use(NamedTuple):
+@mypyc_attr(acyclic=True)
+class Use:
     """A Use is a statement that has variables or a signal."""
 
-    position: int
-    shape: tuple[int, ...]
-    """These are its opcodes."""
-    numbers: tuple[int, ...]
-    """These are its small constants."""
-    subjects: tuple[Owned, ...]
+    def __init__(self, position: int, shape: tuple[int, ...], numbers: tuple[int, ...], subjects: list[Owned]) -> None:
+        self.position = position
+        self.shape = shape
+        """These are its opcodes."""
+        self.numbers = numbers
+        """These are its small constants."""
+        self.subjects = subjects
 
 
-class AuthoredUnit(NamedTuple):
+class AuthoredUnit:
     """An AuthoredUnit holds what a source calls the things in its code."""
 
-    uses: dict[str, list[Use]]
-    """These are under the name of each script."""
-    names: dict[Owned, str]
-    starts: dict[str, int]
-    is_decompiled: bool
+    def __init__(
+        self, uses: dict[str, list[Use]], names: dict[Owned, str], starts: dict[str, int], is_decompiled: bool
+    ) -> None:
+        self.uses = uses
+        """These are under the name of each script."""
+        self.names = names
+        self.starts = starts
+        self.is_decompiled = is_decompiled
 
 
 def author_names(module: Module, path: str, workspace: Workspace) -> dict[Owned, str]:
@@ -76,6 +83,7 @@ class GameSources:
         for path in self._paths:
             self._by_stem[stem_of(path)].append(path)
         self._units: dict[str, AuthoredUnit | None] = {}
+        self._likes: dict[object, list[list[str]]] | None = None
 
     def own_source(self, binary: str) -> AuthoredUnit | None:
         """Returns the source with the name of a binary, by choice the one beside it."""
@@ -83,9 +91,13 @@ class GameSources:
         beside = [path for path in paths if os.path.dirname(path) == os.path.dirname(binary)]
         return self._unit((beside or paths)[0]) if paths else None
 
-    @cached_property
-    def by_likeness(self) -> dict[object, list[list[str]]]:
-        """Returns, under the likeness of each script, the names that each source gives to its subjects."""
+    def names_in_likes(self, likeness: object) -> list[list[str]]:
+        """Returns the names that each source gives to the subjects of its script with a likeness."""
+        if self._likes is None:
+            self._likes = self._by_likeness()
+        return self._likes.get(likeness, [])
+
+    def _by_likeness(self) -> dict[object, list[list[str]]]:
         found: dict[object, list[list[str]]] = defaultdict(list)
         for unit in map(self._unit, self._paths):
             if unit is None or unit.is_decompiled:
@@ -117,30 +129,38 @@ def _authored(code: ObjectCode, is_decompiled: bool) -> AuthoredUnit | None:
             names[function.start, slot] = symbol.name
         for use in uses[function.name]:
             if use.subjects[0][0] == SIGNAL and use.subjects[0] not in names:
-                if found := _SIGNAL_NAME.search(code.source_map.span_at(use.position).text):
+                if found := _SIGNAL_NAME.search(_line_behind(code, use.position)):
                     names[use.subjects[0]] = found[1]
     chosen = {subject: name for subject, name in names.items() if not _IS_NUMBERED(name)}
     return AuthoredUnit(uses, chosen, {f.name: f.start for f in functions}, is_decompiled) if functions else None
 
 
+def _line_behind(code: ObjectCode, position: int) -> str:
+    """Returns the line of source behind a position. A span would also need its column, which is slow to find."""
+    program = code.program
+    return program.locator.span(program.text.places[program.line_of(code.source_map.clause_at(position))]).text
+
+
 def _uses(function: Function) -> list[Use]:
-    uses = []
+    uses: list[Use] = []
     for statement in function.statements:
         if statement.op.takes_signals and statement.is_flat:
-            signal = (SIGNAL, statement.arguments[0].operand)
-            uses.append(Use(statement.position, (statement.op.word,), (), (signal,)))
-        elif statement.has_variables:
-            nodes = statement.nodes
-            shape = tuple([node.op.word for node in nodes])
-            numbers = tuple([n.operand if abs(n.operand) <= _LARGEST_KEPT else 0 for n in nodes if n.op.is_constant])
-            subjects = tuple([owned(function, node) for node in nodes if node.op.variable_kind])
-            uses.append(Use(statement.position, shape, numbers, subjects))
+            signal = (SIGNAL, statement.pattern.nodes[0].operand)
+            uses.append(Use(statement.position, (statement.op.word,), (), [signal]))
+        elif statement.traits & VARIABLE:
+            pattern = statement.pattern
+            shape: tuple[int, ...] | None = pattern.notes.get("opcodes")
+            if shape is None:
+                shape = pattern.notes["opcodes"] = tuple([node.op.word for node in pattern.nodes])
+            constants = [statement.operand_of(node) for node in pattern.nodes if node.op.is_constant]
+            numbers = tuple([number if -_LARGEST_KEPT <= number <= _LARGEST_KEPT else 0 for number in constants])
+            uses.append(Use(statement.position, shape, numbers, [owned(function, node) for node in pattern.variables]))
     return uses
 
 
 def _from_own_source(module: Module, source: AuthoredUnit) -> dict[Owned, str]:
     """Pairs the statements of both, whatever their numbers, and lets the pairs vote."""
-    votes: dict[Owned, Counter[Owned]] = defaultdict(Counter)
+    votes: dict[Owned, dict[Owned, int]] = {}
     for function in module.functions:
         mine, theirs = _uses(function), source.uses.get(function.name, [])
         # Create sets variables in the order of their declarations, so it would pair them wrongly if that changed.
@@ -148,8 +168,9 @@ def _from_own_source(module: Module, source: AuthoredUnit) -> dict[Owned, str]:
         for at, other_at, size in common_stretches([use.shape for use in mine], [use.shape for use in theirs]):
             for use, other in zip(mine[at : at + size], theirs[other_at : other_at + size]):
                 for subject, counterpart in zip(use.subjects, other.subjects):
-                    votes[subject][counterpart] += weight
-    pairs = {subject: counts.most_common(1)[0][0] for subject, counts in votes.items() if _is_clear(counts)}
+                    counts = votes.setdefault(subject, {})
+                    counts[counterpart] = counts.get(counterpart, 0) + weight
+    pairs = {subject: max(counts, key=counts.__getitem__) for subject, counts in votes.items() if _is_clear(counts)}
 
     # Where all that are used kept their numbers, so did those that are not.
     owners = {f.start: source.starts[f.name] for f in module.functions if f.name in source.starts} | {STATIC: STATIC}
@@ -173,7 +194,7 @@ def _from_like_scripts(module: Module, sources: GameSources) -> dict[Owned, str]
         counts = Counter([subject for use in uses for subject in use.subjects])
         total += counts
         likeness, subjects = _likeness(function.name, uses)
-        likes = sources.by_likeness.get(likeness, []) if uses else []
+        likes = sources.names_in_likes(likeness) if uses else []
         for subject, names in zip(subjects, zip(*likes)):
             if any(names):
                 votes[subject].update(filter(None, names))
@@ -197,5 +218,5 @@ def _is_create(function: Function, module: Module) -> bool:
     return callin is not None and callin.role == "create"
 
 
-def _is_clear(votes: Counter[Owned] | Counter[str]) -> bool:
-    return max(votes.values()) >= _AGREEMENT * votes.total()
+def _is_clear(votes: dict[Owned, int] | dict[str, int]) -> bool:
+    return max(votes.values()) >= _AGREEMENT * sum(votes.values())

@@ -1,11 +1,10 @@
 """This module finds what two versions of some code have in common."""
 
-# native: lint
+# native: code
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from difflib import SequenceMatcher
 
 _MOST_PAIRS = 4_000_000
 """Past this, the middle of a script counts as changed, because finding the shortest edit takes quadratic time."""
@@ -24,6 +23,8 @@ def common_stretches(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[t
     one, other = old[start : len(old) - end], new[start : len(new) - end]
     stretches = [(0, 0, start)]
     if 0 < len(one) * len(other) <= _MOST_PAIRS:
+        from difflib import SequenceMatcher
+
         blocks = SequenceMatcher(None, one, other, len(other) > _MOST_WITHOUT_HEURISTIC).get_matching_blocks()
         stretches += [(start + at, start + other_at, size) for at, other_at, size in blocks[:-1]]
     return [*stretches, (len(old) - end, len(new) - end, end)]
