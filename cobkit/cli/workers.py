@@ -22,9 +22,10 @@ Result = TypeVar("Result")
 SPAWN_VARIABLE = "COBKIT_SPAWN"
 """If this is set, Linux starts its workers as Windows and macOS do."""
 
-# These are the seconds from starting a pool to its first results. A spawned worker imports cobkit again.
+# A pool of two ends this much later than half the work would. A spawned worker imports cobkit again, for which
+# 0.09 to 0.12 was measured on Linux; the rest is a margin for Windows, where processes start more slowly.
 _FORK_SECONDS = 0.008
-_SPAWN_SECONDS = 0.35
+_SPAWN_SECONDS = 0.15
 _SAMPLE_SECONDS = 0.001
 """The items must have run for this long, and for a tenth of a pool's start, before their speed is trusted."""
 _MOST_WORKERS = 8

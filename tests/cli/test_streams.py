@@ -50,7 +50,7 @@ def test_the_null_device_of_windows_is_no_terminal(monkeypatch):
         (True, 0.1, 0.01, 1),
         (True, 0.1, 0.4, 4),
         (False, 0.1, 0.4, 1),
-        (False, 0.1, 1.2, 2),
+        (False, 0.1, 0.7, 2),
         (False, 2.0, 1.2, 1),
         (False, 0.1, 20, 4),
     ],
