@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from zlib import crc32
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.file_kinds import refuse_other_kind
@@ -271,6 +270,8 @@ def _store(item: Input, target: str, product: Product, may_replace: bool, force:
         store(target, product.data, may_replace)
         return None
     if not force and target.lower().endswith(".cob") and (config := workspace.config(folder)):
+        from zlib import crc32
+
         old = workspace.files.read(target)
         if old != product.data and config.hold(target, f"{crc32(old):08x}"):
             message = f"{config.path} holds it, as it may have the only copy of a fix; --force replaces it"

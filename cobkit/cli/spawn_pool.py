@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from multiprocessing import get_context
+from multiprocessing import active_children, get_context
 from threading import Thread
 
 from cobkit.base.light_typing import Any
@@ -46,6 +46,10 @@ def run_spawned(
             show(len(results))
         for feeder in feeders:
             feeder.join()
+        if len(results) < len(items):
+            # A pool that broke while it was starting a worker would wait for that one for ever.
+            for worker in active_children():
+                worker.terminate()
     finally:
         pool.shutdown()
     return results

@@ -85,7 +85,12 @@ def _replace(draft: str, target: str) -> None:
             return os.replace(draft, target)
         except PermissionError:
             time.sleep(seconds)
-    return os.replace(draft, target)
+    try:
+        return os.replace(draft, target)
+    except PermissionError as error:
+        if _RETRY_SECONDS:
+            error.strerror = f"{error.strerror}; another program may have it open"
+        raise
 
 
 def _open_without_waiting(path: str, flags: int) -> int:
