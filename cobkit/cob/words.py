@@ -32,10 +32,6 @@ class Words:
     def __len__(self) -> int:
         return len(self._data) // 4
 
-    def at(self, position: i64) -> i64:
-        """Returns the word at a position."""
-        return self[position]
-
     def __getitem__(self, position: i64) -> int:
         data, first = self._data, 4 * position
         low: i64 = i64(data[first]) | i64(data[first + 1]) << 8 | i64(data[first + 2]) << 16

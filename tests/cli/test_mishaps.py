@@ -133,7 +133,7 @@ def test_an_interrupt_ends_a_waiting_language_server():
     assert process.wait(30) == finish(process)[0] == 130
 
 
-def test_the_work_of_a_killed_worker_is_still_done(write):
+def test_the_work_of_a_killed_worker_is_still_done(write, pool):
     texts = many_sources(write)
     process = start("compile", "scripts", "-o", "out", "-j3")
     os.kill(workers_of(process)[0], signal.SIGKILL)

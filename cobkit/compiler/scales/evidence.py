@@ -12,7 +12,7 @@ from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import Engine
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
-from cobkit.cob.words import Words
+from cobkit.cob.words import Words, words_of
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.compiler.object_code import ObjectCode
 from cobkit.compiler.values import SMALLEST_TELLING, ScaledConstant, Scaler, describe
@@ -181,7 +181,7 @@ def _scalers(scale: float) -> list[Scaler]:
 def _scale_of_all(code: ObjectCode, positions: list[int], binary: bytes, bracket: str) -> float | None:
     """Returns the scale at which no constant has changed. This settles most units, and needs no lifting."""
     constants = [constant for constant in code.constants if constant.tells == bracket]
-    words = Words(binary) if len(binary) == len(code.draft.code) else None
+    words = words_of(binary) if len(binary) == len(code.draft.code) else None
     for rounding in range(len(_ROUNDINGS)):
         for scale in USUAL_SCALES[bracket]:
             scaler = _scalers(scale)[rounding]
@@ -193,7 +193,7 @@ def _scale_of_all(code: ObjectCode, positions: list[int], binary: bytes, bracket
 
 
 def _are_in_place(constants: list[ScaledConstant], positions: list[int], scaler: Scaler, words: Words) -> bool:
-    return all(words.at(position) == scaler.word_of(constant) for constant, position in zip(constants, positions))
+    return all(words[position] == scaler.word_of(constant) for constant, position in zip(constants, positions))
 
 
 def _appear_in_order(constants: list[ScaledConstant], scaler: Scaler, binary: bytes) -> bool:
