@@ -23,6 +23,9 @@ from typing import Any
 
 import cobkit
 from benchmarks.timing import COBKIT, by_stem, compiles, scripts_of, table, timed
+from cobkit.bos.ast import CallExpr
+from cobkit.game.catalog import game_around
+from cobkit.workspace import Workspace
 
 _EXAMPLE = Path(__file__).parent.parent / "examples" / "outpost" / "scripts" / "radar.bos"
 
@@ -40,6 +43,16 @@ def _text(source: Path) -> str:
     return source.read_text("latin-1")
 
 
+def _edit(source: Path) -> str:
+    """Returns a source in which the syntax tree has changed the time of each sleep."""
+    document = cobkit.parse(source)
+    for call in document.find_all(CallExpr):
+        if call.keyword == "sleep":
+            with suppress(cobkit.EditError):
+                document.replace(call.args[0], "100")
+    return document.text
+
+
 _CALLS: dict[str, tuple[Callable[[Path], Any], Callable[[Any], object]]] = {
     "load": (lambda source: _binary(source).to_bytes(), cobkit.load),
     "compile_file": (Path, cobkit.compile_file),
@@ -48,6 +61,7 @@ _CALLS: dict[str, tuple[Callable[[Path], Any], Callable[[Any], object]]] = {
     "decompile": (_binary, cobkit.decompile),
     "roundtrip": (_binary, cobkit.roundtrip),
     "format_source": (_text, cobkit.format_source),
+    "parse, edit and print": (Path, _edit),
 }
 """What to prepare from a source in another process, and the call."""
 _SURVEYS: dict[str, Callable[[Path], object]] = {"lint_paths": cobkit.lint_paths, "verify_paths": cobkit.verify_paths}
@@ -56,6 +70,8 @@ _COMMANDS = {
     "fmt --check": "fmt --check {source}",
     "diff": "diff {binary} {changed}",
     "simulate": "simulate {simulated}",
+    "lua": "lua {source} -o {out}",
+    "new": "new {unit} --game {game} -o -",
     "roundtrip": "roundtrip {binary}",
     "roundtrip, in a .ufo": "roundtrip {ufo}",
     "roundtrip, in a .sdz": "roundtrip {sdz}",
@@ -96,12 +112,15 @@ def _places(sources: list[Path], game: Path, work: Path) -> dict[str, Path]:
         for folder, data in ((loose, cob.to_bytes()), (changed, other.data)):
             (folder / "scripts").mkdir(parents=True, exist_ok=True)
             (folder / "scripts" / f"{source.stem}.cob").write_bytes(data)
-    places = {"loose": loose, "out": work / "out", "ufo": work / "a.ufo", "sdz": work / "a.sdz"}
+    places = {"game": game, "loose": loose, "out": work / "out", "ufo": work / "a.ufo", "sdz": work / "a.sdz"}
     for archive in ("ufo", "sdz"):
         subprocess.run([*COBKIT, "pack", loose, "-o", places[archive]], capture_output=True, check=True)
     if len(sources) > 1:
         return places | {"source": sources[0].parent, "binary": loose, "changed": changed, "simulated": game}
     name = Path("scripts", f"{sources[0].stem}.cob")
+    catalog = game_around(str(sources[0]), Workspace())
+    for unit in catalog.units_of(str(sources[0])) if catalog else ():
+        places["unit"] = Path(unit.name)
     return places | {"source": sources[0], "binary": loose / name, "changed": changed / name, "simulated": sources[0]}
 
 
@@ -127,14 +146,16 @@ def main() -> None:
 
     rows = []
     for name, (prepare, _) in _CALLS.items():
-        rows.append([f"{name}()", *[median(_afresh, _time_calls, name, list(map(prepare, s))) for s in samples]])
+        rows.append([f"Library: {name}", *[median(_afresh, _time_calls, name, list(map(prepare, s))) for s in samples]])
     for name in _SURVEYS:
-        rows.append([f"{name}()", *[median(_afresh, _time_survey, name, p) for p in (sources[0], sources[-1], game)]])
+        rows.append(
+            [f"Library: {name}", *[median(_afresh, _time_survey, name, p) for p in (sources[0], sources[-1], game)]]
+        )
     with tempfile.TemporaryDirectory() as work:
         places = [_places(sample, game, Path(work, str(number))) for number, sample in enumerate(samples)]
-        rows += [
-            [name, *[median(_time_command, command, own) for own in places]] for name, command in _COMMANDS.items()
-        ]
+        for name, command in _COMMANDS.items():
+            usable = [own if "{unit}" not in command or "unit" in own else None for own in places]
+            rows.append([name, *[median(_time_command, command, own) if own else "" for own in usable]])
     sizes = [f"{path.name}, {path.stat().st_size:,} bytes" for path in (sources[0], sources[-1])]
     print(table(["Milliseconds", *sizes, f"{len(sources)} units"], rows))
 

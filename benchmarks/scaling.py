@@ -24,6 +24,8 @@ _JOBS = {
     "roundtrip": "roundtrip {game}",
     "verify": "verify {game}",
     "lint": "lint {game}",
+    "simulate": "simulate {game}",
+    "check": "check {game}",
     "fmt": "fmt --check {game}",
 }
 

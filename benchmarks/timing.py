@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import cobkit
+from cobkit.fs.cache import CACHE_VARIABLE
 
 COBKIT = [sys.executable, "-m", "cobkit"]
 
@@ -30,9 +32,12 @@ print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_m
 
 
 def timed(command: list[str]) -> Run:
-    """Its result is the last line of its messages."""
+    """Its result is the last line of its messages. It has no cache, unless this process names a folder for one."""
     stopwatch = [sys.executable, "-S", "-c", _STOPWATCH, *command]
-    done = subprocess.run(stopwatch, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True)
+    environment = {CACHE_VARIABLE: "", **os.environ}
+    done = subprocess.run(
+        stopwatch, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True, env=environment
+    )
     wall, cpu, peak = map(float, done.stdout.split())
     last = done.stderr.strip().rpartition("\n")[2]
     return Run(wall, cpu, peak / (1 << (20 if sys.platform == "darwin" else 10)), last[:90])
