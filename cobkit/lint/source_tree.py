@@ -1,4 +1,4 @@
-"""This module gives checks and fixes the syntax tree of a compiled source. Each part is built when it is first used."""
+"""This module tells checks how the statements of a compiled source are written, and gives fixes its syntax tree."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from cobkit.bos.clauses import AssignClause, CallClause, is_name
 
 if TYPE_CHECKING:
     from cobkit.bos import ast
-    from cobkit.bos.tree_builder import TreeBuilder
     from cobkit.compiler.object_code import CompiledUnit
 
 
@@ -22,12 +21,11 @@ class SourceTree:
 
     @cached_property
     def root(self) -> ast.SourceFile:
-        """This is the whole tree. For one statement, `statement_at` is far quicker."""
-        return self._builder.file()
+        """This is the whole tree."""
+        from cobkit.bos.tree_builder import TreeBuilder
 
-    def statement_at(self, position: int) -> ast.StmtNode:
-        """Returns the statement behind a position in the code, without its body."""
-        return self._builder.statement(self.unit.source_map.clause_at(position))
+        code = self.unit.code
+        return TreeBuilder(code.program, code.dialect, code.engine.name).file()
 
     def is_call_at(self, position: int) -> bool:
         """Tells whether the statement behind a position is written as one with operands, such as `return 0`."""
@@ -51,6 +49,16 @@ class SourceTree:
         digits = [token for token in program.tokens_of(index) if token and token in number]
         return "" if any(token.expansion for token in digits) else number
 
+    def numbers_compared_at(self, position: int) -> list[tuple[str, str]]:
+        """Returns the sides of each `name == 1` or `name != 1` behind a position, unless a macro gives the number."""
+        clause = self.unit.source_map.clause_at(position)
+        tokens = [token for token in self.unit.code.program.tokens_of(clause) if token]
+        return [
+            (str(name), str(number))
+            for name, operator, number in zip(tokens, tokens[1:], tokens[2:])
+            if operator in ("==", "!=") and number.isdigit() and not number.expansion
+        ]
+
     @cached_property
     def mentions(self) -> Counter[str]:
         """This counts each token in lower case, in all the unit's files and in code that an `#if` leaves out."""
@@ -61,10 +69,3 @@ class SourceTree:
     def has_assembly(self) -> bool:
         """Tells whether the unit has an `__asm` block, which can name variables by their numbers."""
         return self.mentions["__asm"] > 0
-
-    @cached_property
-    def _builder(self) -> TreeBuilder:
-        from cobkit.bos.tree_builder import TreeBuilder
-
-        code = self.unit.code
-        return TreeBuilder(code.program, code.dialect, code.engine.name)

@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
-from functools import cache
 from zlib import crc32
 
-from cobkit import __version__
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import Any
-from cobkit.fs.cache import Stamp, load_entry, save_entry, stamp_of
+from cobkit.fs.cache import Stamp, code_version, load_entry, save_entry, stamp_of
 from cobkit.game.tree import GameTree
 
 _Content = tuple[Stamp | None, int, int]
@@ -90,7 +88,7 @@ def made_from_files(tree: GameTree, topic: str, make: Callable[[Inputs], Any]) -
     if not tree.files.may_cache:
         return make(Inputs(tree))
     name = ascii([topic, *[os.path.abspath(layer.root) for layer in (tree, *tree.bases)]])
-    program = ascii([_program_version(), tree.layout])
+    program = ascii([code_version(os.path.dirname(__file__)), tree.layout])
     stored = load_entry(name)
     inputs = Inputs(tree)
     if stored and stored[0] == program and inputs.are_as(*stored[2:]):
@@ -103,10 +101,3 @@ def made_from_files(tree: GameTree, topic: str, make: Callable[[Inputs], Any]) -
     if inputs.is_repeatable:
         save_entry(name, (program, result, inputs.listings, inputs.presence, inputs.contents))
     return result
-
-
-@cache
-def _program_version() -> list[object]:
-    """In a checkout, the code that loads definitions changes while the version stays."""
-    with os.scandir(os.path.dirname(__file__)) as listing:
-        return [__version__, *sorted((one.name, one.stat().st_mtime_ns) for one in listing if one.is_file())]

@@ -55,7 +55,8 @@ def _reads_lost_local(procedure: Procedure, start: int) -> bool:
 def odd_layout(context: LintContext) -> Iterator[Finding]:
     """Finds what is wrong with the tables of a file that could still be read."""
     cob = context.script.cob
-    if cob.layout == USUAL_LAYOUT and all(script.entry <= len(context.graph.module.words) for script in cob.scripts):
+    size = len(cob.code) // 4
+    if cob.layout == USUAL_LAYOUT and all(script.entry <= size for script in cob.scripts):
         return
     place = Span(context.script.path)
     if cob.layout.length_error:
@@ -65,5 +66,5 @@ def odd_layout(context: LintContext) -> Iterator[Finding]:
     if [part for part in cob.layout.parts if not isinstance(part, bytes)] != list(USUAL_PARTS):
         yield Finding(place, "its parts are out of their usual order", WARNING)
     for script in cob.scripts:
-        if script.entry > len(context.graph.module.words):
+        if script.entry > size:
             yield Finding(place, f"the script '{script.name}' starts outside the code")

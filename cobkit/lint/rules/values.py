@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from cobkit.base.diagnostics import INFO, WARNING
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Engine
+from cobkit.cob.decoder import Op
 from cobkit.cob.instructions import compute
 from cobkit.generated import opcodes
 from cobkit.generated.arithmetic import ARITHMETIC
@@ -19,29 +20,35 @@ from cobkit.ir.nodes import Expr, Statement
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
-_PRODUCTS: Final = [opcodes.MUL.word]
-_DIVISIONS: Final = [
+_PRODUCT: Final[int] = opcodes.MUL.word
+_DIVISIONS: Final = {
     opcode.word
     for opcode in map(opcodes.OPCODES.__getitem__, ARITHMETIC)
     if len(opcode.pops) == 2 and compute(opcode, "", 1, 0) is None
-]
+}
 
 
-@check("div-zero")
-def divisions_by_zero(context: LintContext) -> Iterator[Finding]:
-    """Finds divisions by the constant 0, and the first division by each static that nothing sets."""
-    for statement, division in _operations(context, _DIVISIONS):
-        if division.arguments[1].value == 0:
-            yield Finding(statement.position, f"this divides by zero, which {_outcome(division, context.engine)}")
-    for static, (statement, division) in unset_divisors(context).items():
+@check("div-zero", "constant-overflow")
+def faulty_arithmetic(context: LintContext) -> Iterator[Finding]:
+    """Finds divisions by 0, the first division by each static that nothing sets, and products that overflow."""
+    operations = operations_in(context)
+    for statement, node in operations:
+        left, right = node.arguments[0].value, node.arguments[1].value
+        if node.opcode.word != _PRODUCT and right == 0:
+            message = f"this divides by zero, which {_outcome(node, context.engine)}"
+            yield Finding(statement.position, message, rule="div-zero")
+        elif node.opcode.word == _PRODUCT and left is not None and right is not None and left * right != node.value:
+            message = f"this computes {left} * {right}, which does not fit in 32 bits and becomes {node.value}"
+            yield Finding(statement.position, message, rule="constant-overflow")
+    for static, (statement, division) in unset_divisors(context, operations).items():
         name = context.script.source_map.name_of("static", static)
         message = f"'{name}' is never set, so this divides by zero, which {_outcome(division, context.engine)}"
-        yield Finding(statement.position, message, WARNING)
+        yield Finding(statement.position, message, WARNING, rule="div-zero")
 
 
-def unset_divisors(context: LintContext) -> dict[int, tuple[Statement, Expr]]:
+def unset_divisors(context: LintContext, operations: list[tuple[Statement, Expr]]) -> dict[int, tuple[Statement, Expr]]:
     """Returns the statics that nothing sets and that make a divisor 0, each with the first such division."""
-    statements = [statement for statement, _ in _operations(context, _DIVISIONS) if statement.has_variables]
+    statements = [statement for statement, node in operations if statement.has_variables and _is_division(node)]
     found: dict[int, tuple[Statement, Expr]] = {}
     for statement in dict.fromkeys(statements):
         zeros: Case = {v: 0 for v in reads(statement) if v[0] == "static" and v[1] not in context.set_statics}
@@ -52,9 +59,7 @@ def unset_divisors(context: LintContext) -> dict[int, tuple[Statement, Expr]]:
         for node in nodes_of(statement):
             if node.variable in zeros:
                 static = node.operand
-            elif (
-                _is_one_of(node, _DIVISIONS) and node.arguments[1].value is None and values.get(node.arguments[1]) == 0
-            ):
+            elif _is_division(node) and node.arguments[1].value is None and values.get(node.arguments[1]) == 0:
                 # The divisor is computed last, so the nearest static before the division is in it.
                 found.setdefault(static, (statement, node))
     return found
@@ -66,34 +71,34 @@ def _outcome(division: Expr, engine: Engine) -> str:
     return "crashes the game" if result is None else f"logs an error and gives {result}"
 
 
-@check("constant-overflow")
-def overflowing_products(context: LintContext) -> Iterator[Finding]:
-    """Finds products of constants that do not fit in 32 bits."""
-    for statement, product in _operations(context, _PRODUCTS):
-        left, right = product.arguments[0].value, product.arguments[1].value
-        if left is not None and right is not None and left * right != product.value:
-            message = f"this computes {left} * {right}, which does not fit in 32 bits and becomes {product.value}"
-            yield Finding(statement.position, message)
-
-
-def _operations(context: LintContext, words: list[int]) -> list[tuple[Statement, Expr]]:
-    """Returns each reachable use of some operators that have two operands."""
-    found = []
+def operations_in(context: LintContext) -> list[tuple[Statement, Expr]]:
+    """Returns each reachable product and division."""
+    found: list[tuple[Statement, Expr]] = []
     for procedure in context.procedures:
         for index in procedure.computing:
             statement = procedure.statements[index]
-            # Few statements have any, and looking at the words spares the trees of the others.
-            if any(_has_word(statement, word) for word in words):
-                found += [(statement, node) for node in nodes_of(statement) if _is_one_of(node, words)]
+            # Few statements have any, and looking at the instructions spares the trees of the others.
+            if _has_operation(statement):
+                found += [(statement, n) for n in nodes_of(statement) if len(n.arguments) == 2 and _is_wanted(n.op)]
     return found
 
 
-def _has_word(statement: Statement, word: int) -> bool:
-    return any(statement.code[at] == word for at in range(statement.position, statement.last + 1))
+def _has_operation(statement: Statement) -> bool:
+    at = statement.position
+    while at <= statement.last:
+        op = statement.op_at(at)
+        if _is_wanted(op):
+            return True
+        at += op.size
+    return False
 
 
-def _is_one_of(node: Expr, words: list[int]) -> bool:
-    return len(node.arguments) == 2 and node.opcode.word in words
+def _is_wanted(op: Op) -> bool:
+    return op.pops == 2 and op.pushes and (op.opcode.word == _PRODUCT or op.opcode.word in _DIVISIONS)
+
+
+def _is_division(node: Expr) -> bool:
+    return len(node.arguments) == 2 and node.opcode.word in _DIVISIONS
 
 
 @check("unknown-port", "port-access")

@@ -15,7 +15,7 @@ from cobkit.ir.nodes import Expr
 from cobkit.lint.context import LintContext
 from cobkit.lint.fixes import remove_declared_name
 from cobkit.lint.registry import NAME, Declared, Finding, check
-from cobkit.lint.rules.values import unset_divisors
+from cobkit.lint.rules.values import operations_in, unset_divisors
 
 _GENERATED = ("func_var_", "local_")
 _MOST_LOCALS: Final = 256
@@ -34,7 +34,7 @@ def idle_statics(context: LintContext) -> Iterator[Finding]:
     """Finds statics that nothing sets, whether they are read or not."""
     unset = [n for n in range(context.script.cob.static_count) if n not in context.set_statics]
     is_any_read = bool(unset) and not context.referenced("static").isdisjoint(unset)
-    divisors = unset_divisors(context) if is_any_read else {}
+    divisors = unset_divisors(context, operations_in(context)) if is_any_read else {}
     for number in unset:
         place = Declared("static", number)
         if number not in context.referenced("static"):

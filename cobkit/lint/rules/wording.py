@@ -6,17 +6,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cobkit.base.light_typing import TYPE_CHECKING
+from cobkit.base.light_typing import TYPE_CHECKING, Final
 from cobkit.base.source_map import Place
 from cobkit.cob.container import PREFIXES
-from cobkit.generated.opcodes import SET_SIGNAL_MASK, SIGNAL
+from cobkit.generated.opcodes import EQUAL, NOT_EQUAL, SET_SIGNAL_MASK, SIGNAL
 from cobkit.ir.def_use import reads
-from cobkit.ir.nodes import Variable
+from cobkit.ir.nodes import Statement, Variable
 from cobkit.lint.context import LintContext
 from cobkit.lint.registry import Finding, check
 
 if TYPE_CHECKING:
     from cobkit.lint.source_tree import SourceTree
+
+_EQUALITIES: Final = {EQUAL.name, NOT_EQUAL.name}
 
 
 @check("unnamed-global")
@@ -54,7 +56,7 @@ def pieces_compared_with_numbers(context: LintContext) -> Iterator[Finding]:
     for procedure in context.procedures if holders else []:
         for index in procedure.tests:
             if not holders.isdisjoint(reads(procedure.statements[index])):
-                yield from _first_comparison(source, procedure.position(index), holders)
+                yield from _first_comparison(source, procedure.statements[index], holders)
 
 
 def _piece_holders(context: LintContext, source: SourceTree) -> set[Variable]:
@@ -71,16 +73,15 @@ def _piece_holders(context: LintContext, source: SourceTree) -> set[Variable]:
     return holders
 
 
-def _first_comparison(source: SourceTree, position: int, holders: set[Variable]) -> list[Finding]:
-    from cobkit.bos import ast
-
-    for test in source.statement_at(position).find_all(ast.Binary):
-        left, right = test.left, test.right
-        if test.operator not in ("==", "!=") or not isinstance(left, ast.Name) or not isinstance(right, ast.Number):
-            continue
-        # A number that comes from a macro has a name.
-        if left.symbol and (left.symbol.kind, left.symbol.number) in holders and right.text.isdigit():
-            if right.origin and not right.origin.macros_around():
-                message = f"'{left.text}' holds a piece, and {right.text} means another once the pieces are reordered"
-                return [Finding(source.unit.source_map.locate(position, right.text), message)]
+def _first_comparison(source: SourceTree, statement: Statement, holders: set[Variable]) -> list[Finding]:
+    """Returns the finding for the first comparison of a holder with a number that the source has as it is."""
+    compared = set()
+    for node in statement.pattern.nodes:
+        if node.op.name in _EQUALITIES and len(node.arguments) == 2 and node.arguments[1].op.is_constant:
+            if node.arguments[0].variable in holders:
+                compared.add(source.unit.source_map.name_of("static", node.arguments[0].operand).lower())
+    for name, number in source.numbers_compared_at(statement.position) if compared else []:
+        if name.lower() in compared:
+            message = f"'{name}' holds a piece, and {number} means another once the pieces are reordered"
+            return [Finding(source.unit.source_map.locate(statement.position, number), message)]
     return []
