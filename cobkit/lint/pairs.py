@@ -156,8 +156,12 @@ def _staleness(match: PairMatch, source: str, binary: str, workspace: Workspace)
 
 
 def _unrecorded_scale(match: PairMatch, source: str) -> Iterator[Diagnostic]:
-    choice = match.decision.linear if match.decision else None
-    if choice and choice.origin in ("binary", "record") and choice.value != DEFAULT_DIALECT.linear_scale:
-        scale = format_scale(choice.value)
+    value = match.fits[0].linear
+    if (
+        value != DEFAULT_DIALECT.linear_scale
+        and match.decision
+        and match.decision.linear.origin in ("binary", "record")
+    ):
+        scale = format_scale(value)
         message = f"its binary has [1] = {scale}, which neither the source nor cobkit.toml records; run 'cobkit init'"
         yield Diagnostic("", "linear-scale", message, Span(source, 1))
