@@ -10,7 +10,6 @@ from functools import partial
 from cobkit.base.diagnostics import ERROR, Diagnostic
 from cobkit.base.light_typing import Any
 from cobkit.cli import options, workers
-from cobkit.project.build.causes import some_names
 from cobkit.project.jobs import Job, Runner
 from cobkit.project.pairing import LeftOut
 from cobkit.workspace import Workspace
@@ -86,6 +85,8 @@ def left_out_lines(left_out: Sequence[LeftOut], verbose: bool) -> list[str]:
     """Returns the lines that name the sources which a command passed over."""
     if verbose or len(left_out) <= _IN_FULL:
         return [f"Left out {entry.path}: {entry.reason}" for entry in left_out]
+    from cobkit.project.build.causes import some_names
+
     groups: dict[str, list[str]] = {}
     for entry in left_out:
         groups.setdefault("it is a header" if entry.is_header else entry.reason, []).append(entry.path)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cobkit.base.geometry import Point, normalized, rotate, scaled
 from cobkit.game.models import Model
+from cobkit.ir.def_use import referenced
 from cobkit.ir.kinds import owned, parameters_of, typed_leaves, variable_kinds
 from cobkit.ir.nodes import Module
 
@@ -73,7 +74,7 @@ def _users_of_pieces(module: Module) -> list[list[str]]:
     users: list[list[str]] = [[] for _ in module.cob.piece_names]
     kinds = variable_kinds(module, parameters_of(module))
     for function in module.functions:
-        numbers: set[int | None] = {number for kind, number in function.references if kind == _PIECE}
+        numbers: set[int | None] = set(referenced([function], _PIECE))
         for statement in function.statements:
             numbers.update(leaf.literal for leaf, kind in typed_leaves(statement) if kind == _PIECE)
             root = statement.root

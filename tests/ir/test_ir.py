@@ -8,8 +8,8 @@ from strategies import streams
 import cobkit
 from cobkit.ir.call_graph import CallGraph, callees_of, callers_of
 from cobkit.ir.cfg import ELSEWHERE, basic_blocks, stack_depths, successors
-from cobkit.ir.const_eval import evaluate
-from cobkit.ir.def_use import arguments_of, reads, written
+from cobkit.ir.const_eval import evaluate, outcome
+from cobkit.ir.def_use import arguments_of, reads, referenced, written
 from cobkit.ir.flow_graph import Budget, FlowGraph
 from cobkit.ir.kinds import STATIC, parameters_of, variable_kinds
 from cobkit.ir.lift import lift
@@ -73,6 +73,21 @@ def test_the_flow_graph_decides_constant_tests():
     assert (list(graph.reached), graph.tests, graph.can_end) == ([0, 1, 2, 3], [0, 1], False)
     assert [(loop.start, loop.stop) for loop in graph.loops] == [(0, 4)]
     assert (graph.taken(1, 0), graph.taken(1, 7)) == (3, 2)
+
+
+def test_a_search_can_stay_within_a_loop():
+    graph = FlowGraph(lifted("F() { while (a) { sleep 1; } hide base; show base; }").functions[0], Budget())
+    assert list(graph.reach([0], set(), graph.loops[0])) == [0, 1, 2, 3]
+    assert list(graph.reach([0], {1})) == [0, 1, 3, 4, 5]
+
+
+def test_statements_that_share_a_pattern_keep_their_own_values():
+    module = lifted("F() { turn base to x-axis 1 + 2 speed a; turn base to x-axis 3 + 4 speed a; b = a * 2; }")
+    graph = FlowGraph(module.functions[0], Budget())
+    assert [graph.operand(index, -1) for index in graph.animations] == [3, 7]
+    assert [outcome(graph.statements[2], {("static", 0): value}) for value in (1, 2, 1)] == [2, 4, 2]
+    assert outcome(graph.statements[2], {}) is None
+    assert (referenced(module.functions, "static"), referenced(module.functions, "piece")) == ({0, 1}, {0})
 
 
 def test_a_read_may_come_before_any_store():

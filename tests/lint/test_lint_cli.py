@@ -1,13 +1,20 @@
 import json
+import pickle
 import shutil
+import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import pytest
 from cobkit.generated.rules import RULES
-from helpers import EXAMPLE, build
+from helpers import EXAMPLE, ROOT, build
 
 import cobkit
+from cobkit.base.settings import Settings
+from cobkit.lint.checker import Selection
+from cobkit.lint.driver import lint_paths
+from cobkit.workspace import Workspace
 
 FAULTY = "piece base, spare;\nCreate()\n{\n\thide base;\n\tsleep 1 / 0;\n\tsleep get 0;\n}\n"
 
@@ -335,6 +342,34 @@ def test_a_definition_that_the_engine_cannot_load_fails_its_own_unit(cli, write)
     for path in (".", "scripts/spare.bos"):
         assert findings(cli, path, "--select", "error") == [("spare.lua", 1, "unknown-definition")]
     assert cli("lint", "scripts/tank.bos").status == 0
+
+
+@pytest.mark.usefixtures("game_with_spares")
+@pytest.mark.parametrize(("chore_count", "is_killed"), [(0, False), (2, False), (9, True)])
+def test_work_beside_the_loading_of_definitions_changes_no_finding(write, chore_count, is_killed):
+    write("units/tank.lua", 'return { tank = { corpse = "dead" } }')
+
+    def beside(job, chores):
+        assert len(list(islice(chores, chore_count))) == min(chore_count, 3)
+        return None if is_killed else pickle.loads(pickle.dumps(job()))
+
+    found = lint_paths(["."], Settings(), Workspace(), Selection(), beside=beside)
+    assert found == lint_paths(["."], Settings(), Workspace(), Selection())
+    assert "no-killed" in [finding.rule for finding in found[0]]
+
+
+@pytest.mark.usefixtures("game_with_spares")
+@pytest.mark.parametrize(
+    ("name", "rules", "unneeded"),
+    [("tank.cob", "kbot", ["cobkit.bos", "cobkit.compiler", "cobkit.game"]), ("tank.bos", "all", ["cobkit.bos.ast"])],
+)
+def test_a_small_run_imports_only_what_it_needs(name, rules, unneeded):
+    path = Path("scripts", name).absolute()
+    command = [sys.executable, "-X", "importtime", "-m", "cobkit", "lint", path, "--select", rules]
+    log = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stderr.decode()
+    imported = {line.rpartition("|")[2].strip() for line in log.partition("| cobkit\n")[2].splitlines()}
+    assert "cobkit.lint.placing" in imported
+    assert imported.isdisjoint(["typing", *unneeded])
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from collections import Counter
 
 from cobkit.base.light_typing import NamedTuple
 from cobkit.ir.alignment import common_stretches
+from cobkit.ir.def_use import referenced
 from cobkit.ir.nodes import Function, Module, Statement
 
 
@@ -37,7 +38,7 @@ def paired_statics(old: Module, new: Module) -> dict[int, int]:
                 if after.statements[other_at + offset].has_variables:
                     statics = _statics(after.statements[other_at + offset]), _statics(before.statements[at + offset])
                     votes.update(zip(*statics))
-    used = {number for function in new.functions for kind, number in function.references if kind == "static"}
+    used = referenced(new.functions, "static")
     # Between equal votes, and where there is none, a static keeps its number.
     candidates = sorted(votes, key=lambda pair: (-votes[pair], pair[0] != pair[1], pair))
     paired: dict[int, int] = {}
