@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.vm.animation import ONE, signed_angle
 from cobkit.vm.machine import Machine
 from cobkit.vm.threads import PENDING, Call, Thread
@@ -38,6 +38,7 @@ def degrees(angle: float) -> int:
     return int(angle * ONE / 360)
 
 
+@final
 class _CallForm:
     """This has the arguments that an engine passes to one call-in."""
 
@@ -73,6 +74,7 @@ _FORMS: Final[dict[str, dict[str, _CallForm]]] = {}
 _NONE: Final[list[_CallForm]] = []
 
 
+@final
 class CallInDriver:
     """The driver knows which of a unit's scripts the engine runs in each role.
 

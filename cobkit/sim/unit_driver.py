@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types import Port
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.sim.callin_driver import CallInDriver, degrees
@@ -32,6 +32,7 @@ _WIND_SECONDS: Final = 15
 _TIER_TICKS: Final = 15
 
 
+@final
 class UnitDriver:
     """The driver of a unit has a method for each order. Some orders take time, and the weapons go on meanwhile.
 
@@ -74,7 +75,8 @@ class UnitDriver:
         machine = self.machine
         end = machine.tick + ticks
         while machine.tick < end and not machine.is_halted:
-            due = 0 if self.is_building else min(end, self._next_query, self._closes_at, self._next_wind)
+            # mypyc has a fast `min` only for two values.
+            due = 0 if self.is_building else min(min(end, self._next_query), min(self._closes_at, self._next_wind))
             for weapon in self.weapons:
                 due = min(due, weapon.next_tick())
             machine.advance(max(1, due - machine.tick))

@@ -9,7 +9,7 @@ from math import acos, cos, radians, sin
 from math import degrees as to_degrees
 
 from cobkit.base.geometry import Point
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.sim.callin_driver import CallInDriver, degrees
 from cobkit.sim.traits import WeaponTraits
 from cobkit.vm.threads import PENDING, Call, Thread
@@ -59,6 +59,7 @@ class WeaponObserver:
         """A projectile leaves the muzzle. The first one begins a burst."""
 
 
+@final
 class WeaponDriver:
     """The driver of a weapon makes its call-ins. `update` must be called at each tick that `next_tick` names."""
 
@@ -146,7 +147,7 @@ class WeaponDriver:
     def next_tick(self) -> int:
         """Returns the next tick at which the weapon may have something to do."""
         tick = self._next_shot if self._shots_left else NEVER
-        return tick if self.target is None else min(tick, self._next_aim, self._loaded_at)
+        return tick if self.target is None else min(tick, min(self._next_aim, self._loaded_at))
 
     def update(self) -> None:
         """Aims and fires, if it is time to."""

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.generated.constants import FLAGS
 from cobkit.vm import predecode
 from cobkit.vm.predecode import Step
@@ -17,6 +17,7 @@ from cobkit.vm.unit import UnitState
 _NO_DEBRIS: Final = next(flag.value for flag in FLAGS if flag.name == "BITMAPONLY")
 
 
+@final
 class Actions:
     """Passes each instruction on to the part of the unit that it is for."""
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cobkit.base.diagnostics import ERROR
-from cobkit.base.light_typing import Any, Final, NoReturn
+from cobkit.base.light_typing import Any, Final, NoReturn, final
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.actions import Actions
@@ -38,6 +38,7 @@ _LOWEST: Final = -0x80000000
 _HIGHEST: Final = 0x7FFFFFFF
 
 
+@final
 class Interpreter(ThreadRunner):
     """Runs the threads of one unit, and keeps its static variables."""
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import tau
 
-from cobkit.base.geometry import ORIGIN, Point, add, from_euler, multiply, rotate, scaled
-from cobkit.base.light_typing import TYPE_CHECKING, Final
+from cobkit.base.geometry import ORIGIN, Point, Quaternion, add, from_euler, multiply, rotate, scaled
+from cobkit.base.light_typing import TYPE_CHECKING, Final, final
 from cobkit.base.spec_types.semantics import Semantics
-from cobkit.vm.animation import CHANNELS, ONE
+from cobkit.vm.animation import CHANNELS, ONE, SCALE, TURN, VISIBLE
 from cobkit.vm.joints import AHEAD, Transform
 from cobkit.vm.joints import Joint as Joint
 
@@ -24,6 +24,7 @@ _RADIANS: Final = tau / ONE
 _LOOSE_SPACING: Final = 12.0
 
 
+@final
 class PieceTree:
     """The joints of a unit. It holds no pose, so several runs can share it; `values` is that of a `Motion`."""
 
@@ -54,13 +55,10 @@ class PieceTree:
         if joint.piece is None:
             return Transform(joint.offset, joint.rotation, joint.scale, True)
         first = joint.piece * CHANNELS
-        x, y, z, pitch, yaw, roll, scale, is_visible = values[first : first + CHANNELS]
         # Scripts count x moves and z turns the other way round.
-        translation = add(joint.offset, (-x / ONE, y / ONE, z / ONE))
-        rotation = joint.rotation
-        if pitch or yaw or roll:
-            rotation = multiply(rotation, from_euler(pitch * _RADIANS, yaw * _RADIANS, -roll * _RADIANS))
-        return Transform(translation, rotation, joint.scale * scale / ONE, bool(is_visible))
+        translation = add(joint.offset, (-values[first] / ONE, values[first + 1] / ONE, values[first + 2] / ONE))
+        scale = joint.scale * values[first + SCALE] / ONE
+        return Transform(translation, _rotation_of(joint, values), scale, bool(values[first + VISIBLE]))
 
     def position(self, piece: int, values: Sequence[float], point: Point = ORIGIN) -> Point:
         """Returns where a point of a piece, by default its origin, is relative to the unit."""
@@ -72,7 +70,7 @@ class PieceTree:
     def direction(self, piece: int, values: Sequence[float], vector: Point = AHEAD) -> Point:
         """Returns where a vector of a piece, by default its z axis, points relative to the unit."""
         for joint in self._chain(piece):
-            vector = rotate(vector, self.transform(joint, values).rotation)
+            vector = rotate(vector, _rotation_of(joint, values))
         return vector
 
     def emitter(self, piece: int, values: Sequence[float]) -> tuple[Point, Point]:
@@ -115,6 +113,16 @@ class PieceTree:
             rest = part.rotation, part.scale, part.emit_position, part.emit_direction
             joints.append(Joint(part.name, part.parent, part.offset, driver, part.vertices, part.triangles, *rest))
         return joints
+
+
+def _rotation_of(joint: Joint, values: Sequence[float]) -> Quaternion:
+    if joint.piece is None:
+        return joint.rotation
+    first = joint.piece * CHANNELS + TURN
+    pitch, yaw, roll = values[first], values[first + 1], values[first + 2]
+    if pitch or yaw or roll:
+        return multiply(joint.rotation, from_euler(pitch * _RADIANS, yaw * _RADIANS, -roll * _RADIANS))
+    return joint.rotation
 
 
 def _loose_joints(names: tuple[str, ...]) -> list[Joint]:

@@ -9,7 +9,7 @@ from functools import cache
 from math import inf, isnan, nan
 
 from cobkit.base.diagnostics import WARNING
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types import Port
 from cobkit.cob.instructions import wrap
 from cobkit.generated.constants import ENGINE_PORTS, PORTS
@@ -29,6 +29,7 @@ def _numbers_on(engine: str) -> dict[str, int]:
     return {port.name: port.number for port in ENGINE_PORTS[engine].values() if port.name}
 
 
+@final
 class Ports:
     """The ports of one unit."""
 

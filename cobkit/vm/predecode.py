@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, mypyc_attr
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed
@@ -130,6 +130,7 @@ def _kind_of(opcode: Opcode) -> int:
     return _DOES[opcode.does]
 
 
+@final
 class DecodedOpcode:
     """This is what an opcode means on one engine, in the form that the interpreter reads."""
 
@@ -156,6 +157,7 @@ class DecodedOpcode:
         self.may_call_lua = opcode is CALL_SCRIPT
 
 
+@final
 @mypyc_attr(acyclic=True)
 class Step:
     """One instruction, or an action together with the constants that are pushed for it."""
@@ -184,6 +186,7 @@ _DECODED: Final[dict[str, dict[int, DecodedOpcode]]] = {}
 """The keys are the engine and the word."""
 
 
+@final
 class StepTable:
     """The steps of one file on one engine and model. It holds no state of a run, so several runs can share it."""
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 from heapq import heappop, heappush
 
 from cobkit.base.diagnostics import ERROR
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.cob.instructions import wrap
 from cobkit.vm import limits
 from cobkit.vm.scheduler import Scheduler, ThreadRunner
@@ -18,6 +18,7 @@ _FIRST_ROOM: Final = 16
 _FIRST_STACK: Final = [0] * (_FIRST_ROOM + 2)
 
 
+@final
 class QueueScheduler(Scheduler):
     """A unit has a ready list, a queue of sleepers, and as many threads as it asks for.
 

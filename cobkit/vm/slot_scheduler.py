@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR
+from cobkit.base.light_typing import final
 from cobkit.cob.instructions import wrap
 from cobkit.generated.arithmetic import quotient
 from cobkit.vm.scheduler import Scheduler, ThreadRunner
@@ -12,6 +13,7 @@ from cobkit.vm.threads import CALLING, DROPPED, MISSING, RETURNED, RUNNING, SLEE
 from cobkit.vm.unit import UnitState
 
 
+@final
 class SlotScheduler(Scheduler):
     """A unit has a few fixed slots, which are visited in order. Each call takes a slot of its own."""
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from math import floor, pi
 
-from cobkit.base.light_typing import Final, mypyc_attr
+from cobkit.base.light_typing import Final, final, mypyc_attr
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.generated.formulas import single
 from cobkit.vm.animation import CHANNELS, MOVE, SCALE, TURN, Motion, is_turn
@@ -32,6 +32,7 @@ def _in_circle(angle: float) -> float:
     return angle + _CIRCLE if -_CIRCLE < angle < 0.0 else angle % _CIRCLE
 
 
+@final
 @mypyc_attr(acyclic=True)
 class _Track:
     """One channel in the engine's units, with its animation."""
@@ -83,6 +84,7 @@ def _by_piece(channel: int) -> int:
     return channel // CHANNELS * 2 * CHANNELS + channel % CHANNELS + (0 if is_turn(channel) else CHANNELS)
 
 
+@final
 class SmoothMotion(Motion):
     """A piece always heads toward its target, and an animation outlasts `now`. A turn and a spin replace each other."""
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Any, Final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, mypyc_attr
 
 # The states of a thread.
 RUNNING: Final = 0
@@ -24,6 +24,7 @@ DROPPED: Final = "dropped"
 MISSING: Final = "missing"
 
 
+@final
 class Call:
     """One run of a script at the engine's request."""
 
@@ -69,6 +70,7 @@ _NO_FRAMES: Final[list[CallFrame]] = []
 _NO_CELLS: Final[dict[int, int]] = {}
 
 
+@final
 class Thread:
     """One line of execution. A position is a word index into the code."""
 

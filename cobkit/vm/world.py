@@ -7,7 +7,7 @@ from __future__ import annotations
 from math import asin, copysign, pi, tau
 
 from cobkit.base.geometry import ORIGIN, Point, from_euler, rotate
-from cobkit.base.light_typing import Final
+from cobkit.base.light_typing import Final, final
 from cobkit.cob.instructions import wrap
 from cobkit.generated.formulas import RADIAN, single
 from cobkit.vm.animation import CHANNELS, HALF, ONE, Motion
@@ -21,10 +21,11 @@ _GROUND: Final = 50.0
 OTHER_POSITION: Point = (1040.0, _GROUND, 1060.0)
 
 
+@final
 class World:
     """This is what ports tell of a unit's surroundings. Whoever drives the unit may change the public attributes.
 
-    `spec_types.semantics.PortWorld` lists what the formulas of the ports may read.
+    `spec_types.port_world.PortWorld` lists what the formulas of the ports may read.
     """
 
     def __init__(self, run: RunState, pieces: PieceTree, motion: Motion) -> None:
