@@ -33,8 +33,9 @@ def load_entry(name: str) -> Any:
     path = _entry_path(name)
     with suppress(OSError, EOFError, TypeError, ValueError):
         if path:
-            with open(path, "rb") as file:
-                checksum, body = file.read(4), file.read()
+            with open(path, "rb", buffering=0) as file:
+                data = memoryview(file.read())
+            checksum, body = data[:4], data[4:]
             if checksum == _checksum(body):
                 stored_name, python, value = marshal.loads(body)
                 return value if (stored_name, python) == (name, sys.hexversion) else None
@@ -104,7 +105,7 @@ def _usual_folder() -> str:
     return os.path.join(parent, "cobkit", "cache") if os.path.isabs(parent) else ""
 
 
-def _checksum(body: bytes) -> bytes:
+def _checksum(body: bytes | memoryview) -> bytes:
     return crc32(body).to_bytes(4, "little")
 
 

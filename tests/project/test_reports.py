@@ -8,7 +8,7 @@ import pytest
 from project_games import PATCHED, TANK, compiled, edit, pair
 
 from cobkit import Settings
-from cobkit.project.build.driver import check_binaries
+from cobkit.project.build.driver import stale_binaries
 from cobkit.project.reach import sources_reached
 from cobkit.workspace import Workspace
 
@@ -34,8 +34,9 @@ def test_units_that_are_stale_from_one_line_are_one_entry(game, cli):
         assert f"{UNITS} units are stale, all from one line of delay.h" in result.out + result.err
         assert len((result.out + result.err).splitlines()) <= 5
     assert len(cli("verify", "-v").out.splitlines()) == UNITS + 2
-    report = check_binaries(["."], Settings(), Workspace())
-    assert (len(report.diagnostics), len(report.stale), "100" in report.diagnostics[0].span.text) == (1, UNITS, False)
+    assert len(stale_binaries(".", Workspace())) == UNITS
+    report = cli("check", "--only", "build").out
+    assert (report.count("[stale-cob]"), "777" in report) == (1, True)
     assert len(cli("build").err.splitlines()) == 2
 
 

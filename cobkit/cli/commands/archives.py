@@ -7,7 +7,6 @@ import os
 
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.engines import without_forks
-from cobkit.base.settings import Settings
 from cobkit.cli import console, options, workers
 from cobkit.cli.console import WrongCall
 from cobkit.fs.archives.archive import Archive, Member
@@ -181,9 +180,9 @@ def _files_of_units(folder: str, names: list[str]) -> tuple[dict[str, str], list
 
 def _unbuilt(folder: str, paths: dict[str, str], is_whole: bool) -> list[Diagnostic]:
     """Returns an error if stale binaries would be packed, and a warning if sources have no binary yet."""
-    from cobkit.project.build.driver import check_binaries
+    from cobkit.project.build.driver import stale_binaries
 
-    failed = check_binaries([folder], Settings(), workers.workspace()).stale
+    failed = stale_binaries(folder, workers.workspace())
     packed = set(map(path_key, paths.values()))
     stale = [binary for binary in failed if path_key(binary) in packed]
     missing = [binary for binary in failed if is_whole and not os.path.exists(binary)]

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from cobkit.base.diagnostics import WARNING, CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
-from cobkit.base.settings import Settings
 from cobkit.fs.outputs import OWN_FOLDER, write_with_backup
 from cobkit.fs.paths import lies_in, path_key
 from cobkit.fs.roots import SCRIPTS_FOLDER
@@ -34,17 +33,6 @@ class BuildReport(NamedTuple):
     """This build wrote these cobkit.toml files."""
 
 
-class BinaryReport(NamedTuple):
-    """This says which binaries of a game are out of date."""
-
-    diagnostics: list[Diagnostic]
-    """Units that are stale for one cause share one diagnostic."""
-    stale: list[str]
-    """These binaries are missing or out of date, or their sources do not compile."""
-    accepted: int
-    """This many are held by cobkit.toml, and have not changed since."""
-
-
 def build(paths: Sequence[str], request: BuildRequest, workspace: Workspace, run: Runner | None = None) -> BuildReport:
     """Brings the binaries of the sources that the paths name or hold up to date."""
     by_home: dict[str, list[str]] = {}
@@ -56,18 +44,13 @@ def build(paths: Sequence[str], request: BuildRequest, workspace: Workspace, run
     return report
 
 
-def check_binaries(
-    paths: Sequence[str], chosen: Settings, workspace: Workspace, run: Runner | None = None
-) -> BinaryReport:
-    """Finds the binaries that a build would change or could not make. It writes nothing.
+def stale_binaries(folder: str, workspace: Workspace) -> list[str]:
+    """Returns the binaries that a build would change or could not make. It writes nothing.
 
-    A folder with no source has nothing to report. What cobkit.toml holds is accepted, even if its source is named.
+    A folder with no source has none. What cobkit.toml holds is accepted.
     """
-    from cobkit.project.build.causes import problems_by_cause
-
-    results = build(paths, BuildRequest(chosen, check=True, is_survey=True), workspace, run).results
-    stale = [result.binary for result in results if result.has_failed]
-    return BinaryReport(problems_by_cause(results), stale, sum(result.is_accepted for result in results))
+    results = build([folder], BuildRequest(check=True, is_survey=True), workspace).results
+    return [result.binary for result in results if result.has_failed]
 
 
 class _GameBuild:
@@ -100,7 +83,7 @@ class _GameBuild:
         if files and (config := workspace.config(self._home)) and not folders:
             self._report.warnings.extend(config.warnings)
 
-        sources = set() if request.is_survey else {task.source for task in named}
+        sources = {task.source for task in named}
         results = self._adopted_results(adopted, tasks, sources) if adopted else {}
         self._files += [path for task in named for path in (task.source, task.binary)]
         pending = []

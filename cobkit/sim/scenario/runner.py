@@ -128,7 +128,7 @@ class _ScenarioRun:
             with errors_at(self._document, (*path, "args", number)):
                 if "order" in step and type(argument) not in (int, bool):
                     raise BadValue("an order takes whole numbers, and its angles are plain degrees")
-                arguments.append(simulation.value(value_of(argument)))
+                arguments.append(simulation.variable_value(value_of(argument)))
         key = "call" if "call" in step else "order"
         action = partial(simulation.call if key == "call" else simulation.order, step[key], *arguments)
         with errors_at(self._document, (*path, key)):
