@@ -13,12 +13,18 @@ _KEY = r"""(?<![\w-])[\w-]+(?=["']?\]|[ \t]*=)"""
 
 
 class KeyLocator:
-    """This scans a file once, and only as far as the questions need."""
+    """This scans a file once, and only as far as the questions need. Units hold one, so it compares by its path."""
 
     def __init__(self, path: str, files: Files) -> None:
         self.path = path
         self._unseen = _keys(path, files)
         self._seen: dict[str, list[Span]] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, KeyLocator) and other.path == self.path
+
+    def __hash__(self) -> int:
+        return hash(self.path)
 
     def __repr__(self) -> str:
         return f"KeyLocator({self.path!r})"
