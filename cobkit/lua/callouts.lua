@@ -100,13 +100,22 @@ function UnitScript.GetPieceTranslation(piece) return ask("pose", channel_of(MOV
 function UnitScript.GetPieceRotation(piece) return ask("pose", channel_of(TURN, piece, 1, "GetPieceRotation")) end
 function UnitScript.GetPiecePosDir(piece) return ask("emitter", piece_of(piece, "GetPiecePosDir")) end
 
+-- Most threads ask the same again and again, which takes long. These answers hold until the unit changes.
+unit.kept = {}
+function unit.forget_answers() unit.kept = {} end
+
 -- Effects
 
 function UnitScript.ShowFlare(piece) emit("ShowFlare", piece_of(piece, "ShowFlare")) end
 function UnitScript.Explode(piece, flags) emit("Explode", piece_of(piece, "Explode"), whole(flags, "Explode", 2)) end
-function UnitScript.DropUnit(passenger) emit("DropUnit", whole(passenger, "DropUnit", 1)) end
+
+function UnitScript.DropUnit(passenger)
+  unit.forget_answers()
+  emit("DropUnit", whole(passenger, "DropUnit", 1))
+end
 
 function UnitScript.AttachUnit(piece, passenger)
+  unit.forget_answers()
   emit("AttachUnit", whole(passenger, "AttachUnit", 2), whole(piece, "AttachUnit", 1) - 1)
 end
 
@@ -133,17 +142,13 @@ local function port_argument(value, place)
   return whole(value, "GetUnitValue", place, 0)
 end
 
--- Most threads read the same ports again and again, and to ask takes long.
-local kept_ports = {}
-function unit.forget_ports() kept_ports = {} end
-
 function UnitScript.GetUnitValue(...)
   local splits = type((...)) == "boolean" and (...)
   local port, a, b = select(type((...)) == "boolean" and 2 or 1, ...)
   port, a, b = whole(port, "GetUnitValue", 1), port_argument(a, 2), port_argument(b, 3)
-  local value, may_keep = kept_ports[port], false
+  local value, may_keep = unit.kept[port], false
   if not value then value, may_keep = ask("get", port, a, b) end
-  if may_keep then kept_ports[port] = value end
+  if may_keep then unit.kept[port] = value end
   if splits then return floor(value / 65536), (value + 32768) % 65536 - 32768 end
   return value
 end
@@ -151,7 +156,7 @@ end
 function UnitScript.SetUnitValue(port, ...)
   local value, z = ...
   value = select("#", ...) > 1 and packed(value, z, "SetUnitValue") or unit.plain_number(value) or value
-  kept_ports = {}
+  unit.forget_answers()
   ask("set", whole(port, "SetUnitValue", 1), whole(value, "SetUnitValue", 2))
   travelling = {}
 end

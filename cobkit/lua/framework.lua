@@ -173,14 +173,14 @@ end
 local keeps_variables, next_collection = false, 0
 
 local function unit_step(work)
-  return function(frame, is_observed, has_new_ports, ended, ...)
+  return function(frame, is_observed, has_changed, ended, ...)
     if frame ~= unit.frame then
       unit.frame = frame
       update_gadget()
     end
     unit.is_observed = is_observed
     unit.forget_targets()
-    if has_new_ports then unit.forget_ports() end
+    if has_changed then unit.forget_answers() end
     for _, number in ipairs(ended or {}) do unit.forget(number) end
     work(...)
     if frame >= next_collection and unit.is_traced then

@@ -61,7 +61,7 @@ class LuaMachine(LuaUnit):
         self._wind_rate = 0
         self._is_wind_due = False
         self._nesting = 0
-        self._port_values: dict[int, int] = {}
+        self._state: tuple[dict[int, int], int, list[int]] = ({}, 0, [])
         self.steps = 0
         """The sandbox has run this many call-ins and wake-ups."""
 
@@ -206,10 +206,7 @@ class LuaMachine(LuaUnit):
         self.charge_heavy()
         self.steps += 1
         killed, self._scheduler.killed = self._scheduler.killed, []
-        has_new_ports = self.ports.values != self._port_values
-        if has_new_ports:
-            self._port_values = dict(self.ports.values)
-        step = (name, self.world.frame, self._observer is not None, has_new_ports, killed or None, *arguments)
+        step = (name, self.world.frame, self._observer is not None, self._has_changed(), killed or None, *arguments)
         try:
             results = self._sandbox.run(step, self._answer, lua_limits.UNIT_SECONDS - self._sandbox.seconds)
         except LuaCrash:
@@ -217,6 +214,14 @@ class LuaMachine(LuaUnit):
         if not results[0]:
             self._stop(results[1])
         self._events.apply(results, 1)
+
+    def _has_changed(self) -> bool:
+        """Tells whether the answers that the sandbox keeps may have changed since the last time that this was asked."""
+        values, heading, cargo = self._state
+        if values == self.ports.values and heading == self.world.heading and cargo == list(self.world.cargo):
+            return False
+        self._state = dict(self.ports.values), self.world.heading, list(self.world.cargo)
+        return True
 
     def _stop(self, reason: str) -> NoReturn:
         """The events of the step are lost, so the place is where the thread was last seen."""
@@ -238,6 +243,8 @@ class LuaMachine(LuaUnit):
             self._pass_line(thread, a)
             return None
         self.charge_heavy()
+        # The sandbox forgets its answers when the script itself changes something.
+        self._has_changed()
         if question == "get":
             value = self.ports.get(thread, whole(a), whole(b), whole(c))
             record(self, thread, "GET", [whole(a), whole(b), whole(c)], value)
@@ -255,7 +262,7 @@ class LuaMachine(LuaUnit):
         return self._answers.answer(question, a, b, c)
 
     def _may_keep(self, number: int) -> bool:
-        """Tells whether the sandbox may read a port without asking again, until one of the ports gets a new value."""
+        """Tells whether the sandbox may read a port without asking again, until `_has_changed`."""
         port = self.ports.known.get(number)
         if port is None or port.per_thread or (self.recording is not None and self._script.is_traced):
             return False
@@ -275,7 +282,6 @@ class LuaMachine(LuaUnit):
     def _set(self, thread: Thread, port: int, value: int) -> None:
         record(self, thread, "SET_VALUE", [port, value])
         name = self.ports.set(thread, port, value)
-        self._port_values = dict(self.ports.values)
         if name in self.bindings:
             if self._nesting >= limits.NESTED_CALLINS:
                 self.crash(thread, "stack-overflow", f"this runs {name} again and again, until Lua gives up")

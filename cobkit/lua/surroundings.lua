@@ -4,7 +4,7 @@ local box = ...
 local unit, UnitScript = box.unit, Spring.UnitScript
 local ask, emit, number, whole, piece_of = unit.ask, unit.emit, unit.number, unit.whole, unit.piece_of
 local error, ipairs, pairs, select, setmetatable, type = error, ipairs, pairs, select, setmetatable, type
-local find, rawset = string.find, rawset
+local find, rawset, unpack = string.find, rawset, unpack
 
 -- Unknown things
 
@@ -136,7 +136,12 @@ for name, question in pairs({
   Health = "health", Direction = "direction", Rotation = "rotation", Velocity = "velocity", Experience = "experience",
   IsActive = "is active", IsStunned = "is stunned", IsTransporting = "cargo",
 }) do
-  about_itself("GetUnit" .. name, function() return ask(question) end)
+  about_itself("GetUnit" .. name, function()
+    local answer = unit.kept[question] or { ask(question) }
+    unit.kept[question] = answer
+    if type(answer[1]) == "table" then return { unpack(answer[1]) } end
+    return unpack(answer)
+  end)
 end
 about_a_unit("GetUnitTeam", function() return TEAM end)
 about_a_unit("GetUnitAllyTeam", function() return TEAM end)

@@ -26,6 +26,9 @@ _TO_NUMBER = {"angle": "fromRadians", "piece": "pieceNumber"}
 _SMALLEST_MEASURE = 16
 """A number in brackets that is worth less is a factor, and no real angle or distance."""
 
+_SMALLEST_SCALED = 10 * DEGREE
+"""A formula in Lua's unit may be one step off, which is next to nothing for a constant of this size."""
+
 _LIKELY_FACTOR = 1000
 """Most variables that a constant is multiplied by are percentages, and a division by zero gives this."""
 
@@ -199,7 +202,7 @@ class ExpressionWriter:
         macro = self._macro_of(named)
         is_formula = isinstance(named, ast.Binary) and not macro and self._scope.macros_in(named)
         if value is not None and not is_formula:
-            return self._by_macro(named, self._measured(value, kind, Leeway(leeway.is_speed) if macro else leeway))
+            return self._by_macro(named, self._measured(value, kind, EXACT if macro else leeway))
         if isinstance(inner, ast.Name) and inner.symbol and self._scope.holdings.get(inner.symbol) == kind:
             return LuaExpr(self.variable(inner.symbol))
         if isinstance(inner, ast.Unary) and inner.operator == "-":
@@ -209,11 +212,9 @@ class ExpressionWriter:
                 right = self._measure(inner.right, kind, leeway)
                 return right if inner.operator == "+" else minus(right)
             # Distances lose their fractions, and those of two would add up.
-            if kind == "angle" and not leeway.is_speed:
+            if kind == "angle":
                 return infix(self._measure(inner.left, kind), inner.operator, self._measure(inner.right, kind))
-        # A true degree is no whole number of steps, so a product of one is not exact.
-        is_exact = leeway.is_speed and (kind == "distance" or not self._has_true_degrees)
-        scaled = self._scaled(inner, kind, leeway) if is_exact or leeway.may_round else None
+        scaled = self._scaled(inner, kind, leeway) if leeway.is_speed or leeway.may_round else None
         return scaled or call("toRadians" if kind == "angle" else "toElmos", self.number(node))
 
     def _scaled(self, node: ast.ExprNode, kind: str, leeway: Leeway) -> LuaExpr | None:
@@ -226,7 +227,7 @@ class ExpressionWriter:
 
     def _product(self, node: ast.ExprNode, kind: str, leeway: Leeway) -> LuaExpr | None:
         value, inner = self._scope.value_of(node), unwrapped(node)
-        if value is not None and scale_of(node) and abs(value) >= DEGREE:
+        if value is not None and scale_of(node) and abs(value) >= (DEGREE if leeway.may_round else _SMALLEST_SCALED):
             return self._measure(node, kind, leeway)
         if not isinstance(inner, ast.Binary) or inner.operator != "*":
             return None

@@ -15,8 +15,6 @@ from cobkit.vm.animation import ONE
 _MOST_DIGITS = 8
 _SAFE_ERROR = 0.45
 """The include rounds angles to the nearest step, and the engine's 32-bit floats must not tip that."""
-_SPEED_MIDDLE = 0.44
-"""The include cuts the fraction off the speed of a turn, so this much above a step is the middle of its range."""
 
 
 class Leeway(NamedTuple):
@@ -44,9 +42,7 @@ def in_elmos(distance: int, leeway: Leeway = EXACT) -> LuaExpr:
 def in_degrees(angle: int, is_true: bool, leeway: Leeway = EXACT) -> LuaExpr:
     """Returns an angle in the degrees of `math.rad` if `is_true`, and else in those of BOS and the include's `rad`."""
     scale = ONE / 360 if is_true else DEGREE
-    exact = (
-        _nearest(angle + _SPEED_MIDDLE * leeway.is_speed, scale, _SAFE_ERROR) if is_true else _cut_off(angle, DEGREE)
-    )
+    exact = _nearest(angle, scale, _SAFE_ERROR) if is_true else _cut_off(angle, DEGREE)
     return _rounded(exact, angle, scale, _error_for(angle, leeway, _ANGLE_SHARES, _ANGLE_ERROR), 1)
 
 
@@ -59,7 +55,7 @@ def _error_for(value: int, leeway: Leeway, shares: tuple[float, float], most: fl
     return min(abs(value) * shares[leeway.is_speed], inf if leeway.is_speed else most) * leeway.may_round
 
 
-def _nearest(value: float, scale: float, error: float) -> LuaExpr:
+def _nearest(value: int, scale: float, error: float) -> LuaExpr:
     fitting = (n for n in range(_MOST_DIGITS) if abs(round(value / scale, n) * scale - value) < error)
     return decimal(value / scale, next(fitting, _MOST_DIGITS))
 

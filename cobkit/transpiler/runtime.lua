@@ -218,12 +218,6 @@ local function channel(kind, id, axis) return kind .. id * 4 + axis end
 
 local function angleSteps(angle) return round(angle * RADIAN) end
 
--- A speed may be a quotient, and then loses its fraction as in COB. The error of floats must not cost it a step.
-local function speedSteps(speed, step)
-	local steps = abs(speed) / step
-	return steps <= 2 ^ 32 and floor(step == STEP and steps * (1 + 3e-7) + 0.03 or steps) or $DIVIDED_BY_ZERO
-end
-
 local function wakeWaiters(key)
 	local list = waiters[key] or {}
 	waiters[key] = nil
@@ -286,7 +280,8 @@ local function animation(kind, toSteps, step, getter)
 		elseif not ticking then
 			placeEarly(id, axis, target)
 		end
-		inTick(start, id, axis, target, speed and math.max(speedSteps(speed, step) * step, NEVER) or 0)
+		local steps = speed and (abs(speed) < 2 ^ 32 and abs(toSteps(speed)) or $DIVIDED_BY_ZERO)
+		inTick(start, id, axis, target, steps and math.max(steps * step, NEVER) or 0)
 	end
 end
 

@@ -11,6 +11,7 @@ from lua_helpers import brief, created, life, loaded
 
 from cobkit.base.diagnostics import CobkitError
 from cobkit.sim.session import Simulation
+from cobkit.vm.world import OTHER_ID
 
 
 @pytest.mark.parametrize(
@@ -266,3 +267,21 @@ def test_a_port_is_read_anew_once_it_has_changed():
     end"""
     (finding,) = life(text)
     assert finding.message.endswith(" 013")
+
+
+def test_the_cargo_and_the_health_are_read_anew_once_they_have_changed():
+    unit = created("""function script.TransportPickup(id) UnitScript.AttachUnit(gun, id) Look() end
+        function Look() carried, health = #Spring.GetUnitIsTransporting(unitID), Spring.GetUnitHealth(unitID) end
+        function script.Create() Look() end""")
+    assert (unit.static("carried"), unit.static("health")) == (0, 1000)
+    unit.call("TransportPickup", OTHER_ID)
+    assert unit.static("carried") == 1
+    unit.machine.ports.give("HEALTH", 50)
+    unit.call("Look")
+    assert unit.static("health") == 500
+
+
+def test_a_piece_that_is_named_for_a_variable_is_that_of_lua():
+    unit = created("function Take(given) is_gun = given == gun end is_gun = false")
+    unit.call("Take", "gun")
+    assert unit.static("is_gun") == 1

@@ -327,3 +327,30 @@ def test_the_reload_time_is_that_of_each_release(cli, write, engine):
     shutil.rmtree("game/tests")
     (record,) = json.loads(cli("lua", "game/scripts/tank.bos", *OPTIONS, "--engine", engine).out)
     assert (record["status"], record["units"]) == ("same", ["tank"])
+
+
+def test_a_converted_unit_lives_its_life_without_a_finding(cli):
+    shutil.copytree(EXAMPLE, "game")
+    assert cli("lua", "game/scripts/tank.bos", "-o", "game/scripts").status == 0
+    assert "0 errors, 0 warnings, 0 hints" in cli("simulate", "game/scripts/tank.lua").out
+
+
+def test_a_scenario_may_name_a_piece_for_a_variable(cli, write):
+    write("game/modinfo.lua", "return {}")
+    write("game/units/a.lua", 'return {a = {objectName = "a.s3o"}}')
+    write("game/objects3d/a.s3o", s3o_bytes(chain_model(("base", "other", "right", "left"))))
+    write(
+        "game/scripts/a.bos",
+        """piece left, right, base; static-var held, counted; Create() { held = right; counted = left + 2; }
+        QueryNanoPiece(p) { p = held; } QueryBuildInfo(p) { p = counted; } Take(p) { counted = p; }""",
+    )
+    steps = [
+        {"expect": {"statics": {"held": "right", "counted": "base"}}},
+        {"call": "Take", "args": ["right"], "expect": {"statics": {"held": 1, "counted": 1}}},
+    ]
+    document = {"version": 1, "script": "../scripts/a.lua", "unit": "a", "scenarios": [{"name": "a", "steps": steps}]}
+    write("game/tests/a.yaml", json.dumps(document))
+    assert cli("compile", "game/scripts/a.bos", "-o", "game/scripts/a.cob").status == 0
+    assert cli("lua", "game/scripts/a.bos", "-o", "game/scripts").status == 0
+    assert "local held = left" in Path("game/scripts/a.lua").read_text()
+    assert "1 passed, 0 failed" in cli("test", "game/tests/a.yaml").out
