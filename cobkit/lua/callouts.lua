@@ -194,6 +194,9 @@ function UnitScript.StartThread(work, ...)
   unit.start(work, true, ...)
 end
 
+-- The engine lacks this. It tells the include of converted scripts that call-ins come after a frame's animations.
+function UnitScript.IsInScenario() return ask("is called late") end
+
 function UnitScript.SetDeathScriptFinished() end
 function UnitScript.GetActiveUnitID() return unit.id end
 function UnitScript.GetScriptEnv(id) return id == unit.id and box.environment or nil end

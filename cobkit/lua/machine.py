@@ -252,6 +252,8 @@ class LuaMachine(LuaUnit):
         if question == "set":
             self._set(thread, whole(a), whole(b))
             return None
+        if question == "is called late":
+            return self.is_called_late
         if question == "file":
             return self._open(a)
         if question == "missing piece":

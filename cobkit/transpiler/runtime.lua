@@ -306,7 +306,17 @@ function commands.StopSpin(id, axis, deceleration)
 	if id > 0 then inTick(engine.StopSpin, id, axis, angleSteps(deceleration or 0) * STEP) end
 end
 
-for _, name in ipairs({"Show", "Hide", "ShowFlare", "Explode"}) do
+-- A new unit must not show what it is about to hide, and a scenario of cobkit looks right after a call-in.
+local born = frame()
+for _, name in ipairs({"Show", "Hide"}) do
+	commands[name] = function(id)
+		if id <= 0 then return end
+		if not ticking and (frame() == born or coroutine.close and engine.IsInScenario()) then engine[name](id) end
+		inTick(engine[name], id)
+	end
+end
+
+for _, name in ipairs({"ShowFlare", "Explode"}) do
 	commands[name] = function(id, ...)
 		if id > 0 then engine[name](id, ...) end
 	end

@@ -11,6 +11,7 @@ from helpers import EXAMPLE
 from cobkit.base.settings import Settings
 from cobkit.loader import load_script
 from cobkit.lua.script import load_lua
+from cobkit.testing import spawn
 from cobkit.transpiler.proof import first_difference
 from cobkit.workspace import Workspace
 from conformance.cases import chain_model, s3o_bytes
@@ -233,6 +234,18 @@ def test_a_piece_that_a_call_in_puts_somewhere_hides_no_earlier_pose(convert, be
         "piece a; Create() { var n; while (TRUE) { n = n + 1; move a to y-axis [1] * n now; sleep 1; } }"
         f"AimPrimary() {{ return 1; }} FirePrimary() {{ {before} move a to y-axis [-9] now; }}"
     )
+
+
+def test_a_piece_that_is_hidden_again_in_the_same_frame_is_never_seen(convert):
+    convert("piece a; Create() { hide a; } StartMoving() { show a; sleep 1; hide a; }")
+
+
+def test_a_scenario_sees_at_once_what_a_call_in_shows(convert):
+    convert("piece a; Create() { hide a; } Activate() { show a; }")
+    unit = spawn("out/a.lua")
+    unit.wait(1)
+    unit.call("Activate")
+    assert unit.piece("a").visible
 
 
 def test_a_call_in_finds_a_piece_where_it_has_just_put_it(convert):

@@ -5,8 +5,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Final
 
+from cobkit.base.light_typing import Final
 from cobkit.base.spec_types.port_world import PortWorld
 
 
