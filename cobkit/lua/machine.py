@@ -111,7 +111,7 @@ class LuaMachine(LuaUnit):
         self.bind_functions(definition)
         if call.status == RETURNED and not (self.absent_pieces and self.pieces.has_model):
             # A converted script keeps the functions that COB never called either.
-            others = {} if self.is_converted() else {found.name: found.entry for found in self.source_map.functions()}
+            others = {} if self.is_converted() else self.functions
             check_callins(self, self.callin_entries, others, "\n".join(self.source_map.texts().values()), definition)
             return
         self.is_halted = True

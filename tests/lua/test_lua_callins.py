@@ -84,7 +84,8 @@ def test_a_global_with_the_name_of_a_call_in_is_none():
     (finding,) = life("function Activate() error('no') end\nfunction script.Create() end")
     assert brief([finding]) == [("warning", "callin-name", 2)]
     assert finding.message.endswith("write script.Activate")
-    assert life("local function Activate() end\nfunction script.Create() Activate() end") == []
+    assert life("function Activate() end\nfunction script.Create() Activate() end") == []
+    assert life("--[[\nfunction Activate() end\n]]") == []
 
 
 @pytest.mark.parametrize(
