@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable
 from cobkit.base.diagnostics import ERROR, CobkitError
 from cobkit.base.rules import RULE_SETS, found_only_by, ids_meant
 from cobkit.fs.paths import lies_in
-from cobkit.lint.driver import scripts_in
 from cobkit.loader import SUFFIXES
 from cobkit.workspace import Workspace
 
@@ -43,6 +42,7 @@ def why_not_findable(
 def _lack_of_units(path: str, workspace: Workspace) -> str:
     """Says why no unit is there to judge a path by. It is empty too where the run fails with a finding of its own."""
     from cobkit.game.catalog import game_around
+    from cobkit.lint.driver import scripts_in
 
     game = game_around(path, workspace)
     if game is None:

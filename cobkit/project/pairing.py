@@ -69,13 +69,15 @@ class Pairing:
         beside = self._workspace.file_in(os.path.dirname(binary), with_suffix(os.path.basename(binary), ".bos"))
         if beside:
             return beside
-        sources = self._sources_by_binary.get(path_key(binary), [])
+        namesakes = self._binaries_named(binary).items()
+        sources = [one for one, own in namesakes if own and same_path(own, binary) and not self._is_skipped(one)]
         return min(sources, key=lambda source: distance(source, binary), default=None)
 
     def far_binary(self, source: str) -> str | None:
         """Returns the binary of a source that has none near it. Only a game is searched, as a folder may be vast."""
         is_game = self._workspace.files.find(self.home, SCRIPTS_FOLDER) or stem_of(self.home) == SCRIPTS_FOLDER
-        return self._binaries_by_key.get(path_key(source)) if is_game else None
+        namesakes = self._binaries_named(source).items() if is_game else ()
+        return {path_key(one): own for one, own in namesakes}.get(path_key(source))
 
     def new_binary(self, source: str) -> str:
         """Returns the path at which the engine will load the binary of a source that has none yet."""
@@ -99,12 +101,20 @@ class Pairing:
 
     @cached_property
     def _binaries(self) -> dict[str, str | None]:
-        """This has the binary of every source: the one near it, or else the nearest of its name that is free."""
-        found = {source: self._workspace.binary_of(source) for source in self._files(".bos")}
+        return self._binaries_among(self._scripts)
+
+    def _binaries_named(self, path: str) -> dict[str, str | None]:
+        """Only files of one name compete for a binary, so one unit need not pair the whole game."""
+        name = os.path.basename(path)[: -len(".bos")].lower()
+        return self._binaries_among(self._scripts_by_name.get(name, []))
+
+    def _binaries_among(self, scripts: list[str]) -> dict[str, str | None]:
+        """Returns the binary of each source: the one near it, or else the nearest of its name that is free."""
+        found = {path: self._workspace.binary_of(path) for path in scripts if path.lower().endswith(".bos")}
         taken = {os.path.normpath(binary) for binary in found.values() if binary}
         free: dict[str, list[str]] = {}
-        for binary in self._files(".cob"):
-            if os.path.normpath(binary) not in taken:
+        for binary in scripts:
+            if binary not in found and os.path.normpath(binary) not in taken:
                 free.setdefault(stem_of(binary), []).append(binary)
         for source, near in found.items():
             if not near and stem_of(source) in free and self._workspace.output_of(source) is None:
@@ -113,15 +123,14 @@ class Pairing:
         return found
 
     @cached_property
-    def _binaries_by_key(self) -> dict[str, str | None]:
-        return {path_key(source): binary for source, binary in self._binaries.items()}
+    def _scripts(self) -> list[str]:
+        return list(self._workspace.files.walk(self.home, ".bos", ".cob"))
 
     @cached_property
-    def _sources_by_binary(self) -> dict[str, list[str]]:
+    def _scripts_by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for source, binary in self.pairs:
-            if source and binary:
-                found.setdefault(path_key(binary), []).append(source)
+        for path in self._scripts:
+            found.setdefault(path.rpartition(os.sep)[2][: -len(".bos")].lower(), []).append(path)
         return found
 
     @cached_property
@@ -129,8 +138,7 @@ class Pairing:
         """This says of each source that is not a unit why not."""
         found = {}
         for source, binary in self._binaries.items():
-            config = self._workspace.config(os.path.dirname(source))
-            if config and config.entry(source).get("skip"):
+            if self._is_skipped(source):
                 found[source] = LeftOut(source, f"{CONFIG_NAME} skips it")
             elif not binary and (includer := self._includers.get(path_key(source))):
                 found[source] = LeftOut(source, f"it is a header, which {os.path.basename(includer)} includes", True)
@@ -163,6 +171,10 @@ class Pairing:
 
     def _files(self, suffix: str | tuple[str, ...]) -> list[str]:
         return [path for path in self._all_files if path.lower().endswith(suffix)]
+
+    def _is_skipped(self, source: str) -> bool:
+        config = self._workspace.config(os.path.dirname(source))
+        return bool(config and config.entry(source).get("skip"))
 
     def _may_pair(self, source: str, binary: str) -> bool:
         """Two mods in one folder, each with its own `scripts`, have nothing to do with each other."""
