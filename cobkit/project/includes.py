@@ -10,7 +10,7 @@ from cobkit.base.diagnostics import CobkitError
 from cobkit.base.text import decode_text, unify_line_ends
 from cobkit.workspace import IncludeError, Workspace
 
-_INCLUDE = re.compile(r'#\s*include\s*["<]([^"<>\n]{1,520})', re.IGNORECASE)
+_INCLUDE = r'(?i)#\s*include\s*["<]([^"<>\n]{1,520})'
 
 
 def included_names(path: str, workspace: Workspace, suffix: str = "") -> list[str]:
@@ -19,11 +19,11 @@ def included_names(path: str, workspace: Workspace, suffix: str = "") -> list[st
         text = decode_text(workspace.files.read(path), path)
     except CobkitError:
         return []
-    if not any(name.lower().endswith(suffix) for name in _INCLUDE.findall(text)):
+    if not any(name.lower().endswith(suffix) for name in re.findall(_INCLUDE, text)):
         return []
     from cobkit.bos.lexer import blank_comments
 
-    names = _INCLUDE.findall(blank_comments(unify_line_ends(text))[0])
+    names = re.findall(_INCLUDE, blank_comments(unify_line_ends(text))[0])
     return [name for name in names if name.lower().endswith(suffix)]
 
 

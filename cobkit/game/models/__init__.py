@@ -18,7 +18,7 @@ __all__ = ["MODEL_BYTES", "MODEL_SUFFIXES", "Model", "ModelPiece", "metadata_pat
 MODEL_BYTES = 64 << 20
 MODEL_SUFFIXES = (".3do", ".s3o", ".gltf", ".glb", ".dae")
 
-_SHAPING_KEYS = re.compile(rb"s3ocompat|nodenamesfromids|pieces|include", re.IGNORECASE)
+_SHAPING_KEYS = rb"(?i)s3ocompat|nodenamesfromids|pieces|include"
 
 
 def read_model(path: str, files: Files | None = None, geometry: bool = True, tree: GameTree | None = None) -> Model:
@@ -64,7 +64,7 @@ def _metadata(path: str, tree: GameTree, geometry: bool) -> Table:
     """Most of these files only name textures, and then Lua is started only for whoever wants the whole model."""
     beside = metadata_path(path, tree.files)
     name = tree.name_of(beside) if beside else None
-    if not beside or not name or not (geometry or _SHAPING_KEYS.search(tree.files.read(beside))):
+    if not beside or not name or not (geometry or re.search(_SHAPING_KEYS, tree.files.read(beside))):
         return {}
     from cobkit.game.defs.tables import evaluate_table
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.cob.container import Cob
+from cobkit.cob.words import words_of
 from cobkit.compiler.values import constants_beside
 from cobkit.generated.decoder import BY_WORD
 
@@ -31,19 +32,19 @@ def has_same_tables(own: Cob, binary: Cob) -> bool:
 
 def align(code: Sequence[Any], own: Cob, binary: Cob) -> Alignment | None:
     """Returns None if more differs than the constants and unreachable data. `own` has the binary's tables."""
-    words = binary.words
     data: dict[int, int] = {}
-    if own.scripts != binary.scripts or len(code) != len(words):
-        data = _data(code, own, binary, words)
+    if own.scripts != binary.scripts or len(code) != len(binary.code) // 4:
+        data = _data(code, own, binary)
         if not data:
             return None
-        code = _with_data(code, data, words)
-    constants = constants_beside(tuple(code), words)
+    words = binary.words
+    constants = constants_beside(tuple(_with_data(code, data, words) if data else code), words)
     return None if constants is None else Alignment(constants, data)
 
 
-def _data(code: Sequence[Any], own: Cob, binary: Cob, words: tuple[int, ...]) -> dict[int, int]:
+def _data(code: Sequence[Any], own: Cob, binary: Cob) -> dict[int, int]:
     """Counts the data after each script's last return. The result is empty if anything else is extra."""
+    words = words_of(binary.code)
     entries = {(mine.entry, theirs.entry) for mine, theirs in zip(own.scripts, binary.scripts)}
     data: dict[int, int] = {}
     shift = 0

@@ -23,12 +23,23 @@ class Staleness(NamedTuple):
 
 
 def staleness(match: PairMatch) -> Staleness:
-    """Describes a stale pair. It is decompiled only if its statements do not show which scripts differ."""
+    """Describes a stale pair."""
+    reason, positions = _compare(match)
+    return Staleness(reason, _header_lines(match.nearest_unit, positions) if match.nearest_unit else ())
+
+
+def stale_reason(match: PairMatch) -> str:
+    """Returns, in a few words, how a stale binary differs from its source."""
+    return _compare(match)[0]
+
+
+def _compare(match: PairMatch) -> tuple[str, list[int]]:
+    """Returns the reason, and where the source departs. It decompiles only if the statements do not show enough."""
     binary, unit = match.binary, match.nearest_unit
     assert binary
     assert unit
     if has_short_opcodes(binary):
-        return Staleness(SHORT_OPCODES)
+        return SHORT_OPCODES, []
     found = departures(lift(binary, unit.code.engine), lift(unit.cob, unit.code.engine))
     if found.scripts and found.is_complete and has_same_tables(unit.cob, binary):
         reason = summary([ScriptChange(script, CHANGED, []) for script in found.scripts])
@@ -36,12 +47,7 @@ def staleness(match: PairMatch) -> Staleness:
         reason = summary(changes_from(binary, unit))
     if old := match.replaced_linear_scale():
         reason = f"its linear scale is {format_scale(old)}, not {format_scale(unit.scales.linear)}; {reason}"
-    return Staleness(reason, _header_lines(unit, found.positions))
-
-
-def stale_reason(match: PairMatch) -> str:
-    """Returns, in a few words, how a stale binary differs from its source."""
-    return staleness(match).reason
+    return reason, found.positions
 
 
 def error_reason(match: PairMatch, source: str) -> str:
