@@ -24,7 +24,7 @@ def test_a_check_cannot_name_an_unknown_rule():
 def test_a_rule_needs_a_check(monkeypatch):
     monkeypatch.setattr(registry, "RULES", {"new-rule": RULES["div-zero"]._replace(name="new-rule")})
     with pytest.raises(LookupError, match=r"'new-rule' .* has no check"):
-        registry.require_checks(set())
+        registry.require_checks(frozenset())
 
 
 def test_every_id_that_the_code_reports_is_in_the_spec():
