@@ -15,6 +15,7 @@ WINDOWS_TESTS = [
     "tests/cli/test_contexts.py",
     "tests/cli/test_spawn.py",
     "tests/cli/test_streams.py",
+    "tests/lsp/test_editors.py",
     "tests/project/test_build.py",
     "tests/test_cases.py",
     "tests/test_docs.py",

@@ -19,7 +19,7 @@ from typing import Any
 
 from cobkit.base.text import decode_text, unify_line_ends
 
-_ROUNDS = 100
+_ROUNDS = 40
 
 
 class _Server:
