@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import marshal
 import os
-from _pickle import Pickler
 from zlib import crc32
 
 from cobkit.fs.paths import with_suffix
@@ -32,6 +31,8 @@ def depend_on_game(path: str, workspace: Workspace) -> None:
 
 def users_of(key: tuple[str, str | None], workspace: Workspace) -> tuple[int, list[str]]:
     """Returns a checksum of all that a game says about a script, and the files of its units."""
+    from _pickle import Pickler
+
     script, root = key
     depend_on_game(root or script, workspace)
     game = game_around(root or script, workspace)
