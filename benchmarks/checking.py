@@ -94,7 +94,14 @@ def _check_rows(game: Path, cobkit: list[str], old: list[str], runs: int, clock:
         time.sleep(_SETTLING_SECONDS)
         return seconds(*cobkit, "check", game)
 
-    # The first build writes cobkit.toml.
+    def before() -> float:
+        return seconds(*old, "lint", game) + seconds(*old, "simulate", game)
+
+    rows = []
+    if old:
+        took = _medians(runs, {"full": full, "old": before})
+        rows.append(("`check`, nothing cached; the old `lint` and `simulate`", took["full"], took["old"]))
+    # The first build writes cobkit.toml, which an old release may refuse.
     seconds(*cobkit, "build", source)
     jobs: dict[str, Callable[[], float]] = {
         "full": full,
@@ -102,10 +109,7 @@ def _check_rows(game: Path, cobkit: list[str], old: list[str], runs: int, clock:
         "built": partial(after_edit, True),
     }
     jobs["same"] = partial(seconds, *cobkit, "check", game)
-    if old:
-        jobs["old"] = lambda: seconds(*old, "lint", game) + seconds(*old, "simulate", game)
     took = _medians(runs, jobs)
-    rows = [("`check`, nothing cached; the old `lint` and `simulate`", took["full"], took["old"])] if old else []
     rows.append((f"`check` after an edit to {source.name}; the full one", took["edit"], took["full"]))
     rows.append(("`check` after that edit and a build; the full one", took["built"], took["full"]))
     rows.append(("`check` after no edit; the full one", took["same"], took["full"]))

@@ -19,7 +19,7 @@ from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.fs.cache import code_version, folder_in_use, load_entry, save_entry
 from cobkit.fs.checksums import UNKNOWN, Checksums, without_litter
 from cobkit.fs.paths import is_within
-from cobkit.fs.tracing import EACH_RUN, LITTER, Fact, Question, ReadTracer
+from cobkit.fs.tracing import EACH_RUN, LITTER, SAVING_TIMES, Fact, Question, ReadTracer
 from cobkit.project.jobs import Runner
 from cobkit.workspace import CONFIG_NAME, Workspace
 
@@ -114,10 +114,9 @@ class CheckMemory:
 
     def _ask_again(self, tracer: ReadTracer, answers: Mapping[Question, Any], changed: set[Fact]) -> None:
         """Keeps the answers that still hold, and adds the other questions to `changed`."""
-        # An answer may depend on the time at which a file was saved.
-        doubtful = changed | tracer.checksums.touched
         for question, (value, facts) in answers.items():
-            if LITTER not in changed and doubtful.isdisjoint(facts):
+            is_touched = SAVING_TIMES in facts and not facts.isdisjoint(tracer.checksums.touched)
+            if LITTER not in changed and not is_touched and changed.isdisjoint(facts):
                 tracer.answers.setdefault(question, (value, facts))
                 continue
             if asker := self._askers(question[0]):
@@ -125,7 +124,6 @@ class CheckMemory:
                     tracer.ask(asker, question[1], self._workspace)
             if question not in tracer.answers or tracer.answers[question][0] != value:
                 changed.add(question)
-                doubtful.add(question)
                 self._is_changed = True
 
     def _learn(self, tracer: ReadTracer, learnt: _News) -> None:

@@ -12,10 +12,12 @@ from cobkit.fs.paths import path_parts
 Question = tuple[str, Any]
 """This is the name of a function, and its argument."""
 Fact = str | Question
-"""A result may depend on a file, on the answer to a question, and on the two facts below."""
+"""A result may depend on a file, on the answer to a question, and on the three facts below."""
 
 LITTER = "\0litter"
 """This changes when any name in a folder does, even one of an editor's backup."""
+SAVING_TIMES = "\0saving times"
+"""An answer with this is in doubt when one of its files is saved, even with the same contents."""
 EACH_RUN = "\0each run"
 """This always counts as changed."""
 
@@ -60,7 +62,7 @@ class ReadTracer:
     def depend_on(self, path: str) -> None:
         """Notes a file that the present work uses, even from memory, or a fact such as LITTER."""
         self.facts.add(path)
-        if path not in (LITTER, EACH_RUN):
+        if path not in (LITTER, SAVING_TIMES, EACH_RUN):
             self.checksums.of(path)
             if is_litter(os.path.basename(path)):
                 self.facts.add(LITTER)

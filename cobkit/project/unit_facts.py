@@ -8,7 +8,7 @@ import os
 from zlib import crc32
 
 from cobkit.fs.paths import with_suffix
-from cobkit.fs.tracing import EACH_RUN
+from cobkit.fs.tracing import EACH_RUN, SAVING_TIMES
 from cobkit.game.catalog import game_around
 from cobkit.workspace import Workspace
 
@@ -67,7 +67,7 @@ def game_checksum(root: str, workspace: Workspace) -> int:
 
 def is_newer(pair: tuple[str, str], workspace: Workspace) -> bool:
     """Tells whether a source was saved later than its binary."""
-    for path in pair:
+    for path in (*pair, SAVING_TIMES):
         workspace.files.depend_on(path)
     try:
         return os.path.getmtime(pair[0]) > os.path.getmtime(pair[1]) + _CHECKOUT_SECONDS

@@ -101,6 +101,15 @@ def test_a_build_and_an_editors_backup_reach_no_other_unit(cli, game, jobs, writ
     assert {name for _, name in jobs} == {"walker.bos", "walker.cob", "beacon.lua"}
 
 
+def test_a_source_that_is_only_saved_again_is_seen_to_be_newer(cli, game):
+    replace(game / "scripts/tank.bos", "sleep ", "sleep 1 + ")
+    os.utime(game / "scripts/tank.bos", (0, 1000))
+    command = game, "--only", "simulate"
+    assert "has changed since" not in check(cli, *command)[1]
+    os.utime(game / "scripts/tank.bos", (0, time.time() + 1000))
+    assert "has changed since" in check(cli, *command)[1]
+
+
 def test_a_new_header_that_is_found_first_is_seen(cli, game, write):
     assert check(cli, game)[0] == 0
     write("game/scripts/bos/damage.h", "Broken(")
