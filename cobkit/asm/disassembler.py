@@ -95,8 +95,7 @@ class InstructionWriter:
         self.labels = labels
         self._decoder = decoder
         self._words = words
-        self._ordered_labels = sorted(labels)
-        self._ordered_labels.append(_NOWHERE)
+        self._ordered_labels: list[int] = []
         self._constant_lines = _lines_with_numbers(decoder.constant.heading)
         self._pieces = pieces
         self._scripts = scripts
@@ -109,6 +108,8 @@ class InstructionWriter:
 
     def write(self, start: i64, end: i64, has_ports: bool, out: list[str]) -> None:
         """Appends the instructions between two positions, and the labels before them."""
+        if not self._ordered_labels:
+            self._ordered_labels = [*sorted(self.labels), _NOWHERE]
         decoder, words, labels = self._decoder, self._words, self._ordered_labels
         constant: i64 = decoder.constant.word
         ports = self._find_ports(start, end) if has_ports else _NO_PORTS
@@ -257,7 +258,7 @@ def _write_section(
 
 def _writer_for(cob: Cob, outline: Outline) -> InstructionWriter:
     pieces, scripts = _operand_texts(cob.piece_names, False), _operand_texts(cob.script_names, False)
-    sounds = _operand_texts(cob.sound_names, True)
+    sounds = _operand_texts(cob.sound_names, True) if cob.sound_names else []
     return InstructionWriter(outline.decoder, outline.words, outline.labels, pieces, scripts, sounds)
 
 

@@ -115,9 +115,11 @@ class Decoder:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.engine_name = engine.name
-        self._table = [Op(0, NO_OPCODE, engine)] * TABLE_SIZE
+        table = [Op(0, NO_OPCODE, engine)] * TABLE_SIZE
         for word, opcode in BY_WORD.items():
-            self._table[word % TABLE_SIZE] = Op(word, opcode, engine)
+            table[word % TABLE_SIZE] = Op(word, opcode, engine)
+        # Compiled code reads a tuple in line, and a list through a call.
+        self._table = tuple(table)
         self._odd: dict[int, Op] = {}
         self.constant = self.decode(PUSH_CONST.word)
         """This is the commonest instruction, which hot loops test for first."""

@@ -4,9 +4,10 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache
 
 from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.memo import remember
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
 from cobkit.cob.decoder import VARIABLE
@@ -102,11 +103,17 @@ def _add_remark(usages: dict[Owned, Usage], remark: _Remark, function: Function,
         usage.functions.append(function)
 
 
-@lru_cache(4096)
+_LAST_READERS: Final[dict[str, _ClueReader]] = {}
+"""These are by the name of a script, which nearly always has the same engine and parameters as last time."""
+
+
 def _reader_for(engine: str, script: str, parameters: Items) -> _ClueReader:
+    last = _LAST_READERS.get(script)
+    if last is not None and last.engine == engine and last.parameters == parameters:
+        return last
     callin = ENGINE_CALLINS[engine].get(script)
     place = (callin.role if callin else "") or script[:1].upper() + script[1:]
-    return _shared_reader(engine, place if place in _PLACES else "", parameters)
+    return remember(_LAST_READERS, script, _shared_reader(engine, place if place in _PLACES else "", parameters))
 
 
 @cache
@@ -120,8 +127,8 @@ class _ClueReader:
 
     def __init__(self, engine: str, place: str, parameters: Items) -> None:
         self.place = place
-        self._engine = engine
-        self._parameters = parameters
+        self.engine = engine
+        self.parameters = parameters
 
     def read(self, pattern: StatementPattern) -> list[_Remark]:
         remarks: list[_Remark] | None = pattern.notes.get(self)
@@ -161,7 +168,7 @@ class _ClueReader:
                 if pattern.flow == "branch":
                     self._note(remark, "tested")
                 elif node is root:
-                    is_answer = self._parameter(root) != "" and self._parameters[root.operand][1] == "piece"
+                    is_answer = self._parameter(root) != "" and self.parameters[root.operand][1] == "piece"
                     self._note(remark, "answered" if is_answer else "passed to " + root.op.name)
                     if root.op.has_measures and len(arguments) == len(root.op.kinds):
                         self._note(remark, f"passed to {root.op.name} as {root.opcode.pops[place][0]}")
@@ -195,16 +202,16 @@ class _ClueReader:
 
     def _parameter(self, node: Expr) -> str:
         """Returns the name of the call-in's parameter that an instruction loads or stores, or nothing."""
-        if node.op.variable_kind == "local" and 0 <= node.operand < len(self._parameters):
-            return self._parameters[node.operand][0]
+        if node.op.variable_kind == "local" and 0 <= node.operand < len(self.parameters):
+            return self.parameters[node.operand][0]
         return ""
 
     def _source(self, node: Expr) -> str:
         """Returns the name of the port or the parameter that an instruction reads, or nothing."""
         if node.op.access and node.arguments:
-            port = named_port(node.arguments[0].literal, self._engine)
+            port = named_port(node.arguments[0].literal, self.engine)
             return port.name if port else ""
-        if node.op.variable_kind == "local" and 0 <= node.operand < len(self._parameters):
+        if node.op.variable_kind == "local" and 0 <= node.operand < len(self.parameters):
             return self._parameter(node) or "argument"
         return ""
 

@@ -15,7 +15,7 @@ from cobkit.generated.constants import CONSTANTS, FLAGS
 from cobkit.ir.kinds import PLAIN
 
 _CONSTANTS: Final = set(CONSTANTS)
-_TRUTHS: Final = {flag.name.lower() for flag in FLAGS if flag.kind == "other" and flag.value in (0, 1)}
+_TRUTHS: Final = [flag.name.lower() for flag in FLAGS if flag.kind == "other" and flag.value in (0, 1)]
 
 
 @final
@@ -39,7 +39,7 @@ class ConstantWriter:
         for group in names.locals.values():
             for name in group:
                 self._lower_names.add(name.lower())
-        self.hides_constants = bool(self._hidden) or not self._lower_names.isdisjoint(_TRUTHS)
+        self.hides_constants = bool(self._hidden) or any(name in self._lower_names for name in _TRUTHS)
         """Its names hide built-in ones even where `is_particular` does not tell of that."""
 
     def write(self, value: int, kind: str, is_whole: bool, is_stored: bool) -> str:

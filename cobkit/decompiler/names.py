@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from cobkit.base import limits
 from cobkit.base.light_typing import Final
@@ -29,6 +28,7 @@ RESERVED: Final = {
 }
 """These words, in any letter case, cannot be names."""
 _ALWAYS_DEFINED: Final = {"TRUE", "FALSE"}
+_CONSTANTS: Final = set(CONSTANTS)
 _LONGEST: Final = limits.REPEATED_NAME
 _FIRST_NUMBERED: Final = {kind: [numbered_name(kind, number) for number in range(16)] for kind in ("static", "local")}
 
@@ -64,7 +64,7 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
 
     A name is usable if BOS can spell it, and it hides nothing and is not hidden.
     """
-    slots = {start: group.copy() if group else group for start, group in numbered.locals.items()}
+    slots = numbered.locals.copy()
     names = Names(numbered.pieces, numbered.scripts, list(numbered.statics), slots)
     shared = {name.lower() for name in names.pieces + names.statics}
     local = {name.lower() for group in slots.values() for name in group}
@@ -81,6 +81,7 @@ def with_better_names(module: Module, numbered: Names, *choices: dict[Owned, str
                 continue
             if owner not in own and slots.get(owner) and (function := module.function_at(owner)):
                 own[owner] = {old.lower() for old in slots[owner]}
+                slots[owner] = slots[owner].copy()
                 leading[owner] = _leading_slots(function)
             if owner == SIGNAL and lower not in local and lower not in scripts and name.isidentifier():
                 names.signals[number] = name
@@ -116,9 +117,8 @@ def _numbered(kind: str, number: int) -> str:
     return first[number] if number < len(first) else numbered_name(kind, number)
 
 
-@lru_cache(4096)
 def _is_free(name: str) -> bool:
-    return is_spellable(name) and name not in CONSTANTS and name.upper() not in _ALWAYS_DEFINED
+    return is_spellable(name) and name not in _CONSTANTS and name.upper() not in _ALWAYS_DEFINED
 
 
 def _leading_slots(function: Function) -> int:

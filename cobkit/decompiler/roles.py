@@ -7,6 +7,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from cobkit.base.light_typing import Final
+from cobkit.base.memo import remember
 from cobkit.base.spec_types import Items
 from cobkit.decompiler.clues import CLUE_BITS, Usage, clues_of, find_usages
 from cobkit.decompiler.names import SIGNAL
@@ -23,6 +24,8 @@ def _bits(clues: tuple[str, ...]) -> int:
 
 
 _ROLES: Final = [(role.of, role.name, _bits(role.clues), _bits(role.unless)) for role in ROLES]
+_FITTING: Final[dict[int, list[tuple[str, str]]]] = {}
+"""These are the kinds and the names of the roles that some clues fit."""
 
 
 def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]:
@@ -36,8 +39,7 @@ def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]
         for source, place in usage.copies:
             if source in names:
                 usage.clues |= clues_of("set from " + names[source], place)
-        kind = "signal" if subject[0] == SIGNAL else "static" if subject[0] == STATIC else "local"
-        name = _first_role(kind, usage.clues, len(usage.functions) == 1)
+        name = _first_role(subject[0], usage.clues, len(usage.functions) == 1)
         if name.endswith(_SCRIPT):
             name = name.replace(_SCRIPT, usage.functions[0].name.upper())
         if name:
@@ -45,13 +47,16 @@ def role_names(module: Module, parameters: dict[int, Items]) -> dict[Owned, str]
     return _told_apart(names, usages, module.decoder.engine_name)
 
 
-@lru_cache(4096)
-def _first_role(kind: str, clues: int, has_one_script: bool) -> str:
+def _first_role(owner: int, clues: int, has_one_script: bool) -> str:
     """Returns the name that the first fitting role gives, or nothing. A game's units repeat their clues."""
-    for of, name, needed, barred in _ROLES:
+    fitting = _FITTING.get(clues)
+    if fitting is None:
+        roles = [(of, name) for of, name, needed, barred in _ROLES if clues & needed == needed and not clues & barred]
+        fitting = remember(_FITTING, clues, roles)
+    kind = "signal" if owner == SIGNAL else "static" if owner == STATIC else "local"
+    for of, name in fitting:
         if of == kind and (has_one_script or not name.endswith(_SCRIPT)):
-            if clues & needed == needed and not clues & barred:
-                return name
+            return name
     return ""
 
 

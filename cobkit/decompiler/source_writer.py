@@ -129,8 +129,9 @@ def _head(module: Module, notation: Notation, order: list[int], code: str, write
     lines += [f".piece_name {name} {quote(real)}" for name, real in zip(names.pieces, cob.piece_names) if name != real]
     lines += [f".script_name {n} {quote(real.name)}" for n, real in zip(names.scripts, cob.scripts) if n != real.name]
     lines += writer.banners
-    macros = [f"#define {name} {value}" for value, name in sorted(names.signals.items())]
-    macros += [f"#define {name} {text}" for name, text in sorted(writer.constants.macros.items()) if text]
+    effects = writer.constants.macros
+    macros = [f"#define {names.signals[value]} {value}" for value in sorted(names.signals)]
+    macros += [f"#define {name} {effects[name]}" for name in sorted(effects) if effects[name]]
     if macros:
         lines += ["", *macros]
     head: list[StmtNode] = [Verbatim(line) for line in lines]
@@ -165,9 +166,9 @@ class _ScriptWriter:
         self._entered: set[int] = set()
         """Jumps from other functions go to these positions."""
         for function in module.functions:
-            for target in function.targets:
-                if not function.start <= target <= function.code_end and target in module.labels:
-                    self._entered.add(target)
+            if len(function.landings) < len(function.targets):
+                far = [at for at in function.targets if not function.start <= at <= function.code_end]
+                self._entered.update(module.labels.intersection(far))
         self.items: list[StmtNode] = []
         self.unstructured: list[str] = []
         self.banners: list[str] = []

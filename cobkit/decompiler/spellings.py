@@ -47,8 +47,8 @@ class Spelling:
         for index, slot in enumerate(meaning.inline):
             slots[slot] = Slot(op.inline[index], index + 1)
         self.slots = [slots[slot] for slot in range(len(form.slots))]
-        self.texts = (form.template + ";").split("{}")
-        """In a statement, these stand before, between and after the slots."""
+        self.parts = (form.template + ";").replace("{}", "\0\0").split("\0")
+        """These are the fixed texts of a statement, with an empty one between them for each slot."""
         self.is_simple = not any([slot.is_tight for slot in self.slots]) and "sound" not in op.inline
         """Any name or number can stand in each slot as it is."""
 

@@ -170,14 +170,13 @@ class StatementWriter:
         if not spelling.is_simple:
             return ""
         kinds = _SIGNAL if op.takes_signals else op.kinds
-        texts = spelling.texts
-        parts = [texts[0]]
+        parts = spelling.parts.copy()
         for index, slot in enumerate(spelling.slots):
             if not slot.kind:
-                parts.append(self._constants.write(words[first + 2 * slot.index], kinds[slot.index], True, False))
+                value = words[first + 2 * slot.index]
+                parts[2 * index + 1] = self._constants.write(value, kinds[slot.index], True, False)
             elif slot.kind != "count":
-                parts.append(self._reference_text(slot.kind, words[statement.last + slot.index]))
-            parts.append(texts[index + 1])
+                parts[2 * index + 1] = self._reference_text(slot.kind, words[statement.last + slot.index])
         return "".join(parts)
 
     def _write_like_before(self, statement: Statement) -> StmtNode:

@@ -91,15 +91,14 @@ class Structurer:
         self._assembly: list[StmtNode] = []
         """These lines will be the `__asm` block that is open."""
         self._regions: list[_Region] = []
-        self._sources: dict[int, list[int]] = {}
-        """These are the jumps to each statement."""
-        self._targets: dict[int, int] = {}
-        for index, statement in enumerate(function.statements):
-            if statement.op.label_at:
-                skips_data = statement.target == function.end and function.code_end < function.end
-                target = self._targets[index] = ELSEWHERE if skips_data else jump_target(function, statement)
-                self._sources.setdefault(target, []).append(index)
-        self.gotos: set[int] = set()
+        self._targets = [ELSEWHERE] * len(own)
+        """For a jump, this is the index of the statement that it goes to."""
+        for index in function.jumps:
+            statement = function.statements[index]
+            if statement.target != function.end or function.code_end == function.end:
+                self._targets[index] = jump_target(function, statement)
+        self._known_sources: dict[int, list[int]] | None = None
+        self.gotos: list[int] = []
         """The jumps that stay jumps go to these positions."""
         self.is_rough = False
         """It has written a `goto` or an `__asm`."""
@@ -152,7 +151,7 @@ class Structurer:
         self.is_rough = True
         target = self._statements[index].target
         if target is not None and target in self._listing.labels:
-            self.gotos.add(target)
+            self.gotos.append(target)
 
     def _add_assembly(self, index: int, region: _Region) -> None:
         """Writes a statement as instructions. The last one of a run puts them all in one `__asm` block."""
@@ -216,8 +215,16 @@ class Structurer:
         self._regions.append(region)
         return True
 
+    def _sources(self) -> dict[int, list[int]]:
+        """Returns the jumps to each statement. Only an `else` or a loop needs them."""
+        if self._known_sources is None:
+            self._known_sources = {}
+            for index in self._function.jumps:
+                self._known_sources.setdefault(self._targets[index], []).append(index)
+        return self._known_sources
+
     def _has_jump_between(self, first: int, last: int, target: int) -> bool:
-        sources = self._sources[target]
+        sources = self._sources()[target]
         return bisect_right(sources, first) < bisect_left(sources, last)
 
     def _loop(self, test: int, closer: int, outer: _Region) -> _Region:
@@ -225,9 +232,12 @@ class Structurer:
         loop.loop = loop
         loop.is_loop = True
         step = closer - 1
-        restarts = any([test < at < closer for at in self._sources[test]])
-        is_entered = closer in self._sources or self._is_labelled(closer) or self._is_labelled(step)
-        is_simple = isinstance(self._own[step], (Verbatim, Assign, Increment, CallStmt)) and step not in self._targets
+        restarts = any([test < at < closer for at in self._sources()[test]])
+        is_entered = closer in self._sources() or self._is_labelled(closer) or self._is_labelled(step)
+        is_simple = (
+            isinstance(self._own[step], (Verbatim, Assign, Increment, CallStmt))
+            and not self._statements[step].op.label_at
+        )
         if is_simple and not restarts and not is_entered and not self._function.is_bare_return(step - 1):
             loop.step = step
             if outer.items and test > 0 and outer.items[-1] is self._own[test - 1] and self._counts(test, step):

@@ -29,6 +29,8 @@ TANGLED: Final = 1024
 IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
 
 _LEAF: Final[list[Expr]] = []
+_NO_TARGETS: Final[set[int]] = set()
+_NO_LANDINGS: Final[dict[int, int]] = {}
 _LONGEST_SHARED: Final = 100
 """A statement with more words has a pattern of its own."""
 _ONE: Final = b"\1\0\0\0"
@@ -313,25 +315,32 @@ class Function:
         """Here begins data that nothing runs, such as a compiler's banner. Without any, this is the end."""
         self.end = end
         self.statements = statements
+        self.jumps: list[int] = []
+        """These are the indexes of the statements that have a target."""
         traits = allocations = 0
-        self.targets: set[int] = set()
-        """Its jumps go to these positions."""
-        for statement in statements:
+        for index, statement in enumerate(statements):
             traits |= statement.traits
             if statement.target is not None:
-                self.targets.add(statement.target)
+                self.jumps.append(index)
             elif statement.op.allocates and not statement.traits & FATAL:
                 allocations += 1
         self.traits = traits
         self.allocations = allocations
         """So many of its statements reserve a stack slot."""
-        self.landings: dict[int, int] = {}
+        self.targets: set[int] = set() if self.jumps else _NO_TARGETS
+        """Its jumps go to these positions."""
+        self.landings: dict[int, int] = {} if self.jumps else _NO_LANDINGS
         """These are the indexes of the statements that its own jumps go to, by position."""
-        for target in self.targets:
-            index = self.index_of(target)
-            if index >= 0:
-                self.landings[target] = index
-                statements[index].is_labelled = True
+        for index in self.jumps:
+            self._add_target(statements[index].target)
+
+    def _add_target(self, target: int | None) -> None:
+        assert target is not None
+        self.targets.add(target)
+        index = self.index_of(target)
+        if index >= 0:
+            self.landings[target] = index
+            self.statements[index].is_labelled = True
 
     @property
     def is_regular(self) -> bool:
@@ -385,9 +394,10 @@ class Module:
         self.labels: set[int] = set()
         """These are the jump targets that lie between statements, where a label can stand."""
         for function in functions:
-            for target in function.targets:
-                if target in function.landings or self._label_far_target(target):
-                    self.labels.add(target)
+            if len(function.landings) < len(function.targets):
+                self.labels.update([at for at in function.targets if at in function.landings or self._label_far(at)])
+            elif function.jumps:
+                self.labels.update(function.targets)
 
     @property
     def words(self) -> tuple[int, ...]:
@@ -396,7 +406,7 @@ class Module:
             self._words = self.cob.words
         return self._words
 
-    def _label_far_target(self, target: int) -> bool:
+    def _label_far(self, target: int) -> bool:
         """Tells whether a label can stand at a target that is no statement of the jump's own function."""
         owner = self.function_at(target)
         if owner is None:
