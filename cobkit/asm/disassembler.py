@@ -28,7 +28,6 @@ _NO_PORTS: Final = [_NOWHERE]
 
 _default_engine: Final = cache(default_engine)
 
-
 # Numbers are put together from groups of three digits, which is much faster than formatting them.
 _NUMBERS: Final = [str(number) for number in range(1000)]
 _GROUPS: Final = [text.zfill(3) for text in _NUMBERS]
@@ -189,12 +188,10 @@ class InstructionWriter:
                 label_index += 1
                 depth = 0
             count = min(max(words[at + op.count_at], 0) if op.count_at else op.pops, depth)
-            if (
-                op.access
-                and 0 < count == len(op.kinds)
-                and words[start + pending[depth - count]] == decoder.constant.word
-            ):
-                found.append(start + pending[depth - count])
+            if op.access and 0 < count == len(op.kinds):
+                first = start + pending[depth - count]
+                if words[first] == decoder.constant.word:
+                    found.append(first)
             if op.pushes:
                 depth -= count
                 if depth == len(pending):

@@ -188,7 +188,7 @@ class _ScriptWriter:
         own = self._own_nodes(function, labels, level)
         while True:
             parameters = self._parameter_names(function, own, labels)
-            structurer = Structurer(function, own, labels, level, self._statements, self._listing)
+            structurer = Structurer(function, own, labels, level, self._statements.trees, self._listing)
             body = structurer.nest(len(parameters))
             if not structurer.gotos:
                 break
@@ -198,7 +198,7 @@ class _ScriptWriter:
             labels |= needed
 
         self.items.append(_BLANK)
-        is_unchecked = self._statements.uses_undeclared or bool(refusals(function, self._module.engine))
+        is_unchecked = self._statements.trees.uses_undeclared or bool(refusals(function, self._module.engine))
         if is_unchecked:
             self.items.append(Verbatim(".unchecked"))
         name = self._names.scripts[function.number] if function.scripts else "the code before the first script"
@@ -250,7 +250,7 @@ class _ScriptWriter:
         for index, statement in enumerate(statements):
             if statement.op.allocates:
                 if isinstance(own[index], Declare):
-                    writer.declared += 1
+                    writer.trees.declared += 1
             elif is_script or statement.op.flow != "branch":
                 own[index] = writer.write(statement)
         return own

@@ -10,14 +10,11 @@ from cobkit.asm.disassembler import InstructionWriter, label_name
 from cobkit.base import limits
 from cobkit.base.light_typing import Final, final
 from cobkit.bos.ast import (
-    Assign,
     Block,
-    CallStmt,
     Declare,
     ExprNode,
     For,
     If,
-    Increment,
     KeywordStmt,
     Label,
     Name,
@@ -25,7 +22,7 @@ from cobkit.bos.ast import (
     Verbatim,
     While,
 )
-from cobkit.decompiler.statements import StatementWriter
+from cobkit.decompiler.trees import TreeWriter
 from cobkit.generated import opcodes
 from cobkit.ir.cfg import ELSEWHERE, jump_target
 from cobkit.ir.nodes import Function, Statement, Variable
@@ -68,8 +65,8 @@ class _Region:
 class Structurer:
     """A Structurer nests the statements of one function.
 
-    `own` holds what `writer` gave for each statement, which is None where it needs `__asm`. `labels` are the positions
-    that get a label.
+    `own` holds what a StatementWriter gave for each statement, which is None where it needs `__asm`. `labels` are
+    the positions that get a label.
     """
 
     def __init__(
@@ -78,7 +75,7 @@ class Structurer:
         own: list[StmtNode | None],
         labels: set[int],
         level: int,
-        writer: StatementWriter,
+        trees: TreeWriter,
         listing: InstructionWriter,
     ) -> None:
         self._function = function
@@ -86,7 +83,7 @@ class Structurer:
         self._own = own
         self._labels = labels
         self._level = level
-        self._writer = writer
+        self._trees = trees
         self._listing = listing
         self._assembly: list[StmtNode] = []
         """These lines will be the `__asm` block that is open."""
@@ -143,7 +140,7 @@ class Structurer:
         elif not statement.op.label_at:
             region.items.append(node)
         elif not (self._level == STRUCTURED and self._structure_jump(index, region)):
-            region.items.append(self._writer.tree(statement))
+            region.items.append(self._trees.tree(statement))
             self._note_rough(index)
         return index + 1
 
@@ -234,15 +231,12 @@ class Structurer:
         step = closer - 1
         restarts = any([test < at < closer for at in self._sources()[test]])
         is_entered = closer in self._sources() or self._is_labelled(closer) or self._is_labelled(step)
-        is_simple = (
-            isinstance(self._own[step], (Verbatim, Assign, Increment, CallStmt))
-            and not self._statements[step].op.label_at
-        )
+        is_simple = isinstance(self._own[step], Verbatim)
         if is_simple and not restarts and not is_entered and not self._function.is_bare_return(step - 1):
             loop.step = step
             if outer.items and test > 0 and outer.items[-1] is self._own[test - 1] and self._counts(test, step):
                 outer.items.pop()
-                loop.init = self._writer.tree(self._statements[test - 1])
+                loop.init = self._trees.tree(self._statements[test - 1])
                 loop.end = step
         return loop
 
@@ -274,7 +268,7 @@ class Structurer:
                 outer.items.append(While(condition, block, position))
             else:
                 position = region.init.position if region.init else position
-                step = self._writer.tree(self._statements[region.step])
+                step = self._trees.tree(self._statements[region.step])
                 outer.items.append(For(region.init, condition, step, block, position))
         elif region.else_end == _NONE:
             outer.items.append(If(condition, block, None, position))

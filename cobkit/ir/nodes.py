@@ -248,9 +248,8 @@ class Statement:
 
     def _find_pattern(self) -> StatementPattern:
         if not self.is_tree or self.end - self.position > _LONGEST_SHARED:
-            return StatementPattern(
-                self._build(words_of(self._file.data[4 * self.position : 4 * self.end]), 0), self.flow
-            )
+            words = words_of(self._file.data[4 * self.position : 4 * self.end])
+            return StatementPattern(self._build(words, 0), self.flow)
         end = self.end if self.op.variable_kind or self.op.count_at else self.last + 1
         is_open = self.op.is_motion and not self.traits & INTRICATE
         key = self._masked(end) if is_open else self._file.data[4 * self.position : 4 * end]

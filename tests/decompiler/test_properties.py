@@ -151,10 +151,10 @@ def check_shortcuts(cob, engine):
     writer = StatementWriter(module, notation.names, notation.kinds, constants)
     for function in module.functions * 2:
         writer.enter(function, function.allocations if function.scripts else 0)
-        writer.declared = function.allocations if function.scripts else 0
+        writer.trees.declared = function.allocations if function.scripts else 0
         for statement in function.statements:
             if isinstance(line := writer.write(statement), Verbatim):
-                assert line.text == print_head(writer.tree(statement))
+                assert line.text == print_head(writer.trees.tree(statement))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
