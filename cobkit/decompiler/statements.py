@@ -24,6 +24,8 @@ from cobkit.ir.nodes import IRREGULAR, Function, Module, Statement, StatementPat
 
 _TEST: Final = opcodes.JUMP_IF_FALSE.word
 _JUMP: Final = opcodes.JUMP.word
+_MOST_KEYS: Final = 32
+"""A statement with more variables is not remembered, as its key would be slow to build."""
 _NO_NAMES: Final[list[str]] = []
 _GOTO: Final = KeywordStmt("goto")
 _NO_BODY: Final = Block(())
@@ -147,7 +149,7 @@ class StatementWriter:
 
     def _key(self, pattern: StatementPattern) -> str:
         """Returns a text that is the same wherever a pattern is written the same, or nothing if that is unknown."""
-        if self._constants.hides_constants:
+        if self._constants.hides_constants or len(pattern.variables) > _MOST_KEYS:
             return ""
         key = self._scales if pattern.may_have_measures and not pattern.has_open_numbers else ""
         for node in pattern.variables:
