@@ -346,14 +346,6 @@ class Function:
         """Tells whether each statement leaves the stack as it found it, and has only words that the engine runs."""
         return not self.traits & IRREGULAR
 
-    @property
-    def references(self) -> set[tuple[str, int]]:
-        """Returns the operands that index a table, as (kind, index)."""
-        found: set[tuple[str, int]] = set()
-        for statement in self.statements:
-            found.update(statement.references)
-        return found
-
     def index_of(self, position: int) -> int:
         """Returns the index of the statement that starts at a position, or -1."""
         statements = self.statements
