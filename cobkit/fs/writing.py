@@ -26,7 +26,8 @@ def write_atomically(path: str, data: bytes, is_new: bool = False) -> None:
     if split_archive(path)[1]:
         raise refusal(path, "cannot write into an archive; unpack it first")
     is_taken = not is_new and os.path.lexists(path)
-    target = os.path.realpath(path) if is_taken and os.path.islink(path) else path
+    # On Windows, the real path also has the letter case of the name, which the new file must keep.
+    target = os.path.realpath(path) if is_taken and (os.name == "nt" or os.path.islink(path)) else path
     try:
         exists = is_taken and os.path.exists(target)
         if exists and not os.path.isfile(target):
