@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from cobkit.asm.columns import has_columns, restore_layout, strip_columns
-from cobkit.asm.lines import BLANK, ListingLine, parse_line
+from cobkit.asm.lines import ListingLine, parse_lines
 from cobkit.asm.listing_map import ListingMap
 from cobkit.base import limits
 from cobkit.base.diagnostics import (
@@ -40,18 +40,21 @@ class AssembledUnit:
         self.diagnostics = diagnostics
 
 
-def assemble(text: str, path: str, settings: Settings) -> AssembledUnit:
-    """Assembles a listing, cobkit's or kbot's. Raises CobkitError if the listing is wrong."""
+def assemble(text: str, path: str, settings: Settings, is_checked: bool = True) -> AssembledUnit:
+    """Assembles a listing, cobkit's or kbot's. Raises CobkitError if the listing is wrong.
+
+    Unless it `is_checked`, nothing is said about what the engine would fault on.
+    """
     text = unify_line_ends(text)
     texts = text.split("\n", limits.SOURCE_LINES)
     if len(texts) > limits.SOURCE_LINES:
         raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
     # Most listings have no mistake, and so no columns either.
-    lines, errors = _parse_lines(texts, 1)
+    lines, errors = parse_lines(texts, 1)
     offsets: list[int | None] = []
     if errors:
         bare, offsets = strip_columns(text) if has_columns(text) else (texts, offsets)
-        lines, errors = _parse_lines(bare, limits.ERRORS + 1)
+        lines, errors = parse_lines(bare, limits.ERRORS + 1)
 
     stated = {line.directive[0]: line.directive[1] for line in lines if line.directive is not None}
     if not stated.keys() & {"script", "version", "statics"}:
@@ -73,20 +76,8 @@ def assemble(text: str, path: str, settings: Settings) -> AssembledUnit:
         assembler.builder.code += [0] * missing
         message = f"the listing lacks the {missing} words before its first script; they become zeros"
         assembler.report(Problem(WARNING, "missing-code", message), None)
-    cob = assembler.run(lines)
+    cob = assembler.run(lines, is_checked)
     return AssembledUnit(cob, engine, source_map, raise_errors(assembler.diagnostics, settings.strict))
-
-
-def _parse_lines(texts: list[str], most_errors: int) -> tuple[list[ListingLine], int]:
-    """Returns the lines and their errors. It stops after some errors, since each costs a search for a hint."""
-    lines: list[ListingLine] = []
-    errors = 0
-    for text in texts:
-        line = parse_line(text) if errors < most_errors or text.startswith(".script ") else BLANK
-        if line.problem is not None and line.problem.severity == ERROR:
-            errors += 1
-        lines.append(line)
-    return lines, errors
 
 
 @final
@@ -103,10 +94,13 @@ class _Assembler:
         self._lower_pieces: dict[str, int] = {}
         self.builder = Builder(self.report)
 
-    def run(self, lines: list[ListingLine]) -> Cob:
+    def run(self, lines: list[ListingLine], is_checked: bool) -> Cob:
         builder = self.builder
         code = builder.code
         for index, line in enumerate(lines):
+            if line.is_plain and not line.names:
+                code.extend(line.words)
+                continue
             self._index = index
             if line.label:
                 builder.label(line.label)
@@ -121,7 +115,7 @@ class _Assembler:
         self._index = -1
         builder.link()
         cob = builder.finish(self._version)
-        if not self._errors:
+        if is_checked and not self._errors:
             builder.check(cob, self._engine, lambda position: lines[self._map.line_index(position)].is_raw)
         builder.release()
         return cob

@@ -42,6 +42,8 @@ class ListingLine:
         self.problem = problem
         self.is_raw = is_raw
         """It gives its word in hex, so its author knows what the word is."""
+        self.is_plain = not label and directive is None and problem is None
+        """It has nothing but its words and their names."""
 
 
 BLANK: Final = ListingLine()
@@ -58,6 +60,20 @@ def parse_line(text: str) -> ListingLine:
     """Returns what a line says. A mistake in it becomes its problem."""
     line = _KNOWN.get(text)
     return remember(_KNOWN, text, _parse_labelled(text)) if line is None else line
+
+
+def parse_lines(texts: list[str], most_errors: int) -> tuple[list[ListingLine], int]:
+    """Returns the lines and their errors. It stops after some errors, since each costs a search for a hint."""
+    lines: list[ListingLine] = []
+    errors = 0
+    for text in texts:
+        line = _KNOWN.get(text)
+        if line is None or errors or not line.is_plain:
+            line = parse_line(text) if errors < most_errors or text.startswith(".script ") else BLANK
+            if line.problem is not None and line.problem.severity == ERROR:
+                errors += 1
+        lines.append(line)
+    return lines, errors
 
 
 def _parse_labelled(text: str) -> ListingLine:

@@ -13,6 +13,7 @@ from cobkit.cob.container import Cob
 from cobkit.cob.instructions import Instruction
 from cobkit.decompiler.driver import decompile
 from cobkit.ir.nodes import Module
+from cobkit.ir.validate import refusals
 
 
 class RoundTrip(NamedTuple):
@@ -33,7 +34,9 @@ def round_trip(module: Module) -> RoundTrip:
     """Takes a file through a listing and through source."""
     try:
         listing = disassemble(module.cob, module.engine.name)
-        by_listing = first_difference(module.cob, assemble(listing, "<listing>", Settings()).cob)
+        # For a copy of code that the engine does not refuse, the check would only give warnings.
+        is_checked = any(refusals(function, module.engine) for function in module.functions)
+        by_listing = first_difference(module.cob, assemble(listing, "<listing>", Settings(), is_checked).cob)
     except CobkitError as error:
         by_listing = _first_error(error)
     try:

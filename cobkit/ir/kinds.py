@@ -70,10 +70,10 @@ def parameters_of(module: Module) -> dict[int, Items]:
     passed: dict[int, int] = {}
     for function in module.functions:
         for statement in function.statements:
-            count_at = statement.op.count_at
-            if count_at and statement.code[statement.last + count_at] > 0 and statement.flow in ("call", "start"):
-                script, count = statement.inline
-                passed[script] = max(passed.get(script, 0), min(count, _MOST_ARGUMENTS))
+            if statement.op.count_at and statement.flow in ("call", "start"):
+                script, count = statement.code[statement.last + 1], statement.code[statement.last + 2]
+                if count > 0:
+                    passed[script] = max(passed.get(script, 0), min(count, _MOST_ARGUMENTS))
     callins = _callin_parameters(module.decoder.engine_name)
     parameters: dict[int, Items] = {}
     for function in module.functions:
