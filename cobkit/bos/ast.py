@@ -197,7 +197,7 @@ class StmtNode(Node):
     __slots__ = ("position",)
 
     def __init__(self, position: int, origin: Origin | None) -> None:
-        super().__init__(origin)
+        Node.__init__(self, origin)
         self.position: Final = position
 
 
@@ -290,7 +290,8 @@ class Verbatim(StmtNode):
     __slots__ = ("text",)
 
     def __init__(self, text: str, position: int = -1, origin: Origin | None = None) -> None:
-        super().__init__(position, origin)
+        # The decompiler makes one for most lines, and in pure Python `super` would be half of the cost.
+        StmtNode.__init__(self, position, origin)
         self.text: Final = text
 
 

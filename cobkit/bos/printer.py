@@ -80,12 +80,12 @@ class _Printer:
                     self._start_line(level.depth - 1, level.block.end_position)
                     self.parts.append("}")
                 continue
+            if self._positions is None and not level.is_else and self._finished_lines(level):
+                continue
             node = level.statements[level.index]
             level.index += 1
             self._start_line(level.depth, node.position)
-            if isinstance(node, ast.Verbatim) and not level.is_else:
-                parts.append(node.text)
-            elif not level.is_else:
+            if not level.is_else:
                 self._statement(node, level.depth)
             elif isinstance(node, ast.If):
                 self.parts.append("else ")
@@ -97,6 +97,17 @@ class _Printer:
             parts[0] = ""
             parts.append("\n")
         return "".join(parts)
+
+    def _finished_lines(self, level: _Level) -> bool:
+        """Prints the run of verbatim lines that comes next, and tells whether that has ended the level."""
+        parts, statements, index = self.parts, level.statements, level.index
+        start = _LINE_STARTS[min(level.depth, _DEEPEST_INDENT)]
+        while index < len(statements) and isinstance(node := statements[index], ast.Verbatim):
+            parts.append(start)
+            parts.append(node.text)
+            index += 1
+        level.index = index
+        return index == len(statements)
 
     def _start_line(self, depth: int, position: int) -> None:
         self.parts.append(_LINE_STARTS[depth if depth < _DEEPEST_INDENT else _DEEPEST_INDENT])

@@ -31,6 +31,8 @@ COMPUTED: Final = 128
 """It pushes something other than a plain number."""
 INTRICATE: Final = 256
 """It pushes something other than a number, a variable or the result of arithmetic."""
+COUNTED: Final = 512
+"""An operand says how many values it takes."""
 
 _MOST_ODD_WORDS: Final = 1000
 _FAMILIES: Final = [engine.name for engine in without_forks(ENGINES)]
@@ -91,6 +93,8 @@ def _traits(op: Op, engine: Engine) -> int:
         traits |= COMPUTED
         if not op.variable_kind and (opcode.precedence < ADD.precedence or op.pops != 2 or op.inline):
             traits |= INTRICATE
+    if op.count_at:
+        traits |= COUNTED
     if op.access:
         traits |= PORT
     if op.references and op.pushes:

@@ -42,18 +42,10 @@ class Literals:
     def decimals(self, size: int) -> int:
         """Returns how many decimals the literal of a number that is not negative has."""
         digits = self._decimals.get(size)
-        return remember(self._decimals, size, self._fewest_decimals(size)) if digits is None else digits
-
-    def _fewest_decimals(self, size: int) -> int:
-        for digits, power in enumerate(_POWERS):
-            if self._units(size, power) >= 0:
-                return digits
-        return 0
+        return remember(self._decimals, size, self._search(size)[1]) if digits is None else digits
 
     def _shortest(self, value: int) -> str:
-        size = -value if value < 0 else value
-        digits = self._fewest_decimals(size)
-        units = self._units(size, _POWERS[digits])
+        units, digits = self._search(-value if value < 0 else value)
         if units < 0:
             return str(value)
         text = str(units)
@@ -62,14 +54,18 @@ class Literals:
             text = f"{text[:-digits]}.{text[-digits:]}"
         return f"{self._brackets[0]}{'-' if value < 0 else ''}{text}{self._brackets[1]}"
 
-    def _units(self, size: int, power: int) -> int:
-        """Returns the least number that compiles to a size once it is divided by a power of ten, or else -1."""
+    def _search(self, size: int) -> tuple[int, int]:
+        """Returns the digits of the shortest literal for a size, and how many are decimals. It is (-1, 0) for none."""
+        scale = self._stored_scale
         # The compiler truncates, so the size is the low end of its range. A rounding error may put it one step higher.
-        first = math.ceil(size / self._stored_scale * power - 1e-6)
-        for units in range(first, first + 2):
-            if size <= units / power * self._stored_scale < size + 1:
-                return units
-        return -1
+        low = size / scale
+        for digits, power in enumerate(_POWERS):
+            first = math.ceil(low * power - 1e-6)
+            if size <= first / power * scale < size + 1:
+                return first, digits
+            if size <= (first + 1) / power * scale < size + 1:
+                return first + 1, digits
+        return -1, 0
 
 
 @lru_cache(16)

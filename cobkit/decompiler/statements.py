@@ -24,6 +24,7 @@ from cobkit.ir.nodes import IRREGULAR, Function, Module, Statement, StatementPat
 
 _TEST: Final = opcodes.JUMP_IF_FALSE.word
 _JUMP: Final = opcodes.JUMP.word
+_NOT_FLAT: Final = COMPUTED | IRREGULAR | VARIABLE | PORT
 _MOST_KEYS: Final = 32
 """A statement with more variables is not remembered, as its key would be slow to build."""
 _NO_NAMES: Final[list[str]] = []
@@ -70,7 +71,7 @@ class StatementWriter:
         try:
             if op.word == _JUMP:
                 return _GOTO if statement.target in self._module.labels else None
-            if not statement.traits & (COMPUTED | IRREGULAR | VARIABLE | PORT) and not op.label_at:
+            if not statement.traits & _NOT_FLAT and not op.label_at:
                 text = self._flat_text(statement)
                 if text:
                     return Verbatim(text, statement.position)

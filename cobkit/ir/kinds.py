@@ -9,7 +9,7 @@ from functools import cache
 from cobkit.base.light_typing import Final
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
-from cobkit.cob.decoder import COMPUTED, PORT, VARIABLE
+from cobkit.cob.decoder import COMPUTED, COUNTED, PORT, VARIABLE
 from cobkit.generated import opcodes
 from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.profiles import ENGINES
@@ -23,6 +23,8 @@ Owned = tuple[int, int]
 """This is a variable of a file: the start of its function, or STATIC, and its number."""
 
 _MOST_ARGUMENTS: Final = 64
+_MAY_READ: Final = VARIABLE | COMPUTED
+"""A statement that reads a variable has both of these traits."""
 _MIXED: Final = ""
 """This is the kind of a variable whose uses disagree."""
 _NO_LEAVES: Final[list[tuple[Expr, str]]] = []
@@ -69,6 +71,8 @@ def parameters_of(module: Module) -> dict[int, Items]:
     """Returns each function's parameters, by its start: its call-in's, then as many nameless ones as a call passes."""
     passed: dict[int, int] = {}
     for function in module.functions:
+        if not function.traits & COUNTED:
+            continue
         for statement in function.statements:
             if statement.op.count_at and statement.flow in ("call", "start"):
                 script, count = statement.code[statement.last + 1], statement.code[statement.last + 2]
@@ -104,7 +108,7 @@ def variable_kinds(module: Module, parameters: dict[int, Items]) -> dict[Owned, 
                 votes[function.start, slot] = kind
                 answers.add((function.start, slot))
         for statement in function.statements:
-            if statement.traits & (VARIABLE | COMPUTED) != VARIABLE | COMPUTED or not statement.is_tree:
+            if statement.traits & _MAY_READ != _MAY_READ or not statement.is_tree:
                 continue
             for node, kind in typed_leaves(statement):
                 if node.op.variable_kind:

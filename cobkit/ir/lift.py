@@ -81,8 +81,9 @@ def _split(code: Code, start: i64, end: i64, cuts: set[int]) -> list[Statement]:
             if depth or needs:
                 traits |= UNBALANCED | TANGLED if depth else UNBALANCED
             statement = Statement(code, start, at, after, op, traits)
-            statement.needs = needs
-            statement.net = depth - needs
+            if depth or needs:
+                statement.needs = needs
+                statement.net = depth - needs
             statement.peak = peak if peak > depth - needs else depth - needs
             statements.append(statement)
             start = after

@@ -22,9 +22,9 @@ KILL: Final = "kill"
 ENDINGS: Final = ("return", "jump", KILL)
 """After these flows, the next statement does not run."""
 
-UNBALANCED: Final = 512
+UNBALANCED: Final = 1024
 """A statement has this trait, besides those of its instructions, if it takes or leaves values on the stack."""
-TANGLED: Final = 1024
+TANGLED: Final = 2048
 """A statement has this trait if it leaves values, or an instruction before its last takes those of another."""
 IRREGULAR: Final = UNBALANCED | FOREIGN | ODD
 
@@ -148,6 +148,8 @@ class Statement:
         self.op = op
         """This is its last instruction."""
         self.traits = traits
+        self.is_tree = not traits & (TANGLED | ODD)
+        """Its last instruction uses up all the others, and every word is exactly an opcode's."""
         self.flow = KILL if traits & FATAL else op.flow
         self.target = file.words[last + op.label_at] if op.label_at else None
         """This is the position that it may jump to."""
@@ -181,11 +183,6 @@ class Statement:
     def inline(self) -> tuple[int, ...]:
         """Returns the operands that follow its last opcode."""
         return words_between(self.code, self.last + 1, self.last + self.op.size)
-
-    @property
-    def is_tree(self) -> bool:
-        """Tells whether its last instruction uses up all the others, and every word is exactly an opcode's."""
-        return not self.traits & (TANGLED | ODD)
 
     @property
     def is_flat(self) -> bool:
