@@ -10,7 +10,7 @@ local match, sub = string.match, string.sub
 local ask_host, abort = box.ask, box.abort
 
 local EVENT_SIZE, MOST_WAITING, MOST_LEVELS, LONGEST_TEXT = 6, 3000, 40, 300
-local COUNTED_INSTRUCTIONS, LINES_IN_A_COUNT = 1000, 50
+local COUNTED_INSTRUCTIONS, LINES_IN_A_COUNT = 1000, 10
 
 local unit = { bases = {}, frame = 0, most_lines = 0, OWN_LINES = 1000 }
 box.unit = unit
