@@ -17,7 +17,7 @@ from cobkit.ir.kinds import typed_leaves
 from cobkit.ir.nodes import Module
 
 _BRACKETS: Final = {"distance": "[]", "angle": "<>"}
-_POWERS: Final = [10**digits for digits in range(9)]
+_POWERS: Final[list[int]] = [10**digits for digits in range(9)]
 """A literal has at most eight decimals."""
 _SAMPLE: Final = 24
 _CLEAR_WIN: Final = 0.85
