@@ -59,10 +59,8 @@ class CheckMemory:
         folder = folder_in_use()
         # A game could bring a cache of its own, if the user's cache folder lay inside it.
         if folder and workspace.files.may_cache and not is_within(folder, home or "."):
-            self._seal = (
-                code_version(*cobkit.__path__),
-                os.stat(home or ".").st_ino if os.path.exists(home or ".") else 0,
-            )
+            inode = os.stat(home or ".").st_ino if os.path.exists(home or ".") else 0
+            self._seal = code_version(*cobkit.__path__), inode
             self._open(load_entry(self._name))
 
     def run(self, tasks: Sequence[Task], options: object, run: Runner) -> list[Any]:

@@ -99,5 +99,7 @@ def _of_folder(folder: str) -> tuple[str, bool]:
                 if is_link(entry.path):
                     has_links = True
                     name += os.path.realpath(entry.path)
-            (litter if is_litter(entry.name) else names).append(name)
+            # A folder such as `old.bak` is searched like any other.
+            is_left_over = is_litter(entry.name) if name == entry.name else name.startswith(".")
+            (litter if is_left_over else names).append(name)
     return "+".join([f"{crc32(ascii(sorted(part)).encode()):08x}" for part in (names, litter)]), has_links

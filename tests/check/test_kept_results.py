@@ -54,7 +54,7 @@ def replace(path, old, new):
     Path(path).write_text(text.replace(old, new, 1))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("COBKIT_TEST_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", [0, 1])
 def test_after_any_edit_the_report_is_that_of_a_fresh_run(cli, game, seed):
     def cobkit(*arguments):
         result = cli(*arguments, "-j", "1")
@@ -114,6 +114,16 @@ def test_a_new_header_that_is_found_first_is_seen(cli, game, write):
     assert check(cli, game)[0] == 0
     write("game/scripts/bos/damage.h", "Broken(")
     assert "damage.h" in check(cli, game)[1]
+
+
+def test_a_source_in_a_folder_that_is_named_like_a_backup_is_seen(cli, game, write):
+    replace(game / "scripts/tank.bos", "Create()\n{", "Create()\n{\n\tsleep 1 / (get HEALTH - 100);")
+    cli("build", game)
+    text = (game / "scripts/tank.bos").read_text()
+    (game / "scripts/tank.bos").unlink()
+    assert "tank.cob:" in check(cli, game, "--only", "simulate")[1]
+    write("game/scripts/old.bak/tank.bos", text)
+    assert "tank.bos:" in check(cli, game, "--only", "simulate")[1]
 
 
 def test_another_release_uses_no_result_of_this_one(cli, game, jobs, monkeypatch):
