@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cobkit.base import limits
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types import Opcode
 from cobkit.cob.decoder import COMPUTED, FATAL
 from cobkit.ir.cfg import ELSEWHERE, jump_target, successors
@@ -26,7 +26,6 @@ class BudgetExceeded(Exception):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Budget:
     """A Budget bounds the steps of the analyses of one file, since a file can be made to multiply its paths."""
 
@@ -41,7 +40,6 @@ class Budget:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class StatementSet:
     """This is a set of the statements of one function. It can also hold the function's end, and ELSEWHERE."""
 
@@ -61,7 +59,6 @@ class StatementSet:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Loop:
     """A Loop runs from its top to its last jump back. `stop` is the statement after that."""
 

@@ -66,9 +66,9 @@ def lint_pairs(
     pairs: list[Pair], home: str, settings: Settings, workspace: Workspace, selection: Selection, run: Runner
 ) -> list[Diagnostic]:
     """Returns the findings in some scripts of the game at `home`."""
-    # A source without a binary has to wait, as it is compared only with the compilers that built its neighbours.
     built = [pair for pair in pairs if pair.binary and pair.source] + [pair for pair in pairs if not pair.source]
     outcomes = run(partial(_lint_built, settings, selection, home), built)
+    # A source without a binary has to wait, as it is compared only with the compilers that built its neighbours.
     settings = settings_for_halves([dialect for _, dialect in outcomes], home, settings, workspace)
     unbuilt = run(partial(lint_named, settings, selection), [pair.source for pair in pairs if not pair.binary])
     return [finding for findings in [*[findings for findings, _ in outcomes], *unbuilt] for finding in findings]

@@ -14,7 +14,7 @@ from cobkit.base.light_typing import Any, Final, final
 from cobkit.game.models.pieces import FORWARD, ModelError, ModelPiece, Triangle
 
 MODEL_PIECES: Final = 16_384
-MODEL_ITEMS: Final = 1_000_000
+MODEL_ITEMS = 1_000_000
 """This limits vertices, polygons and indices together. Shared ones count each time."""
 
 EMIT_VERTICES = 2
