@@ -4,14 +4,13 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import i64, mypyc_attr
+from cobkit.base.light_typing import i64
 from cobkit.cob.container import Cob
 from cobkit.cob.decoder import FOREIGN, ODD, PORT, Decoder
 from cobkit.cob.extents import data_start, script_extents
 from cobkit.cob.words import Words, words_of
 
 
-@mypyc_attr(acyclic=True)
 class Section:
     """A Section is the outline of one function of the IR, whose attributes mean the same."""
 

@@ -6,33 +6,19 @@ Type checkers see the real names.
 
 from collections import namedtuple
 
-__all__ = [
-    "TYPE_CHECKING",
-    "Any",
-    "Final",
-    "Literal",
-    "NamedTuple",
-    "NoReturn",
-    "TypeVar",
-    "final",
-    "i64",
-    "mypyc_attr",
-]
+__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar", "final", "i64"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Final, Literal, NamedTuple, NoReturn, TypeVar, final
 
-    from mypy_extensions import i64, mypyc_attr
+    from mypy_extensions import i64
 else:
     Any = Final = Literal = NoReturn = object
     i64 = int
 
     def final(cls):
         return cls
-
-    def mypyc_attr(**_):
-        return final
 
     def TypeVar(name):
         return object

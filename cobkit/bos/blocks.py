@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.clauses import (
     FOREIGN_ELSE_IFS,
     AssignClause,
@@ -28,7 +28,6 @@ NONE: Final = -1
 
 
 @final
-@mypyc_attr(acyclic=True)
 class OpenBlock:
     """This is a `{`, or a script, `if`, `else` or loop that waits for its body. The file counts as a `{` at depth 0."""
 

@@ -9,7 +9,7 @@ every line that reads the same. That halves the time to compile a game.
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any, Final, final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import Form
 
 UNIT_VALUE = "UNIT_VALUE"
@@ -19,7 +19,6 @@ DECLARED_KINDS = {"piece": "piece", "static-var": "static", "var": "local", "sou
 
 
 @final
-@mypyc_attr(acyclic=True)
 class FormCall:
     """This is one spelling of an opcode. Each slot holds a RawExpr, or a tuple of the arguments of a call."""
 
@@ -31,7 +30,6 @@ class FormCall:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Chain:
     """These are operands with binary operators between them. The dialect decides how they group."""
 
@@ -43,7 +41,6 @@ class Chain:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Bracketed:
     """This is an expression inside `( )`, `[ ]`, `< >` or `UNIT_VALUE( )`."""
 
@@ -58,7 +55,6 @@ RawExpr = str | FormCall | Chain | Bracketed
 """A plain string is one token: a name, a number, a `[2.4]`, a `<35>` or a quoted string."""
 
 
-@mypyc_attr(acyclic=True)
 class Clause:
     """This is the base class of all clauses."""
 
@@ -67,7 +63,6 @@ class Clause:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class CallClause(Clause):
     """This statement is one spelling of an opcode. If it has a result, the result is dropped."""
 
@@ -78,7 +73,6 @@ class CallClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class AssignClause(Clause):
     """This statement stores a value. `step` is `++` or `--` if it is written that way."""
 
@@ -91,7 +85,6 @@ class AssignClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class IfClause(Clause):
     """This is the head of an `if`."""
 
@@ -102,7 +95,6 @@ class IfClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class LoopClause(Clause):
     """This is the head of a `while` or a `for`."""
 
@@ -118,7 +110,6 @@ class LoopClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class HeaderClause(Clause):
     """This is the head of a script."""
 
@@ -130,7 +121,6 @@ class HeaderClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class DeclareClause(Clause):
     """This declares pieces, variables or sounds."""
 
@@ -142,7 +132,6 @@ class DeclareClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class LabelClause(Clause):
     """This marks a place that `goto` can jump to."""
 
@@ -153,7 +142,6 @@ class LabelClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class WordClause(Clause):
     """This is a brace, an `else`, an empty statement, or a statement of one keyword."""
 
@@ -164,7 +152,6 @@ class WordClause(Clause):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class VerbatimClause(Clause):
     """This line has the syntax of listings: it is a dot directive, or an instruction inside `__asm`."""
 

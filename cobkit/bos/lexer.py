@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 from sys import intern
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.base.memo import remember
 from cobkit.bos.clauses import Clause
 from cobkit.bos.terminals import symbol_of
@@ -43,7 +43,6 @@ _VISIBLE = re.compile(r"[^\n\t]")
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Line:
     """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
@@ -63,7 +62,6 @@ class Line:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Word:
     """This holds the tokens of a text that has no spaces, except in strings."""
 

@@ -8,7 +8,7 @@ It adds no parentheses. The tree holds a Group wherever they are needed.
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.bos import ast
 from cobkit.bos.ast import ExprNode, Node, StmtNode
 from cobkit.generated.forms import FORMS, INFIX
@@ -50,7 +50,6 @@ def print_lines(statements: tuple[StmtNode, ...]) -> tuple[str, list[int]]:
     return _Printer(positions).statements(statements), positions
 
 
-@mypyc_attr(acyclic=True)
 class _Level:
     """These statements are being printed. Blocks nest too deeply for recursion, so the printer has a stack of these."""
 

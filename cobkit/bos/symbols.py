@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.blocks import NONE, Blocks
 from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, HeaderClause, LabelClause
 from cobkit.generated.constants import CONSTANTS
@@ -18,7 +18,6 @@ _END: Final = 1 << 30
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Symbol:
     """This is something that a source declares: a piece, static, local, sound, script or label."""
 
@@ -39,7 +38,6 @@ class Symbol:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Namespace:
     """This has the symbols of one kind, in one script or in the whole unit, by their names in lower case."""
 

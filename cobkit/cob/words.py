@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import struct
 
-from cobkit.base.light_typing import Any, Final, final, i64, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final, i64
 
 ALL_BITS: Final = 0xFFFFFFFF
 
@@ -22,7 +22,6 @@ def unpack_words(data: bytes) -> tuple[int, ...]:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Words:
     """Words reads signed words from bytes by their positions. Compiled, it makes no object for any of them."""
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from cobkit.base.diagnostics import Problem
-from cobkit.base.light_typing import final, mypyc_attr
+from cobkit.base.light_typing import final
 from cobkit.bos.clauses import DECLARED_KINDS, Clause, DeclareClause, VerbatimClause
 from cobkit.bos.program import Program
 from cobkit.cob.container import SOUND_VERSION
@@ -29,7 +29,6 @@ _HANDLED_ELSEWHERE = {*_SETTINGS, "unchecked", "statics", "piece"}
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Packed:
     """This is a finished template. A game has tens of thousands, so it is as small as can be."""
 

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
-from cobkit.base.light_typing import Any, Final, final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
 from cobkit.bos.clauses import (
     AssignClause,
@@ -39,7 +39,6 @@ _NOTABLE_LOSS = 0.05
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Term:
     """A term is a leaf of an expression, or an opcode that takes the values of `count` earlier terms."""
 
@@ -54,7 +53,6 @@ class Term:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Template:
     """A template is the code of a clause. Scaled constants stand in `words` as text until the scales are known."""
 
@@ -87,7 +85,6 @@ def lower(clause: Clause, target: Target, terms: list[Term] | None = None) -> Te
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Lowering:
     def __init__(self, target: Target, terms: list[Term] | None) -> None:
         self._target = target

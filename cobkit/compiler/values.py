@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Any, Final, final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import remember
 from cobkit.bos.numbers import as_float32, literal_size, round_as
 from cobkit.cob.words import wrap
@@ -18,7 +18,6 @@ _LEAST_ANGULAR: Final = min(USUAL_SCALES[ANGULAR])
 
 
 @final
-@mypyc_attr(acyclic=True)
 class ScaledConstant:
     """This is a Constant, with what holds for it at every scale. `describe` makes one."""
 

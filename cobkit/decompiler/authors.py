@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 
 from cobkit.base.diagnostics import CobkitError
-from cobkit.base.light_typing import Final, mypyc_attr
+from cobkit.base.light_typing import Final
 from cobkit.base.settings import DECOMPILED_MARK, Settings
 from cobkit.bos.sources import read_source
 from cobkit.cob.decoder import VARIABLE
@@ -33,7 +33,6 @@ _LARGEST_KEPT: Final = 16
 _AGREEMENT: Final = 2 / 3
 
 
-@mypyc_attr(acyclic=True)
 class Use:
     """A Use is a statement that has variables or a signal."""
 

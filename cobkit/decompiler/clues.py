@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.base.memo import remember
 from cobkit.base.spec_types import Items
 from cobkit.cob.constants import named_port
@@ -52,7 +52,6 @@ def clues_of(use: str, place: str) -> int:
     return _BITS.get((use, place), 0) | _BITS.get((use, ""), 0)
 
 
-@mypyc_attr(acyclic=True)
 class Usage:
     """A Usage holds the clues to one variable or signal."""
 
@@ -64,7 +63,6 @@ class Usage:
         """These use it. For a signal, these set it as their mask."""
 
 
-@mypyc_attr(acyclic=True)
 class _Remark:
     """A remark is what a statement tells about a variable or a signal in it."""
 

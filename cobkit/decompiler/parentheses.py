@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.ast import Binary, CallExpr, ExprNode, Group, Name, Number, Unary
 from cobkit.generated import opcodes
 from cobkit.generated.forms import INFIX
@@ -19,7 +19,6 @@ _OPERAND: Final = ""
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Run:
     """A Run is a row of operands and operators with no parentheses between them, which may still grow."""
 

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.ast import (
     Block,
     CallStmt,
@@ -32,7 +32,6 @@ _GOTO: Final = KeywordStmt("goto")
 _NO_BODY: Final = Block(())
 
 
-@mypyc_attr(acyclic=True)
 class _GappedText:
     def __init__(self, texts: list[str], gaps: list[OpenWord]) -> None:
         self.texts = texts

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from cobkit.asm.disassembler import label_name
 from cobkit.base import limits
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.bos.ast import (
     Assign,
     Axis,
@@ -52,7 +52,6 @@ class Inexpressible(Exception):
     """BOS cannot say a statement."""
 
 
-@mypyc_attr(acyclic=True)
 class OpenWord:
     """An OpenWord leaves a gap in a text, as the statements of a pattern differ in it or each file names it."""
 

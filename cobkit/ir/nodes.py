@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from cobkit.base.light_typing import Any, Final, final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.decoder import COMPUTED, FATAL, FOREIGN, INNER_REFERENCE, INTRICATE, ODD, PORT, VARIABLE, Decoder, Op
@@ -40,7 +40,6 @@ _SHARED: Final[dict[str, dict[bytes, StatementPattern]]] = {}
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Expr:
     """An Expr is an instruction with the expressions that give its stack operands, in the order of their pushes."""
 
@@ -96,7 +95,6 @@ class Expr:
             node._is_folded = True
 
 
-@mypyc_attr(acyclic=True)
 class StatementPattern:
     """A StatementPattern is what the statements that read the same have in common, in whichever file they are.
 
@@ -120,7 +118,6 @@ class StatementPattern:
         """Later stages keep here what they have worked out from the nodes, each under keys of its own."""
 
 
-@mypyc_attr(acyclic=True)
 class Code:
     """Code holds the words of a file, with the means to read them for one engine."""
 
@@ -132,7 +129,6 @@ class Code:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Statement:
     """A Statement is a run of instructions that push values, ended by one that does something with them."""
 
@@ -295,7 +291,6 @@ class Statement:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Function:
     """A Function is the code from one entry point to the next. Engines do not stop at its end."""
 
@@ -366,7 +361,6 @@ class Function:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Module:
     """A Module is all the code of a file, as one engine reads it."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Any, Final, final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import Engine, Opcode
 from cobkit.cob.container import Cob
 from cobkit.cob.instructions import ALL_BITS, AXES, executed
@@ -158,7 +158,6 @@ class DecodedOpcode:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Step:
     """One instruction, or an action together with the constants that are pushed for it."""
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from math import floor, pi
 
-from cobkit.base.light_typing import Final, final, mypyc_attr
+from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types.semantics import Semantics
 from cobkit.generated.formulas import single
 from cobkit.vm.animation import CHANNELS, MOVE, SCALE, TURN, Motion, is_turn
@@ -33,7 +33,6 @@ def _in_circle(angle: float) -> float:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Track:
     """One channel in the engine's units, with its animation."""
 

@@ -4,13 +4,12 @@
 
 from __future__ import annotations
 
-from cobkit.base.light_typing import final, mypyc_attr
+from cobkit.base.light_typing import final
 from cobkit.vm.animation import HALF, ONE, Motion, is_turn
 from cobkit.vm.threads import Thread
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Stepper:
     """The animation of one channel. Its step is fixed, with its sign, when the command runs."""
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Any, Final, final, mypyc_attr
+from cobkit.base.light_typing import Any, Final, final
 
 # The states of a thread.
 RUNNING: Final = 0
@@ -54,7 +54,6 @@ class Call:
             self.on_end(self)
 
 
-@mypyc_attr(acyclic=True)
 class CallFrame:
     """The state of a script that has called another, kept until that one returns."""
 
