@@ -44,13 +44,16 @@ class Binding(NamedTuple):
 
 
 def bind(
-    callins: dict[str, CallIn], functions: Collection[str], definition: UnitDefinition | None
+    callins: dict[str, CallIn], functions: Collection[str], definition: UnitDefinition | None, slots: Collection[int]
 ) -> dict[str, Binding]:
-    """Returns a binding for each call-in of COB that the functions in the table `script` can serve."""
+    """Returns a binding for each call-in of COB that the functions in the table `script` can serve.
+
+    Without a definition, a function that takes the number of a weapon serves `slots`.
+    """
     bindings = {}
     for name, callin in callins.items():
         if callin.role in WEAPON_CALLINS:
-            binding = _weapon_binding(callin.role, callin.slot_of(name), functions, definition)
+            binding = _weapon_binding(callin.role, callin.slot_of(name), functions, definition, slots)
         elif callin.role == "rate":
             is_extractor = extracts(definition) if definition else WIND not in functions
             binding = Binding(EXTRACTION, EXTRACTION) if is_extractor else Binding(WIND, WIND)
@@ -79,7 +82,7 @@ def uses_numbered_weapons(functions: Collection[str]) -> bool:
 
 
 def _weapon_binding(
-    role: str, slot: int, functions: Collection[str], definition: UnitDefinition | None
+    role: str, slot: int, functions: Collection[str], definition: UnitDefinition | None, slots: Collection[int]
 ) -> Binding | None:
     weapons = {weapon.slot: weapon for weapon in definition.weapons} if definition else {}
     if definition and slot not in weapons:
@@ -87,8 +90,7 @@ def _weapon_binding(
     name = SHIELD if role == "aim" and slot in weapons and weapons[slot].is_shield else WEAPON_CALLINS[role]
     if uses_numbered_weapons(functions) and any(key.rstrip("0123456789") == name != key for key in functions):
         return Binding(name, f"{name}{slot}")
-    # Without a definition, nothing tells how many weapons one function serves.
-    return Binding(name, name, (slot,)) if definition or slot == 1 else None
+    return Binding(name, name, (slot,)) if definition or slot in slots else None
 
 
 def lua_arguments(callin: CallIn, values: Sequence[int], world: World, health: float) -> list[Argument]:

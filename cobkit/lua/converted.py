@@ -11,6 +11,7 @@ RUNTIME_NAMES = (RUNTIME_NAME, "cob")
 """Release 0.2.0 wrote the second, and its scripts still need it."""
 
 _PIECES = re.compile(r"^(?:local )?([\w, ]+) = piece\((.*)\)", re.MULTILINE)
+_WEAPON = re.compile(r"^(?:function )?script\.[A-Za-z]+(\d\d?)\b", re.MULTILINE)
 _COPY = re.compile(r"^(?:local )?(\w+) = (\w+)", re.MULTILINE)
 
 
@@ -19,8 +20,8 @@ def is_runtime(path: str) -> bool:
     return os.path.basename(path).removesuffix(".lua") in RUNTIME_NAMES
 
 
-class ConvertedPieces:
-    """A converted script counts with pieces as COB numbers them, but some of its variables hold those of Lua."""
+class ConvertedScript:
+    """This has what the text of a converted script tells. It counts with pieces as COB numbers them."""
 
     def __init__(self, text: str) -> None:
         lines = _PIECES.findall(text)
@@ -29,3 +30,5 @@ class ConvertedPieces:
         """These are in the order of COB."""
         self.holders: set[str] = {name for name, value in _COPY.findall(text) if value in variables}
         """These variables begin with one of Lua's pieces, and never get anything else."""
+        self.slots: set[int] = {int(slot) for slot in _WEAPON.findall(text)}
+        """It has call-ins for these weapons, which the include joins."""

@@ -15,6 +15,7 @@ from cobkit.cob.container import Script, numbered_name
 from cobkit.game.defs.sandbox import LuaCrash, LuaError
 from cobkit.lua import limits
 from cobkit.lua.bytecode import lines_in_functions
+from cobkit.lua.converted import is_runtime
 from cobkit.lua.process import open_sandbox
 
 _FUNCTION = re.compile(r"\s*(?:local\s+)?(?:function\s+([\w.:]+)|([\w.]+)\s*=\s*function\b)", re.ASCII)
@@ -72,7 +73,8 @@ class LuaSourceMap(SourceMap):
             if file.path not in self._starts:
                 self._starts[file.path] = []
                 with suppress(CobkitError):
-                    lines = lines_in_functions(compiled(file.code, file.path))
+                    # The include of converted scripts is not the user's to test.
+                    lines = () if is_runtime(file.path) else lines_in_functions(compiled(file.code, file.path))
                     self._starts[file.path] = [self._bases[file.path] + line for line in sorted(lines)]
         return [position for file in self._files for position in self._starts[file.path]]
 

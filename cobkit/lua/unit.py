@@ -12,7 +12,7 @@ from cobkit.cob.container import Script
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.lua import callin_checks, callins
 from cobkit.lua.callins import Binding
-from cobkit.lua.converted import ConvertedPieces, is_runtime
+from cobkit.lua.converted import ConvertedScript, is_runtime
 from cobkit.lua.script import LuaScript
 from cobkit.vm.faults import BacktraceEntry
 from cobkit.vm.piece_tree import PieceTree
@@ -56,11 +56,12 @@ class LuaUnit(UnitState):
         self.doubt = ""
         """This names the latest unknown thing from which the script may have got a value."""
         self._numbers = {0: 0}
-        self._converted: ConvertedPieces | None = None
+        self._converted: ConvertedScript | None = None
 
     def bind_functions(self, definition: UnitDefinition | None) -> None:
         """Fills in `scripts`, once the file has run."""
-        self.bindings = callins.bind(self.callins, self.callin_entries, definition)
+        slots = {1} if self._converted is None else {1} | self._converted.slots
+        self.bindings = callins.bind(self.callins, self.callin_entries, definition, slots)
         bound = {name: self.callin_entries[binding.function] for name, binding in self.bindings.items()}
         own = {name: entry for name, entry in self.functions.items() if name not in bound}
         # Of several names for one position, the last is used in findings.
@@ -91,7 +92,7 @@ class LuaUnit(UnitState):
     def note_file(self, path: str) -> None:
         """Notes that the script has included a file."""
         if is_runtime(path):
-            self._converted = ConvertedPieces(next(iter(self.source_map.texts().values())))
+            self._converted = ConvertedScript(next(iter(self.source_map.texts().values())))
 
     def is_converted(self) -> bool:
         """Tells whether the script has the include of those that `cobkit lua` writes."""

@@ -9,7 +9,6 @@ from collections import defaultdict
 
 from cobkit.bos import ast
 from cobkit.bos.symbols import VARIABLES, Symbol
-from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.transpiler.scope import Holding, UnitScope, is_fallthrough, unwrapped
 
 _LOGICAL = ("&&", "||", "and", "or", "!", "not")
@@ -74,8 +73,7 @@ class VariableUses:
             case ast.Declare():
                 return []
             case ast.ScriptDef(name=ast.Name(symbol=Symbol() as symbol)):
-                callin = ENGINE_CALLINS[self._scope.engine.name].get(symbol.name)
-                self._is_query = bool(callin and callin.answer)
+                self._is_query = self._scope.is_query(symbol.number)
                 if any(map(is_fallthrough, node.body.children())):
                     # The next script goes on with the same variables.
                     count = max(self.most_arguments.get(symbol.number + 1, 0), len(variables_of(node)))

@@ -1,6 +1,7 @@
 """This module finds the animations whose numbers may be rounded, because nothing but the eye can tell.
 
-The last digit can decide in which frame a piece arrives, so an animation that a thread waits for stays exact.
+The last digit can decide in which frame a piece arrives, so an animation that a thread waits for stays exact. So does
+one that a `now` may interrupt, since it goes on from the new place unless it has arrived.
 """
 
 from __future__ import annotations
@@ -8,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from cobkit.bos import ast
+from cobkit.generated.callins import ENGINE_CALLINS
 from cobkit.generated.constants import ENGINE_PORTS
 from cobkit.transpiler.measures import EXACT, Leeway
 from cobkit.transpiler.scope import Operands, UnitScope
@@ -25,28 +27,47 @@ class Leeways:
     def __init__(self, scope: UnitScope) -> None:
         self._scope = scope
         self._awaited: set[_Channel] = set()
+        self._animated: set[_Channel] = set()
+        self._interrupted: set[_Channel] = set()
+        self._targets: defaultdict[_Channel, set[int | None]] = defaultdict(lambda: {0})
         self._reads_poses = False
-        targets: defaultdict[_Channel, set[int | None]] = defaultdict(lambda: {0})
-        for call in scope.tree.find_all(ast.CallExpr):
-            if not call.form.meanings:
-                continue
-            operands = scope.operands_of(call)
+        for script in scope.tree.statements:
+            if isinstance(script, ast.ScriptDef):
+                self._read(script)
+        self._exact = self._awaited | (self._animated & self._interrupted)
+        self._wide = {channel for channel, values in self._targets.items() if channel[0] == "turn" and _is_wide(values)}
+
+    def _read(self, script: ast.ScriptDef) -> None:
+        """A `now` interrupts nothing in a new unit, or if the next animation starts before the thread pauses."""
+        scope = self._scope
+        callin = ENGINE_CALLINS[scope.engine.name].get(script.name.text)
+        is_new = callin is not None and callin.role == "create"
+        placed: set[_Channel] = set()
+        for operands in [scope.operands_of(call) for call in script.find_all(ast.CallExpr) if call.form.meanings]:
             opcode, named, _ = operands
-            if opcode.waits and "piece" in named:
-                self._awaited.add(self._channel_of(operands))
+            if opcode.waits:
+                self._interrupted |= placed
+                is_new = False
+                if "piece" in named:
+                    self._awaited.add(self._channel_of(operands))
             elif opcode.starts or opcode.places:
-                target = scope.value_of(named["target"][0]) if "target" in named else None
-                targets[self._channel_of(operands)].add(target)
+                channel = self._channel_of(operands)
+                self._targets[channel].add(scope.value_of(named["target"][0]) if "target" in named else None)
+                if opcode.starts:
+                    self._animated.add(channel)
+                    placed.discard(channel)
+                elif not is_new:
+                    placed.add(channel)
             elif opcode.access == "get":
                 self._reads_poses |= any(self._takes_piece(node) for node, kind in named.values() if kind == "port")
-        self._wide = {channel for channel, values in targets.items() if channel[0] == "turn" and _is_wide(values)}
+        self._interrupted |= placed
 
     def of(self, operands: Operands, name: str) -> Leeway:
         """Returns how exact an operand of a command must be."""
         if (operands.opcode.starts or operands.opcode.places) in ("", "spin"):
             return EXACT
         channel, is_speed = self._channel_of(operands), name == "speed"
-        is_watched = self._reads_poses or channel in self._awaited
+        is_watched = self._reads_poses or channel in self._exact
         return Leeway(is_speed, not is_watched and (is_speed or channel not in self._wide))
 
     def _channel_of(self, operands: Operands) -> _Channel:

@@ -377,6 +377,8 @@ local function threaded(name, body)
 	local isAwaited, isTest = name == "Killed" or name == "AimWeapon", name == "AimWeapon" or name == "BlockShot"
 	local isQuery = name:find("^Query") or name == "AimFromWeapon"
 	return function(a, b, c, d)
+		-- This is too little for the engine's floats. With more digits, it keeps a severity of 58 from becoming 57.
+		if name == "Killed" then a = toNumber(a) * (1 + 1e-12) end
 		local thread = run(body, toNumber(a), toNumber(b), toNumber(c), toNumber(d))
 		if isAwaited and threads[thread.coroutine] and coroutine.running() then
 			thread.caller = coroutine.running()

@@ -122,6 +122,11 @@ class UnitScope:
         """Tells whether the engine knows a script by its name."""
         return self.unit.cob.script_names[script] in ENGINE_CALLINS[self.engine.name]
 
+    def is_query(self, script: int) -> bool:
+        """Tells whether the engine reads an answer from a script's parameters."""
+        callin = ENGINE_CALLINS[self.engine.name].get(self.unit.cob.script_names[script])
+        return callin is not None and bool(callin.answer)
+
     def operator_of(self, node: ast.Binary | ast.Unary) -> tuple[Opcode, list[ast.ExprNode]]:
         """Returns the opcode of an operator, and its operands."""
         if isinstance(node, ast.Binary):

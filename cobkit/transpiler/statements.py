@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cobkit.bos import ast
 from cobkit.bos.symbols import Symbol
-from cobkit.generated.opcodes import BATCH_LUA
+from cobkit.generated.opcodes import BATCH_LUA, POP_STACK
 from cobkit.transpiler.comments import without_blank_ends
 from cobkit.transpiler.expressions import ExpressionWriter
 from cobkit.transpiler.holdings import variables_of
@@ -164,13 +164,19 @@ class BodyWriter:
         if number >= len(self._scope.scripts) or is_never_run:
             return self._return(None, is_last=True)
         variables = [LuaExpr(self._values.variable(variable)) for variable in variables_of(self._script)]
-        return [f"return {call(self._scope.scripts[number], *self._arguments(number, variables)).text}"]
+        text = call(self._scope.scripts[number], *self._arguments(number, variables)).text
+        # The function of a query returns its answer, which is no result for a script of another kind.
+        if self._scope.is_query(number) and not self._scope.is_query(number - 1):
+            return [text, *self._return(None, is_last=True)]
+        return [f"return {text}"]
 
     def _call(self, node: ast.CallExpr, is_last: bool) -> list[str]:
         operands = self._scope.operands_of(node)
         opcode = operands.opcode
         if opcode.flow in ("jump", "branch"):
             raise unconvertible(node, _NO_JUMPS)
+        if opcode is POP_STACK and not node.args and self._has_empty_stack():
+            return []
         if opcode.pops and not node.args and opcode.does != "effect":
             raise unconvertible(node, f"'{node.keyword}' works on COB's stack, which Lua does not have")
         if opcode.flow == "return":
@@ -183,6 +189,14 @@ class BodyWriter:
         if opcode.does == "show" and self.flashes:
             return ["ShowFlare" + text[text.index("(") :]]
         return [text if text.endswith(")") or not opcode.pushes else f"local _ = {text}"]
+
+    def _has_empty_stack(self) -> bool:
+        """Some compilers drop a result of `play-sound` that Spring never gives. On an empty stack that does nothing."""
+        scope = self._scope
+        calls = [scope.operands_of(node) for node in scope.tree.find_all(ast.CallExpr) if node.form.meanings]
+        called = [named["script"][0] for opcode, named, _ in calls if opcode.flow == "call" and "script" in named]
+        is_called = any(isinstance(name, ast.Name) and name.symbol is self._script.name.symbol for name in called)
+        return not is_called and not variables_of(self._script)
 
     def _script_call(self, operands: Operands) -> LuaExpr | None:
         opcode, engine = operands.opcode, self._scope.engine

@@ -367,3 +367,33 @@ def test_a_scenario_may_name_a_piece_for_a_variable(cli, write):
     assert cli("lua", "game/scripts/a.bos", "-o", "game/scripts").status == 0
     assert "local held = left" in Path("game/scripts/a.lua").read_text()
     assert "1 passed, 0 failed" in cli("test", "game/tests/a.yaml").out
+
+
+def test_an_animation_that_now_may_interrupt_keeps_its_digits(convert):
+    lua = convert(
+        """piece a, b; Create() { turn b to x-axis <20.096> now; turn a to x-axis <-50.978> speed <162.108>; sleep 71;
+        turn a to x-axis <-56.4286> now; turn b to x-axis <3> now; turn b to x-axis <9> speed <9>; sleep 22;
+        turn a to x-axis <-40.7857> now; }"""
+    )
+    assert "rad(20))" in lua
+
+
+def test_a_script_that_runs_on_into_a_query_keeps_its_own_result(convert):
+    convert("piece a, b; Killed() { __fallthrough; } QueryNanoPiece(p) { p = b; return 0; }")
+
+
+def test_a_scenario_reaches_each_weapon_and_severity_without_a_definition(convert, cli):
+    convert(
+        """piece a, b; AimWeapon1() { return 1; } AimWeapon2() { hide b; return 1; } QueryWeapon2(p) { p = b; }
+        Killed(severity) { return severity; }"""
+    )
+    unit = spawn("out/a.lua")
+    assert (unit.call("AimWeapon2", 0, 0).result, unit.piece("b").visible) == (1, False)
+    assert [unit.call("Killed", severity).result for severity in range(100)] == list(range(100))
+    assert "coblib" not in cli("simulate", "out/a.lua", "--coverage").out
+
+
+def test_a_pop_is_left_out_only_from_an_empty_stack(convert, cli, write):
+    assert "Hide(a)" in convert("piece a; Create() { __pop(); hide a; }")
+    write("b.bos", "piece a; Create() { var n; __pop(); hide a; }")
+    assert "works on COB's stack" in cli("lua", "b.bos", *OPTIONS).out
