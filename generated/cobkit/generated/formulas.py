@@ -3,11 +3,15 @@
 
 # native: vm
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Final
-from cobkit.base.spec_types.port_world import PortWorld
+from cobkit.base.light_typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from cobkit.base.spec_types.port_world import PortWorld
 
 
 def single(value: float) -> float:
