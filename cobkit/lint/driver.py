@@ -93,6 +93,9 @@ def _load_game(folder: str, settings: Settings, workspace: Workspace, beside: Be
             from cobkit.lint.pairs import match_ahead
 
             match_ahead(settings, workspace.home(folder_of(folder, workspace)), workspace, pair)
+            # A game inside this one has definitions of its own, which would hold up the start of the pool.
+            if (own := _game_around(pair.binary or "", workspace)) and own is not game:
+                own.units_of(pair.binary or "")
             yield
 
     game = _game_around(folder, workspace)
