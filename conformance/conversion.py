@@ -90,7 +90,7 @@ def main() -> int:
     cases = list(game_cases(arguments.game, _ENGINE))
     cases = random.Random(1).sample(cases, min(arguments.sample or len(cases), len(cases)))
     workspace = Workspace()
-    conversions = name_files([translate_file(Settings(), workspace, case.name) for case in cases], "")
+    conversions = name_files([translate_file(Settings(), workspace, case.name) for case in cases], "", workspace)
     pairs = [(case, conversion) for case, conversion in zip(cases, conversions) if conversion.files]
     counts: Counter[str] = Counter({"not converted": len(cases) - len(pairs)})
     for start in range(0, len(pairs), arguments.group):

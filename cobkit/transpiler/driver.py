@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
+from contextlib import suppress
+from glob import glob
 from typing import Literal, NamedTuple
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Note, Span
@@ -25,6 +28,8 @@ from cobkit.transpiler.translation import LuaTranslation
 from cobkit.workspace import Workspace
 
 LuaStatus = Literal["same", "differs", "error"]
+
+_INCLUDES = re.compile(rf'^include "{INCLUDE_FOLDER}/([^"/]+)\.lua"'.encode(), re.MULTILINE)
 
 
 class LuaConversion(NamedTuple):
@@ -78,8 +83,11 @@ def translate_file(settings: Settings, workspace: Workspace, path: str) -> LuaCo
     return LuaConversion(path, lua, source, tuple(unit.name for unit in units), cautions_for(script))
 
 
-def name_files(conversions: list[LuaConversion], folder: str) -> list[LuaConversion]:
-    """Gives each script and header its file. Units whose Lua of a header is the same share one include."""
+def name_files(conversions: list[LuaConversion], folder: str, workspace: Workspace) -> list[LuaConversion]:
+    """Gives each script and header its file. Units whose Lua of a header is the same share one include.
+
+    An include that other scripts in the folder need keeps its text, and a header that differs gets another name.
+    """
     taken = set(RUNTIME_NAMES)
     # Of several scripts with one name, one that a unit runs keeps it.
     order = sorted(conversions, key=lambda conversion: not conversion.units)
@@ -87,7 +95,13 @@ def name_files(conversions: list[LuaConversion], folder: str) -> list[LuaConvers
     versions = [(each, (stem_of(path), text)) for each in order if each.lua for path, text in each.lua.headers.items()]
     first_users = {version: names[each.script] for each, version in reversed(versions)}
     counts = Counter(version for _, version in versions)
-    headers = {version: _free_name(version[0], first_users[version], taken) for version, _ in counts.most_common()}
+    needed = _needed_includes(folder, set(names.values()), workspace)
+    taken |= needed.keys()
+    by_text = {data: stem for stem, data in needed.items()}
+    headers = {
+        version: by_text.get(encode_text(version[1])) or _free_name(version[0], first_users[version], taken)
+        for version, _ in counts.most_common()
+    }
     named = []
     for conversion in conversions:
         if conversion.lua:
@@ -107,6 +121,17 @@ def name_files(conversions: list[LuaConversion], folder: str) -> list[LuaConvers
             conversion = conversion._replace(lua=None, files=files, lua_lines=lua_lines, output=output)
         named.append(conversion)
     return named
+
+
+def _needed_includes(folder: str, replaced: set[str], workspace: Workspace) -> dict[str, bytes]:
+    """Returns the includes of the scripts that stay in a folder, by their names."""
+    needed = {}
+    for name in sorted(glob("*.lua", root_dir=folder)) if folder else ():
+        with suppress(CobkitError):
+            code = b"" if stem_of(name) in replaced else workspace.files.read(os.path.join(folder, name))
+            for stem in {found.decode("latin-1") for found in _INCLUDES.findall(code)} - needed.keys():
+                needed[stem] = workspace.files.read(os.path.join(folder, _include_path(stem)))
+    return needed
 
 
 def _include_path(stem: str) -> str:

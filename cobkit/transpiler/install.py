@@ -60,6 +60,9 @@ def needs_of(conversions: list[LuaConversion], folder: str, workspace: Workspace
     steps = []
     if not (game and same_path(folder, os.path.join(game.root, SCRIPTS_FOLDER))):
         steps.append(f"Copy all that is in {folder}, with '{INCLUDE_FOLDER}', into the game's '{SCRIPTS_FOLDER}'.")
+        present = {stem_of(name) for name in game.tree.below(SCRIPTS_FOLDER, ".lua")} if game else set()
+        if twins := [os.path.basename(each.output) for each in written if stem_of(each.output) in present]:
+            steps.append(f"  But the game has Lua scripts of these names already, so choose first: {', '.join(twins)}")
     if gadget := next(iter(game.tree.below("luarules", _GADGET)), None) if game else None:
         steps.append(f"Keep the gadget {gadget}, which runs Lua unit scripts.")
     else:

@@ -397,3 +397,19 @@ def test_a_pop_is_left_out_only_from_an_empty_stack(convert, cli, write):
     assert "Hide(a)" in convert("piece a; Create() { __pop(); hide a; }")
     write("b.bos", "piece a; Create() { var n; __pop(); hide a; }")
     assert "works on COB's stack" in cli("lua", "b.bos", *OPTIONS).out
+
+
+def test_an_include_that_an_earlier_script_needs_is_kept(cli, write):
+    for name, angle in (("a", 90), ("b", 10), ("c", 90), ("b", 10)):
+        write(f"{name}.bos", 'piece a;\n#include "shared.h"')
+        write("shared.h", f"Create() {{ turn a to y-axis <{angle}> now; }}")
+        assert cli("lua", f"{name}.bos", *OPTIONS).status == 0
+    assert sorted(path.stem for path in Path("out/include").iterdir()) == ["coblib", "shared", "shared_b"]
+    assert "rad(90)" in Path("out/include/shared.lua").read_text()
+
+
+def test_a_lua_script_of_the_same_name_in_the_game_is_named(cli, write):
+    write("game/modinfo.lua", "return {}")
+    write("game/scripts/a.bos", "piece a; Create() { hide a; }")
+    write("game/scripts/a.lua", "-- mine")
+    assert "of these names already, so choose first: a.lua" in cli("lua", "game/scripts/a.bos", "-o", "out").out

@@ -31,7 +31,7 @@ def run_lua(arguments: argparse.Namespace) -> int:
         raise console.WrongCall(f"-o takes a folder, and {folder} is a file")
     paths, problems = find_scripts(options.expand(arguments.paths) or [options.default_path()], workspace)
     translated = workers.run_all(partial(workers.collecting, _translate, settings), paths, arguments.jobs)
-    named = name_files(translated, folder)
+    named = name_files(translated, folder, workspace)
     proved = workers.run_all(partial(workers.collecting, _prove, settings), named, arguments.jobs)
     conversions = [_write(conversion, folder, arguments.force) for conversion in proved]
     needs = needs_of(conversions, folder, workspace)
