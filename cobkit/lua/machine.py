@@ -32,6 +32,7 @@ from cobkit.vm.threads import MISSING, RETURNED, RUNNING, Call, Thread
 
 _MOST_PIECES: Final = 1000
 _FILE_WORK: Final = 100
+_MOST_PARAMETERS: Final = 16
 
 
 class LuaMachine(LuaUnit):
@@ -172,7 +173,8 @@ class LuaMachine(LuaUnit):
     def _arguments_for(self, call: Call, binding: Binding) -> list[Argument] | None:
         """COB gets the wind in two calls and Lua in one, so for the first of them this returns None."""
         if call.name not in self.bindings:
-            return list(call.arguments)
+            # In COB a parameter that gets no argument is 0.
+            return [*call.arguments, *[0] * (_MOST_PARAMETERS if self.is_converted() else 0)]
         callin = self.callins[call.name]
         if binding.callin == callins.SHIELD:
             return []

@@ -125,7 +125,7 @@ def name_files(conversions: list[LuaConversion], folder: str, workspace: Workspa
 
 def _needed_includes(folder: str, replaced: set[str], workspace: Workspace) -> dict[str, bytes]:
     """Returns the includes of the scripts that stay in a folder, by their names."""
-    needed = {}
+    needed: dict[str, bytes] = {}
     for name in sorted(glob("*.lua", root_dir=folder)) if folder else ():
         with suppress(CobkitError):
             code = b"" if stem_of(name) in replaced else workspace.files.read(os.path.join(folder, name))

@@ -17,6 +17,8 @@ from cobkit.vm.animation import ONE, signed_angle
 
 _WIDEST_SWING = ONE * 179 / 360
 """A turn takes the shorter way, so near half a circle a rounded target could send it the other way round."""
+_LONGEST_WAY = 40 * ONE
+"""Over a longer way, a rounded speed would show."""
 
 _Channel = tuple[str, str, str]
 
@@ -34,7 +36,8 @@ class Leeways:
         for script in scope.tree.statements:
             if isinstance(script, ast.ScriptDef):
                 self._read(script)
-        self._exact = self._awaited | (self._animated & self._interrupted)
+        far = {channel for channel, values in self._targets.items() if channel[0] == "move" and _is_far(values)}
+        self._exact = self._awaited | (self._animated & self._interrupted) | far
         self._wide = {channel for channel, values in self._targets.items() if channel[0] == "turn" and _is_wide(values)}
 
     def _read(self, script: ast.ScriptDef) -> None:
@@ -84,6 +87,11 @@ class Leeways:
     def _takes_piece(self, node: ast.ExprNode) -> bool:
         port = ENGINE_PORTS[self._scope.engine.name].get(self._scope.value_of(node) or 0)
         return port is not None and any(kind == "piece" for _, kind in port.arguments)
+
+
+def _is_far(targets: set[int | None]) -> bool:
+    places = [target for target in targets if target is not None]
+    return max(places) - min(places) > _LONGEST_WAY
 
 
 def _is_wide(targets: set[int | None]) -> bool:

@@ -72,6 +72,12 @@ function piece(...)
 	return unpack(pieces, first)
 end
 
+-- The error stands on the line that gave the command.
+local function isInModel(id)
+	if type(id) ~= "number" then error("piece expected, got " .. type(id), 3) end
+	return id > 0
+end
+
 -- BOS numbers the pieces from 0, in the order in which the script names them.
 function pieceAt(number) return pieces[number + 1] or 0 end
 function pieceNumber(id) return numbers[id] end
@@ -265,15 +271,16 @@ local function animation(kind, toSteps, step, getter)
 		end)
 	end
 	commands["WaitFor" .. kind] = function(id, axis)
+		if not isInModel(id) then return end
 		axis = axis or 0
 		local willBeBusy = planned[channel(kind, id, axis)]
-		if willBeBusy or (willBeBusy == nil and id > 0 and isBusy(id, axis)) then
+		if willBeBusy or (willBeBusy == nil and isBusy(id, axis)) then
 			inTick(watch, current(), id, axis)
 			coroutine.yield()
 		end
 	end
 	return function(id, axis, target, speed)
-		if id <= 0 then return end
+		if not isInModel(id) then return end
 		target = toSteps(target) * step
 		if not ticking and speed then
 			planned[channel(kind, id, axis)] = true
@@ -297,20 +304,20 @@ local function spin(id, axis, ...)
 end
 
 function commands.Spin(id, axis, speed, acceleration)
-	if id <= 0 then return end
+	if not isInModel(id) then return end
 	if not ticking then planned[channel("Turn", id, axis)] = false end
 	inTick(spin, id, axis, angleSteps(speed) * STEP, angleSteps(acceleration or 0) * STEP)
 end
 
 function commands.StopSpin(id, axis, deceleration)
-	if id > 0 then inTick(engine.StopSpin, id, axis, angleSteps(deceleration or 0) * STEP) end
+	if isInModel(id) then inTick(engine.StopSpin, id, axis, angleSteps(deceleration or 0) * STEP) end
 end
 
 -- A new unit must not show what it is about to hide, and a scenario of cobkit looks right after a call-in.
 local born = frame()
 for _, name in ipairs({"Show", "Hide"}) do
 	commands[name] = function(id)
-		if id <= 0 then return end
+		if not isInModel(id) then return end
 		if not ticking and (frame() == born or coroutine.close and engine.IsInScenario()) then engine[name](id) end
 		inTick(engine[name], id)
 	end
@@ -318,7 +325,7 @@ end
 
 for _, name in ipairs({"ShowFlare", "Explode"}) do
 	commands[name] = function(id, ...)
-		if id > 0 then engine[name](id, ...) end
+		if isInModel(id) then engine[name](id, ...) end
 	end
 end
 
@@ -326,7 +333,7 @@ end
 function commands.EmitSfx(id, kind)
 	local isShot = type(kind) == "number" and kind >= SFX.FIRE_WEAPON and kind < 2 * SFX.DETONATE_WEAPON
 	local isMissing = isShot and not coroutine.close and not UnitDefs[unitDefID].weapons[kind % SFX.FIRE_WEAPON + 1]
-	if id > 0 and not isMissing then engine.EmitSfx(id, kind) end
+	if isInModel(id) and not isMissing then engine.EmitSfx(id, kind) end
 end
 
 function playSound(name, volume)

@@ -413,3 +413,23 @@ def test_a_lua_script_of_the_same_name_in_the_game_is_named(cli, write):
     write("game/scripts/a.bos", "piece a; Create() { hide a; }")
     write("game/scripts/a.lua", "-- mine")
     assert "of these names already, so choose first: a.lua" in cli("lua", "game/scripts/a.bos", "-o", "out").out
+
+
+def test_a_misspelt_piece_is_an_error_on_its_own_line(convert, write):
+    lua = convert("piece arm; Create() { turn arm to x-axis <9> now; }").replace("Turn(arm", "Turn(amr")
+    (finding,) = spawn(write("out/a.lua", lua)).findings
+    assert (finding.span.text, finding.message.split(", ", 1)[1]) == (
+        "\tTurn(amr, x_axis, math.rad(9))",
+        "piece expected, got nil",
+    )
+
+
+def test_an_argument_that_a_scenario_leaves_out_is_0(convert):
+    convert("piece a; static-var sum; Add(x, y) { sum = x + y + 1; }")
+    unit = spawn("out/a.lua")
+    unit.call("Add", 2)
+    assert unit.static("sum") == 3
+
+
+def test_a_long_move_keeps_the_digits_of_its_speed(convert):
+    assert "1998, 1982.14" in convert("piece a; Create() { move a to z-axis [799.2] speed [792.8571825]; }")
