@@ -73,6 +73,14 @@ def _overview() -> str:
     )
 
 
+def _unknown_command(word: str) -> str:
+    guess = did_you_mean(word, COMMANDS)
+    if guess or not os.path.exists(word):
+        return f"unknown command {word!r}{guess}"
+    command = "decompile" if word.lower().endswith(".cob") else "build"
+    return f"only .bos files can be given without a command; for {word}, try 'cobkit {command}' or 'cobkit --help'"
+
+
 def main(arguments: Sequence[str]) -> int:
     """Runs one command, and returns its exit status."""
     words = list(arguments)
@@ -87,7 +95,7 @@ def main(arguments: Sequence[str]) -> int:
         console.out((launching.version_line() if name == "--version" else _overview()) + "\n")
         return 0
     if name not in COMMANDS:
-        console.say(f"cobkit: error: unknown command {name!r}{did_you_mean(name, COMMANDS)}" if name else _overview())
+        console.say(f"cobkit: error: {_unknown_command(name)}" if name else _overview())
         return 2
 
     command = COMMANDS[name]

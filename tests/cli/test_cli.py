@@ -175,3 +175,10 @@ def test_a_mixed_up_call_is_pointed_the_right_way(cli, write):
     assert cli("compile", "a.bos", "-o", "a.cob").status == 0
     assert "use 'cobkit decompile'" in cli("compile", "a.cob").err
     assert "use 'cobkit compile'" in cli("decompile", "a.bos").err
+
+
+@pytest.mark.parametrize(("path", "command"), [("game/a.cob", "decompile"), ("game", "build")])
+def test_what_is_dropped_but_is_no_source_gets_a_command(cli, write, path, command):
+    write("game/a.cob", DATA)
+    result = cli(path)
+    assert (result.status, f"for {path}, try 'cobkit {command}'" in result.err) == (2, True)

@@ -1,6 +1,7 @@
 """Writing a baseline drops only the entries that the run would have found again."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -92,5 +93,7 @@ def test_files_outside_any_game_share_one_baseline(cli, write):
 def test_its_name_may_have_any_letter_case(cli, accepted):
     BASELINE.rename("Cobkit-Baseline.JSON")
     assert cli("lint").status == 0
+    if sys.platform == "win32" and BASELINE.resolve().name == BASELINE.name:
+        pytest.skip("Wine does not tell the letter case of a file's name, as Windows does")
     assert cli("lint", "--write-baseline").status == 0
     assert [path.name for path in Path().glob("[cC]*")] == ["Cobkit-Baseline.JSON"]
