@@ -8,17 +8,20 @@ from contextlib import suppress
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
-from cobkit.fs.paths import lies_in, path_key, stem_of
+from cobkit.fs.paths import is_within, lies_in, path_key, stem_of
+from cobkit.fs.roots import GAME_FOLDERS
 from cobkit.game.catalog import Game, UnitDefinition, game_around
 from cobkit.game.defs.definitions import FEATURES, UNITS, WEAPONS
 from cobkit.lint.baseline import FILE_NAME as BASELINE_NAME
 from cobkit.lint.driver import pairs_that_run, scripts_in
 from cobkit.project.pairing import LeftOut, Pair, Pairing
 from cobkit.project.reach import sources_reached
+from cobkit.sim.scenario.files import SUFFIXES as SCENARIO_SUFFIXES
 from cobkit.sim.scenario.files import find_scenario_files, read_scenarios
 from cobkit.workspace import CONFIG_NAME, Workspace
 
 _SETTINGS = (CONFIG_NAME, BASELINE_NAME, "modinfo.lua", "modinfo.tdf", "modoptions.lua")
+_READ_FOLDERS = (*GAME_FOLDERS, "weapons", "features", "gamedata")
 
 
 class CheckExtent(NamedTuple):
@@ -57,9 +60,21 @@ def reached_by(changed: list[str], home: str, settings: Settings, workspace: Wor
 
 
 def left_out_of(extent: CheckExtent, home: str, workspace: Workspace) -> list[LeftOut]:
-    """Returns the sources that a run would check if they were not left out. Headers are checked where they are used."""
+    """Returns what a run would check if it were not left out. Headers are checked where they are used."""
     left_out = [entry for entry in workspace.shared(Pairing, home).left_out if not entry.is_header]
+    left_out += [entry for entry in _linked_folders(home, workspace) if entry not in left_out]
     return [entry for entry in left_out if extent.files is None or path_key(entry.path) in extent.files]
+
+
+def _linked_folders(home: str, workspace: Workspace) -> list[LeftOut]:
+    """Returns the folders of definitions, models or scenarios at the top of a game that are links out of it."""
+    files, found = workspace.files, []
+    for name, kind in sorted(files.kinds(home).items()):
+        path = os.path.join(home, name)
+        if kind == "link" and files.is_folder(path) and not is_within(path, home or "."):
+            if name.lower() in _READ_FOLDERS or files.names_ending(path, SCENARIO_SUFFIXES):
+                found.append(LeftOut(path, "it is a link that leads out of the game"))
+    return found
 
 
 def _is_shared(names: set[str], game: Game) -> bool:

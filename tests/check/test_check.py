@@ -257,3 +257,13 @@ def test_only_the_scenarios_of_a_game_that_has_none_is_no_success(cli, write):
     write("a.bos", "Create() { sleep 1; }")
     result = cli("check", "--only", "test")
     assert (result.status, "no scenario file" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize("folder", ["tests", "objects3d"])
+def test_a_folder_that_is_a_link_out_of_the_game_is_named(cli, game, folder):
+    outside = Path(folder).rename(Path("..", "outside")).resolve()
+    try:
+        Path(folder).symlink_to(outside, target_is_directory=True)
+    except OSError:
+        pytest.skip("this user may not make links")
+    assert f"Left out {folder}: it is a link that leads out of the game" in cli("check").out
