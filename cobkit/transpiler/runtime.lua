@@ -5,6 +5,7 @@
 
 local engine, frame = Spring.UnitScript, Spring.GetGameFrame
 local floor, abs = math.floor, math.abs
+local isRecoil = Engine and Engine.version ~= "" -- Spring hides its version here.
 
 -- The files that are included later get these commands from the engine's header.
 local commands = setmetatable({}, {__index = engine})
@@ -184,7 +185,14 @@ local function inTick(command, ...)
 	add(after(1).commands, {command, ...})
 end
 
-local function makeReady(thread) add(after(delay).ready, thread) end
+-- Threads go on in the order in which they got ready, but neighbours that have a rank go by that.
+local function makeReady(thread, rank)
+	local ready = after(delay).ready
+	local place = #ready + 1
+	while rank and place > 1 and (ready[place - 1].rank or 0) > rank do place = place - 1 end
+	thread.rank = rank
+	table.insert(ready, place, thread)
+end
 
 function gameFrame() return frame() - (ticking and 1 or 0) end
 
@@ -224,11 +232,11 @@ local function channel(kind, id, axis) return kind .. id * 4 + axis end
 
 local function angleSteps(angle) return round(angle * RADIAN) end
 
-local function wakeWaiters(key)
+local function wakeWaiters(key, rank)
 	local list = waiters[key] or {}
 	waiters[key] = nil
 	table.sort(list, isOlder)
-	for _, thread in ipairs(list) do makeReady(thread) end
+	for _, thread in ipairs(list) do makeReady(thread, rank) end
 end
 
 local function animation(kind, toSteps, step, getter)
@@ -267,7 +275,9 @@ local function animation(kind, toSteps, step, getter)
 		waiters[key] = list
 		engine.StartThread(function()
 			engine["WaitFor" .. kind](id, axis)
-			if waiters[key] == list then wakeWaiters(key) end
+			-- Recoil reports arrivals by the number of the piece, which is another in COB.
+			local rank = isRecoil and (numbers[id] or 0) * 8 + (kind == "Turn" and 0 or 3) + (axis > 0 and axis or 4)
+			if waiters[key] == list then wakeWaiters(key, rank) end
 		end)
 	end
 	commands["WaitFor" .. kind] = function(id, axis)
@@ -402,8 +412,8 @@ local function withSetup(create)
 	return function()
 		create()
 		if SetMaxReloadTime then
-			-- Spring tells COB 30 milliseconds for each frame. Unlike Recoil, it hides its version here.
-			local share = (not Engine or Engine.version == "") and 0.9 or 1
+			-- Spring tells COB 30 milliseconds for each frame.
+			local share = isRecoil and 1 or 0.9
 			run(SetMaxReloadTime, floor(engine.GetLongestReloadTime(unitID) * share + 0.01))
 		end
 	end

@@ -266,6 +266,19 @@ def test_of_two_pieces_with_one_name_the_first_moves(cli, write):
     assert (record["status"], record["units"]) == ("same", ["a"])
 
 
+@pytest.mark.parametrize("engine", ["spring", "spring106"])
+def test_pieces_that_arrive_together_wake_their_threads_in_the_order_of_cob(cli, write, engine):
+    write("game/modinfo.lua", "return {}")
+    write("game/units/a.lua", 'return {a = {objectName = "a.s3o"}}')
+    write("game/objects3d/a.s3o", s3o_bytes(chain_model(("c", "b", "a"))))
+    waits = [f"Wait{p}() {{ turn {p} to y-axis <9> speed <9>; wait-for-turn {p} around y-axis;" for p in "abc"]
+    scripts = "".join(f"{wait} {probes(number)} }}" for number, wait in enumerate(waits))
+    starts = "start-script Waitb(); start-script Waita(); start-script Waitc();"
+    write("game/scripts/a.bos", f"piece a, b, c; lua_Probe() {{ }} {scripts} Create() {{ {starts} }}")
+    (record,) = json.loads(cli("lua", "game/scripts/a.bos", *OPTIONS, "--engine", engine).out)
+    assert (record["reason"], record["units"]) == (None, ["a"])
+
+
 def test_a_script_with_no_code_is_not_called(convert):
     source = "piece a; First() { return 0; } Empty() { } Next() { hide a; return 0; }"
     lua = convert(source + "Create() { call-script Empty(); start-script Empty(); }", "--dialect", "scriptor")
