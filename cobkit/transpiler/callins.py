@@ -56,7 +56,7 @@ def lua_callins(scripts: tuple[str, ...], engine: Engine) -> dict[int, BoundCall
     return {number: BoundCallIn(name, spec) for name, (number, spec) in found.items()}
 
 
-def adapters_for(scope: UnitScope, direct: dict[int, BoundCallIn], may_extract: bool) -> list[list[str]]:
+def adapters_for(scope: UnitScope, direct: dict[int, BoundCallIn]) -> list[list[str]]:
     """Returns the lines of each call-in of Lua that stands for several of COB, or for one with other arguments."""
     specs, bound = ENGINE_CALLINS[scope.engine.name], scope.engine.bound_scripts(scope.unit.cob.script_names)
     present = [
@@ -78,7 +78,7 @@ def adapters_for(scope: UnitScope, direct: dict[int, BoundCallIn], may_extract: 
     wind, extraction = f"WindChanged({heading}, {strength})", f"ExtractionRateChanged({rate})"
     add(wind, "rate", f"RunThread({{}}, trunc({strength} * 3000))")
     add(wind, "wind", f"RunThread({{}}, fromRadians({heading}))")
-    if may_extract:
+    if scope.style.may_extract:
         add(extraction, "rate", f"RunThread({{}}, trunc({rate} * 500))")
         add(extraction, "extract", "if GetUnitValue(COB.ACTIVATION) ~= 0 then RunThread({}) end")
     hit = f"RunThread({{}}, round({z} * 500), round({x} * 500), {weapon}, trunc({damage} * 100))"

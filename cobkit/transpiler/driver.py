@@ -23,6 +23,7 @@ from cobkit.transpiler.cautions import cautions_for
 from cobkit.transpiler.proof import BehaviourDifference, first_difference
 from cobkit.transpiler.runtime import INCLUDE_FOLDER, runtime_text
 from cobkit.transpiler.scenarios import first_broken_scenario
+from cobkit.transpiler.scope import LuaStyle
 from cobkit.transpiler.sources import load_original, translate_script
 from cobkit.transpiler.translation import LuaTranslation
 from cobkit.workspace import Workspace
@@ -69,13 +70,14 @@ class LuaConversion(NamedTuple):
         return record | about | {"backups": self.backups}
 
 
-def translate_file(settings: Settings, workspace: Workspace, path: str) -> LuaConversion:
+def translate_file(settings: Settings, workspace: Workspace, path: str, is_strict: bool = False) -> LuaConversion:
     """Translates a source or a binary. Nothing is written."""
     try:
         script = load_original(path, settings, workspace).script
         game = game_around(path, workspace)
         units = game.units_of(path) if game else []
-        lua, source = translate_script(script, workspace, not units or any(map(extracts, units)))
+        style = LuaStyle(not units or any(map(extracts, units)), is_strict)
+        lua, source = translate_script(script, workspace, style)
         for text in (lua.text([]), *lua.headers.values()):
             compiled(encode_text(text), path)
     except CobkitError as error:

@@ -245,7 +245,8 @@ class ExpressionWriter:
         if not isinstance(node, ast.Binary) or node.operator != "*":
             return False
         sizes = [self._scope.value_of(factor) for factor in (node.left, node.right)]
-        left, right = [_LIKELY_FACTOR if size is None else abs(size) for size in sizes]
+        likely = 1 << 31 if self._scope.style.is_strict else _LIKELY_FACTOR
+        left, right = [likely if size is None else abs(size) for size in sizes]
         return left * right >= 1 << 31
 
     def _quotient(self, node: ast.ExprNode) -> ast.Binary | None:

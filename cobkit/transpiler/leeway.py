@@ -67,7 +67,7 @@ class Leeways:
 
     def of(self, operands: Operands, name: str) -> Leeway:
         """Returns how exact an operand of a command must be."""
-        if (operands.opcode.starts or operands.opcode.places) in ("", "spin"):
+        if (operands.opcode.starts or operands.opcode.places) in ("", "spin") or self._scope.style.is_strict:
             return EXACT
         channel, is_speed = self._channel_of(operands), name == "speed"
         is_watched = self._reads_poses or channel in self._exact

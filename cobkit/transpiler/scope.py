@@ -44,6 +44,15 @@ class NamedConstant(NamedTuple):
     line: int = 0
 
 
+class LuaStyle(NamedTuple):
+    """This says what the Lua of a unit must provide for."""
+
+    may_extract: bool
+    """Many units have a helper named `Go`, which the engine calls only in one that extracts metal."""
+    is_strict: bool
+    """No number is rounded, and each product wraps at 32 bits. That is harder to read."""
+
+
 class Operands(NamedTuple):
     """These are the operands of a call, by the names that the spec gives them."""
 
@@ -61,9 +70,10 @@ def unconvertible(node: ast.Node, message: str) -> CobkitError:
 class UnitScope:
     """This has the tree of a unit and the Lua names of all that it declares."""
 
-    def __init__(self, unit: CompiledUnit) -> None:
+    def __init__(self, unit: CompiledUnit, style: LuaStyle) -> None:
         code = unit.code
         self.unit = unit
+        self.style = style
         self.engine = code.engine
         self.tree = _with_fallthroughs(build_tree(code.program, code.dialect, code.engine.name), unit)
         self.main = code.program.text.inclusions[0].source.path

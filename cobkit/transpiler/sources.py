@@ -18,7 +18,7 @@ from cobkit.ir.lift import lift
 from cobkit.loader import LoadedScript
 from cobkit.sim.load import LoadedUnit, as_the_game_runs_it, load_unit, with_source
 from cobkit.transpiler.runtime import LUA_ENGINE
-from cobkit.transpiler.scope import MISSING_RETURNS
+from cobkit.transpiler.scope import MISSING_RETURNS, LuaStyle
 from cobkit.transpiler.translation import LuaTranslation, translate_to_lua
 from cobkit.workspace import Workspace
 
@@ -43,17 +43,17 @@ def load_original(path: str, settings: Settings, workspace: Workspace, wants_sou
     return Original(unit.script, unit)
 
 
-def translate_script(script: LoadedScript, workspace: Workspace, may_extract: bool) -> tuple[LuaTranslation, str]:
+def translate_script(script: LoadedScript, workspace: Workspace, style: LuaStyle) -> tuple[LuaTranslation, str]:
     """Returns a script's Lua, and the path of the source that it was made from, which is empty for a binary."""
     if script.compiled and _means_what_it_says(script.compiled):
         # The decompiler may find a way to write the same code with no goto.
         try:
-            return translate_to_lua(script.compiled, may_extract), script.path
+            return translate_to_lua(script.compiled, style), script.path
         except CobkitError:
             with suppress(CobkitError):
-                return translate_to_lua(_from_binary(script, workspace), may_extract), ""
+                return translate_to_lua(_from_binary(script, workspace), style), ""
             raise
-    return translate_to_lua(_from_binary(script, workspace), may_extract), ""
+    return translate_to_lua(_from_binary(script, workspace), style), ""
 
 
 def _means_what_it_says(unit: CompiledUnit) -> bool:

@@ -19,7 +19,7 @@ from cobkit.transpiler.leeway import Leeways
 from cobkit.transpiler.lua_text import names_in, quoted
 from cobkit.transpiler.measures import prefers_true_degrees
 from cobkit.transpiler.runtime import COMMANDS, INCLUDE_FOLDER, import_lines
-from cobkit.transpiler.scope import NamedConstant, UnitScope, scale_of
+from cobkit.transpiler.scope import LuaStyle, NamedConstant, UnitScope, scale_of
 from cobkit.transpiler.statements import LINE_MARK, first_line
 
 _MOST_UPVALUES = 60
@@ -53,13 +53,10 @@ class LuaTranslation(NamedTuple):
         return f"{self.opening}{''.join(includes)}\n{self.rest}"
 
 
-def translate_to_lua(unit: CompiledUnit, may_extract: bool) -> LuaTranslation:
-    """Returns the Lua of a unit. It raises CobkitError for code that Lua cannot say.
-
-    Many units have a helper named `Go`, which the engine calls only in one that extracts metal.
-    """
+def translate_to_lua(unit: CompiledUnit, style: LuaStyle) -> LuaTranslation:
+    """Returns the Lua of a unit. It raises CobkitError for code that Lua cannot say."""
     try:
-        return _FileWriter(UnitScope(unit)).unit(may_extract)
+        return _FileWriter(UnitScope(unit, style)).unit()
     except RecursionError:
         raise refusal(unit.code.path, "the code is nested too deeply for Lua") from None
 
@@ -76,7 +73,7 @@ class _FileWriter:
         self._functions: dict[str, list[Paragraph]] = {scope.main: []}
         self._globals: set[str] = set()
 
-    def unit(self, may_extract: bool) -> LuaTranslation:
+    def unit(self) -> LuaTranslation:
         scope = self._scope
         opening = scope.comments(scope.main).opening()
         self._write_functions()
@@ -90,7 +87,7 @@ class _FileWriter:
         pool = scope.comments(scope.main)
         notes = pool.rest(min(map(first_line, self._own_scripts()), default=None))
         functions = self._functions[scope.main]
-        adapters = adapters_for(scope, self._callins, may_extract)
+        adapters = adapters_for(scope, self._callins)
         rest = _joined([notes, *declared, *functions, *adapters, pool.rest()])
         opening_text = _joined([opening, import_lines("Scale" in names_in(chain.from_iterable(functions)))])
         # Between the opening and the rest are the includes and a blank line.

@@ -446,3 +446,9 @@ def test_an_argument_that_a_scenario_leaves_out_is_0(convert):
 
 def test_a_long_move_keeps_the_digits_of_its_speed(convert):
     assert "1998, 1982.14" in convert("piece a; Create() { move a to z-axis [799.2] speed [792.8571825]; }")
+
+
+def test_a_script_that_differs_gets_a_strict_second_try(convert):
+    source = f"piece a; lua_Probe() {{ }} Create() {{ var n; n = NUMBER; {probes('n * n > 0')} }}"
+    assert '"Probe", n * n > 0' in convert(source.replace("NUMBER", "300"))
+    assert '"Probe", int32(n * n) > 0' in convert(source.replace("NUMBER", "50000"), "--force")

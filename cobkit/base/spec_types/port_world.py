@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from cobkit.base.light_typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Protocol
+else:
+    Protocol = object  # To import typing would slow the start of each simulation.
 
 _Point = tuple[float, float, float]
 

@@ -30,9 +30,7 @@ def run_lua(arguments: argparse.Namespace) -> int:
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise console.WrongCall(f"-o takes a folder, and {folder} is a file")
     paths, problems = find_scripts(options.expand(arguments.paths) or [options.default_path()], workspace)
-    translated = workers.run_all(partial(workers.collecting, _translate, settings), paths, arguments.jobs)
-    named = name_files(translated, folder, workspace)
-    proved = workers.run_all(partial(workers.collecting, _prove, settings), named, arguments.jobs)
+    proved = _convert(paths, folder, settings, arguments.jobs)
     conversions = [_write(conversion, folder, arguments.force) for conversion in proved]
     needs = needs_of(conversions, folder, workspace)
     if arguments.format == "json":
@@ -45,8 +43,37 @@ def run_lua(arguments: argparse.Namespace) -> int:
     return int(bool(problems) or any(conversion.status != "same" for conversion in conversions))
 
 
-def _translate(settings: Settings, path: str) -> LuaConversion:
-    return translate_file(settings, workers.workspace(), path)
+def _convert(paths: list[str], folder: str, settings: Settings, jobs: int | None) -> list[LuaConversion]:
+    """A script that differs gets a second try with strict arithmetic, which it keeps only if it is then the same."""
+
+    def translated(scripts: list[str], is_strict: bool) -> dict[str, LuaConversion]:
+        work = partial(workers.collecting, partial(_translate, is_strict=is_strict), settings)
+        return dict(zip(scripts, workers.run_all(work, scripts, jobs)))
+
+    def named(translations: dict[str, LuaConversion]) -> list[LuaConversion]:
+        return name_files(list(translations.values()), folder, workers.workspace())
+
+    def proved(conversions: list[LuaConversion]) -> dict[str, LuaConversion]:
+        results = workers.run_all(partial(workers.collecting, _prove, settings), conversions, jobs)
+        return {result.script: result for result in results}
+
+    plain = translated(paths, False)
+    results = proved(named(plain))
+    strict = translated([path for path in paths if results[path].status == "differs"], True)
+    retried = proved([each for each in named(plain | strict) if each.script in strict]) if strict else {}
+    better = {path: strict[path] for path, result in retried.items() if result.status == "same"}
+    if not better:
+        return list(results.values())
+    # The new texts of headers may change which include has which name.
+    results |= {path: retried[path] for path in better}
+    return [
+        result if result.status == "error" else each._replace(status=result.status, problem=result.problem)
+        for each, result in zip(named(plain | better), results.values())
+    ]
+
+
+def _translate(settings: Settings, path: str, is_strict: bool) -> LuaConversion:
+    return translate_file(settings, workers.workspace(), path, is_strict)
 
 
 def _prove(settings: Settings, conversion: LuaConversion) -> LuaConversion:
