@@ -173,4 +173,6 @@ def is_number(token: str) -> bool:
 
 def is_scaled(token: str) -> bool:
     """Tells whether a token is a distance such as `[2.4]` or an angle such as `<35>`."""
-    return len(token) > 2 and token[0] + token[-1] in ("[]", "<>") and token[1] in "0123456789.-"
+    if len(token) < 3 or not ((token[0] == "[" and token[-1] == "]") or (token[0] == "<" and token[-1] == ">")):
+        return False
+    return token[1] in "0123456789.-"

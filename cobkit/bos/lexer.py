@@ -9,7 +9,7 @@ from sys import intern
 
 from cobkit.base.light_typing import Final, final
 from cobkit.base.memo import remember
-from cobkit.bos.clauses import Clause
+from cobkit.bos.clauses import Clause, is_scaled
 from cobkit.bos.terminals import symbol_of
 from cobkit.cob.instructions import AXES
 from cobkit.generated.grammar import HYPHENATED_PATTERN, LONG_MARKS_PATTERN, MARKS
@@ -33,6 +33,7 @@ TOKEN = re.compile(
     |"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}])""",
     re.ASCII | re.VERBOSE,
 )
+_find_tokens: Final = TOKEN.findall
 COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//.*|/\*(?s:.*?(?:\*/|\Z))')
 _CONFLICT_MARKS: Final = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 # Macros are mostly in capitals, and code is not. What the preprocessor never looks for shares the lowest bit.
@@ -68,7 +69,7 @@ class _Word:
     __slots__ = ("initials", "shape", "tokens")
 
     def __init__(self, text: str) -> None:
-        self.tokens: Final[Tokens] = tuple(TOKEN.findall(text))
+        self.tokens: Final[Tokens] = tuple(_find_tokens(text))
         self.shape: Final = _shape_of(self.tokens)
         self.initials: Final = initials_of(self.tokens)
 
@@ -83,18 +84,19 @@ def initials_of(tokens: Tokens) -> int:
     """Returns a bit for the first character of each token. Tokens that have no bit in common are all different."""
     bits = 0
     for token in tokens:
-        bits |= _INITIAL_BITS.get(token[:1], 1)
+        bits |= _INITIAL_BITS.get(token[0] if token else JOINT, 1)
     return bits
 
 
 def _shape_of(tokens: Tokens) -> str:
-    return "".join([_SHAPES.get(token) or _spell_symbol(token) for token in tokens])
+    return "".join([_spell_symbol(token) for token in tokens])
 
 
 def _spell_symbol(token: str) -> str:
-    symbol = symbol_of(token)
     # Few of these come again, so keeping them would cost more than it saves.
-    return "SCALED\n" if symbol == "SCALED" else remember(_SHAPES, token, symbol + "\n")
+    if is_scaled(token):
+        return "SCALED\n"
+    return _SHAPES.get(token) or remember(_SHAPES, token, symbol_of(token) + "\n")
 
 
 def line_with(tokens: Tokens) -> Line:

@@ -149,9 +149,7 @@ def lint_game(folder: str, workspace: Workspace, selection: Selection) -> list[D
 def scripts_in(folder: str, workspace: Workspace) -> list[Pair]:
     """Returns the scripts that have a half in a folder. A listing stands as a binary without a source."""
     home = workspace.home(folder_of(folder, workspace))
-    pairs = pairs_that_run(home, workspace)
-    if not lies_in(home or ".", folder):
-        pairs = [pair for pair in pairs if pair.lies_in(folder)]
+    pairs = pairs_that_run(home, workspace, None if lies_in(home or ".", folder) else folder)
     engine = workspace.surroundings(folder).engine
     if (not engine or LAYOUTS[engine].archives) and (game := _game_around(folder, workspace)) and game.tree.archives:
         loose = {path_key(pair.binary) for pair in pairs if pair.binary}
@@ -175,13 +173,16 @@ def lua_scripts_in(paths: Sequence[str], workspace: Workspace, selection: Select
     return found
 
 
-def pairs_that_run(home: str, workspace: Workspace) -> list[Pair]:
-    """Returns the pairs of a game. The binary of a source that is left out stands alone, as the game still runs it."""
+def pairs_that_run(home: str, workspace: Workspace, folder: str | None = None) -> list[Pair]:
+    """Returns the pairs of a game, or those that have a half in a folder of it.
+
+    The binary of a source that is left out stands alone, as the game still runs it.
+    """
     pairing = workspace.shared(Pairing, home)
-    taken = {path_key(pair.binary) for pair in pairing.pairs if pair.binary}
-    binaries = [workspace.binary_of(entry.path) or pairing.far_binary(entry.path) for entry in pairing.left_out]
-    alone = [binary for binary in dict.fromkeys(binaries) if binary and path_key(binary) not in taken]
-    return [*pairing.pairs, *[Pair(None, binary) for binary in alone]]
+    pairs = pairing.pairs if folder is None else pairing.pairs_in(folder)
+    alone = [binary for binary in pairing.left_out_binaries() if folder is None or lies_in(binary, folder)]
+    taken = {path_key(pair.binary) for pair in pairs if pair.binary} if alone else set()
+    return [*pairs, *[Pair(None, binary) for binary in alone if path_key(binary) not in taken]]
 
 
 def in_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:

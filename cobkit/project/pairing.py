@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 
 from cobkit.base.diagnostics import refusal
 from cobkit.base.light_typing import NamedTuple
@@ -45,24 +45,30 @@ class Pairing:
     @cached_property
     def pairs(self) -> list[Pair]:
         """These have every source and every binary, except what is left out. Two sources may share a binary."""
-        pairs = [Pair(source, binary) for source, binary in self._binaries.items() if source not in self._non_units]
+        return self.pairs_in(None)
+
+    def pairs_in(self, folder: str | None) -> list[Pair]:
+        """Returns the pairs that have a half in a folder, or else all. Other sources are not read."""
+        pairs = [Pair(source, binary) for source, binary in self._binaries.items()]
         taken = {os.path.normpath(binary) for binary in self._binaries.values() if binary}
-        pairs += [Pair(None, binary) for binary in self._files(".cob") if os.path.normpath(binary) not in taken]
-        return sorted(pairs, key=lambda pair: with_suffix(pair.binary or pair.source or "", "").lower())
+        binaries = [path for path in self._scripts if path not in self._binaries]
+        pairs += [Pair(None, binary) for binary in binaries if os.path.normpath(binary) not in taken]
+        if folder is not None:
+            is_inside = cache(lambda parent: lies_in(parent or ".", folder))
+            pairs = [pair for pair in pairs if any(path and is_inside(os.path.dirname(path)) for path in pair)]
+        pairs = [pair for pair in pairs if not (pair.source and self._why_left_out(pair.source))]
+        return sorted(pairs, key=lambda pair: (pair.binary or pair.source or "")[: -len(".bos")].lower())
 
     @cached_property
     def left_out(self) -> list[LeftOut]:
         """These are the sources that are in no pair, and the links that lead to more sources."""
-        files = self._workspace.files
-        found = list(self._non_units.values())
-        folders = {self.home, files.find(self.home, SCRIPTS_FOLDER) or self.home, *map(os.path.dirname, self._binaries)}
-        for folder in sorted(folders):
-            for name, kind in files.kinds(folder).items():
-                path = os.path.join(folder, name)
-                if kind == "link" and path not in self._binaries and not is_within(path, self.home):
-                    if name.lower().endswith(".bos") or files.names_ending(path, ".bos"):
-                        found.append(LeftOut(path, "it is a link that leads out of the game"))
-        return found
+        return [*filter(None, map(self._why_left_out, self._binaries)), *self._links]
+
+    def left_out_binaries(self) -> list[str]:
+        """Returns the binaries of what is left out. A header has none."""
+        sources = [*filter(self._is_skipped, self._binaries), *[entry.path for entry in self._links]]
+        binaries = [self._workspace.binary_of(source) or self.far_binary(source) for source in sources]
+        return [binary for binary in dict.fromkeys(binaries) if binary]
 
     def source_of(self, binary: str) -> str | None:
         """Returns the source of a binary. If it has several, this is the nearest."""
@@ -133,15 +139,23 @@ class Pairing:
             found.setdefault(path.rpartition(os.sep)[2][: -len(".bos")].lower(), []).append(path)
         return found
 
+    def _why_left_out(self, source: str) -> LeftOut | None:
+        if self._is_skipped(source):
+            return LeftOut(source, f"{CONFIG_NAME} skips it")
+        if not self._binaries[source] and (includer := self._includers.get(path_key(source))):
+            return LeftOut(source, f"it is a header, which {os.path.basename(includer)} includes", True)
+        return None
+
     @cached_property
-    def _non_units(self) -> dict[str, LeftOut]:
-        """This says of each source that is not a unit why not."""
-        found = {}
-        for source, binary in self._binaries.items():
-            if self._is_skipped(source):
-                found[source] = LeftOut(source, f"{CONFIG_NAME} skips it")
-            elif not binary and (includer := self._includers.get(path_key(source))):
-                found[source] = LeftOut(source, f"it is a header, which {os.path.basename(includer)} includes", True)
+    def _links(self) -> list[LeftOut]:
+        files = self._workspace.files
+        found = []
+        folders = {self.home, files.find(self.home, SCRIPTS_FOLDER) or self.home, *map(os.path.dirname, self._binaries)}
+        for folder in sorted(folders):
+            for path in [os.path.join(folder, name) for name, kind in files.kinds(folder).items() if kind == "link"]:
+                if path not in self._binaries and not is_within(path, self.home):
+                    if path.lower().endswith(".bos") or files.names_ending(path, ".bos"):
+                        found.append(LeftOut(path, "it is a link that leads out of the game"))
         return found
 
     @cached_property
