@@ -35,6 +35,7 @@ TOKEN = re.compile(
 )
 _find_tokens: Final = TOKEN.findall
 COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//.*|/\*(?s:.*?(?:\*/|\Z))')
+_find_comment: Final = COMMENT_OR_STRING.search
 _CONFLICT_MARKS: Final = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 # Macros are mostly in capitals, and code is not. What the preprocessor never looks for shares the lowest bit.
 _INITIALS = [JOINT, VERBATIM, *"#_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"]
@@ -142,13 +143,14 @@ def blank_comments(text: str) -> tuple[str, int]:
     unclosed = done = searched = 0
     slash = -1
     while True:
-        # `find` is far quicker than a pattern. No string spans lines, so the pattern can start on the slash's line.
+        # `find` is far quicker than a pattern. No string spans lines, so only that of the slash can hide it.
         if slash < searched:
             slash = text.find("/", searched)
             if slash < 0:
                 break
-            searched = max(searched, text.rfind("\n", searched, slash))
-        match = COMMENT_OR_STRING.search(text, searched)
+            line_start = max(searched, text.rfind("\n", searched, slash))
+            searched = slash if text.find('"', line_start, slash) < 0 else line_start
+        match = _find_comment(text, searched)
         if match is None:
             break
         start, searched = match.span()
