@@ -75,14 +75,11 @@ class MacroTable:
 
     def swapped(self, line: Line) -> Line | None:
         """Returns a line with numbers in the place of their macros, or None if it needs more than that."""
-        tokens: list[str] | None = None
-        for index, token in enumerate(line.tokens):
-            if token in self._swaps:
-                tokens = list(line.tokens) if tokens is None else tokens
-                tokens[index] = swap = self._swaps[token]
-                if swap == _NO_SWAP:
-                    return None
-        return line if tokens is None else line_with(tuple(tokens))
+        swaps = self._swaps
+        tokens = tuple([swaps.get(token, token) for token in line.tokens])
+        if tokens == line.tokens:
+            return line
+        return None if _NO_SWAP in tokens else line_with(tokens)
 
     def history(self) -> list[Definition]:
         """Returns each #define and #undef, in order."""
