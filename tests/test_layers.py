@@ -1,6 +1,7 @@
 """Imports point one way, names are unique and documented, and the converters need nothing but the standard library."""
 
 import ast
+import inspect
 import pickle
 import subprocess
 import sys
@@ -77,3 +78,10 @@ def test_records_are_named_tuples():
     assert (span, str(span), span._fields[:2]) == (("a.bos", 3, 0, 0, ""), "a.bos:3", ("path", "line"))
     assert pickle.loads(pickle.dumps(span._replace(column=2))).column == 2
     assert typing.get_type_hints(cobkit.Span)["line"] is int
+    assert repr(span) == "Span(path='a.bos', line=3, column=0, width=0, text='')"
+    assert (span._asdict()["line"], cobkit.Span._make(span), cobkit.Span._field_defaults["text"]) == (3, span, "")
+    assert list(inspect.signature(cobkit.Script).parameters) == ["name", "entry"]
+    with pytest.raises(ValueError, match="lines"):
+        span._replace(lines=1)
+    with pytest.raises(TypeError, match="entry"):
+        cobkit.Script("Create")

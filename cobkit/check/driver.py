@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from itertools import chain
 
-from cobkit.base.diagnostics import ERROR, Diagnostic
+from cobkit.base.diagnostics import ERROR, Diagnostic, Span
 from cobkit.base.light_typing import Any, NamedTuple
-from cobkit.base.rules import found_only_by
-from cobkit.check.extent import CheckExtent
+from cobkit.base.rules import CHECK_NOT_RUN, found_only_by
+from cobkit.check.extent import LINKED_SCENARIOS, CheckExtent
 from cobkit.check.jobs import BUILD, SIMULATE, TEST, CheckOptions, check_scenarios, check_script, check_unit, plain
 from cobkit.check.memory import Asker, CheckMemory, Task
 from cobkit.check.planning import CheckPlan, plan_of, whole_plan
@@ -68,11 +68,17 @@ def check_game(
 
     built = {key[0]: unpacked_result(one[0]) for (_, key), one in zip([*pairs, *halves], outcomes) if one[0]}
     results = [built[source] for source, _, _ in scripts if source in built]
+    left_out = [LeftOut(*entry) for entry in plan.left_out]
+    not_run = [
+        Diagnostic(ERROR, CHECK_NOT_RUN, f"{reason}; move them into the game", Span(path))
+        for path, reason, _ in left_out
+        if reason == LINKED_SCENARIOS
+    ]
     found = {
         BUILD: _build_findings(results, options, workspace),
         LINT: in_order(unpacked(chain(plan.findings, *[findings for _, findings, _ in outcomes]))),
         SIMULATE: list(dict.fromkeys(unpacked(chain(*lives)))),
-        TEST: unpacked(chain(*[failures for _, failures in scenarios])),
+        TEST: [*not_run, *unpacked(chain(*[failures for _, failures in scenarios]))],
     }
     return CheckReport(
         {stage: findings for stage, findings in found.items() if stage in stages},
@@ -81,7 +87,7 @@ def check_game(
         len(units),
         sum(count for count, _ in scenarios),
         sum(result.is_accepted for result in results),
-        [LeftOut(*entry) for entry in plan.left_out],
+        [entry for entry in left_out if entry.reason != LINKED_SCENARIOS],
     )
 
 

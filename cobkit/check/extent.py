@@ -20,6 +20,8 @@ from cobkit.sim.scenario.files import SUFFIXES as SCENARIO_SUFFIXES
 from cobkit.sim.scenario.files import find_scenario_files, read_scenarios
 from cobkit.workspace import CONFIG_NAME, Workspace
 
+LINKED_SCENARIOS = "its scenarios did not run, as it is a link that leads out of the game"
+
 _SETTINGS = (CONFIG_NAME, BASELINE_NAME, "modinfo.lua", "modinfo.tdf", "modoptions.lua")
 _READ_FOLDERS = (*GAME_FOLDERS, "weapons", "features", "gamedata")
 
@@ -72,8 +74,10 @@ def _linked_folders(home: str, workspace: Workspace) -> list[LeftOut]:
     for name, kind in sorted(files.kinds(home).items()):
         path = os.path.join(home, name)
         if kind == "link" and files.is_folder(path) and not is_within(path, home or "."):
-            if name.lower() in _READ_FOLDERS or files.names_ending(path, SCENARIO_SUFFIXES):
+            if name.lower() in _READ_FOLDERS:
                 found.append(LeftOut(path, "it is a link that leads out of the game"))
+            elif files.names_ending(path, SCENARIO_SUFFIXES):
+                found.append(LeftOut(path, LINKED_SCENARIOS))
     return found
 
 

@@ -259,11 +259,15 @@ def test_only_the_scenarios_of_a_game_that_has_none_is_no_success(cli, write):
     assert (result.status, "no scenario file" in result.err) == (1, True)
 
 
-@pytest.mark.parametrize("folder", ["tests", "objects3d"])
-def test_a_folder_that_is_a_link_out_of_the_game_is_named(cli, game, folder):
+@pytest.mark.parametrize(
+    ("folder", "line", "status"),
+    [("tests", "tests: error: its scenarios did not run", 1), ("objects3d", "Left out objects3d: it is a link", 0)],
+)
+def test_a_folder_that_is_a_link_out_of_the_game_is_named(cli, game, folder, line, status):
     outside = Path(folder).rename(Path("..", "outside")).resolve()
     try:
         Path(folder).symlink_to(outside, target_is_directory=True)
     except OSError:
         pytest.skip("this user may not make links")
-    assert f"Left out {folder}: it is a link that leads out of the game" in cli("check").out
+    result = cli("check")
+    assert (line in result.out, result.status) == (True, status)
