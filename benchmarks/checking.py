@@ -66,18 +66,18 @@ def _medians(runs: int, jobs: dict[str, Callable[[], float]]) -> dict[str, float
     return {name: statistics.median(one[name] for one in rounds) for name in jobs}
 
 
-def _units_by_size(game: Path) -> list[Path]:
-    """Returns the sources that lie beside a binary which a unit runs, the smallest first."""
-    sources = by_stem(scripts_of(game), ".bos")
-    binaries = {Path(ref.path) for ref in find_units([str(game)], Workspace()).units if ref.path.endswith(".cob")}
-    beside = [sources[b.stem.lower()] for b in binaries if sources.get(b.stem.lower(), game).parent == b.parent]
-    return sorted(beside, key=lambda path: (path.stat().st_size, path))
+def _units_by_size(game: Path) -> list[tuple[Path, Path]]:
+    """Returns each source with its binary if a unit runs that, the smallest first."""
+    workspace = Workspace()
+    run = {ref.path for ref in find_units([str(game)], workspace).units}
+    sources = sorted(by_stem(scripts_of(game), ".bos").values(), key=lambda path: (path.stat().st_size, path))
+    return [(source, Path(binary)) for source in sources if (binary := workspace.binary_of(str(source)) or "") in run]
 
 
 def _check_rows(game: Path, cobkit: list[str], old: list[str], runs: int, clock: str) -> list[tuple[str, float, float]]:
     cache = Path(os.environ[CACHE_VARIABLE])
-    sources = _units_by_size(game)
-    source = sources[len(sources) // 2]
+    pairs = _units_by_size(game)
+    source, binary = pairs[len(pairs) // 2]
     text, edits = source.read_bytes(), iter(range(1, 1000))
 
     def seconds(*command: object) -> float:
@@ -115,10 +115,13 @@ def _check_rows(game: Path, cobkit: list[str], old: list[str], runs: int, clock:
     rows.append(("`check` after no edit; the full one", took["same"], took["full"]))
     source.write_bytes(text)
     seconds(*cobkit, "build", source)
-    binary = by_stem(source.parent, ".cob")[source.stem.lower()]
-    jobs = {path.name: partial(seconds, *cobkit, "simulate", path) for path in (source, binary)}
+    jobs = {
+        f"{command} {path.name}": partial(seconds, *cobkit, command, path)
+        for command in ("lint", "simulate")
+        for path in (source, binary)
+    }
     took = _medians(5 * runs, jobs | {"bare": partial(seconds, cobkit[0], "-c", "pass")})
-    return rows + [(f"a bare start; `simulate {name}`", took["bare"], took[name]) for name in jobs]
+    return rows + [(f"a bare start; `{name}`", took["bare"], took[name]) for name in jobs]
 
 
 def main() -> None:

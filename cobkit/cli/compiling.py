@@ -31,8 +31,9 @@ def compile_input(chosen: Settings, force: bool, item: Input) -> Product:
     product = Product(data, unit.diagnostics, tuple(unit.code.dependencies[1:]))
     target = item.target or _redirected_to(draft.binary)
     is_own_binary = bool(target and draft.binary.path and same_path(target, draft.binary.path))
-    old = draft.binary if is_own_binary else read_existing(target, workspace)
-    is_replaced = bool(old.data and old.data != data and (force or item.is_named))
+    may_replace = force or item.is_named
+    old = draft.binary if is_own_binary else read_existing(target if may_replace else None, workspace)
+    is_replaced = bool(old.data and old.data != data and may_replace)
     if is_replaced:
         product = _reviewed(product, unit, draft, old, chosen, force, item)
     is_worth_recording = is_replaced or (is_own_binary and _has_open_scale(unit, workspace))
