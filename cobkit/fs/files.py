@@ -54,6 +54,16 @@ class Files:
             raise CobkitError(*opened.diagnostics)
         return opened
 
+    def missing(self, path: str, what: str) -> CobkitError:
+        """Returns the error for a path at which nothing was found. An archive that cannot be opened is the cause."""
+        outer, inner = split_archive(path)
+        try:
+            if inner:
+                self.archive(outer)
+        except CobkitError as error:
+            return error
+        return refusal(path, f"there is no such {what}")
+
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         """Returns the bytes of a file, and refuses one that is larger than the limit."""
         if is_null_device(path):

@@ -6,7 +6,6 @@ import os
 from collections import Counter
 from functools import cache, cached_property
 
-from cobkit.base.diagnostics import refusal
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.fs.paths import is_within, lies_in, path_key, same_path, stem_of, with_suffix
@@ -236,6 +235,6 @@ def folder_of(path: str, workspace: Workspace) -> str:
     """Returns the folder that a path names or lies in. It raises CobkitError if there is no such path."""
     is_folder = workspace.files.is_folder(path)
     if not is_folder and not workspace.files.is_file(path):
-        raise refusal(path, "there is no such file or folder")
+        raise workspace.files.missing(path, "file or folder")
     folder = os.path.normpath(path if is_folder else os.path.dirname(path))
     return "" if folder == "." else folder

@@ -68,3 +68,10 @@ def test_an_error_shows_its_line_its_macro_and_its_include(cli, write):
 def test_a_source_cannot_steer_the_terminal(cli, write):
     write("unit.bos", b"F() { hide x; } // \x1b[2J \xe9")
     assert "x1b[2J /xe9" in cli("compile", "unit.bos").err
+
+
+@pytest.mark.parametrize("command", ["model", "verify", "check", "lint", "decompile", "simulate"])
+def test_a_path_into_a_damaged_archive_gets_the_cause(cli, write, command):
+    write("a.sdz", "junk")
+    result = cli(command, "a.sdz/a.cob")
+    assert (result.status, "cannot read the archive" in result.out + result.err) == (1, True)

@@ -72,7 +72,7 @@ def _find_target(word: str, game_folder: str | None) -> _Found:
     if workspace.files.is_folder(path):
         raise WrongCall(f"{word} is a folder; name a model, or a unit with --game {word}")
     if not workspace.files.is_file(path):
-        raise refusal(path, "there is no such file")
+        raise workspace.files.missing(path, "file")
     game = game_around(options.locate(game_folder) if game_folder else path, workspace)
     if path.lower().endswith(SUFFIXES + _DEFINITIONS):
         return _of_unit_file(path, game)
