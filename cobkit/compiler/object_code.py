@@ -102,10 +102,14 @@ class ClauseMap(SourceMap):
 
     def line_at(self, position: int) -> tuple[str, int]:
         """Returns the path and the line behind a position."""
+        span = self.line_span(position)
+        return span.path, span.line
+
+    def line_span(self, position: int) -> Span:
+        """Returns the line of source behind a position, without the column of its clause."""
         # Finding the column too would keep every token of the source in memory.
         program = self._program
-        span = program.locator.span(program.text.places[program.line_of(self.clause_at(position))])
-        return span.path, span.line
+        return program.locator.span(program.text.places[program.line_of(self.clause_at(position))])
 
     def name_of(self, kind: str, number: int, script: int = 0) -> str:
         """Returns a declared name, without looking for its place."""

@@ -128,16 +128,10 @@ def _authored(code: ObjectCode, is_decompiled: bool) -> AuthoredUnit | None:
             names[function.start, slot] = symbol.name
         for use in uses[function.name]:
             if use.subjects[0][0] == SIGNAL and use.subjects[0] not in names:
-                if found := _SIGNAL_NAME.search(_line_behind(code, use.position)):
+                if found := _SIGNAL_NAME.search(code.source_map.line_span(use.position).text):
                     names[use.subjects[0]] = found[1]
     chosen = {subject: name for subject, name in names.items() if not _IS_NUMBERED(name)}
     return AuthoredUnit(uses, chosen, {f.name: f.start for f in functions}, is_decompiled) if functions else None
-
-
-def _line_behind(code: ObjectCode, position: int) -> str:
-    """Returns the line of source behind a position. A span would also need its column, which is slow to find."""
-    program = code.program
-    return program.locator.span(program.text.places[program.line_of(code.source_map.clause_at(position))]).text
 
 
 def _uses(function: Function) -> list[Use]:

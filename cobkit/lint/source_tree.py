@@ -44,7 +44,7 @@ class SourceTree:
         if not isinstance(number, str) or is_name(number):
             return ""
         # Most numbers come from macros, and the text of the line shows that without tracing any.
-        if number.strip("-[]<>") not in program.locator.span(program.text.places[program.line_of(index)]).text:
+        if number.strip("-[]<>") not in self.unit.source_map.line_span(position).text:
             return ""
         digits = [token for token in program.tokens_of(index) if token and token in number]
         return "" if any(token.expansion for token in digits) else number

@@ -162,7 +162,8 @@ class Pairing:
         """This has, for each .bos that is included, one file that includes it."""
         workspace = self._workspace
         found: dict[str, str] = {}
-        for includer in self._files((".bos", ".h")):
+        includers = [path for path in self._all_files if path.lower().endswith((".bos", ".h"))]
+        for includer in includers:
             for name in workspace.traced(included_sources, includer):
                 folders = workspace.settings_for(includer, Settings()).include_dirs
                 path = resolve(name, includer, includer, folders, workspace)
@@ -181,9 +182,6 @@ class Pairing:
         for path in self._all_files:
             found.setdefault(path.rpartition(os.sep)[2].lower(), []).append(path)
         return found
-
-    def _files(self, suffix: str | tuple[str, ...]) -> list[str]:
-        return [path for path in self._all_files if path.lower().endswith(suffix)]
 
     def _is_skipped(self, source: str) -> bool:
         config = self._workspace.config(os.path.dirname(source))
