@@ -12,7 +12,7 @@ from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.constants import ENGINE_PORTS, FLAGS
 from cobkit.lua.commands import whole
-from cobkit.vm.animation import CHANNELS, ONE, SCALE
+from cobkit.vm.animation import ONE, SCALE
 from cobkit.vm.recording import effect_of
 from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.unit import UnitState
@@ -82,7 +82,7 @@ class UnitAnswers:
             case "is spinning":
                 return unit.motion.is_spinning(a)
             case "pose" if isinstance(unit.motion, SmoothMotion):
-                return tuple(map(unit.motion.engine_value, range(a, a + (1 if a % CHANNELS == SCALE else 3))))
+                return tuple(map(unit.motion.engine_value, range(a, a + SCALE + 1)))
             case "origin":
                 return unit.pieces.position(a, self._charged_pose())
             case "emitter":

@@ -3,7 +3,7 @@ local box = ...
 
 local unit = box.unit
 local ask, emit, pause, require_thread = unit.ask, unit.emit, unit.pause, unit.require_thread
-local error, select, tonumber, type, unpack = error, select, tonumber, type, unpack
+local error, next, select, tonumber, type, unpack = error, next, select, tonumber, type, unpack
 local ceil, floor = math.ceil, math.floor
 
 local MOVE, TURN, SCALE, CHANNELS = 0, 3, 6, 8
@@ -30,7 +30,7 @@ unit.number, unit.whole = number, whole
 
 -- Returns the piece counted from 0.
 local function piece_of(value, name)
-  local piece = whole(value, name, 1)
+  local piece = type(value) == "number" and floor(value) == value and value or whole(value, name, 1)
   if piece >= 1 and piece <= unit.piece_count then return piece - 1 end
   error(name .. ": the model has no piece number " .. piece, 0)
 end
@@ -48,14 +48,29 @@ end
 
 -- These channels were given a target in this step, so nobody need be asked whether they are busy.
 local travelling = {}
-function unit.forget_targets() travelling = {} end
+-- These are the poses that were asked for in this step, by the first channel of each piece that has not moved since.
+local poses = {}
+
+local function forget_motion()
+  if next(travelling) then travelling = {} end
+  if next(poses) then poses = {} end
+end
+unit.forget_motion = forget_motion
+
+local function pose_of(piece, name)
+  local first = piece_of(piece, name) * CHANNELS
+  poses[first] = poses[first] or { ask("pose", first) }
+  return poses[first]
+end
 
 local function animation(name, first)
   return function(piece, axis, target, speed)
     local channel = channel_of(first, piece, axis, name)
-    speed = number(speed, name, 4, 0)
+    if type(speed) ~= "number" then speed = number(speed, name, 4, 0) end
+    if type(target) ~= "number" then target = number(target, name, 3) end
     if speed ~= 0 then travelling[channel] = not unit.is_loading end
-    emit(name, channel, number(target, name, 3), speed)
+    poses[channel - channel % CHANNELS] = nil
+    emit(name, channel, target, speed)
   end
 end
 
@@ -81,7 +96,7 @@ UnitScript.IsInSpin = tester("IsInSpin", TURN, "is spinning")
 
 function UnitScript.Spin(piece, axis, speed, acceleration)
   local channel = channel_of(TURN, piece, axis, "Spin")
-  travelling[channel] = nil
+  travelling[channel], poses[channel - channel % CHANNELS] = nil, nil
   emit("Spin", channel, number(speed, "Spin", 3), number(acceleration, "Spin", 4, 0))
 end
 
@@ -96,8 +111,8 @@ function UnitScript.SetPieceVisibility(piece, is_shown)
   emit(is_shown and "Show" or "Hide", piece_of(piece, "SetPieceVisibility"))
 end
 
-function UnitScript.GetPieceTranslation(piece) return ask("pose", channel_of(MOVE, piece, 1, "GetPieceTranslation")) end
-function UnitScript.GetPieceRotation(piece) return ask("pose", channel_of(TURN, piece, 1, "GetPieceRotation")) end
+function UnitScript.GetPieceTranslation(piece) return unpack(pose_of(piece, "GetPieceTranslation"), MOVE + 1, MOVE + 3) end
+function UnitScript.GetPieceRotation(piece) return unpack(pose_of(piece, "GetPieceRotation"), TURN + 1, TURN + 3) end
 function UnitScript.GetPiecePosDir(piece) return ask("emitter", piece_of(piece, "GetPiecePosDir")) end
 
 -- Most threads ask the same again and again, which takes long. These answers hold until the unit changes.
@@ -158,7 +173,7 @@ function UnitScript.SetUnitValue(port, ...)
   value = select("#", ...) > 1 and packed(value, z, "SetUnitValue") or unit.plain_number(value) or value
   unit.forget_answers()
   ask("set", whole(port, "SetUnitValue", 1), whole(value, "SetUnitValue", 2))
-  travelling = {}
+  forget_motion()
 end
 
 -- Threads
@@ -181,8 +196,8 @@ function UnitScript.SetSignalMask(mask)
 end
 
 function UnitScript.Sleep(milliseconds)
-  milliseconds = number(milliseconds, "Sleep", 1)
-  emit("at")
+  if type(milliseconds) ~= "number" then milliseconds = number(milliseconds, "Sleep", 1) end
+  emit()
   require_thread("Sleep")
   pause("sleep", milliseconds)
 end
@@ -212,7 +227,7 @@ end
 function unit.add_scaling()
   local scale = animation("Scale", SCALE)
   function UnitScript.Scale(piece, target, speed) return scale(piece, nil, target, speed) end
-  function UnitScript.GetPieceScale(piece) return (ask("pose", channel_of(SCALE, piece, nil, "GetPieceScale"))) end
+  function UnitScript.GetPieceScale(piece) return pose_of(piece, "GetPieceScale")[SCALE + 1] end
   UnitScript.WaitForScale, UnitScript.IsInScale = waiter("WaitForScale", SCALE), tester("IsInScale", SCALE, "is busy")
 
   local sizes = { SetPieceVisibility = 2, Spin = 4, StopSpin = 3, Turn = 4, Explode = 2, Move = 4, Scale = 3 }

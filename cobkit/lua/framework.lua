@@ -38,15 +38,15 @@ local lines_taken = unit.OWN_LINES
 
 -- Returns a file of the game as a function, or nothing and the reason. Blank lines give it line numbers of its own.
 local function load_file(name, prefix)
-  local first, text = ask("file", unit.text(name))
+  local first, text, line_count = ask("file", unit.text(name))
   if not first then return nil, "there is no file " .. name end
   local chunk_name = "=" .. first
   if not unit.bases[chunk_name] then
     unit.bases[chunk_name] = first - lines_taken
-    lines_taken = lines_taken + select(2, gsub(text, "[\r\n]", "")) + 1
+    lines_taken = lines_taken + line_count
   end
   local skipped = first - unit.bases[chunk_name]
-  local chunk, reason = box.compile(rep("\n", skipped) .. prefix .. text, chunk_name)
+  local chunk, reason = box.compile_shared(rep("\n", skipped) .. prefix .. text, chunk_name)
   return chunk, reason and (gsub(reason, "at line (%d+)", function(line) return "at line " .. line - skipped end))
 end
 
@@ -154,7 +154,7 @@ local function load_gadget(name)
   if not text or not find(text, "GG%.[%w_]+%s*=") then return end
   Spring.UnitScript = setmetatable({}, { __index = real, __newindex = function() end })
   function box.include(file, ...) return not find(lower(file), "^luagadgets/") and include(file, ...) end
-  if pcall(box.run, "cobkit", text, environment) then pcall(gadget.Initialize, gadget) end
+  if pcall(box.run, "cobkit", text, environment, true) then pcall(gadget.Initialize, gadget) end
   Spring.UnitScript, box.include = real, include
   for key, value in next, shared do GG[key] = value end
   setmetatable(shared, { __index = GG })
@@ -179,9 +179,9 @@ local function unit_step(work)
       update_gadget()
     end
     unit.is_observed = is_observed
-    unit.forget_targets()
+    unit.forget_motion()
     if has_changed then unit.forget_answers() end
-    for _, number in ipairs(ended or {}) do unit.forget(number) end
+    for index = 1, ended and #ended or 0 do unit.forget(ended[index]) end
     work(...)
     if frame >= next_collection and unit.is_traced then
       next_collection = frame + COLLECTION_FRAMES

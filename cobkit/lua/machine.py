@@ -272,16 +272,19 @@ class LuaMachine(LuaUnit):
             return False
         return number in self.ports.values or port.name not in PORT_FORMULAS
 
-    def _open(self, name: str) -> tuple[int, bytes] | None:
-        """A file that only its encoding keeps from the engine runs all the same, so that its other faults are found."""
+    def _open(self, name: str) -> tuple[int, bytes, int] | None:
+        """Returns the first position of a file, its code, and the most lines that Lua can count in it."""
         self.charge(_FILE_WORK)
         opened = self._script.open(name)
-        if opened is not None:
-            self.note_file(name)
-        if opened is not None and opened[0] in self._script.unreadable:
-            message = f"the engine cannot load this file, because it is {self._script.unreadable[opened[0]]}"
-            self.report_at(ERROR, COMPILE_ERROR, f"{message}; save it as UTF-8 without a BOM", opened[0] + 1)
-        return opened
+        if opened is None:
+            return None
+        first, code = opened
+        self.note_file(name)
+        # A file that only its encoding keeps from the engine runs all the same, so that its other faults are found.
+        if first in self._script.unreadable:
+            message = f"the engine cannot load this file, because it is {self._script.unreadable[first]}"
+            self.report_at(ERROR, COMPILE_ERROR, f"{message}; save it as UTF-8 without a BOM", first + 1)
+        return first, code, code.count(b"\n") + code.count(b"\r") + 1
 
     def _set(self, thread: Thread, port: int, value: int) -> None:
         record(self, thread, "SET_VALUE", [port, value])

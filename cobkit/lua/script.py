@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import Any
@@ -23,8 +23,6 @@ from cobkit.workspace import Workspace
 
 _MAIN = "*"
 """framework.lua asks for the script itself by this name, which no file can have."""
-_KEPT_ANSWERS, _MOST_KEPT = ("files", "folders"), 32
-"""Each run of a script asks for the same listings."""
 
 
 class LuaScript:
@@ -46,7 +44,6 @@ class LuaScript:
         """By their first position, these files are saved in a way that the engine's Lua cannot read."""
         self._tree = tree
         self._inputs = Inputs(tree)
-        self._kept_answer = lru_cache(_MOST_KEPT)(partial(answer_about_files, self._inputs, read_tdf))
         self._is_game = is_game
         self._given = {_key(name): data for name, data in files.items()}
         self._opened: dict[str, tuple[int, bytes]] = {}
@@ -84,9 +81,7 @@ class LuaScript:
         """Answers a question of the script's `VFS`. Outside a game, no file but an included one may be read."""
         if not self._is_game and question != "convert":
             return [] if question in ("files", "folders") else None
-        if question not in _KEPT_ANSWERS or not all(isinstance(part, str | bool) for part in arguments):
-            return answer_about_files(self._inputs, read_tdf, question, *arguments)
-        return self._kept_answer(question, *arguments)
+        return answer_about_files(self._inputs, read_tdf, question, *arguments)
 
     def _add(self, path: str, data: bytes) -> tuple[int, bytes]:
         code = lua_text(data, path)

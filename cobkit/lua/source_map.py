@@ -48,7 +48,7 @@ class LuaSourceMap(SourceMap):
             if len(lines) >= limits.FILE_LINES or len(self._files) >= limits.FILES:
                 raise refusal(path, f"a script may have {limits.FILES} files of {limits.FILE_LINES - 1} lines at most")
             base = self._bases[path] = len(self._files) * limits.FILE_LINES
-            found = [(_FUNCTION.match(line), base + number) for number, line in enumerate(lines, 1)]
+            found = [(_FUNCTION.match(line), at) for at, line in enumerate(lines, base + 1) if "function" in line]
             functions = [Script((match[1] or match[2]).removeprefix("script."), at) for match, at in found if match]
             self._files.append(_File(path, code, lines, functions))
             self.__dict__.pop("_positions_by_line", None)

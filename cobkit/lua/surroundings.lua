@@ -233,6 +233,9 @@ for name in ([[CallAsTeam CMD CMDTYPE collectgarbage debug FeatureDefNames Featu
 end
 COBSCALE = 65536
 
+-- lupa looks this up before each of its calls, which must not count as a doubt of the script's.
+function debug.traceback(message) return type(message) == "string" and message or "" end
+
 -- A game's gadgets may add to the standard libraries.
 for _, name in ipairs({ "math", "string", "table" }) do
   setmetatable(_G[name], {

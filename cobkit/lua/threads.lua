@@ -21,30 +21,45 @@ local bases = unit.bases
 local events, size, lines, work, most_lines = {}, 0, 0, 0, 0
 local current, at = { number = 0 }, 0
 
+-- No two files have a line of the same number, so the number alone tells the position. It is false for cobkit's own.
+local positions = {}
+
 local function take()
   local count, ran = size, lines
   size, lines = 0, 0
   return ran, unpack(events, 1, count)
 end
 
+-- The question goes in front of the events, in their own table.
+local function send(question, a, b, c)
+  events[-5], events[-4], events[-3], events[-2], events[-1], events[0] = "unit", question, a, b, c, lines
+  local count = size
+  size, lines = 0, 0
+  return ask_host(events, -5, count)
+end
+
 local function add(kind, position, a, b, c)
   events[size + 1], events[size + 2], events[size + 3] = kind, current.number, position
   events[size + 4], events[size + 5], events[size + 6], size = a or 0, b or 0, c or 0, size + EVENT_SIZE
-  if size >= MOST_WAITING then ask_host("unit", "nothing", 0, 0, 0, take()) end
+  if size >= MOST_WAITING then send("nothing", 0, 0, 0) end
 end
 
--- Notes an event on the line that called the function which calls this.
+-- Notes an event on the line that called the function which calls this. Without a kind, it only goes to that line.
 function unit.emit(kind, a, b, c)
-  local caller = getinfo(3, "Sl")
-  local base = caller and bases[caller.source]
-  at = base and base + caller.currentline or at
-  add(kind, at, a, b, c)
+  local caller = getinfo(3, "l")
+  local position = caller and positions[caller.currentline]
+  if caller and position == nil then
+    local base = bases[getinfo(3, "S").source]
+    position = base and base + caller.currentline
+  end
+  at = position or at
+  if kind then add(kind, at, a, b, c) end
 end
 
 -- The answer may depend on all that the script has done, so the events go first.
 function unit.ask(question, a, b, c)
   add("at", at)
-  return ask_host("unit", question, a or 0, b or 0, c or 0, take())
+  return send(question, a or 0, b or 0, c or 0)
 end
 
 function unit.position_of(work)
@@ -53,9 +68,6 @@ function unit.position_of(work)
 end
 
 -- Lines
-
--- No two files have a line of the same number, so the number alone tells the position. It is false for cobkit's own.
-local positions = {}
 
 local function first_visit(line)
   local base = bases[getinfo(3, "S").source]

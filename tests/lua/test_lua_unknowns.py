@@ -101,3 +101,10 @@ def test_the_games_own_header_is_used(game):
     game("gamedata/unit_script_header.lua", "-- Ours.\nlocal SEVEN = 7\n")
     game("scripts/tank.lua", "function script.Create() result = SEVEN end")
     assert spawn("scripts/tank.lua").static("result") == 7
+
+
+def test_a_call_in_that_a_port_starts_puts_no_later_error_in_doubt():
+    code = (
+        "function script.Activate() end\nfunction script.Create() SetUnitValue(COB.ACTIVATION, 1) Turn(nil, 1, 1) end"
+    )
+    assert brief(created(code).faults) == [("error", "lua-error", 3)]

@@ -15,17 +15,21 @@ from math import inf
 
 TYPE_CHECKING = False  # Importing typing would take a third of this process's start.
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import IO, Any
 
 _TABLE_DEPTH = 8
 _ENTRY_BYTES = 64
 _WATCH_SECONDS = 0.1
-_NUMBERS = (int, float, bool)
+_AS_IT_IS = frozenset([int, float, bool, bytes, type(None)])
+_DUMP = "function(...) local chunk = loadstring(...) return chunk and string.dump(chunk) end"
+_COMPILER_BYTES = 64 << 20
+_LONGEST_COMPILED = 1 << 17
+_MOST_COMPILED = 64
 
 
-def send(pipe: IO[bytes], *message: Any) -> None:
-    """Writes one message of plain values."""
+def send(pipe: IO[bytes], message: Any) -> None:
+    """Writes one message of plain values. Lua's strings go out as bytes, unless they are in a table."""
     data = marshal.dumps(message)
     pipe.write(len(data).to_bytes(4, "little") + data)
     pipe.flush()
@@ -59,26 +63,55 @@ class _Converted(dict):  # type: ignore[type-arg]
         return self.setdefault(value, self._convert(value))
 
 
+def _new_lua(memory: int) -> Any:
+    from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped]
+
+    return LuaRuntime(
+        encoding=None,
+        register_eval=False,
+        register_builtins=False,
+        attribute_filter=_refuse,
+        max_memory=memory,
+        unpack_returned_tuples=True,
+    )
+
+
+class _Compiler:
+    """Each run of a unit has a new state and loads the same files, so this keeps their bytecode.
+
+    It has a Lua of its own, in which nothing runs. No state can therefore hand bytecode to another.
+    """
+
+    def __init__(self) -> None:
+        self._dump: Any = None
+        self._kept: dict[tuple[bytes, bytes], bytes | None] = {}
+
+    def bytecode(self, text: bytes, name: bytes) -> bytes | None:
+        """Returns the bytecode of a text. A state must compile the text itself if that is long or has an error."""
+        if len(text) + len(name) > _LONGEST_COMPILED:
+            return None
+        if (text, name) not in self._kept:
+            if len(self._kept) >= _MOST_COMPILED:
+                self._kept.clear()
+            self._dump = self._dump or _new_lua(_COMPILER_BYTES).eval(_DUMP)
+            self._kept[text, name] = self._dump(text, name)
+        return self._kept[text, name]
+
+
 class _State:
     """A state is one Lua with its own memory, which shares nothing with the others."""
 
     def __init__(self, worker: _Worker, programs: list[bytes], instructions: int, memory: int) -> None:
-        from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped]
-
         self._worker = worker
         self._memory = self._room = memory
-        self._lua: Any = LuaRuntime(
-            encoding=None,
-            register_eval=False,
-            register_builtins=False,
-            attribute_filter=_refuse,
-            max_memory=memory,
-            unpack_returned_tuples=True,
-        )
+        self._lua = _new_lua(memory)
         self._table_type = type(self._lua.table())
-        self._collect = self._lua.eval("collectgarbage")
+        self._collect, self._unpack = self._lua.eval("collectgarbage, unpack")
+        bytecode = worker.compiler.bytecode
         sandbox, engine_api, *others = programs
-        self._step, self._base_of = self._lua.execute(sandbox, self._ask, engine_api, instructions, *others)
+        self._step, self._base_of = self._lua.execute(
+            bytecode(sandbox, b"=cobkit"), self._ask, bytecode, engine_api, instructions, *others
+        )
         # The definitions of a game repeat a few thousand words, so each is converted once in a step.
         self._encoded = _Converted(self._foreign)
         self._texts = _Converted(lambda text: text.decode("utf-8", "surrogateescape"))
@@ -87,7 +120,7 @@ class _State:
     def run(self, step: tuple[Any, ...]) -> list[Any]:
         """Returns whether a step ran to its end, and then its results or the reason."""
         try:
-            results = self._step(*map(self._foreign, step))
+            results = self._step(*self._all_foreign(step))
             if results == (False, b"not enough memory"):
                 raise MemoryError
             return self._all_plain(results if type(results) is tuple else (results,))
@@ -95,17 +128,24 @@ class _State:
             self._collect()
             return [False, f"it needs more than the limit of {self._memory >> 20} MB"]
         finally:
-            for converted in (self._encoded, self._texts, self._keys):
-                converted.clear()
+            if self._encoded or self._keys or self._texts:
+                for converted in (self._encoded, self._texts, self._keys):
+                    converted.clear()
 
     def _ask(self, *question: Any) -> Any:
-        send(sys.stdout.buffer, "ask", *self._all_plain(question))
+        """A long question comes as the arguments of `unpack`, since lupa takes quadratic time over many arguments."""
+        if type(question[0]) is self._table_type:
+            question = self._unpack(*question)
+        send(sys.stdout.buffer, ("ask", self._all_plain(question)))
         answer = self._worker.serve()
-        return tuple(map(self._foreign, answer)) if type(answer) is tuple else self._foreign(answer)
+        return tuple(self._all_foreign(answer)) if type(answer) is tuple else self._foreign(answer)
 
     def _all_plain(self, values: tuple[Any, ...]) -> list[Any]:
         self._room = self._memory
-        return [value if type(value) in _NUMBERS else self._plain(value, 0) for value in values]
+        return [value if type(value) in _AS_IT_IS else self._plain(value, 0) for value in values]
+
+    def _all_foreign(self, values: Iterable[Any]) -> list[Any]:
+        return [value if type(value) in _AS_IT_IS else self._foreign(value) for value in values]
 
     def _foreign(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -113,9 +153,14 @@ class _State:
         if isinstance(value, dict):
             encoded, foreign = self._encoded, self._foreign
             pairs = value.items()
-            return self._lua.table_from({encoded[k]: encoded[v] if type(v) is str else foreign(v) for k, v in pairs})
+            return self._lua.table_from(
+                {
+                    encoded[k]: encoded[v] if type(v) is str else v if type(v) in _AS_IT_IS else foreign(v)
+                    for k, v in pairs
+                }
+            )
         if isinstance(value, (list, tuple)):
-            return self._lua.table_from([self._foreign(item) for item in value])
+            return self._lua.table_from(self._all_foreign(value))
         return value
 
     def _plain(self, value: Any, depth: int) -> Any:
@@ -139,7 +184,7 @@ class _State:
                 if kind is bytes:
                     plain[name] = texts[item]
                 else:
-                    plain[name] = item if kind in _NUMBERS else self._plain(item, depth + 1)
+                    plain[name] = item if kind in _AS_IT_IS else self._plain(item, depth + 1)
             value = self._base_of(value)
             if value is None:
                 break
@@ -160,16 +205,17 @@ class _Worker:
     def __init__(self) -> None:
         self._states: dict[int, _State] = {}
         self._watchdog = _Watchdog()
+        self.compiler = _Compiler()
 
     def serve(self) -> Any:
         """Does what the parent asks, until that sends the answer to an open question."""
         while True:
-            kind, *parts = receive(sys.stdin.buffer)
+            kind, content = receive(sys.stdin.buffer)
             if kind == "answer":
-                return parts[0]
+                return content
             if kind == "no answer":
                 raise LookupError
-            send(sys.stdout.buffer, "done", *(self._open(*parts) if kind == "open" else self._run(*parts)))
+            send(sys.stdout.buffer, ("done", self._open(*content) if kind == "open" else self._run(*content)))
 
     def _open(self, number: int, closed: list[int], *setup: Any) -> list[Any]:
         for old in closed:
@@ -177,20 +223,24 @@ class _Worker:
         try:
             self._states[number] = _State(self, *setup)
         except ImportError:
-            return [0.0, False, "Lua needs the lupa package: pip install lupa"]
-        return [0.0, True]
+            return [False, "Lua needs the lupa package: pip install lupa"]
+        return [True]
 
     def _run(self, number: int, seconds: float, step: tuple[Any, ...]) -> list[Any]:
-        began, outer = time.process_time(), self._watchdog.deadline
-        self._watchdog.deadline = min(outer, began + seconds)
+        """Returns the results of a step, and last the processor time that it took."""
+        watchdog = self._watchdog
+        began, outer = time.process_time(), watchdog.deadline
+        if began + seconds < outer:
+            watchdog.deadline = began + seconds
         results = self._states[number].run(step)
-        self._watchdog.deadline = outer
-        return [time.process_time() - began, *results]
+        watchdog.deadline = outer
+        results.append(time.process_time() - began)
+        return results
 
 
 def serve() -> None:
     """Does what arrives on standard input, until that ends."""
-    (sys.path[:],) = receive(sys.stdin.buffer)
+    sys.path[:] = receive(sys.stdin.buffer)
     try:
         _Worker().serve()
     except EOFError:

@@ -7,7 +7,7 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.wildcards import name_matches
 from cobkit.game.defs.fields import Table
 from cobkit.game.defs.inputs import Inputs
-from cobkit.game.defs.sandbox import LuaCrash, LuaError, LuaProcess, Sandbox
+from cobkit.game.defs.sandbox import LuaCrash, LuaError, LuaProcess, Sandbox, read_programs
 from cobkit.game.defs.tdf import read_tdf
 from cobkit.game.tree import steps_down
 
@@ -30,6 +30,7 @@ NO_TABLE = "it returns no table"
 
 _DEFINITIONS = os.path.join(os.path.dirname(__file__), "definitions.lua")
 _LONGEST_PATTERN = 256
+_MOST_LISTINGS = 32
 
 LuaStep = tuple[Any, ...]
 """This is the name of a step in definitions.lua, and its arguments."""
@@ -86,7 +87,7 @@ def run_steps(steps: list[LuaStep], inputs: Inputs, read_fbi: _FbiReader = read_
 def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) -> list[LuaResult]:
     results: list[LuaResult] = []
     with suppress(LuaCrash), closing(LuaProcess()) as process:
-        sandbox = Sandbox(process, [_DEFINITIONS], LUA_INSTRUCTIONS, LUA_BYTES)
+        sandbox = Sandbox(process, read_programs([_DEFINITIONS]), LUA_INSTRUCTIONS, LUA_BYTES)
         for step in steps:
             is_done, value, *_ = *sandbox.run(step, answer, LUA_FILE_SECONDS), None
             if time.monotonic() > deadline:
@@ -100,7 +101,7 @@ def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name
     if question != "convert" and not all(isinstance(part, str) for part in (name, *more[:1])):
         return None
     if question in ("files", "folders"):
-        return _listing(inputs, name, question == "folders", *more)
+        return _listing(tuple(inputs.below(name, "")), name, question == "folders", *more)
     if question == "exists":
         return inputs.exists(name)
     if question == "convert":
@@ -117,10 +118,12 @@ def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name
         return None
 
 
-def _listing(inputs: Inputs, folder: str, wants_folders: bool, pattern: str, is_deep: bool) -> list[str]:
+@lru_cache(_MOST_LISTINGS)
+def _listing(names: tuple[str, ...], folder: str, wants_folders: bool, pattern: str, is_deep: bool) -> list[str]:
+    """Each run of a unit's script asks for the same listings. The list is shared, so do not change it."""
     depth = len(steps_down(folder) or ())
     found = set()
-    for parts in [name.split("/") for name in inputs.below(folder, "")]:
+    for parts in [name.split("/") for name in names]:
         ends = range(depth + 1, len(parts)) if wants_folders else [len(parts)]
         for end in ends:
             if (is_deep or end == depth + 1) and name_matches(parts[end - 1], pattern[:_LONGEST_PATTERN]):

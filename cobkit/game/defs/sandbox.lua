@@ -1,6 +1,7 @@
 -- The world that a game's Lua runs in, with no way to files, processes or Python.
--- `host` reaches the game's own files. It is the only foreign object here, and game code never sees it.
-local host, engine_api, step_limit = ...
+-- `host` reaches the game's own files. `bytecode_of` compiles a text once for all sandboxes.
+-- They are the only foreign objects here, and game code never sees them.
+local host, bytecode_of, engine_api, step_limit = ...
 
 local sethook, real_metatable = debug.sethook, debug.getmetatable
 local error, getfenv, loadstring, next, pcall = error, getfenv, loadstring, next, pcall
@@ -94,12 +95,24 @@ end
 
 -- Loading code
 
+local function load_kept(text, name)
+  local bytecode = answered(pcall(bytecode_of, text, name))
+  return bytecode and loadstring(bytecode)
+end
+
 local function compile(text, name)
   if type(text) ~= "string" then return nil, "a chunk must be a string" end
   if byte(text) == 27 then return nil, "compiled Lua is not loaded" end
   return loadstring(text, name)
 end
 G.loadstring = compile
+
+-- Does the same for a file that other sandboxes are likely to load too.
+function box.compile_shared(text, name)
+  local chunk = byte(text) ~= 27 and load_kept(text, name)
+  if chunk then return chunk end
+  return compile(text, name)
+end
 
 function G.load(reader, name)
   local parts = {}
@@ -115,8 +128,8 @@ local function nothing() end
 local profiler = setmetatable({}, { __index = function() return nothing end })
 G.tracy = profiler
 
-local function run(name, text, environment)
-  local chunk, fault = compile(text, "=" .. name)
+local function run(name, text, environment, is_shared)
+  local chunk, fault = (is_shared and box.compile_shared or compile)(text, "=" .. name)
   if not chunk then error(fault, 0) end
   if find(text, "tracy.", 1, true) then rawset(environment, "tracy", profiler) end
   return setfenv(chunk, environment)()
@@ -125,7 +138,7 @@ end
 -- Including files
 
 local options = {}
-local engine_files = loadstring(engine_api, "=engine")(ask, options)
+local engine_files = load_kept(engine_api, "=engine")(ask, options)
 
 local function engine_file(name)
   return engine_files[lower(name):match("^gamedata[/\\]([%w_]+)%.lua$")]
@@ -150,7 +163,7 @@ end
 
 box.ask, box.compile, box.run, box.engine_file, box.options = ask, compile, run, engine_file, options
 box.abort, box.environment, box.steps = abort, G, {}
-for _, program in ipairs({ select(4, ...) }) do assert(loadstring(program, "=cobkit"))(box) end
+for _, program in ipairs({ select(5, ...) }) do load_kept(program, "=cobkit")(box) end
 
 local depth = 0
 

@@ -7,7 +7,6 @@ import sys
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import count
 from threading import RLock
 
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
 _ENGINE_API = os.path.join(os.path.dirname(__file__), "engine_api.lua")
 _HOST = os.path.join(os.path.dirname(__file__), "host.py")
+_NO_ANSWER = ("no answer", None)
 
 
 class LuaError(Exception):
@@ -79,19 +79,20 @@ class LuaProcess:
     def _converse(self, message: tuple[Any, ...], answer: Callable[..., Any]) -> tuple[list[Any], Exception | None]:
         failure: Exception | None = None
         while True:
-            self._send(*message)
-            kind, *parts = self._receive()
+            self._send(message)
+            kind, values = self._receive()
+            parts = _decoded(values)
             if kind == "done":
                 return parts, failure
             try:
-                message = ("no answer",) if failure else ("answer", answer(*parts))
+                message = _NO_ANSWER if failure else ("answer", answer(*parts))
             except Exception as error:
-                message, failure = ("no answer",), error
+                message, failure = _NO_ANSWER, error
 
-    def _send(self, *message: Any) -> None:
+    def _send(self, message: Any) -> None:
         assert self._child.stdin
         try:
-            host.send(self._child.stdin, *message)
+            host.send(self._child.stdin, message)
         except (OSError, ValueError):
             raise LuaCrash from None
 
@@ -104,19 +105,16 @@ class LuaProcess:
 
 
 class Sandbox:
-    """A sandbox is one Lua with its own memory. `programs` are the paths of the files that define its steps."""
+    """A sandbox is one Lua with its own memory. `programs` are what `read_programs` gives."""
 
-    def __init__(self, process: LuaProcess, programs: Sequence[str], instructions: int, memory: int) -> None:
+    def __init__(self, process: LuaProcess, programs: Sequence[bytes], instructions: int, memory: int) -> None:
         self._process = process
         self._number = next(process.numbers)
         self.seconds = 0.0
         """Its steps have used this much processor time."""
         unused = [process.unused.pop() for _ in range(len(process.unused))]
         try:
-            code = [_read_program(path) for path in (_SANDBOX, _ENGINE_API, *programs)]
-            _, is_open, *reason = process.request(("open", self._number, unused, code, instructions, memory))
-        except OSError as error:
-            raise LuaError(f"cannot start Lua: {error.strerror}") from None
+            is_open, *reason = process.request(("open", (self._number, unused, programs, instructions, memory)))
         except LuaCrash:
             raise LuaError("cannot start Lua: its process ended at once") from None
         if not is_open:
@@ -128,15 +126,25 @@ class Sandbox:
 
         Returns whether it ran to its end, and then its results or the reason. It raises LuaCrash.
         """
-        spent, *results = self._process.request(("step", self._number, seconds, step), answer)
-        self.seconds += spent
+        results = self._process.request(("step", (self._number, seconds, step)), answer)
+        self.seconds += results.pop()
         return results
 
 
-@cache
-def _read_program(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
+def read_programs(paths: Sequence[str]) -> list[bytes]:
+    """Returns the code of the sandbox, followed by that of the files which define its steps. It raises LuaError."""
+    programs = []
+    for path in (_SANDBOX, _ENGINE_API, *paths):
+        try:
+            with open(path, "rb") as file:
+                programs.append(file.read())
+        except OSError as error:
+            raise LuaError(f"cannot start Lua: {error.strerror}") from None
+    return programs
+
+
+def _decoded(values: list[Any]) -> list[Any]:
+    return [value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value for value in values]
 
 
 def _worker_command() -> list[str]:

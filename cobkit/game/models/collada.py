@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, chain, pairwise
 from math import radians
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from cobkit.base.geometry import NO_ROTATION, ORIGIN, Point, about_axis, add, multiply, rotate, scaled
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.game.models import scenes
 from cobkit.game.models.pieces import ModelError, ModelPiece
-from cobkit.game.models.reading import ModelBytes, point
+from cobkit.game.models.reading import EMIT_VERTICES, ModelBytes, point
 
 _AXES: list[Point] = [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)]
 _UP_AXES = {"Z_UP": scenes.Z_UP, "X_UP": about_axis(_AXES[2], radians(90))}
 
-_Mesh = tuple[list[Point], list[list[int]]]
+
+class _Mesh(NamedTuple):
+    """Without geometry, a mesh has no faces, and only the points that make its emitter. Its counts are whole."""
+
+    points: list[Point]
+    faces: list[list[int]]
+    point_count: int
+    face_count: int
 
 
 def read_dae(data: bytes, geometry: bool, metadata: dict[Any, Any]) -> list[ModelPiece]:
@@ -64,18 +72,20 @@ class _ColladaReader:
         piece = scenes.placed_by_columns(name or _name(node), _columns(node))
         vertices: list[Point] = []
         polygons: list[list[int]] = []
+        count = 0
         for instance in node.findall("{*}instance_geometry"):
-            points, faces = self._mesh(instance.get("url", ""))
-            self._counter.count(len(points) + len(faces))
-            polygons += [[len(vertices) + index for index in face] for face in faces if self._geometry]
-            vertices += points
-        piece = scenes.with_mesh(piece, vertices, len(vertices), polygons if self._geometry else None)
+            mesh = self._mesh(instance.get("url", ""))
+            self._counter.count(mesh.point_count + mesh.face_count)
+            polygons += [[count + index for index in face] for face in mesh.faces]
+            vertices += mesh.points
+            count += mesh.point_count
+        piece = scenes.with_mesh(piece, vertices, count, polygons if self._geometry else None)
         return piece, self._children(node)
 
     def _mesh(self, url: str) -> _Mesh:
         if url not in self._meshes:
             mesh = self._geometries[url].find("{*}mesh") if url in self._geometries else None
-            self._meshes[url] = ([], []) if mesh is None else self._read_mesh(mesh)
+            self._meshes[url] = _Mesh([], [], 0, 0) if mesh is None else self._read_mesh(mesh)
         return self._meshes[url]
 
     def _read_mesh(self, mesh: Element) -> _Mesh:
@@ -83,27 +93,33 @@ class _ColladaReader:
         source = mesh.findall("{*}vertices/{*}input[@semantic='POSITION']")[0].get("source", "")[1:]
         arrays = [one.findtext("{*}float_array", "") for one in mesh.findall("{*}source") if one.get("id") == source]
         coordinates = self._words(arrays[0])
-        numbers: dict[int, int] = {}
-        faces = [[numbers.setdefault(at, len(numbers)) for at in face] for one in mesh for face in self._faces(one)]
-        return [point([float(word) for word in coordinates[3 * at : 3 * at + 3]]) for at in numbers], faces
+        primitives = [self._faces(primitive) for primitive in mesh]
+        used = list(dict.fromkeys(chain.from_iterable(corners for corners, _ in primitives)))
+        wanted = used if self._geometry else used[:EMIT_VERTICES]
+        points = [point([float(word) for word in coordinates[3 * at : 3 * at + 3]]) for at in wanted]
+        numbers = {at: number for number, at in enumerate(wanted)}
+        faces = [
+            [numbers[at] for at in corners[start:end]]
+            for corners, sizes in (primitives if self._geometry else ())
+            for start, end in pairwise(accumulate(sizes, initial=0))
+        ]
+        return _Mesh(points, faces, len(used), sum([len(sizes) for _, sizes in primitives]))
 
-    def _faces(self, primitive: Element) -> list[list[int]]:
+    def _faces(self, primitive: Element) -> tuple[list[int], list[int]]:
+        """Returns the corners of all the faces in a row, and how many each face has."""
         offsets = [(one.get("semantic"), int(one.get("offset", 0))) for one in primitive.findall("{*}input")]
         if "VERTEX" not in dict(offsets):
-            return []
+            return [], []
         start, stride = dict(offsets)["VERTEX"], 1 + max(offset for _, offset in offsets)
         lists = [list(map(int, self._words(p.text or "")[start::stride])) for p in primitive.findall("{*}p")]
+        corners = list(chain.from_iterable(lists))
         kind = primitive.tag.rpartition("}")[2]
         if kind not in ("triangles", "polylist", "lines"):
-            return lists
-        indices = [index for part in lists for index in part]
-        corners = 2 if kind == "lines" else 3
-        sizes = map(int, self._words(primitive.findtext("{*}vcount", "")) or [str(corners)] * (len(indices) // corners))
-        faces, at = [], 0
-        for size in sizes:
-            faces.append(indices[at : at + max(size, 0)])
-            at += max(size, 0)
-        return faces
+            return corners, list(map(len, lists))
+        usual = 2 if kind == "lines" else 3
+        sizes = [max(int(word), 0) for word in self._words(primitive.findtext("{*}vcount", ""))]
+        sizes = sizes or [usual] * (len(corners) // usual)
+        return corners[: sum(sizes)], sizes
 
     def _words(self, text: str) -> list[str]:
         # A vertex has three numbers, and a corner has up to as many indices as its face has inputs.
