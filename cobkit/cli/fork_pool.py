@@ -7,11 +7,15 @@ import signal
 from _pickle import dumps, loads
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from cobkit.base.light_typing import Any, NoReturn
 
 _BATCHES = 256
 """The items are cut into this many batches at most, so that one byte in a pipe can stand for each."""
+
+_Work = Callable[[int, int], dict[int, Any]]
+"""It gets the number of a child, from 1, and the id of its parent."""
 
 
 def run_forked(
@@ -24,19 +28,26 @@ def run_forked(
     """
     count = min(len(items), _BATCHES)
     batches = [range(len(items) * n // count, len(items) * (n + 1) // count) for n in range(count)]
-    tickets, refill = os.pipe()
-    os.write(refill, bytes(range(count)))
-    os.close(refill)
+    queues: list[int] = []
     results: dict[int, Any] = {}
+
+    def work(number: int, parent: int) -> dict[int, Any]:
+        return _work(job, items, _taken([*queues[number:], *queues[:number]], batches), parent)
+
     try:
-        with _children(size - 1, lambda parent: _work(job, items, _taken(tickets, batches), parent), prepare) as pipes:
-            for number in _taken(tickets, batches):
+        # Neighbours have much in common, so each process has its own stretch of them, and then helps with the others.
+        with suppress(OSError):
+            for number in range(size):
+                queues.append(_queue_of(range(count * number // size, count * (number + 1) // size)))
+        with _children(len(queues) - 1, work, prepare) as pipes:
+            for number in _taken(queues, batches):
                 results[number] = job(items[number])
-                show(number)
+                show(min(len(results) * size, len(items) - 1))
             for pipe in pipes:
                 results |= _received(pipe)
     finally:
-        os.close(tickets)
+        for queue in queues:
+            os.close(queue)
     return results
 
 
@@ -44,7 +55,7 @@ def run_forked_beside(job: Callable[[], Any], chores: Iterator[object], prepare:
     """Runs a job in a child, and does chores here until it has ended. Returns its result, or None if there is none."""
     from select import select
 
-    with _children(1, lambda _: {0: job()}, prepare) as pipes:
+    with _children(1, lambda *_: {0: job()}, prepare) as pipes:
         for _ in chores if pipes else ():
             if select(pipes, [], [], 0)[0]:
                 break
@@ -52,7 +63,7 @@ def run_forked_beside(job: Callable[[], Any], chores: Iterator[object], prepare:
 
 
 @contextmanager
-def _children(count: int, work: Callable[[int], dict[int, Any]], prepare: Callable[[], None]) -> Iterator[list[int]]:
+def _children(count: int, work: _Work, prepare: Callable[[], None]) -> Iterator[list[int]]:
     """Starts children, yields the pipes that their results will come through, and then ends them."""
     children: dict[int, int] = {}
     try:
@@ -73,13 +84,22 @@ def _received(pipe: int) -> dict[int, Any]:
     return loads(memoryview(data)[8:]) if len(data) == 8 + int.from_bytes(data[:8], "little") else {}
 
 
-def _taken(tickets: int, batches: list[range]) -> Iterator[int]:
-    while ticket := os.read(tickets, 1):
-        yield from batches[ticket[0]]
+def _queue_of(batches: range) -> int:
+    """Returns a pipe that holds one byte for each batch. Each byte goes to one of the processes that read it."""
+    queue, refill = os.pipe()
+    os.write(refill, bytes(batches))
+    os.close(refill)
+    return queue
+
+
+def _taken(queues: list[int], batches: list[range]) -> Iterator[int]:
+    for queue in queues:
+        while ticket := os.read(queue, 1):
+            yield from batches[ticket[0]]
 
 
 def _start_children(
-    count: int, children: dict[int, int], work: Callable[[int], dict[int, Any]], prepare: Callable[[], None]
+    count: int, children: dict[int, int], work: _Work, prepare: Callable[[], None]
 ) -> None:
     """Adds each child's id and pipe to `children`. If the system refuses more processes, fewer do the work."""
     parent = os.getpid()
@@ -87,12 +107,12 @@ def _start_children(
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
     try:
         with suppress(OSError):
-            for _ in range(count):
+            for number in range(1, count + 1):
                 reader, writer = os.pipe()
                 try:
                     child = os.fork()
                     if child == 0:
-                        _be_child(lambda: work(parent), prepare, writer, [reader, *children.values()])
+                        _be_child(partial(work, number, parent), prepare, writer, [reader, *children.values()])
                     children[child] = reader
                 finally:
                     os.close(writer)
