@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from cobkit.base import limits
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.light_typing import Final, NamedTuple
 
-ERROR = "error"
-WARNING = "warning"
-INFO = "info"
+ERROR: Final = "error"
+WARNING: Final = "warning"
+INFO: Final = "info"
 NOTE = "note"
 
 SILENCER = "cobkit-ignore"

@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 import re
-from sys import intern
+from functools import lru_cache
 
-from cobkit.base.light_typing import Final, final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import remember
 from cobkit.bos.clauses import Clause, is_scaled
 from cobkit.bos.terminals import symbol_of
@@ -45,15 +45,25 @@ _VISIBLE = re.compile(r"[^\n\t]")
 
 
 @final
+class Shape:
+    """This stands for a run of the grammar's symbols. Lines of one shape are parsed in the same steps."""
+
+    __slots__ = ("plans",)
+
+    def __init__(self) -> None:
+        self.plans: list[Any] | None = None
+        """The parser keeps those steps here."""
+
+
+@final
 class Line:
     """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
-    __slots__ = ("clauses", "initials", "is_conflict_mark", "shape", "size", "tokens")
+    __slots__ = ("clauses", "initials", "is_conflict_mark", "shape", "size", "swapped", "tokens")
 
-    def __init__(self, tokens: Tokens, shape: str, initials: int) -> None:
+    def __init__(self, tokens: Tokens, symbols: str, initials: int) -> None:
         self.tokens: Final = tokens
-        self.shape: Final = intern(shape)
-        """This spells the grammar's symbols for the tokens. Lines of one shape are parsed in the same steps."""
+        self.shape: Final = _SHAPES.get(symbols) or remember(_SHAPES, symbols, Shape())
         self.size: Final = len(tokens)
         self.initials: Final = initials
         """This has at least the bits of `initials_of(tokens)`."""
@@ -61,22 +71,25 @@ class Line:
         """It starts as the lines do that a merge puts around a conflict."""
         self.clauses: tuple[Clause, ...] | None = None
         """The clause reader keeps here what the line parses to by itself."""
+        self.swapped: Line | None = None
+        """The table of macros keeps here what the line last became."""
 
 
 @final
 class _Word:
     """This holds the tokens of a text that has no spaces, except in strings."""
 
-    __slots__ = ("initials", "shape", "tokens")
+    __slots__ = ("initials", "symbols", "tokens")
 
     def __init__(self, text: str) -> None:
         self.tokens: Final[Tokens] = tuple(_find_tokens(text))
-        self.shape: Final = _shape_of(self.tokens)
+        self.symbols: Final = _symbols_of(self.tokens)
         self.initials: Final = initials_of(self.tokens)
 
 
 _WORDS: Final[dict[str, _Word]] = {}
-_SHAPES: Final[dict[str, str]] = {}
+_SYMBOLS: Final[dict[str, str]] = {}
+_SHAPES: Final[dict[str, Shape]] = {}
 _BY_TEXT: Final[dict[str, Line]] = {}
 _BY_TOKENS: Final[dict[Tokens, Line]] = {}
 
@@ -89,7 +102,7 @@ def initials_of(tokens: Tokens) -> int:
     return bits
 
 
-def _shape_of(tokens: Tokens) -> str:
+def _symbols_of(tokens: Tokens) -> str:
     return "".join([_spell_symbol(token) for token in tokens])
 
 
@@ -97,12 +110,12 @@ def _spell_symbol(token: str) -> str:
     # Few of these come again, so keeping them would cost more than it saves.
     if is_scaled(token):
         return "SCALED\n"
-    return _SHAPES.get(token) or remember(_SHAPES, token, symbol_of(token) + "\n")
+    return _SYMBOLS.get(token) or remember(_SYMBOLS, token, symbol_of(token) + "\n")
 
 
 def line_with(tokens: Tokens) -> Line:
     """Returns the Line for some tokens that macros gave."""
-    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens, _shape_of(tokens), _ANY_INITIAL))
+    return _BY_TOKENS.get(tokens) or remember(_BY_TOKENS, tokens, Line(tokens, _symbols_of(tokens), _ANY_INITIAL))
 
 
 def read_lines(texts: list[str]) -> list[Line]:
@@ -112,17 +125,17 @@ def read_lines(texts: list[str]) -> list[Line]:
 
 def _lex_line(text: str) -> Line:
     tokens: list[str] = []
-    shapes: list[str] = []
+    symbols: list[str] = []
     initials = 0
     # Only a string holds a space, and words repeat far more than lines do.
     for part in [text] if '"' in text else text.split():
         word = _WORDS.get(part) or remember(_WORDS, part, _Word(part))
-        tokens += word.tokens
-        shapes.append(word.shape)
+        tokens.extend(word.tokens)
+        symbols.append(word.symbols)
         initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
         return line_with((VERBATIM, text[text.index(".") :]))
-    line = Line(tuple(tokens), "".join(shapes), initials)
+    line = Line(tuple(tokens), "".join(symbols), initials)
     line.is_conflict_mark = len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS)
     return line
 
@@ -130,6 +143,12 @@ def _lex_line(text: str) -> Line:
 def lex(text: str) -> Tokens:
     """Returns the tokens of one line that has no comments."""
     return read_lines([text])[0].tokens
+
+
+@lru_cache(1024)
+def token_extents(text: str) -> list[tuple[int, int]]:
+    """Returns where each token of a line starts and ends. The list is shared, so do not change it."""
+    return [match.span() for match in TOKEN.finditer(text)]
 
 
 def has_odd_characters(code: str) -> bool:

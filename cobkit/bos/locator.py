@@ -1,22 +1,24 @@
 """This module finds where a token stood. Reading keeps no columns, so the line is read again when one is asked for."""
 
+# native: source
+
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import islice
 
 from cobkit.base.diagnostics import Diagnostic, Note, Problem, Span
-from cobkit.bos.lexer import TOKEN, VERBATIM
+from cobkit.base.light_typing import Final, final
+from cobkit.bos.lexer import TOKEN, VERBATIM, token_extents
 from cobkit.bos.macros import Expander, MacroError
 from cobkit.bos.preprocessed import Inclusion, PreprocessedText
 from cobkit.bos.preprocessor import NOWHERE
 from cobkit.bos.records import Definition, Expansion, Macro, Token
 
-_MOST_NOTES = 8
+_MOST_NOTES: Final = 8
 
 
+@final
 class Locator:
     """This finds the places of a unit's tokens."""
 
@@ -24,6 +26,8 @@ class Locator:
         self._text = text
         self._located: dict[int, list[Token]] = {}
         self._bodies: dict[int, list[Token]] = {}
+        self._firsts = [inclusion.first for inclusion in text.inclusions]
+        self._histories: dict[str, list[Definition]] | None = None
 
     def tokens(self, line: int) -> list[Token]:
         """Returns the tokens of one of the preprocessor's lines, with their places."""
@@ -38,15 +42,21 @@ class Locator:
             yield from tokens
             line, start, count = line + 1, max(0, start - len(self._text.lines[line].tokens)), count - len(tokens)
 
+    def is_as_written(self, line: int) -> bool:
+        """Tells whether one of the preprocessor's lines is a whole line of a file, which no macro has changed."""
+        place = self._text.places[line]
+        first, source, _ = self.inclusion(place)
+        return source.lexed[place - first] is self._text.lines[line]
+
     def place_of(self, line: int, start: int, count: int) -> tuple[Span, tuple[Note, ...]]:
         """Returns the span of some tokens, as far as they stand on the line of the first, and the notes of that one."""
-        place, expanded = self._text.places[line], self._text.lines[line]
-        first, source, _ = self.inclusion(place)
-        if source.lexed[place - first] is expanded and start < len(expanded.tokens):
-            # No macro has changed the line, so its other tokens need no places.
-            matches = list(islice(TOKEN.finditer(source.lines[place - first]), start, start + count))
-            column = matches[0].start()
-            return source.span(place - first, column, matches[-1].end() - column), self.includers(place)
+        if self.is_as_written(line) and start < self._text.lines[line].size:
+            # The other tokens of such a line need no places.
+            place = self._text.places[line]
+            first, source, _ = self.inclusion(place)
+            extents = token_extents(source.lines[place - first])
+            column, end = extents[start][0], extents[min(start + count, len(extents)) - 1][1]
+            return source.span(place - first, column, end - column), self.includers(place)
         tokens = list(self.following(line, start, count))
         span = tokens[0].span
         end = max([token.span.column + token.span.width for token in tokens if token.span[:2] == span[:2]])
@@ -88,18 +98,21 @@ class Locator:
         notes: list[Note] = []
         while place != NOWHERE and (place := self.inclusion(place).included_at) != NOWHERE:
             notes.append(Note(self.span(place), "included from here"))
-        return tuple(dict.fromkeys(notes))[:_MOST_NOTES]
+        return tuple(dict.fromkeys(notes))[:_MOST_NOTES] if notes else ()
 
     def definition(self, name: str, line: int) -> Definition | None:
         """Returns the last #define or #undef of a macro before one of the preprocessor's lines."""
+        if self._histories is None:
+            self._histories = {}
+            for definition in self._text.definitions:
+                self._histories.setdefault(definition.name, []).append(definition)
         history = self._histories.get(name, [])
         latest = bisect_right(history, line, key=lambda definition: definition.after)
         return history[latest - 1] if latest else None
 
     def inclusion(self, place: int) -> Inclusion:
         """Returns the reading of a file that a place belongs to."""
-        inclusions = self._text.inclusions
-        return inclusions[bisect_right(inclusions, place, key=lambda inclusion: inclusion.first) - 1]
+        return self._text.inclusions[bisect_right(self._firsts, place) - 1]
 
     def written(self, place: int) -> Iterator[list[Token]]:
         """Yields the tokens of each line of a file from a place on, before macros are expanded."""
@@ -112,13 +125,6 @@ class Locator:
                 token.span, token.notes = source.span(number, match.start(), len(token)), notes
                 tokens.append(token)
             yield tokens
-
-    @cached_property
-    def _histories(self) -> dict[str, list[Definition]]:
-        histories: dict[str, list[Definition]] = {}
-        for definition in self._text.definitions:
-            histories.setdefault(definition.name, []).append(definition)
-        return histories
 
     def _locate(self, line: int) -> list[Token]:
         place, expected = self._text.places[line], self._text.lines[line].tokens
@@ -137,6 +143,7 @@ class Locator:
         return [whole.like(text) for text in expected]
 
 
+@final
 class _Tracer:
     """This gives the tokens of a macro's body the place of its use, and a note on its definition."""
 

@@ -77,9 +77,14 @@ class MacroTable:
         """Returns a line with numbers in the place of their macros, or None if it needs more than that."""
         swaps = self._swaps
         tokens = tuple([swaps.get(token, token) for token in line.tokens])
+        if line.swapped is not None and tokens == line.swapped.tokens:
+            return line.swapped
         if tokens == line.tokens:
             return line
-        return None if _NO_SWAP in tokens else line_with(tokens)
+        if _NO_SWAP in tokens:
+            return None
+        line.swapped = line_with(tokens)
+        return line.swapped
 
     def history(self) -> list[Definition]:
         """Returns each #define and #undef, in order."""

@@ -13,7 +13,6 @@ from functools import partial
 
 from cobkit.base import limits
 from cobkit.base.light_typing import Any, Final, final
-from cobkit.base.memo import remember
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
 from cobkit.bos.lexer import JOINT, Line, Tokens
@@ -23,7 +22,6 @@ from cobkit.generated.grammar import FORCED, ROWS, RULES, WORDS
 
 END: Final = "$END"
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
-_PLANS: Final[dict[str, list[list[_Reduction]]]] = {}
 
 
 class Mismatch(Exception):
@@ -102,9 +100,11 @@ class _Reduction:
 
 def parse_line(line: Line) -> tuple[Clause, ...]:
     """Returns the clauses that make up a line. It returns none if the line is wrong or unfinished, or has a JOINT."""
-    plans = _PLANS.get(line.shape)
+    plans = line.shape.plans
     if plans is None:
-        plans = remember(_PLANS, line.shape, [] if JOINT in line.tokens else _plan_line(line.tokens))
+        plans = line.shape.plans = [] if JOINT in line.tokens else _plan_line(line.tokens)
+    if len(plans) == 1:
+        return (_build(plans[0], line.tokens),)
     return tuple([_build(steps, line.tokens) for steps in plans])
 
 

@@ -7,14 +7,12 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from cobkit.base import limits
-from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, Quota
+from cobkit.base.diagnostics import ERROR, Diagnostic, Note, Problem, Quota, Span
 from cobkit.base.light_typing import Final, final
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.blocks import NONE, Blocks, match_blocks
 from cobkit.bos.clause_reader import ClauseReader, whole_clauses
-from cobkit.bos.clauses import (
-    VerbatimClause,
-)
+from cobkit.bos.clauses import VerbatimClause
 from cobkit.bos.locator import Locator
 from cobkit.bos.parser import parse_clause
 from cobkit.bos.preprocessed import PreprocessedText
@@ -99,19 +97,31 @@ class Program:
         start, end = self.range_of(clause)
         return list(self.locator.following(self.line_of(clause), start, end - start))
 
-    def diagnose(self, clause: int, problem: Problem) -> Diagnostic:
-        """Returns a diagnostic that points at the problem's token if the clause has it, and else at the clause."""
-        if isinstance(self.clauses[clause], VerbatimClause):
-            return self.locator.at_place(self.text.places[self.line_of(clause)], problem)
+    def marked_tokens(self, clause: int) -> list[tuple[str, bool]]:
+        """Returns each token of a clause, and whether a macro gave it."""
         line = self.line_of(clause)
         start, end = self.range_of(clause)
-        tokens = self._texts(line, start, min(end - start, _MOST_SEARCHED))
-        wanted = problem.token if problem.token in tokens else problem.token.partition("-")[0]
-        if wanted and wanted in tokens:
-            span, notes = self.locator.place_of(line, start + tokens.index(wanted), 1)
-        else:
-            span, notes = self.locator.place_of(line, start, len(tokens))
+        if end <= self.text.lines[line].size and self.locator.is_as_written(line):
+            return [(token, False) for token in self.text.lines[line].tokens[start:end]]
+        return [(str(token), token.expansion is not None) for token in self.tokens_of(clause)]
+
+    def diagnose(self, clause: int, problem: Problem) -> Diagnostic:
+        """Returns a diagnostic that points at the problem's token if the clause has it, and else at the clause."""
+        span, notes = self.place_of(clause, problem.token)
         return Diagnostic(problem.severity, problem.rule, problem.message, span, notes)
+
+    def place_of(self, clause: int, token: str) -> tuple[Span, tuple[Note, ...]]:
+        """Returns the span and the notes of a token if the clause has it, and else those of the clause."""
+        line = self.line_of(clause)
+        if isinstance(self.clauses[clause], VerbatimClause):
+            found = self.locator.at_place(self.text.places[line], Problem("", "", "", token))
+            return found.span, found.notes
+        start, end = self.range_of(clause)
+        tokens = self._texts(line, start, min(end - start, _MOST_SEARCHED))
+        wanted = token if token in tokens else token.partition("-")[0]
+        if wanted and wanted in tokens:
+            return self.locator.place_of(line, start + tokens.index(wanted), 1)
+        return self.locator.place_of(line, start, len(tokens))
 
     def _texts(self, line: int, start: int, count: int) -> list[str]:
         """Returns so many tokens from one on, across lines."""

@@ -98,9 +98,7 @@ def _taken(queues: list[int], batches: list[range]) -> Iterator[int]:
             yield from batches[ticket[0]]
 
 
-def _start_children(
-    count: int, children: dict[int, int], work: _Work, prepare: Callable[[], None]
-) -> None:
+def _start_children(count: int, children: dict[int, int], work: _Work, prepare: Callable[[], None]) -> None:
     """Adds each child's id and pipe to `children`. If the system refuses more processes, fewer do the work."""
     parent = os.getpid()
     # A signal must not reach a child before it has its own handlers, or this process before it knows the child.

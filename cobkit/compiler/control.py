@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, raise_errors
-from cobkit.base.light_typing import final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.settings import DECOMPILED_MARK
 from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.blocks import NONE, SKIPPED
@@ -31,10 +31,14 @@ from cobkit.generated.profiles import DIALECTS
 
 FALLTHROUGH = "__fallthrough"
 
-_ALLOCATE = opcodes.STACK_ALLOC.word
-_JUMP = opcodes.JUMP.word
-_RETURN = opcodes.RETURN.word
-_RESULTS = {"zero": (opcodes.PUSH_CONST.word, 0), "alloc": (_ALLOCATE,), "nothing": ()}
+_ALLOCATE: Final[Any] = opcodes.STACK_ALLOC.word
+_JUMP: Final[Any] = opcodes.JUMP.word
+_RETURN: Final[Any] = opcodes.RETURN.word
+_RESULTS: Final[dict[str, tuple[Any, ...]]] = {
+    "zero": (opcodes.PUSH_CONST.word, 0),
+    "alloc": (_ALLOCATE,),
+    "nothing": (),
+}
 
 
 def emit_program(emitter: Emitter) -> None:

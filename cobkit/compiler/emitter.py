@@ -45,15 +45,16 @@ class _Packed:
         self.unusual = None if is_usual and not template.problems and not template.folded_names else template
 
 
-def _pack(clause: Clause, target: Target) -> _Packed:
+def _template_of(clause: Clause, target: Target) -> Template:
     template = lower(clause, target)
-    dialect = DIALECTS[target.dialect]
-    if template.is_doubtful and template.may_regroup and dialect.groups_like in dialect.compare_with:
-        template = regrouped(clause, template, target)
-    return _Packed(template, target)
+    if template.is_doubtful and template.may_regroup:
+        dialect = DIALECTS[target.dialect]
+        if dialect.groups_like in dialect.compare_with:
+            return regrouped(clause, template, target)
+    return template
 
 
-@lru_cache(16)
+@lru_cache(64)
 def _interned(target: Target) -> Target:
     """Returns one object for equal targets, which is quick to compare."""
     return target
@@ -65,7 +66,7 @@ class Emitter:
 
     def __init__(self, program: Program, target: Target, version: int) -> None:
         self.program = program
-        self.target = target
+        self.target = self._in_any_dialect = target
         self.version = version
         self.dialect = DIALECTS[target.dialect]
         self.engine = ENGINES[target.engine]
@@ -88,15 +89,17 @@ class Emitter:
     def set_unchecked(self, is_unchecked: bool) -> None:
         """Starts or ends a stretch that compiles as it is written, even where the engine would fail on it."""
         self.target = _interned(self.target._replace(is_unchecked=is_unchecked))
+        self._in_any_dialect = _interned(self.target._replace(dialect=""))
         self.scope.is_lenient = is_unchecked or self.dialect.decompiled
 
     def _packed(self, clause: Clause) -> _Packed:
         first = clause.compiled
         latest = packed = first if isinstance(first, _Packed) else None
-        while packed is not None and packed.target is not self.target and packed.target != self.target:
+        while packed is not None and packed.target is not self._in_any_dialect and packed.target is not self.target:
             packed = packed.other
         if packed is None:
-            packed = _pack(clause, self.target)
+            template = _template_of(clause, self.target)
+            packed = _Packed(template, self.target if template.needs_dialect else self._in_any_dialect)
             packed.other = latest
             clause.compiled = packed
         return packed
@@ -112,7 +115,7 @@ class Emitter:
     def emit(self, clause: Clause) -> None:
         """Adds the code of a statement, or of the test of an `if` or a loop."""
         known = clause.compiled
-        packed = known if isinstance(known, _Packed) and known.target is self.target else self._packed(clause)
+        packed = known if isinstance(known, _Packed) and known.target is self._in_any_dialect else self._packed(clause)
         if packed.unusual is not None:
             packed = self._prepare(clause, packed, packed.unusual)
         code = self.code
@@ -175,7 +178,7 @@ class Emitter:
         numbers = [(name, self.scope.piece_value(name)) for name in template.folded_names]
         if pieces := [(name, number) for name, number in numbers if number is not None]:
             target = target._replace(pieces=tuple(dict.fromkeys(pieces)))
-            packed = _pack(clause, target)
+            packed = _Packed(_template_of(clause, target), target)
             template = packed.unusual or template
         self.is_reached &= not template.ends
         self.needs_check |= not template.is_plain

@@ -7,6 +7,7 @@ from __future__ import annotations
 from cobkit.base.diagnostics import ERROR, WARNING, Problem
 from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.spec_types import LEFT_OUT, Form, Meaning, Opcode
+from cobkit.base.spec_types.dialects import Dialect
 from cobkit.bos.clauses import (
     AssignClause,
     Bracketed,
@@ -30,8 +31,11 @@ from cobkit.generated import opcodes
 from cobkit.generated.forms import INFIX
 from cobkit.generated.profiles import DIALECTS
 
-OPCODES: Final = opcodes.OPCODES
-PUSH: Final = opcodes.PUSH_CONST.word
+_OPCODES: Final = opcodes.OPCODES
+# A word of type Any stays one shared object, where mypyc would make a new one for each use of an int.
+_PUSH: Final[Any] = opcodes.PUSH_CONST.word
+_WORDS: Final[dict[str, Any]] = {name: opcode.word for name, opcode in _OPCODES.items()}
+_RESPELT: Final = {number for dialect in DIALECTS.values() for number in dialect.respell or ()}
 _AXIS_NUMBERS: Final = {axis: number for number, axis in enumerate(AXES)}
 _NO_PIECES: Final[dict[str, int]] = {}
 _NOTABLE_LOSS = 0.05
@@ -77,6 +81,8 @@ class Template:
         """It ends in an operand that the engine will take for an opcode."""
         self.is_plain = True
         """Its opcodes and its use of the stack need no check."""
+        self.needs_dialect = False
+        """The dialect had a say in it. Any other template serves all dialects."""
 
 
 def lower(clause: Clause, target: Target, terms: list[Term] | None = None) -> Template:
@@ -91,18 +97,20 @@ class _Lowering:
         self._engine = target.engine
         self._axes = target.axes
         self._pieces = dict(target.pieces) if target.pieces else _NO_PIECES
-        self._dialect = DIALECTS[target.dialect]
-        self._faults = self._dialect.faults
         self._template = Template()
         self._words = self._template.words
         self._terms = terms
         self._is_in_product = False
 
+    def _dialect(self) -> Dialect:
+        self._template.needs_dialect = True
+        return DIALECTS[self._target.dialect]
+
     def lower(self, clause: Clause) -> Template:
         template, words = self._template, self._words
         if isinstance(clause, CallClause):
             opcode = self._call(clause.call, is_statement=True)
-            if opcode.pushes and (pushes(opcode, self._engine) or "always_pops" in self._faults):
+            if opcode.pushes and (pushes(opcode, self._engine) or "always_pops" in self._dialect().faults):
                 words.append(opcodes.POP_STACK.word)
                 template.is_plain &= pushes(opcode, self._engine)
             template.ends = opcode.flow in ("return", "jump")
@@ -112,7 +120,7 @@ class _Lowering:
             words += (0, 0)
         elif isinstance(clause, IfClause | LoopClause):
             self._value(clause.condition or "1", "number")
-            words += (opcodes.JUMP_IF_FALSE.word, 0)
+            words += (_WORDS[opcodes.JUMP_IF_FALSE.name], 0)
         return template
 
     def _value(self, expr: Any, kind: str) -> None:
@@ -135,7 +143,7 @@ class _Lowering:
             self._call(expr)
 
     def _push(self, constant: Any) -> None:
-        self._words.append(PUSH)
+        self._words.append(_PUSH)
         if not isinstance(constant, int):
             self._template.relocations.append(len(self._words))
         self._words.append(constant)
@@ -143,7 +151,7 @@ class _Lowering:
             self._terms.append(Term(None, 0, constant, ""))
 
     def _apply(self, opcode: Opcode, count: int) -> None:
-        self._words.append(opcode.word)
+        self._words.append(_WORDS[opcode.name])
         if self._terms is not None:
             self._terms.append(Term(opcode, count, 0, ""))
 
@@ -153,7 +161,7 @@ class _Lowering:
         else:
             fixup = "constant" if is_constant_for(token, kind) else "load"
             self._template.fixups.append((len(self._words), fixup, token))
-        self._words.append(PUSH)
+        self._words.append(_PUSH)
         self._words.append(0)
         if self._terms is not None:
             self._terms.append(Term(None, 0, 0, token))
@@ -163,7 +171,7 @@ class _Lowering:
             return int(token)
         self._template.is_doubtful = self._template.has_odd_part = True
         try:
-            value = plain_value(token, self._dialect)
+            value = plain_value(token, self._dialect())
         except ValueError as error:
             self._error(str(error), token.lstrip("-"))
             return 0
@@ -183,13 +191,13 @@ class _Lowering:
                 return
             if bracket == "[":
                 self._error("[ ] takes one number; for a variable, write `x * [1]`", "[")
-            elif not self._dialect.decompiled:
+            elif not self._dialect().decompiled:
                 message = "< > scales only a number, and does nothing here; for degrees, write `x * <1>`"
                 self._report(WARNING, "unscaled-brackets", message, "<")
-        self._value(inner, "number" if kind == "explode" and self._dialect.folds == "explode_flags" else kind)
+        self._value(inner, "number" if kind == "explode" and self._dialect().folds == "explode_flags" else kind)
 
     def _chain(self, operands: list[Any], operators: list[str], kind: str) -> None:
-        template, dialect = self._template, self._dialect
+        template, dialect = self._template, self._dialect()
         is_in_order = is_left_to_right(operands, operators)
         template.is_doubtful |= _is_doubtful(operands, operators, is_in_order and not dialect.folds)
         template.may_regroup |= len(operators) > 1 or any(isinstance(operand, FormCall) for operand in operands)
@@ -212,8 +220,8 @@ class _Lowering:
 
     def _grouped(self, operands: list[Any], operators: list[str], kind: str) -> None:
         # A `get` that takes in the rest of the chain is parted from its port.
-        ports = {_port_of(operand) for operand in operands} if "greedy_get" in self._faults else None
-        for item in folding.postfix(operands, operators, self._dialect):
+        ports = {_port_of(operand) for operand in operands} if "greedy_get" in self._dialect().faults else None
+        for item in folding.postfix(operands, operators, self._dialect()):
             if isinstance(item, Operation):
                 self._apply(self._opcode(self._meaning(item.form, ())), len(item.operands))
             elif isinstance(item, FormCall):
@@ -255,7 +263,7 @@ class _Lowering:
             self._inline("lua" if is_lua else kind, () if slot == LEFT_OUT else slots[slot])
         if meaning.unread:
             template.is_doubtful = template.has_odd_part = True
-            for slot in meaning.unread if "keeps_unread_operands" in self._faults else ():
+            for slot in meaning.unread if "keeps_unread_operands" in self._dialect().faults else ():
                 self._inline("axis", slots[slot])
                 template.has_stray_word = True
         on_engine = opcode.engines.get(self._engine)
@@ -285,7 +293,7 @@ class _Lowering:
             words.append(0)
 
     def _piece_sum(self, operand: Any) -> int:
-        number = folding.integer_operand(operand, self._dialect, self._leaf)
+        number = folding.integer_operand(operand, self._dialect(), self._leaf)
         if isinstance(number, int):
             self._template.fixups.append((len(self._words), "piece_sum", ""))
             return wrap(number)
@@ -297,23 +305,23 @@ class _Lowering:
     def _meaning(self, form: Form, slots: tuple[Any, ...]) -> Meaning:
         """Chooses, among the opcodes that share a spelling, one that the engine has and the operands fit."""
         meanings = form.meanings
-        if self._dialect.respell and form.number in self._dialect.respell:
-            return self._dialect.respell[form.number]
+        if form.number in _RESPELT and (respell := self._dialect().respell) and form.number in respell:
+            return respell[form.number]
         if len(meanings) == 1:
             return meanings[0]
         if not meanings:
             self._error(f"'{form.keyword}' lacks an operand here", form.keyword)
             return next(d.respell[form.number] for d in DIALECTS.values() if form.number in d.respell)
-        usable = [meaning for meaning in meanings if self._engine in OPCODES[meaning.opcode].engines] or meanings[:1]
+        usable = [meaning for meaning in meanings if self._engine in _OPCODES[meaning.opcode].engines] or meanings[:1]
         quoted = [m for m in usable if any(str(slots[slot]).startswith('"') for slot in m.inline if slot != LEFT_OUT)]
         return quoted[0] if quoted else usable[-1]
 
     def _opcode(self, meaning: Meaning) -> Opcode:
-        opcode = OPCODES[meaning.opcode]
+        opcode = _OPCODES[meaning.opcode]
         if opcode.substitute:
             self._template.is_doubtful = self._template.has_odd_part = True
-            if self._dialect.substitutes and not self._target.is_unchecked and self._engine not in opcode.engines:
-                opcode = OPCODES[opcode.substitute]
+            if self._dialect().substitutes and not self._target.is_unchecked and self._engine not in opcode.engines:
+                opcode = _OPCODES[opcode.substitute]
         if self._engine not in opcode.engines:
             self._template.is_plain = False
         return opcode

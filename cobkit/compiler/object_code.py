@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from cobkit.base.diagnostics import ERROR, Diagnostic, Problem, Span
+from cobkit.base.diagnostics import ERROR, Diagnostic, Span
 from cobkit.base.light_typing import TYPE_CHECKING, Any, NamedTuple
 from cobkit.base.settings import Settings
 from cobkit.base.source_map import Declaration, Place, SourceMap
@@ -87,14 +87,16 @@ class ClauseMap(SourceMap):
 
     def locate(self, position: int, token: str = "") -> Place:
         """Returns the place of the clause behind a position, or of a token in it."""
-        return self._place(self.clause_at(position), token) if self._origins else Place(Span(self.path))
+        if not self._origins:
+            return Place(Span(self.path))
+        return Place(*self._program.place_of(self.clause_at(position), token))
 
     def declaration(self, kind: str, number: int, script: int = 0) -> Declaration:
         """Returns where the source declares a piece, a static, a script, or a local of `script`."""
         symbol = self._symbols.find(kind, number, script)
         if symbol is None:
             return Declaration(numbered_name(kind, number), Span(self.path))
-        return Declaration(symbol.name, *self._place(symbol.clause, symbol.name))
+        return Declaration(symbol.name, *self._program.place_of(symbol.clause, symbol.name))
 
     def texts(self) -> dict[str, str]:
         """Returns the text of the source and of each file that it included, by path."""
@@ -130,10 +132,6 @@ class ClauseMap(SourceMap):
                 shift += padding[pending.pop()]
             origins[start + shift] = clause
         return ClauseMap(self.path, self._program, origins, self._symbols, self._size + sum(padding.values()))
-
-    def _place(self, clause: int, token: str) -> Place:
-        found = self._program.diagnose(clause, Problem("", "", "", token))
-        return Place(found.span, found.notes)
 
     @cached_property
     def _starts(self) -> list[int]:

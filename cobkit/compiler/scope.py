@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 
 from cobkit.base.diagnostics import ERROR, WARNING, Problem, did_you_mean
-from cobkit.base.light_typing import final
+from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import memoize
 from cobkit.base.spec_types import Engine
 from cobkit.bos.blocks import NONE
@@ -18,8 +18,12 @@ from cobkit.cob.container import PREFIXES
 from cobkit.generated import opcodes
 from cobkit.generated.constants import CONSTANTS
 
-_LOADS = {"piece": opcodes.PUSH_CONST.word, "static": opcodes.PUSH_STATIC.word, "local": opcodes.PUSH_LOCAL.word}
-_STORES = {"static": opcodes.POP_STATIC.word, "local": opcodes.POP_LOCAL.word}
+WordPair = tuple[Any, int]
+"""This is an opcode's word and its operand. As an int, mypyc would make a new object of the word at each use."""
+
+_PUSH: Final[Any] = opcodes.PUSH_CONST.word
+_LOADS: Final[dict[str, Any]] = {"piece": _PUSH, "static": opcodes.PUSH_STATIC.word, "local": opcodes.PUSH_LOCAL.word}
+_STORES: Final[dict[str, Any]] = {"static": opcodes.POP_STATIC.word, "local": opcodes.POP_LOCAL.word}
 _TITLES = {"piece": "piece", "static": "static variable", "local": "local variable", "sound": "sound"}
 
 
@@ -41,7 +45,7 @@ class Scope:
         """This is the number of the script that is being translated."""
         self.pieces: dict[str, int] = {}
         """This is a shortcut to the number of each piece, by each spelling met so far."""
-        self.loads: dict[str, tuple[int, int]] = {}
+        self.loads: dict[str, WordPair] = {}
         """This is a shortcut to the instruction that pushes each name."""
         self.is_lenient = False
         """Undeclared names such as piece_7 stand for their number, and a name may be declared twice."""
@@ -94,15 +98,15 @@ class Scope:
         self.piece_values.add(symbol.number)
         return symbol.number
 
-    def load(self, name: str, prefers_constant: bool = False) -> tuple[int, int]:
+    def load(self, name: str, prefers_constant: bool = False) -> WordPair:
         """Returns the instruction that pushes a name's value."""
         symbol = self.table.find_value(name, self.script, prefers_constant)
         if symbol is None and name in CONSTANTS:
-            return opcodes.PUSH_CONST.word, self.constant(name)
+            return _PUSH, self.constant(name)
         symbol = symbol or self._find(name, VALUES)
         if symbol is None:
             self._unknown(name, VALUES)
-            return opcodes.PUSH_CONST.word, 0
+            return _PUSH, 0
         if symbol.kind == "piece":
             self.piece_values.add(symbol.number)
         if symbol.clause != NONE:
@@ -116,7 +120,7 @@ class Scope:
             self._report(problem)
         return value
 
-    def store(self, name: str) -> tuple[int, int]:
+    def store(self, name: str) -> WordPair:
         """Returns the instruction that stores into a variable."""
         symbol = self._find(name, VARIABLES)
         if symbol is None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import remember
 from cobkit.bos.numbers import as_float32, literal_size, round_as
-from cobkit.cob.words import wrap
+from cobkit.cob.words import Words, wrap
 from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
 from cobkit.generated.profiles import USUAL_SCALES
 
@@ -87,10 +87,11 @@ def all_give(pairs: list[tuple[Any, int]], scales: Scales) -> bool:
     return all(scaler.word_of(describe(written)) == word for written, word in pairs)
 
 
-def constants_beside(code: tuple[Any, ...], words: tuple[int, ...]) -> list[tuple[Any, int]] | None:
+def constants_beside(code: tuple[Any, ...], words: Words) -> list[tuple[Any, int]] | None:
     """Returns each distinct constant of some code with the word in its place, or None if a plain word differs."""
     pairs: dict[tuple[Any, int], None] = {}
-    for own, word in zip(code, words):
+    for position, own in enumerate(code):
+        word = words[position]
         if not isinstance(own, int):
             pairs[own, word] = None
         elif own != word:

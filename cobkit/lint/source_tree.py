@@ -46,17 +46,17 @@ class SourceTree:
         # Most numbers come from macros, and the text of the line shows that without tracing any.
         if number.strip("-[]<>") not in self.unit.source_map.line_span(position).text:
             return ""
-        digits = [token for token in program.tokens_of(index) if token and token in number]
-        return "" if any(token.expansion for token in digits) else number
+        tokens = program.marked_tokens(index)
+        return "" if any([is_from_macro and token and token in number for token, is_from_macro in tokens]) else number
 
     def numbers_compared_at(self, position: int) -> list[tuple[str, str]]:
         """Returns the sides of each `name == 1` or `name != 1` behind a position, unless a macro gives the number."""
         clause = self.unit.source_map.clause_at(position)
-        tokens = [token for token in self.unit.code.program.tokens_of(clause) if token]
+        tokens = [marked for marked in self.unit.code.program.marked_tokens(clause) if marked[0]]
         return [
-            (str(name), str(number))
-            for name, operator, number in zip(tokens, tokens[1:], tokens[2:])
-            if operator in ("==", "!=") and number.isdigit() and not number.expansion
+            (name, number)
+            for (name, _), (operator, _), (number, is_from_macro) in zip(tokens, tokens[1:], tokens[2:])
+            if operator in ("==", "!=") and number.isdigit() and not is_from_macro
         ]
 
     @cached_property

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.cob.container import Cob
-from cobkit.cob.words import words_of
+from cobkit.cob.words import Words, words_between, words_of
 from cobkit.compiler.values import constants_beside
 from cobkit.generated.decoder import BY_WORD
 
@@ -37,7 +37,7 @@ def align(code: Sequence[Any], own: Cob, binary: Cob) -> Alignment | None:
         data = _data(code, own, binary)
         if not data:
             return None
-    words = binary.words
+    words = words_of(binary.code)
     constants = constants_beside(tuple(_with_data(code, data, words) if data else code), words)
     return None if constants is None else Alignment(constants, data)
 
@@ -60,7 +60,7 @@ def _data(code: Sequence[Any], own: Cob, binary: Cob) -> dict[int, int]:
     return data if len(entries) == len(dict(entries)) else {}
 
 
-def _with_data(code: Sequence[Any], data: dict[int, int], words: tuple[int, ...]) -> list[Any]:
+def _with_data(code: Sequence[Any], data: dict[int, int], words: Words) -> list[Any]:
     """Jumps move with the code, so one that would land in the data makes a difference."""
     from bisect import bisect_right
     from itertools import accumulate
@@ -72,5 +72,5 @@ def _with_data(code: Sequence[Any], data: dict[int, int], words: tuple[int, ...]
     padded: list[Any] = []
     for before, start in zip([0, *starts], starts):
         padded += moved[before:start]
-        padded += words[len(padded) : len(padded) + data[start]]
+        padded += words_between(words, len(padded), len(padded) + data[start])
     return padded + moved[starts[-1] :]
