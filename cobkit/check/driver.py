@@ -61,10 +61,13 @@ def check_game(
     halves: list[Task] = [(check_script, (*script, compilers)) for script in scripts if not (script[0] and script[1])]
     units: list[Task] = [(check_unit, unit) for unit in plan.units]
     tests: list[Task] = [(check_scenarios, path) for path in plan.scenario_files if TEST in stages]
-    rest = iter(memory.run([*halves, *units, *tests], options, run))
+    # A Lua script takes far longer than any other, so those must not be left for the end.
+    units.sort(key=lambda task: not task[1][0].lower().endswith(".lua"))
+    rest = iter(memory.run([*units, *halves, *tests], options, run))
     memory.save()
+    by_unit = {unit: next(rest) for _, unit in units}
     outcomes += [next(rest) for _ in halves]
-    lives, scenarios = [next(rest) for _ in units], list(rest)
+    lives, scenarios = [by_unit[unit] for unit in plan.units], list(rest)
 
     built = {key[0]: unpacked_result(one[0]) for (_, key), one in zip([*pairs, *halves], outcomes) if one[0]}
     results = [built[source] for source, _, _ in scripts if source in built]

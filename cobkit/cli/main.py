@@ -126,6 +126,8 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> NoReturn:
     """Runs the command line as a whole process, and ends it."""
     workers.prepare_process()
+    # cobkit has no translations, and argparse's search for its own takes a fiftieth of a small job.
+    vars(argparse)["_"] = str
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

@@ -15,7 +15,7 @@ from cobkit.cob.words import wrap
 from cobkit.compiler.constants import Constant, Scales
 from cobkit.compiler.differences import RULE, warned_differences
 from cobkit.compiler.object_code import CompiledUnit, ObjectCode, in_reading_order
-from cobkit.compiler.values import Scaler
+from cobkit.compiler.values import scaler_at
 
 _store_word: Final = struct.Struct("<i").pack_into
 
@@ -43,7 +43,7 @@ def relocate(code: ObjectCode, scales: Scales) -> tuple[Cob, list[tuple[int, Pro
     if not code.relocations:
         return code.draft, problems
     linked = bytearray(code.draft.code)
-    scaler = Scaler(scales)
+    scaler = scaler_at(*scales)
     for position, constant in zip(code.relocations, code.constants):
         value = scaler.value_of(constant)
         word = wrap(value)

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from cobkit.base.light_typing import Any, Final, final
 from cobkit.base.memo import remember
 from cobkit.bos.numbers import as_float32, literal_size, round_as
@@ -80,11 +82,24 @@ class Scaler:
         """Returns the word that a constant becomes."""
         return wrap(self.value_of(constant))
 
+    def gives(self, pairs: list[tuple[ScaledConstant, int]]) -> bool:
+        """Tells whether each constant becomes the word beside it."""
+        return all(self.word_of(constant) == word for constant, word in pairs)
 
-def all_give(pairs: list[tuple[Any, int]], scales: Scales) -> bool:
-    """Tells whether each constant becomes the word beside it."""
-    scaler = Scaler(scales)
-    return all(scaler.word_of(describe(written)) == word for written, word in pairs)
+
+@lru_cache(64)
+def scaler_at(linear: float, angular: float, rounding: str) -> Scaler:
+    """Returns the Scaler for some scales."""
+    return Scaler(Scales(linear, angular, rounding))
+
+
+def by_bracket(pairs: list[tuple[Any, int]]) -> dict[str, list[tuple[ScaledConstant, int]]]:
+    """Returns constants with their words, under LINEAR, ANGULAR, or nothing for a folded run."""
+    groups: dict[str, list[tuple[ScaledConstant, int]]] = {LINEAR: [], ANGULAR: [], "": []}
+    for written, word in pairs:
+        constant = describe(written)
+        groups[constant.bracket].append((constant, word))
+    return groups
 
 
 def constants_beside(code: tuple[Any, ...], words: Words) -> list[tuple[Any, int]] | None:

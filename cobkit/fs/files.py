@@ -18,6 +18,24 @@ _BINARY = getattr(os, "O_BINARY", 0)
 _CHUNK_BYTES = 1 << 16
 
 
+class _Listing:
+    """A listing has the names in one folder."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = set(names)
+        self._by_lower: dict[str, str] | None = None
+
+    def spelling_of(self, name: str) -> str | None:
+        """Returns the name itself if it is there, or else the first that differs only in letter case."""
+        if name in self.names:
+            return name
+        if self._by_lower is None:
+            self._by_lower = {own.lower(): own for own in self.names}
+            if len(self._by_lower) < len(self.names):
+                self._by_lower = {own.lower(): own for own in sorted(self.names, reverse=True)}
+        return self._by_lower.get(name.lower())
+
+
 class Files:
     """This is a view of the disk, in which an archive is a folder: `game.ufo/scripts/tank.cob`.
 
@@ -29,7 +47,7 @@ class Files:
         """Slow results that come from these files may be kept in the user's cache folder, for later runs."""
         self.tracer: ReadTracer | None = None
         """If there is one, it is told of each file, folder and archive before that is read."""
-        self._folders: dict[str, dict[str, list[str]]] = {}
+        self._folders: dict[str, _Listing] = {}
         self._scans: dict[str, dict[str, str]] = {}
         """These are the results of `kinds` on the disk, under each folder's path with a slash after it."""
         self._archives: dict[str, Archive | CobkitError] = {}
@@ -94,7 +112,7 @@ class Files:
 
     def names_ending(self, folder: str, suffixes: str | tuple[str, ...]) -> list[str]:
         """Returns the names with such a suffix in any letter case, as they were when the folder was first searched."""
-        return [name for lower, names in self._listing(folder).items() if lower.endswith(suffixes) for name in names]
+        return sorted([name for name in self._listing(folder).names if name.lower().endswith(suffixes)])
 
     def is_folder(self, path: str) -> bool:
         """Tells whether a path is a folder, an archive, or a folder in an archive."""
@@ -126,10 +144,10 @@ class Files:
             if part == "..":
                 path = parent_of(path)
             elif part not in ("", "."):
-                spellings = self._listing(path).get(part.lower())
-                if not spellings:
+                name = self._listing(path).spelling_of(part)
+                if name is None:
                     return None
-                path = os.path.join(path, part if part in spellings else spellings[0])
+                path = os.path.join(path, name)
         return path
 
     def walk(self, folder: str, *suffixes: str) -> Iterator[str]:
@@ -142,10 +160,10 @@ class Files:
             current = pending.pop()
             prefix = os.path.join(current, "")
             inner = []
-            kinds = self.kinds(current).items()
-            wanted = [(name, kind) for name, kind in kinds if kind == "folder" or name.lower().endswith(suffixes)]
-            for _, name, kind in sorted([(name.lower(), name, kind) for name, kind in wanted]):
-                path = prefix + name
+            kinds = self.kinds(current)
+            wanted = [name for name, kind in kinds.items() if kind == "folder" or name.lower().endswith(suffixes)]
+            for name in sorted(sorted(wanted), key=str.lower):
+                path, kind = prefix + name, kinds[name]
                 if kind == "folder":
                     if not name.startswith("."):
                         inner.append(path)
@@ -186,12 +204,10 @@ class Files:
         except CobkitError:
             return ""
 
-    def _listing(self, folder: str) -> dict[str, list[str]]:
+    def _listing(self, folder: str) -> _Listing:
         listing = self._folders.get(folder)
         if listing is None:
-            listing = self._folders[folder] = {}
-            for name in sorted(self.names(folder)):
-                listing.setdefault(name.lower(), []).append(name)
+            listing = self._folders[folder] = _Listing(self.names(folder))
         return listing
 
 

@@ -58,6 +58,9 @@ class StatementSet:
         self._marks[index] = True
 
 
+_NO_STATEMENTS: Final = StatementSet(0)
+
+
 @final
 class Loop:
     """A Loop runs from its top to its last jump back. `stop` is the statement after that."""
@@ -83,7 +86,7 @@ class FlowGraph:
         self.end = len(function.statements)
         self.exits: dict[int, tuple[int, ...]] = {}
         """These are the successors of the statements that are not simply followed by the next."""
-        self.reached = StatementSet(0)
+        self.reached = _NO_STATEMENTS
         self.by_opcode: dict[str, list[int]] = {}
         """These are the statements under the name of the opcode that they end in."""
         self.tests: list[int] = []
@@ -110,10 +113,14 @@ class FlowGraph:
                 self.exits[index] = successors(self.function, index) if value is None else (self.taken(index, value),)
 
     def _sort_statements(self) -> None:
+        name, namesakes = "?", _NONE
         for index, statement in enumerate(self.statements):
             if index not in self.reached:
                 continue
-            self.by_opcode.setdefault(statement.name, []).append(index)
+            if statement.name is not name:
+                name = statement.name
+                namesakes = self.by_opcode.setdefault(name, [])
+            namesakes.append(index)
             if statement.traits & COMPUTED:
                 self.computing.append(index)
             if statement.traits & FATAL:
@@ -167,7 +174,8 @@ class FlowGraph:
                     break
                 exits = self.fork(index)
                 if exits is not None:
-                    pending.extend(exits)
+                    for successor in exits:
+                        pending.append(successor)
                     break
                 index += 1
         self.spend(steps)

@@ -13,9 +13,9 @@ from cobkit.base.spec_types import Engine
 from cobkit.bos.numbers import scaled_value
 from cobkit.cob.container import Cob
 from cobkit.cob.words import Words, words_of
-from cobkit.compiler.constants import ANGULAR, LINEAR, Scales
+from cobkit.compiler.constants import ANGULAR, LINEAR
 from cobkit.compiler.object_code import ObjectCode
-from cobkit.compiler.values import SMALLEST_TELLING, ScaledConstant, Scaler, describe
+from cobkit.compiler.values import SMALLEST_TELLING, ScaledConstant, Scaler, describe, scaler_at
 from cobkit.generated.decoder import BY_WORD
 from cobkit.generated.profiles import ENGINES, USUAL_SCALES
 
@@ -175,7 +175,7 @@ def _values(literal: Any, scale: float) -> tuple[int, int]:
 @lru_cache(32)
 def _scalers(scale: float) -> list[Scaler]:
     """Returns one for each of the roundings."""
-    return [Scaler(Scales(scale, scale, rounding)) for rounding in _ROUNDINGS]
+    return [scaler_at(scale, scale, rounding) for rounding in _ROUNDINGS]
 
 
 def _scale_of_all(code: ObjectCode, positions: list[int], binary: bytes, bracket: str) -> float | None:

@@ -30,7 +30,6 @@ from cobkit.generated.profiles import DIALECTS, USUAL_SCALES
 from cobkit.project.pairing import Pairing
 from cobkit.project.statuses import FAULTY, MATCH, NO_BINARY, STALE
 from cobkit.project.verify.alignment import Alignment, align, has_same_tables
-from cobkit.project.verify.likeness import dissimilarity, may_be_folded, opcodes_by_script
 from cobkit.project.verify.solver import Equations, solve
 from cobkit.workspace import Workspace
 
@@ -98,6 +97,8 @@ class _Reader:
 
     @cached_property
     def _may_be_folded(self) -> bool:
+        from cobkit.project.verify.likeness import may_be_folded
+
         return self.existing.cob is not None and may_be_folded(self.existing.cob, self.code().draft)
 
     def fit(self, dialect: str | None = None) -> _Fit | None:
@@ -223,6 +224,8 @@ class PairMatch:
         if self._fit:
             code = self._fit.code
         else:
+            from cobkit.project.verify.likeness import dissimilarity, opcodes_by_script
+
             theirs = opcodes_by_script(binary)
             codes = [reader.code(), *map(reader.code, reader.other_dialects())]
             # Most dialects give the same code as an earlier one.

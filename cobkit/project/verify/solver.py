@@ -7,8 +7,8 @@ from itertools import product
 
 from cobkit.base.light_typing import NamedTuple
 from cobkit.compiler.constants import ANGULAR, LINEAR, Constant, Scales
-from cobkit.compiler.scales.evidence import bracket_told_by, candidate_scales
-from cobkit.compiler.values import all_give
+from cobkit.compiler.scales.evidence import candidate_scales
+from cobkit.compiler.values import by_bracket, scaler_at
 
 
 class Equations(NamedTuple):
@@ -23,16 +23,16 @@ class Equations(NamedTuple):
 
 def solve(equations: Equations, candidates: dict[str, tuple[float, ...]]) -> list[Scales]:
     """Returns every choice that fits, the likeliest first. A scale that is not known is one of its candidates."""
-    folded = [pair for pair in equations.constants if not isinstance(pair[0], str)]
-    literals = {bracket: _literals(equations, bracket) for bracket in (LINEAR, ANGULAR)}
+    groups = by_bracket(equations.constants)
     found = []
     for rounding in equations.roundings:
         fitting = []
-        for bracket, pairs in literals.items():
+        for bracket in (LINEAR, ANGULAR):
             scales = (equations.known[bracket],) if bracket in equations.known else candidates[bracket]
-            fitting.append([scale for scale in scales if all_give(pairs, Scales(scale, scale, rounding))])
-        choices = [Scales(linear, angular, rounding) for linear, angular in product(*fitting)]
-        found += [choice for choice in choices if all_give(folded, choice)]
+            fitting.append([scale for scale in scales if scaler_at(scale, scale, rounding).gives(groups[bracket])])
+        for linear, angular in product(*fitting):
+            if scaler_at(linear, angular, rounding).gives(groups[""]):
+                found.append(Scales(linear, angular, rounding))
     return found
 
 
@@ -40,15 +40,12 @@ def unusual_scale(equations: Equations, bracket: str, usual: Iterable[float]) ->
     """Returns the roundest scale that fits, if the scale is open and none of the usual ones fits."""
     if bracket in equations.known or any(fits_scale(equations, bracket, scale) for scale in usual):
         return None
-    telling = [pair for pair in _literals(equations, bracket) if bracket_told_by(pair[0])]
+    pairs = by_bracket(equations.constants)[bracket]
+    telling = [(constant.written, word) for constant, word in pairs if constant.tells]
     return next((scale for scale in candidate_scales(telling) if fits_scale(equations, bracket, scale)), None)
 
 
 def fits_scale(equations: Equations, bracket: str, scale: float) -> bool:
     """Tells whether all literals of one bracket fit a scale, with one of the roundings."""
-    pairs = _literals(equations, bracket)
-    return any(all_give(pairs, Scales(scale, scale, rounding)) for rounding in equations.roundings)
-
-
-def _literals(equations: Equations, bracket: str) -> list[tuple[str, int]]:
-    return [(text, word) for text, word in equations.constants if isinstance(text, str) and text[0] == bracket]
+    pairs = by_bracket(equations.constants)[bracket]
+    return any(scaler_at(scale, scale, rounding).gives(pairs) for rounding in equations.roundings)
