@@ -63,10 +63,10 @@ def check_game(
     tests: list[Task] = [(check_scenarios, path) for path in plan.scenario_files if TEST in stages]
     # A Lua script takes far longer than any other, so those must not be left for the end.
     units.sort(key=lambda task: not task[1][0].lower().endswith(".lua"))
-    rest = iter(memory.run([*units, *halves, *tests], options, run))
+    rest = iter(memory.run([*halves, *units, *tests], options, run))
     memory.save()
-    by_unit = {unit: next(rest) for _, unit in units}
     outcomes += [next(rest) for _ in halves]
+    by_unit = {unit: next(rest) for _, unit in units}
     lives, scenarios = [by_unit[unit] for unit in plan.units], list(rest)
 
     built = {key[0]: unpacked_result(one[0]) for (_, key), one in zip([*pairs, *halves], outcomes) if one[0]}

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
 from math import cos, sin, tau
 
 from cobkit.base.geometry import Point, add, from_euler, rotate
 from cobkit.base.light_typing import Any
-from cobkit.base.spec_types import Engine, Opcode, Port
+from cobkit.base.spec_types import Opcode, Port
 from cobkit.game.defs.fields import Table, number, table, text
 from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
@@ -38,14 +39,16 @@ _FIELDS = {
 """These fields of a definition have other names in its file."""
 
 
-def constant_tables(engine: Engine) -> dict[str, Any]:
-    """Returns Lua's tables COB and SFX, and which of the newer functions the engine has."""
-    ports = [port for port in ENGINE_PORTS[engine.name].values() if is_in_lua_table(port)]
+@cache
+def engine_facts(engine: str) -> dict[str, Any]:
+    """Returns code that gives Lua's tables COB and SFX, and which of the newer functions the engine has."""
+    ports = {port.name: port.number for port in ENGINE_PORTS[engine].values() if is_in_lua_table(port)}
+    # All debris falls, so Lua has no bit for that.
+    flags = {"FALL": 0} | {name: flag.value for flag in FLAGS for name in flag.lua}
+    tables = [", ".join([f'["{name}"] = {value}' for name, value in own.items()]) for own in (ports, flags)]
     return {
-        "COB": {port.name: port.number for port in ports},
-        # All debris falls, so Lua has no bit for that.
-        "SFX": {"FALL": 0} | {name: flag.value for flag in FLAGS for name in flag.lua},
-        "has_scaling": engine.name in opcodes.SCALE.engines,
+        "constants": f"return {{ {tables[0]} }}, {{ {tables[1]} }}",
+        "has_scaling": engine in opcodes.SCALE.engines,
         "effects": [
             [opcode.name.title().replace("_", ""), opcode.name, "piece" in opcode.inline, len(opcode.pops)]
             for opcode in opcodes.OPCODES.values()
@@ -59,8 +62,8 @@ def is_in_lua_table(port: Port) -> bool:
     return bool(port.name) and not port.per_thread and not port.is_unnamed_in_lua
 
 
-def _runs(opcode: Opcode, engine: Engine) -> bool:
-    return engine.name in opcode.engines and opcode.engines[engine.name].status == "runs"
+def _runs(opcode: Opcode, engine: str) -> bool:
+    return engine in opcode.engines and opcode.engines[engine].status == "runs"
 
 
 class UnitAnswers:

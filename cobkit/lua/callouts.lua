@@ -4,10 +4,10 @@ local box = ...
 local unit = box.unit
 local ask, emit, pause, require_thread = unit.ask, unit.emit, unit.pause, unit.require_thread
 local error, next, select, tonumber, type, unpack = error, next, select, tonumber, type, unpack
-local ceil, floor = math.ceil, math.floor
+local abs, ceil, floor = math.abs, math.ceil, math.floor
 
 local MOVE, TURN, SCALE, CHANNELS = 0, 3, 6, 8
-local MASK_BITS = 2 ^ 24
+local MASK_BITS, LONGEST_SLEEP = 2 ^ 24, 2 ^ 30
 
 local UnitScript = {}
 Spring.UnitScript = UnitScript
@@ -188,7 +188,10 @@ local function mask_of(value)
   return masks[value]
 end
 
-function UnitScript.Signal(mask) emit("Signal", mask_of(mask)) end
+function UnitScript.Signal(mask)
+  emit("Signal", mask_of(mask))
+  unit.await_host()
+end
 
 function UnitScript.SetSignalMask(mask)
   emit("SetSignalMask", mask_of(mask))
@@ -199,7 +202,9 @@ function UnitScript.Sleep(milliseconds)
   if type(milliseconds) ~= "number" then milliseconds = number(milliseconds, "Sleep", 1) end
   emit()
   require_thread("Sleep")
-  pause("sleep", milliseconds)
+  if not (abs(milliseconds) < LONGEST_SLEEP) then milliseconds = milliseconds > 0 and LONGEST_SLEEP or 0 end
+  milliseconds = unit.single(milliseconds)
+  pause("sleep", milliseconds < 0 and ceil(milliseconds) or floor(milliseconds))
 end
 
 function UnitScript.StartThread(work, ...)

@@ -4,11 +4,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING
-from cobkit.generated.formulas import single
 from cobkit.generated.opcodes import WAIT_FOR_MOVE, WAIT_FOR_TURN, WAIT_SCALE
 from cobkit.lua import callins, commands
 from cobkit.lua.commands import LUA_ERROR, record, whole
@@ -20,15 +19,16 @@ from cobkit.vm.threads import FAILED, KILLED, RETURNED, Call, CallFrame, Thread
 
 _EVENT_SIZE: Final = 6
 _MOST_UNKNOWNS: Final = 25
-_LONGEST_SLEEP: Final = 1 << 30
 
 
 class EventReader:
     """An event is its kind, the number of the running thread, a position and three values."""
 
-    def __init__(self, unit: LuaUnit, scheduler: LuaScheduler) -> None:
+    def __init__(self, unit: LuaUnit, scheduler: LuaScheduler, on_wake: Callable[[Thread, int], None]) -> None:
+        """`on_wake` gets a thread whose sleep ends, and the frame, which may lie ahead."""
         self._unit = unit
         self._scheduler = scheduler
+        self._on_wake = on_wake
         self.costs: dict[int, int] = {}
         """By tick, this many lines have run."""
         self.next_call = Call(FILE, (), 0, None)
@@ -42,11 +42,8 @@ class EventReader:
         self._arguments: list[int] = []
 
     def apply(self, values: Sequence[Any], first: int) -> None:
-        """Applies a number of lines that have run, and then the events that follow it. It may raise Halt."""
+        """Applies events. Before them stands the number of lines that ran since the last wake. It may raise Halt."""
         unit = self._unit
-        lines: int = values[first]
-        if lines > 0:
-            self.costs[unit.tick] = self.costs.get(unit.tick, 0) + lines
         for index in range(first + 1, len(values), _EVENT_SIZE):
             kind, number, position, a, b, c = values[index : index + _EVENT_SIZE]
             thread = unit.threads.get(number)
@@ -55,7 +52,10 @@ class EventReader:
                 unit.executed.add(position)
             if kind == "at":
                 continue
-            if kind == "start":
+            if kind == "wake":
+                self._count_lines(c)
+                self._on_wake(unit.threads[a], b)
+            elif kind == "start":
                 self._start(thread, a, b)
             elif kind == "variable":
                 unit.note_variable(a, whole(b))
@@ -67,7 +67,13 @@ class EventReader:
                 self._scheduler.end(unit.threads[a], KILLED, None, thread)
             elif thread is not None and not self._apply_command(thread, kind, a, b, c):
                 self._apply_thread_event(thread, kind, a, b)
-        unit.charge(lines)
+        self._count_lines(values[first])
+
+    def _count_lines(self, lines: int) -> None:
+        if lines > 0:
+            tick = self._unit.tick
+            self.costs[tick] = self.costs.get(tick, 0) + lines
+            self._unit.charge(lines)
 
     def _apply_command(self, thread: Thread, kind: str, a: Any, b: Any, c: Any) -> bool:
         """Returns whether the event is a command to the unit."""
@@ -100,9 +106,8 @@ class EventReader:
     def _apply_thread_event(self, thread: Thread, kind: str, a: Any, b: Any) -> None:
         unit, scheduler = self._unit, self._scheduler
         if kind == "sleep":
-            milliseconds = whole(single(float(a))) if abs(a) < _LONGEST_SLEEP else _LONGEST_SLEEP * int(a > 0)
-            record(unit, thread, "SLEEP", [milliseconds])
-            scheduler.sleep(thread, milliseconds)
+            record(unit, thread, "SLEEP", [a])
+            scheduler.sleep(thread, b)
         elif kind == "wait for":
             opcode = WAIT_FOR_TURN if is_turn(a) else WAIT_SCALE if a % CHANNELS == SCALE else WAIT_FOR_MOVE
             record(unit, thread, opcode.name, [])

@@ -172,22 +172,30 @@ end
 
 local keeps_variables, next_collection = false, 0
 
+local function begin_run(frame)
+  if frame ~= unit.frame then
+    unit.frame = frame
+    update_gadget()
+  end
+  unit.forget_motion()
+end
+
+local function end_run()
+  if unit.frame >= next_collection and unit.is_traced then
+    next_collection = unit.frame + COLLECTION_FRAMES
+    unit.report_lost()
+  end
+  if keeps_variables then unit.report_variables() end
+end
+
 local function unit_step(work)
   return function(frame, is_observed, has_changed, ended, ...)
-    if frame ~= unit.frame then
-      unit.frame = frame
-      update_gadget()
-    end
+    begin_run(frame)
     unit.is_observed = is_observed
-    unit.forget_motion()
     if has_changed then unit.forget_answers() end
     for index = 1, ended and #ended or 0 do unit.forget(ended[index]) end
     work(...)
-    if frame >= next_collection and unit.is_traced then
-      next_collection = frame + COLLECTION_FRAMES
-      unit.report_lost()
-    end
-    if keeps_variables then unit.report_variables() end
+    end_run()
     return take()
   end
 end
@@ -199,7 +207,8 @@ steps.load = unit_step(function(facts)
   unit.piece_names = facts.pieces
   unit.piece_count, unit.has_model, unit.is_traced = #facts.pieces, facts.has_model, facts.is_traced
   keeps_variables = facts.keeps_variables and facts.is_traced
-  COB, SFX, unit.named_effect = facts.COB, facts.SFX, facts.SFX.GLOBAL
+  COB, SFX = box.compile_shared(facts.constants, "=cobkit")()
+  unit.named_effect = SFX.GLOBAL
   if facts.hides_version then Engine.version = "" end
   if facts.has_scaling then unit.add_scaling() end
   for _, effect in ipairs(facts.effects) do unit.add_effect(unpack(effect)) end
@@ -219,6 +228,7 @@ end)
 
 steps.call = unit_step(function(name, is_thread, ...) unit.start(functions[name], is_thread, ...) end)
 steps.resume = unit_step(unit.resume)
+steps.wake = unit_step(function(last) unit.wake(last, begin_run, end_run) end)
 
 -- Returns the bytecode of a text, or raises the reason why it is no Lua.
 function steps.compile(text)

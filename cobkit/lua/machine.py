@@ -16,7 +16,7 @@ from cobkit.generated.formulas import PORT_FORMULAS
 from cobkit.generated.semantics import SEMANTICS
 from cobkit.lua import callins
 from cobkit.lua import limits as lua_limits
-from cobkit.lua.answers import DEFINITION_ID, UnitAnswers, constant_tables
+from cobkit.lua.answers import DEFINITION_ID, UnitAnswers, engine_facts
 from cobkit.lua.callin_checks import check_callins
 from cobkit.lua.callins import Argument, Binding
 from cobkit.lua.commands import record, whole
@@ -47,7 +47,7 @@ class LuaMachine(LuaUnit):
         super().__init__(script, pieces, seed, is_recorded)
         self._script = script
         self._scheduler = LuaScheduler(self)
-        self._events = EventReader(self, self._scheduler)
+        self._events = EventReader(self, self._scheduler, self._on_wake)
         self._answers = UnitAnswers(self, definition)
         try:
             self._sandbox = open_sandbox()
@@ -98,10 +98,11 @@ class LuaMachine(LuaUnit):
             "hides_version": self.semantics.hides_version,
             "is_traced": self._script.is_traced,
             "gadget": self._script.gadget,
-            **constant_tables(self.engine),
+            **engine_facts(self.engine.name),
         }
         call = self._events.next_call
         try:
+            self._count_step()
             self._step("load", [facts])
         except Halt:
             self.is_halted = True
@@ -137,20 +138,12 @@ class LuaMachine(LuaUnit):
         try:
             if self._is_wind_due and ticks > 0:
                 self._call(Call(self.named("wind")[0], (self._wind_heading,), self.tick, None))
-            for _ in range(ticks):
-                self.tick += 1
-                if self.is_called_late:
-                    self._begin_frame()
-                if self.motion.count() > 0:
-                    self.charge(self.motion.count())
-                    self.motion.step()
-                    self._wake_waiters()
-                if self.recording is not None:
-                    self.recording.sample()
-                if self.on_pose is not None:
-                    self.on_pose()
-                if not self.is_called_late:
-                    self._begin_frame()
+            end = self.tick + ticks
+            while self.tick < end:
+                self._begin_frame()
+                self._wake_sleepers(end)
+                self._wake_waiters()
+                self._end_frame()
         except Halt:
             return
 
@@ -168,6 +161,7 @@ class LuaMachine(LuaUnit):
             return
         is_thread = binding.callin in callins.THREADS or binding.function not in self.callin_entries
         self._events.next_call = call
+        self._count_step()
         self._step("call", [binding.function, is_thread, *binding.first, *arguments])
 
     def _arguments_for(self, call: Call, binding: Binding) -> list[Argument] | None:
@@ -189,24 +183,57 @@ class LuaMachine(LuaUnit):
         return callins.wind_arguments(value, self._wind_rate)
 
     def _begin_frame(self) -> None:
+        """Unless they come late, the call-ins of a tick are those of the frame before, which is animated first."""
+        self.tick += 1
+        if not self.is_called_late:
+            self._animate()
         self.world.frame += 1
-        self._wake(self._scheduler.take_sleepers())
-        self._wake_waiters()
+
+    def _end_frame(self) -> None:
+        if self.is_called_late:
+            self._animate()
+
+    def _animate(self) -> None:
+        if self.motion.count() > 0:
+            self.charge(self.motion.count())
+            self.motion.step()
+            self._wake_waiters()
+        if self.recording is not None:
+            self.recording.sample()
+        if self.on_pose is not None:
+            self.on_pose()
+
+    def _wake_sleepers(self, last_tick: int) -> None:
+        """A trip to the sandbox is slow, so that goes on into later frames for as long as threads only sleep."""
+        while (thread := self._scheduler.next_sleeper()) is not None:
+            self._events.latest = thread
+            ahead = 0 if self._scheduler.has_waiters() else last_tick - self.tick
+            self._step("wake", [self.world.frame + ahead])
+
+    def _on_wake(self, thread: Thread, frame: int) -> None:
+        while self.world.frame < frame:
+            self._wake_waiters()
+            self._end_frame()
+            self._begin_frame()
+        self._note_run(thread)
+
+    def _note_run(self, thread: Thread) -> None:
+        thread.state = RUNNING
+        self._events.latest = thread
+        self._count_step()
+
+    def _count_step(self) -> None:
+        self.charge_heavy()
+        self.steps += 1
 
     def _wake_waiters(self) -> None:
         while threads := self._scheduler.take_waiters():
-            self._wake(threads)
-
-    def _wake(self, threads: list[Thread]) -> None:
-        for thread in threads:
-            if self._scheduler.is_queued(thread):
-                thread.state = RUNNING
-                self._events.latest = thread
-                self._step("resume", [thread.number])
+            for thread in threads:
+                if self._scheduler.is_queued(thread):
+                    self._note_run(thread)
+                    self._step("resume", [thread.number])
 
     def _step(self, name: str, arguments: list[Any]) -> None:
-        self.charge_heavy()
-        self.steps += 1
         killed, self._scheduler.killed = self._scheduler.killed, []
         step = (name, self.world.frame, self._observer is not None, self._has_changed(), killed or None, *arguments)
         try:

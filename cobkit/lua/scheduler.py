@@ -4,17 +4,13 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from cobkit.vm import limits
 from cobkit.vm.threads import ENDED, KILLED, RUNNING, SLEEPING, WAITING, Call, Thread
 from cobkit.vm.unit import UnitState
 
-_FRAME_MILLISECONDS: Final = 33
-
 
 class LuaScheduler:
-    """Of the threads that are due together, the last one to pause is the first to go on."""
+    """Of the threads that wait for one animation, the last to pause goes on first. The sandbox orders the sleepers."""
 
     def __init__(self, unit: UnitState) -> None:
         self._unit = unit
@@ -45,11 +41,10 @@ class LuaScheduler:
         unit.charge_heavy()
         return thread
 
-    def sleep(self, thread: Thread, milliseconds: int) -> None:
-        """Pauses a thread for the whole frames in a time, and for at least one."""
-        thread.state = SLEEPING
-        thread.until = self._unit.world.frame + max(1, milliseconds // _FRAME_MILLISECONDS)
-        self._sleepers.setdefault(thread.until, []).append(thread)
+    def sleep(self, thread: Thread, frame: int) -> None:
+        """Pauses a thread until a frame."""
+        thread.state, thread.until = SLEEPING, frame
+        self._sleepers.setdefault(frame, []).append(thread)
 
     def wait(self, thread: Thread, channel: int) -> None:
         """Pauses a thread until a channel's animation has ended. One that a spin has ended before does not count."""
@@ -64,8 +59,8 @@ class LuaScheduler:
 
     def unpark(self, thread: Thread) -> None:
         """Notes that the script has resumed a thread by hand, which no longer waits for anything else."""
-        if self.is_queued(thread):
-            queue = (self._sleepers if thread.state == SLEEPING else self._waiters).get(thread.until, [])
+        if thread.state == WAITING:
+            queue = self._waiters.get(thread.until, [])
             queue[:] = [other for other in queue if other is not thread]
         self._parked.discard(thread.number)
         thread.state = RUNNING
@@ -106,6 +101,18 @@ class LuaScheduler:
             self._arrived += self._waiters.pop(channel, [])[::-1]
         arrived.clear()
 
-    def take_sleepers(self) -> list[Thread]:
-        """Returns the threads that are due in the present frame, in the same way."""
-        return self._sleepers.pop(self._unit.world.frame, [])[::-1]
+    def has_waiters(self) -> bool:
+        """Tells whether a thread may be waiting for an animation."""
+        return bool(self._waiters or self._arrived)
+
+    def next_sleeper(self) -> Thread | None:
+        """Returns a thread that is due in the present frame and still sleeps, if there is one."""
+        frame = self._unit.world.frame
+        due = self._sleepers.get(frame)
+        while due:
+            thread = due[-1]
+            if thread.state == SLEEPING and thread.until == frame and self.is_queued(thread):
+                return thread
+            due.pop()
+        self._sleepers.pop(frame, None)
+        return None

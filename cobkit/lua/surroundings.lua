@@ -81,12 +81,9 @@ local function open_ended(name, known)
   })
 end
 
--- Numbers. The engine's are 32-bit floats, and its constants decide in which tick a turn arrives.
+-- Numbers. The engine's constants decide in which tick a turn arrives.
 
-local function single(value)
-  local split = value * (2 ^ 29 + 1)
-  return split - split == 0 and split - (split - value) or value
-end
+local single = unit.single
 
 math.pi = single(math.pi)
 math.tau = 2 * math.pi

@@ -6,11 +6,12 @@ local getinfo, getlocal, sethook = box.debug.getinfo, box.debug.getlocal, box.de
 local create, resume, running = coroutine.create, coroutine.resume, coroutine.running
 local status, yield = coroutine.status, coroutine.yield
 local error, next, tonumber, type, unpack = error, next, tonumber, type, unpack
-local match, sub = string.match, string.sub
+local floor, max, match, remove, sub = math.floor, math.max, string.match, table.remove, string.sub
 local ask_host, abort = box.ask, box.abort
 
 local EVENT_SIZE, MOST_WAITING, MOST_LEVELS, LONGEST_TEXT = 6, 3000, 40, 300
-local COUNTED_INSTRUCTIONS, LINES_IN_A_COUNT = 1000, 10
+local COUNTED_INSTRUCTIONS, LINES_IN_A_COUNT, LINES_AHEAD = 1000, 10, 10000
+local FRAME_MILLISECONDS = 33
 
 local unit = { bases = {}, frame = 0, most_lines = 0, OWN_LINES = 1000 }
 box.unit = unit
@@ -127,10 +128,20 @@ function box.before_step() work = 0 end
 
 local threads = setmetatable({}, { __mode = "k" })
 local paused, parked, count, PAUSE = {}, {}, 0, {}
+-- By frame, these threads have gone to sleep until then.
+local sleepers = {}
+-- The host must see what has happened before another thread may wake: it may end threads or make call-ins.
+local needs_host = false
 
 function unit.plain_number(value)
   if type(value) == "boolean" then return value and 1 or 0 end
   return type(value) == "number" and value or nil
+end
+
+-- The engine's numbers are 32-bit floats.
+function unit.single(value)
+  local split = value * (2 ^ 29 + 1)
+  return split - split == 0 and split - (split - value) or value
 end
 
 function unit.text(value) return sub(value, 1, LONGEST_TEXT) end
@@ -167,8 +178,16 @@ function unit.report_error(reason, routine, is_certain)
   return first or at
 end
 
+-- A sleep lasts for the whole frames in its time, and for at least one.
+local function add_sleeper(thread, milliseconds)
+  thread.wakes_at = unit.frame + max(1, floor(milliseconds / FRAME_MILLISECONDS))
+  local due = sleepers[thread.wakes_at] or {}
+  sleepers[thread.wakes_at], due[#due + 1] = due, thread
+end
+
 local function settle(thread, routine, outer, outer_at, ok, ...)
   local first, kind, value = ...
+  if first ~= PAUSE or kind ~= "sleep" then needs_host = true end
   if not ok then
     -- Whoever resumes a coroutine by hand gets the error, and may deal with it.
     if not thread.is_by_hand then at = unit.report_error(first, routine) end
@@ -177,7 +196,8 @@ local function settle(thread, routine, outer, outer_at, ok, ...)
     add("returned", at, type(first), unit.plain_number(first))
   elseif first == PAUSE then
     paused[thread.number] = routine
-    add(kind, at, value)
+    if kind == "sleep" then add_sleeper(thread, value) end
+    add(kind, at, value, thread.wakes_at)
   else
     parked[thread.number] = true
     add("park", at)
@@ -189,7 +209,7 @@ end
 
 local function run(routine, is_by_hand, ...)
   local thread, outer, outer_at = threads[routine], current, at
-  current, at, thread.is_by_hand = thread, thread.at, is_by_hand
+  current, at, thread.is_by_hand, thread.wakes_at = thread, thread.at, is_by_hand, nil
   paused[thread.number], parked[thread.number] = nil, nil
   if is_by_hand then add("unpark", at) end
   return settle(thread, routine, outer, outer_at, resume(routine, ...))
@@ -210,7 +230,39 @@ end
 
 function unit.is_running() return current.number > 0 end
 function unit.resume(number) run(paused[number], false) end
+function unit.await_host() needs_host = true end
+
 function unit.forget(number) paused[number] = nil end
+
+-- Of the threads that are due together, the last one to pause is the first to go on.
+local function next_sleeper(frame)
+  local due = sleepers[frame]
+  while due and due[1] do
+    local thread = remove(due)
+    if thread.wakes_at == frame and paused[thread.number] then return thread end
+  end
+  sleepers[frame] = nil
+end
+
+-- Wakes the threads that are due from the present frame to the last, until the host is needed.
+function unit.wake(last, begin_run, end_run)
+  local frame, spent = unit.frame, 0
+  needs_host = false
+  while frame <= last and not needs_host and spent < LINES_AHEAD do
+    local thread = next_sleeper(frame)
+    if thread then
+      local ran = lines
+      lines, work = 0, 0
+      add("wake", at, thread.number, frame, ran)
+      begin_run(frame)
+      run(paused[thread.number], false)
+      end_run()
+      spent = spent + work
+    else
+      frame = frame + 1
+    end
+  end
+end
 
 function unit.require_thread(name)
   if not current.is_thread or threads[running() or current] ~= current then

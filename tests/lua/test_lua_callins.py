@@ -10,6 +10,7 @@ from helpers import EXAMPLE
 from lua_helpers import brief, created, life, loaded
 
 from cobkit.base.diagnostics import CobkitError
+from cobkit.lua.answers import engine_facts
 from cobkit.sim.session import Simulation
 from cobkit.vm.world import OTHER_ID
 
@@ -238,6 +239,7 @@ def test_a_coroutine_counts_as_a_thread_until_it_is_closed_or_lost():
 
 def test_an_effect_that_only_the_spec_has(monkeypatch):
     monkeypatch.setitem(opcodes.OPCODES, 1, opcodes.EMIT_SFX._replace(name="SOFT_GLOW", word=1))
+    monkeypatch.setattr("cobkit.lua.machine.engine_facts", engine_facts.__wrapped__)
     (effect,) = created("function script.Create() UnitScript.SoftGlow(gun, 3) end").effects
     assert (effect.kind, effect.piece, effect.values) == ("soft-glow", "gun", (3,))
 
