@@ -83,6 +83,19 @@ class Workspace:
         found: Shared = tracer.ask(make, key, self) if tracer else self.shared(make, key)
         return found
 
+    def in_advance(self, work: Callable[[], Shared]) -> Callable[[], Shared]:
+        """Does some work now, and returns a function for its result. What it read counts for whoever calls that."""
+        tracer = self.files.tracer
+        result, reads, facts = tracer.follow(work) if tracer else (work(), set(), set())
+
+        def hand_over() -> Shared:
+            if tracer:
+                tracer.reads |= reads
+                tracer.facts |= facts
+            return result
+
+        return hand_over
+
     def settings_for(self, path: str, chosen: Settings, text: str = "") -> Settings:
         """Returns the chosen settings, completed by cobkit.toml and by the game around the file.
 

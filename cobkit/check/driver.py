@@ -14,13 +14,13 @@ from cobkit.check.memory import Asker, CheckMemory, Task
 from cobkit.check.planning import CheckPlan, plan_of, whole_plan
 from cobkit.lint.baseline import LINT
 from cobkit.lint.checker import selected
-from cobkit.lint.driver import in_order, settings_for_halves
+from cobkit.lint.driver import in_order, load_game, settings_for_halves
 from cobkit.lint.suppression import unsuppressed
 from cobkit.project import includes, unit_facts
 from cobkit.project.build.causes import problems_by_cause
 from cobkit.project.build.tasks import BuildResult, unpacked_result
-from cobkit.project.jobs import Runner
-from cobkit.project.pairing import LeftOut
+from cobkit.project.jobs import Beside, Runner
+from cobkit.project.pairing import LeftOut, Pairing
 from cobkit.project.plain_values import unpacked
 from cobkit.workspace import Workspace
 
@@ -42,13 +42,20 @@ class CheckReport(NamedTuple):
 
 
 def check_game(
-    options: CheckOptions, find_extent: Callable[[], CheckExtent] | None, workspace: Workspace, run: Runner
+    options: CheckOptions,
+    find_extent: Callable[[], CheckExtent] | None,
+    workspace: Workspace,
+    run: Runner,
+    beside: Beside | None = None,
 ) -> CheckReport:
     """Checks the part of a game that `find_extent` gives, or else all of it."""
     home, stages, settings, selection = options
     rules = tuple(sorted(selection.rules))
     memory = CheckMemory(home, [stages, settings, rules, sorted(selection.counted)], _asker_named, workspace)
     extent = find_extent() if find_extent else None
+    if extent is None and beside and LINT in stages and memory.is_empty:
+        # The plan must find the pairs again by itself, since it has to know what they depend on.
+        load_game(home or ".", lambda: Pairing(home, workspace).pairs, settings, workspace, beside)
     if extent is None:
         plan = CheckPlan(*workspace.traced(whole_plan, (home, stages, rules)))
     else:

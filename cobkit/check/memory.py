@@ -63,6 +63,11 @@ class CheckMemory:
             self._seal = code_version(*cobkit.__path__), inode
             self._open(load_entry(self._name))
 
+    @property
+    def is_empty(self) -> bool:
+        """Tells whether every job has to run."""
+        return not self._results and not (self._tracer and self._tracer.answers)
+
     def run(self, tasks: Sequence[Task], options: object, run: Runner) -> list[Any]:
         """Returns the results of some tasks. Only those whose last result no longer holds are run."""
         tracer = self._tracer

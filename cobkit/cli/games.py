@@ -10,7 +10,7 @@ from functools import partial
 from cobkit.base.diagnostics import ERROR, Diagnostic
 from cobkit.base.light_typing import Any
 from cobkit.cli import options, workers
-from cobkit.project.jobs import Job, Runner
+from cobkit.project.jobs import Beside, Job, Runner
 from cobkit.project.pairing import LeftOut
 from cobkit.workspace import Workspace
 
@@ -24,6 +24,11 @@ _IN_FULL = 3
 def runner(arguments: argparse.Namespace) -> Runner:
     """Returns a runner that uses several processes where that pays."""
     return lambda job, items: workers.run_all(partial(_in_this_process, job), items, arguments.jobs)
+
+
+def beside(arguments: argparse.Namespace) -> Beside:
+    """Returns a function that runs one job in another process, where that is cheap."""
+    return partial(workers.run_beside, processes=arguments.jobs)
 
 
 def _in_this_process(job: Job, item: Any) -> Any:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from cobkit.base.light_typing import Any
+from cobkit.base.light_typing import Any, TypeVar
 from cobkit.fs.checksums import Checksums, is_litter
 from cobkit.fs.paths import path_parts
+
+Result = TypeVar("Result")
 
 Question = tuple[str, Any]
 """This is the name of a function, and its argument."""
@@ -67,7 +69,7 @@ class ReadTracer:
             if is_litter(os.path.basename(path)):
                 self.facts.add(LITTER)
 
-    def follow(self, work: Callable[[], Any]) -> tuple[Any, set[str], set[Fact]]:
+    def follow(self, work: Callable[[], Result]) -> tuple[Result, set[str], set[Fact]]:
         """Returns the result of some work with its `reads` and `facts`, which the work around it does not get."""
         outer = self.reads, self.facts
         self.reads, self.facts = set(), set()

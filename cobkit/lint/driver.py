@@ -6,7 +6,7 @@ In a folder the binary is judged, since that is what runs. Its findings go on it
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from operator import itemgetter
@@ -48,7 +48,7 @@ def lint_paths(
     for folder in [path for path in dict.fromkeys(paths) if path not in files]:
         try:
             if beside and not RULE_SETS["game"].isdisjoint(selection.rules):
-                _load_game(folder, settings, workspace, beside)
+                load_game(folder, partial(workspace.shared, scripts_in, folder), settings, workspace, beside)
             pairs = workspace.shared(scripts_in, folder)
             found += lint_game(folder, workspace, selection)
             found += lint_pairs(
@@ -84,11 +84,13 @@ def _lint_built(
     return lint_pair(settings, selection, home, workspace, pair)
 
 
-def _load_game(folder: str, settings: Settings, workspace: Workspace, beside: Beside) -> None:
+def load_game(
+    folder: str, find_pairs: Callable[[], list[Pair]], settings: Settings, workspace: Workspace, beside: Beside
+) -> None:
     """Has another process load the definitions, which one core must do alone. Meanwhile, this one starts to compile."""
 
     def chores() -> Iterator[None]:
-        pairs = [pair for pair in workspace.shared(scripts_in, folder) if pair.source and pair.binary]
+        pairs = [pair for pair in find_pairs() if pair.source and pair.binary]
         for pair in pairs[:_MOST_MATCHED_AHEAD]:
             from cobkit.lint.pairs import match_ahead
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span
 from cobkit.base.rules import COMPILE_ERROR
@@ -44,7 +45,12 @@ def lint_source(path: str, settings: Settings, workspace: Workspace, selection: 
 
 
 def match_for_lint(settings: Settings, home: str, workspace: Workspace, pair: Pair) -> PairMatch:
-    """Compares the two halves of a pair in the game at `home`."""
+    """Compares the two halves of a pair in the game at `home`, unless `match_ahead` has done so."""
+    kept = workspace.shared(_matched_ahead, home).pop(pair, None)
+    return kept() if kept else _match(settings, home, workspace, pair)
+
+
+def _match(settings: Settings, home: str, workspace: Workspace, pair: Pair) -> PairMatch:
     assert pair.source and pair.binary
     if not compilers_are_known(home, settings, workspace):
         # The binary itself shows which of the differences between compilers matter.
@@ -78,16 +84,17 @@ def lint_pair(
     settings: Settings, selection: Selection, home: str, workspace: Workspace, pair: Pair
 ) -> tuple[list[Diagnostic], str | None]:
     """Compares the two halves of a pair, and returns what `lint_match` does."""
-    match = workspace.shared(_matched_ahead, home).pop(pair, None) or match_for_lint(settings, home, workspace, pair)
-    return lint_match(match, pair, settings, selection, workspace)
+    return lint_match(match_for_lint(settings, home, workspace, pair), pair, settings, selection, workspace)
 
 
 def match_ahead(settings: Settings, home: str, workspace: Workspace, pair: Pair) -> None:
     """Does the part of `lint_pair` that needs no definitions, and keeps the result for it."""
-    workspace.shared(_matched_ahead, home)[pair] = match_for_lint(settings, home, workspace, pair)
+    workspace.shared(_matched_ahead, home)[pair] = workspace.in_advance(
+        partial(_match, settings, home, workspace, pair)
+    )
 
 
-def _matched_ahead(home: str, workspace: Workspace) -> dict[Pair, PairMatch]:
+def _matched_ahead(home: str, workspace: Workspace) -> dict[Pair, Callable[[], PairMatch]]:
     return {}
 
 

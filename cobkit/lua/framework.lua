@@ -218,9 +218,9 @@ steps.load = unit_step(function(facts)
 
   local environment = new_environment()
   local chunk, reason = load_file("*", header)
-  box.environment, unit.is_loading = environment, true
+  box.environment, unit.is_loading, unit.is_traced = environment, true, facts.is_traced and not facts.is_repeated
   unit.start(chunk and setfenv(chunk, environment) or function() unit.fail(reason) end, false)
-  unit.is_loading = false
+  unit.is_loading, unit.is_traced = false, facts.is_traced
   local callins = rawget(environment, "script")
   for key, work in next, type(callins) == "table" and callins or {} do visit(key, work, true) end
   for key, work in next, environment do visit(key, work) end

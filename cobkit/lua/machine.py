@@ -84,8 +84,11 @@ class LuaMachine(LuaUnit):
     def observe(self, observer: Callable[[Thread, int], None] | None) -> None:
         self._observer = observer
 
-    def load(self, definition: UnitDefinition | None) -> None:
-        """Runs the file, which defines the call-ins. If it fails, the unit has no script, and the run is halted."""
+    def load(self, definition: UnitDefinition | None, is_repeated: bool = False) -> None:
+        """Runs the file, which defines the call-ins. If it fails, the unit has no script, and the run is halted.
+
+        If it `is_repeated`, an earlier machine has followed these lines, and this one does not.
+        """
         facts = {
             "id": self.world.own_id,
             "definition_id": DEFINITION_ID,
@@ -97,6 +100,7 @@ class LuaMachine(LuaUnit):
             "keeps_variables": self.recording is not None,
             "hides_version": self.semantics.hides_version,
             "is_traced": self._script.is_traced,
+            "is_repeated": is_repeated,
             "gadget": self._script.gadget,
             **engine_facts(self.engine.name),
         }
@@ -354,7 +358,12 @@ class LuaMachine(LuaUnit):
 
 
 def new_machine(
-    script: LuaScript, definition: UnitDefinition | None, model: Model | None, seed: int = 0, record: bool = False
+    script: LuaScript,
+    definition: UnitDefinition | None,
+    model: Model | None,
+    seed: int = 0,
+    record: bool = False,
+    has_twin: bool = False,
 ) -> LuaMachine:
     """Returns a machine in which the file has been loaded, and no call-in has run."""
     semantics = SEMANTICS[script.engine.name]
@@ -367,5 +376,5 @@ def new_machine(
             script.loose_pieces = list(dict.fromkeys(first.absent_pieces))
         names = script.loose_pieces
     machine = LuaMachine(script, definition, PieceTree(tuple(names), model, semantics), seed, record)
-    machine.load(definition)
+    machine.load(definition, has_twin)
     return machine

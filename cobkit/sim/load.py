@@ -44,7 +44,7 @@ class LoadedUnit(NamedTuple):
         if not isinstance(script, LoadedScript):
             from cobkit.lua.machine import new_machine
 
-            return new_machine(script, self.definition, self.model, seed, record)
+            return new_machine(script, self.definition, self.model, seed, record, twin is not None)
         return Machine(script.cob, script.engine, self.model, seed, record, twin if isinstance(twin, Machine) else None)
 
     def reviewed(self, faults: list[Fault], executed: set[int]) -> list[Fault]:

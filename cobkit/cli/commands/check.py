@@ -53,7 +53,7 @@ def run_check(arguments: argparse.Namespace) -> int:
         is_whole = arguments.changed is None and _name_all(paths, home)
         extent = None if is_whole else partial(_extent, home, paths, arguments.changed, settings)
         chosen = CheckOptions(home, stages, settings, selection)
-        report = check_game(chosen, extent, workers.workspace(), games.runner(arguments))
+        report = check_game(chosen, extent, workers.workspace(), games.runner(arguments), games.beside(arguments))
         if stages == (TEST,) and report.is_whole and not report.scenarios:
             raise refusal(home or ".", "there is no scenario file here, so --only test checks nothing", CHECK_NOT_RUN)
         if arguments.write_baseline:

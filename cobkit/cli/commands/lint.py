@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-from functools import partial
 
 from cobkit.base.diagnostics import INFO, Diagnostic
 from cobkit.base.rules import RULE_SETS, explanation
@@ -64,7 +63,7 @@ def run_lint(arguments: argparse.Namespace) -> int:
         found = in_order(lint_file(STDIN, settings, workers.workspace(), selection, console.read_stdin()))
         judged = paths
     else:
-        run, beside = games.runner(arguments), partial(workers.run_beside, processes=arguments.jobs)
+        run, beside = games.runner(arguments), games.beside(arguments)
         found, judged = lint_paths(paths, settings, workers.workspace(), selection, run, beside)
     if arguments.write_baseline:
         return triage.write_baseline({LINT: found})

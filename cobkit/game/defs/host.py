@@ -141,6 +141,8 @@ class _State:
         return tuple(self._all_foreign(answer)) if type(answer) is tuple else self._foreign(answer)
 
     def _all_plain(self, values: tuple[Any, ...]) -> list[Any]:
+        if _AS_IT_IS.issuperset(map(type, values)):
+            return list(values)
         self._room = self._memory
         return [value if type(value) in _AS_IT_IS else self._plain(value, 0) for value in values]
 

@@ -9,6 +9,11 @@ local rawget, setfenv, setmetatable, tostring, type, xpcall = rawget, setfenv, s
 local byte, find, lower, rawset, sub = string.byte, string.find, string.lower, rawset, string.sub
 local G = _G
 
+-- The first collection waits until a megabyte or so is in use. A short run then needs none.
+collectgarbage("setpause", 4000)
+collectgarbage()
+collectgarbage("setpause", 200)
+
 -- This is what cobkit's own programs get. Game code never sees it either.
 local box = { collect = collectgarbage, debug = debug, dump = string.dump }
 

@@ -94,24 +94,25 @@ class _ColladaReader:
         arrays = [one.findtext("{*}float_array", "") for one in mesh.findall("{*}source") if one.get("id") == source]
         coordinates = self._words(arrays[0])
         primitives = [self._faces(primitive) for primitive in mesh]
-        used = list(dict.fromkeys(chain.from_iterable(corners for corners, _ in primitives)))
+        words = dict.fromkeys(chain.from_iterable(corners for corners, _ in primitives))
+        used = list(dict.fromkeys(map(int, words)))
         wanted = used if self._geometry else used[:EMIT_VERTICES]
         points = [point([float(word) for word in coordinates[3 * at : 3 * at + 3]]) for at in wanted]
         numbers = {at: number for number, at in enumerate(wanted)}
         faces = [
-            [numbers[at] for at in corners[start:end]]
+            [numbers[int(word)] for word in corners[start:end]]
             for corners, sizes in (primitives if self._geometry else ())
             for start, end in pairwise(accumulate(sizes, initial=0))
         ]
         return _Mesh(points, faces, len(used), sum([len(sizes) for _, sizes in primitives]))
 
-    def _faces(self, primitive: Element) -> tuple[list[int], list[int]]:
+    def _faces(self, primitive: Element) -> tuple[list[str], list[int]]:
         """Returns the corners of all the faces in a row, and how many each face has."""
         offsets = [(one.get("semantic"), int(one.get("offset", 0))) for one in primitive.findall("{*}input")]
         if "VERTEX" not in dict(offsets):
             return [], []
         start, stride = dict(offsets)["VERTEX"], 1 + max(offset for _, offset in offsets)
-        lists = [list(map(int, self._words(p.text or "")[start::stride])) for p in primitive.findall("{*}p")]
+        lists = [self._words(p.text or "")[start::stride] for p in primitive.findall("{*}p")]
         corners = list(chain.from_iterable(lists))
         kind = primitive.tag.rpartition("}")[2]
         if kind not in ("triangles", "polylist", "lines"):
