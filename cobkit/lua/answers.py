@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from math import cos, sin, tau
 
-from cobkit.base.geometry import Point, add, from_euler, rotate
+from cobkit.base.geometry import ORIGIN, Point, add, from_euler, rotate
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import Opcode, Port
 from cobkit.game.defs.fields import Table, number, table, text
@@ -13,7 +13,8 @@ from cobkit.game.defs.units import UnitDefinition
 from cobkit.generated import opcodes
 from cobkit.generated.constants import ENGINE_PORTS, FLAGS
 from cobkit.lua.commands import whole
-from cobkit.vm.animation import ONE, SCALE
+from cobkit.vm.animation import ONE
+from cobkit.vm.joints import AHEAD
 from cobkit.vm.recording import effect_of
 from cobkit.vm.smooth_motion import SmoothMotion
 from cobkit.vm.unit import UnitState
@@ -22,6 +23,8 @@ DEFINITION_ID = 1
 
 _OWN_EFFECTS = ("EMIT_SFX", "EXPLODE", "ATTACH_UNIT", "DROP_UNIT", "PLAY_SOUND")
 """callouts.lua has these. Any other effect in the spec is a function that is named after its opcode."""
+_ABOUT_NO_PIECE = {"is busy": False, "is spinning": False, "origin": ORIGIN, "emitter": (*ORIGIN, *AHEAD)}
+"""A file that is loaded to find its pieces has only a stand-in to ask about."""
 _USUAL_HEALTH = 1000.0
 _FIELDS = {
     "humanname": ("name",),
@@ -41,13 +44,14 @@ _FIELDS = {
 
 @cache
 def engine_facts(engine: str) -> dict[str, Any]:
-    """Returns code that gives Lua's tables COB and SFX, and which of the newer functions the engine has."""
+    """Returns code that gives Lua's tables of ports and flags, and which of the newer functions the engine has."""
     ports = {port.name: port.number for port in ENGINE_PORTS[engine].values() if is_in_lua_table(port)}
     # All debris falls, so Lua has no bit for that.
     flags = {"FALL": 0} | {name: flag.value for flag in FLAGS for name in flag.lua}
-    tables = [", ".join([f'["{name}"] = {value}' for name, value in own.items()]) for own in (ports, flags)]
+    # Setting one of these starts no call-in, so a script need not wait for it.
+    plain = {number: 1 for number, port in ENGINE_PORTS[engine].items() if not port.switches}
     return {
-        "constants": f"return {{ {tables[0]} }}, {{ {tables[1]} }}",
+        "constants": f"return {_lua_table(ports)}, {_lua_table(flags)}, {_lua_table(plain)}",
         "has_scaling": engine in opcodes.SCALE.engines,
         "effects": [
             [opcode.name.title().replace("_", ""), opcode.name, "piece" in opcode.inline, len(opcode.pops)]
@@ -55,6 +59,10 @@ def engine_facts(engine: str) -> dict[str, Any]:
             if effect_of(opcode) and opcode.name not in _OWN_EFFECTS and _runs(opcode, engine)
         ],
     }
+
+
+def _lua_table(numbers: dict[Any, int]) -> str:
+    return "{" + ", ".join([f"[{key!r}] = {value}" for key, value in numbers.items()]) + "}"
 
 
 def is_in_lua_table(port: Port) -> bool:
@@ -79,13 +87,15 @@ class UnitAnswers:
     def answer(self, question: str, a: Any, b: Any, c: Any) -> Any:
         """Returns the answer to a question. A tuple is several values."""
         unit, world, read = self._unit, self._unit.world, self._unit.ports.read
+        if question in _ABOUT_NO_PIECE and not unit.pieces.names:
+            return _ABOUT_NO_PIECE[question]
         match question:
             case "is busy":
                 return unit.motion.is_busy(a)
             case "is spinning":
                 return unit.motion.is_spinning(a)
             case "pose" if isinstance(unit.motion, SmoothMotion):
-                return tuple(map(unit.motion.engine_value, range(a, a + SCALE + 1)))
+                return tuple(map(unit.motion.engine_value, range(a, min(b, len(unit.motion.values)))))
             case "origin":
                 return unit.pieces.position(a, self._charged_pose())
             case "emitter":

@@ -7,6 +7,7 @@ local error, next, select, tonumber, type, unpack = error, next, select, tonumbe
 local abs, ceil, floor = math.abs, math.ceil, math.floor
 
 local MOVE, TURN, SCALE, CHANNELS = 0, 3, 6, 8
+local POSE_CHANNELS, AT_REST = 16 * CHANNELS, { 0, 0, 0, 0, 0, 0, 1 }
 local MASK_BITS, LONGEST_SLEEP = 2 ^ 24, 2 ^ 30
 
 local UnitScript = {}
@@ -59,8 +60,13 @@ unit.forget_motion = forget_motion
 
 local function pose_of(piece, name)
   local first = piece_of(piece, name) * CHANNELS
-  poses[first] = poses[first] or { ask("pose", first) }
-  return poses[first]
+  if not poses[first] then
+    -- Whoever asks about one piece mostly goes on to its neighbours.
+    local start = first - first % POSE_CHANNELS
+    local values = { ask("pose", start, start + POSE_CHANNELS) }
+    for at = 0, #values - 1, CHANNELS do poses[start + at] = { unpack(values, at + 1, at + CHANNELS) } end
+  end
+  return poses[first] or AT_REST
 end
 
 local function animation(name, first)
@@ -116,8 +122,10 @@ function UnitScript.GetPieceRotation(piece) return unpack(pose_of(piece, "GetPie
 function UnitScript.GetPiecePosDir(piece) return ask("emitter", piece_of(piece, "GetPiecePosDir")) end
 
 -- Most threads ask the same again and again, which takes long. These answers hold until the unit changes.
+-- The ports that something has written hold until they are written again.
+local written = {}
 unit.kept = {}
-function unit.forget_answers() unit.kept = {} end
+function unit.forget_answers(ports) unit.kept, written = {}, ports or written end
 
 -- Effects
 
@@ -161,7 +169,7 @@ function UnitScript.GetUnitValue(...)
   local splits = type((...)) == "boolean" and (...)
   local port, a, b = select(type((...)) == "boolean" and 2 or 1, ...)
   port, a, b = whole(port, "GetUnitValue", 1), port_argument(a, 2), port_argument(b, 3)
-  local value, may_keep = unit.kept[port], false
+  local value, may_keep = written[port] or unit.kept[port], false
   if not value then value, may_keep = ask("get", port, a, b) end
   if may_keep then unit.kept[port] = value end
   if splits then return floor(value / 65536), (value + 32768) % 65536 - 32768 end
@@ -171,9 +179,16 @@ end
 function UnitScript.SetUnitValue(port, ...)
   local value, z = ...
   value = select("#", ...) > 1 and packed(value, z, "SetUnitValue") or unit.plain_number(value) or value
+  port, value = whole(port, "SetUnitValue", 1), whole(value, "SetUnitValue", 2)
   unit.forget_answers()
-  ask("set", whole(port, "SetUnitValue", 1), whole(value, "SetUnitValue", 2))
-  forget_motion()
+  if unit.plain_ports[port] then
+    written[port] = nil
+    unit.note("set", port, value)
+  else
+    unit.forget_answers({})
+    ask("set", port, value)
+    forget_motion()
+  end
 end
 
 -- Threads

@@ -88,6 +88,12 @@ def command(unit: UnitState, thread: Thread, name: str, first: int, second: int,
         effect(unit, thread, "EXPLODE" if name == "Explode" else "EMIT_SFX", first, text, [second])
 
 
+def set_port(unit: UnitState, thread: Thread, port: int, value: int) -> str:
+    """Sets a port, and returns the call-in that the engine runs because of that, or an empty name."""
+    record(unit, thread, "SET_VALUE", [port, value])
+    return unit.ports.set(thread, port, value)
+
+
 def effect(unit: UnitState, thread: Thread, opcode: str, piece: int, name: str, values: list[int]) -> None:
     """Notes the effect that an opcode has in COB."""
     unit.effect(thread, opcode.lower().replace("_", "-"), piece, name, values)

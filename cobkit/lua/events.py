@@ -85,6 +85,9 @@ class EventReader:
             commands.animate(unit, thread, kind, a, float(b), float(c))
         elif kind in commands.PIECE_COMMANDS:
             commands.command(unit, thread, kind, whole(a), whole(b), c or "")
+        elif kind == "set":
+            unit.charge_heavy()
+            commands.set_port(unit, thread, whole(a), whole(b))
         elif kind == "sound":
             commands.effect(unit, thread, "PLAY_SOUND", -1, a, [])
         elif kind == "argument":

@@ -189,10 +189,10 @@ local function end_run()
 end
 
 local function unit_step(work)
-  return function(frame, is_observed, has_changed, ended, ...)
+  return function(frame, is_observed, ports, ended, ...)
     begin_run(frame)
     unit.is_observed = is_observed
-    if has_changed then unit.forget_answers() end
+    if ports then unit.forget_answers(ports) end
     for index = 1, ended and #ended or 0 do unit.forget(ended[index]) end
     work(...)
     end_run()
@@ -207,7 +207,7 @@ steps.load = unit_step(function(facts)
   unit.piece_names = facts.pieces
   unit.piece_count, unit.has_model, unit.is_traced = #facts.pieces, facts.has_model, facts.is_traced
   keeps_variables = facts.keeps_variables and facts.is_traced
-  COB, SFX = box.compile_shared(facts.constants, "=cobkit")()
+  COB, SFX, unit.plain_ports = box.compile_shared(facts.constants, "=cobkit")()
   unit.named_effect = SFX.GLOBAL
   if facts.hides_version then Engine.version = "" end
   if facts.has_scaling then unit.add_scaling() end

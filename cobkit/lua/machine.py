@@ -19,7 +19,7 @@ from cobkit.lua import limits as lua_limits
 from cobkit.lua.answers import DEFINITION_ID, UnitAnswers, engine_facts
 from cobkit.lua.callin_checks import check_callins
 from cobkit.lua.callins import Argument, Binding
-from cobkit.lua.commands import record, whole
+from cobkit.lua.commands import record, set_port, whole
 from cobkit.lua.events import EventReader
 from cobkit.lua.process import open_sandbox
 from cobkit.lua.scheduler import LuaScheduler
@@ -107,7 +107,7 @@ class LuaMachine(LuaUnit):
         call = self._events.next_call
         try:
             self._count_step()
-            self._step("load", [facts])
+            self._step(b"load", [facts])
         except Halt:
             self.is_halted = True
         self.is_loading = False
@@ -166,7 +166,7 @@ class LuaMachine(LuaUnit):
         is_thread = binding.callin in callins.THREADS or binding.function not in self.callin_entries
         self._events.next_call = call
         self._count_step()
-        self._step("call", [binding.function, is_thread, *binding.first, *arguments])
+        self._step(b"call", [binding.function, is_thread, *binding.first, *arguments])
 
     def _arguments_for(self, call: Call, binding: Binding) -> list[Argument] | None:
         """COB gets the wind in two calls and Lua in one, so for the first of them this returns None."""
@@ -212,7 +212,7 @@ class LuaMachine(LuaUnit):
         while (thread := self._scheduler.next_sleeper()) is not None:
             self._events.latest = thread
             ahead = 0 if self._scheduler.has_waiters() else last_tick - self.tick
-            self._step("wake", [self.world.frame + ahead])
+            self._step(b"wake", [self.world.frame + ahead])
 
     def _on_wake(self, thread: Thread, frame: int) -> None:
         while self.world.frame < frame:
@@ -235,11 +235,12 @@ class LuaMachine(LuaUnit):
             for thread in threads:
                 if self._scheduler.is_queued(thread):
                     self._note_run(thread)
-                    self._step("resume", [thread.number])
+                    self._step(b"resume", [thread.number])
 
-    def _step(self, name: str, arguments: list[Any]) -> None:
+    def _step(self, name: bytes, arguments: list[Any]) -> None:
         killed, self._scheduler.killed = self._scheduler.killed, []
-        step = (name, self.world.frame, self._observer is not None, self._has_changed(), killed or None, *arguments)
+        ports = self._ports_to_keep() if self._has_changed() else None
+        step = (name, self.world.frame, self._observer is not None, ports, killed or None, *arguments)
         try:
             results = self._sandbox.run(step, self._answer, lua_limits.UNIT_SECONDS - self._sandbox.seconds)
         except LuaCrash:
@@ -255,6 +256,9 @@ class LuaMachine(LuaUnit):
             return False
         self._state = dict(self.ports.values), self.world.heading, list(self.world.cargo)
         return True
+
+    def _ports_to_keep(self) -> dict[int, int]:
+        return {number: value for number, value in self.ports.values.items() if self._may_keep(number)}
 
     def _stop(self, reason: str) -> NoReturn:
         """The events of the step are lost, so the place is where the thread was last seen."""
@@ -318,8 +322,7 @@ class LuaMachine(LuaUnit):
         return first, code, code.count(b"\n") + code.count(b"\r") + 1
 
     def _set(self, thread: Thread, port: int, value: int) -> None:
-        record(self, thread, "SET_VALUE", [port, value])
-        name = self.ports.set(thread, port, value)
+        name = set_port(self, thread, port, value)
         if name in self.bindings:
             if self._nesting >= limits.NESTED_CALLINS:
                 self.crash(thread, "stack-overflow", f"this runs {name} again and again, until Lua gives up")

@@ -57,6 +57,9 @@ function unit.emit(kind, a, b, c)
   if kind then add(kind, at, a, b, c) end
 end
 
+-- Notes an event on the present line.
+function unit.note(kind, a, b) add(kind, at, a, b) end
+
 -- The answer may depend on all that the script has done, so the events go first.
 function unit.ask(question, a, b, c)
   add("at", at)
