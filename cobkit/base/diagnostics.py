@@ -153,8 +153,6 @@ def printable(text: str) -> str:
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Returns a hint to add to a message, or nothing if no known name is similar."""
-    from difflib import get_close_matches
-
     spelled = {}
     size = 0
     for candidate in known:
@@ -162,8 +160,25 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
         size += len(candidate)
         if size > _MOST_COMPARED:
             break
-    close = get_close_matches(name.lower()[:80], spelled, 1, 0.7)
-    return f"; did you mean '{spelled[close[0]]}'?" if close else ""
+    close = closest(name.lower(), spelled, 0.7)
+    return "" if close is None else f"; did you mean '{spelled[close]}'?"
+
+
+def closest(name: str, known: Iterable[str], least_likeness: float) -> str | None:
+    """Returns the most similar of some names, if one is similar enough. Likeness goes from 0 to 1."""
+    name = name[:80]
+    own_letters = dict.fromkeys(map(ord, name))
+
+    def may_be_close(other: str) -> bool:
+        shared = min(len(other) - len(other.translate(own_letters)), len(name))
+        return 2.0 * shared / (len(name) + len(other) or 1) >= least_likeness or name == other
+
+    # difflib is slow, and most names have too few letters in common.
+    if candidates := list(filter(may_be_close, known)):
+        from difflib import get_close_matches
+
+        return next(iter(get_close_matches(name, candidates, 1, least_likeness)), None)
+    return None
 
 
 def _escape(character: str) -> str:

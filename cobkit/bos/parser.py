@@ -13,6 +13,7 @@ from functools import partial
 
 from cobkit.base import limits
 from cobkit.base.light_typing import Any, Final, final
+from cobkit.base.spec_types import Form
 from cobkit.bos import clauses
 from cobkit.bos.clauses import AssignClause, Bracketed, CallClause, Chain, Clause, FormCall, RawExpr, WordClause
 from cobkit.bos.lexer import JOINT, Line, Tokens
@@ -21,6 +22,8 @@ from cobkit.generated.forms import FORMS
 from cobkit.generated.grammar import FORCED, ROWS, RULES, WORDS
 
 END: Final = "$END"
+_ROWS: Final = ROWS
+_FORCED: Final = FORCED
 _STACK_LIMIT: Final = 2 * limits.EXPRESSION_DEPTH
 
 
@@ -83,11 +86,13 @@ class _Reduction:
     """This builds the value of a rule. Each operand is the index of a token, or the complement of an earlier step's."""
 
     def __init__(self, builder: str, operands: list[int]) -> None:
-        role, _, number = builder.rpartition("_")
         self._operands = operands
-        self._form = FORMS[int(number)] if number.isdigit() else None
-        self._is_statement = role == "statement"
         self._builder = _BUILDERS.get(builder)
+        self._form: Form | None = None
+        self._is_statement = False
+        if self._builder is None:
+            role, _, number = builder.rpartition("_")
+            self._form, self._is_statement = FORMS[int(number)], role == "statement"
 
     def build(self, tokens: Tokens, built: list[Any]) -> Any:
         parts = tuple([tokens[at] if at >= 0 else built[~at] for at in self._operands])
@@ -141,8 +146,8 @@ def _plan_clause(tokens: Tokens, start: int, first_is_name: bool) -> tuple[list[
     index = start
     symbol = "NAME" if first_is_name else symbol_of(tokens[index])
     while True:
-        row = ROWS[states[-1]]
-        action = FORCED[states[-1]] or row.get(symbol, 0)
+        row = _ROWS[states[-1]]
+        action = _FORCED[states[-1]] or row.get(symbol, 0)
         if action < 0:
             result, length, builder, kept = RULES[~action]
             first = len(operands) - length
@@ -151,9 +156,11 @@ def _plan_clause(tokens: Tokens, start: int, first_is_name: bool) -> tuple[list[
             if result == "clause":
                 return steps, index
             operand = ~(len(steps) - 1) if builder else operands[first + kept[0]]
-            del operands[first:], states[first + 1 :]
+            for _ in range(length):
+                operands.pop()
+                states.pop()
             operands.append(operand)
-            states.append(ROWS[states[-1]][result])
+            states.append(_ROWS[states[-1]][result])
         elif action > 0 or symbol == JOINT:
             if action > 0:
                 operands.append(index)

@@ -21,19 +21,21 @@ _CHUNK_BYTES = 1 << 16
 class _Listing:
     """A listing has the names in one folder."""
 
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, folder: str, names: list[str]) -> None:
+        self._prefix = os.path.join(folder, "")
         self.names = set(names)
         self._by_lower: dict[str, str] | None = None
 
-    def spelling_of(self, name: str) -> str | None:
-        """Returns the name itself if it is there, or else the first that differs only in letter case."""
+    def path_of(self, name: str) -> str | None:
+        """Returns the path with this name if there is one, or else the first that differs only in letter case."""
         if name in self.names:
-            return name
+            return self._prefix + name
         if self._by_lower is None:
             self._by_lower = {own.lower(): own for own in self.names}
             if len(self._by_lower) < len(self.names):
                 self._by_lower = {own.lower(): own for own in sorted(self.names, reverse=True)}
-        return self._by_lower.get(name.lower())
+        own = self._by_lower.get(name.lower())
+        return None if own is None else self._prefix + own
 
 
 class Files:
@@ -144,11 +146,15 @@ class Files:
             if part == "..":
                 path = parent_of(path)
             elif part not in ("", "."):
-                name = self._listing(path).spelling_of(part)
-                if name is None:
+                found = self.entry(path, part)
+                if found is None:
                     return None
-                path = os.path.join(path, name)
+                path = found
         return path
+
+    def entry(self, folder: str, name: str) -> str | None:
+        """Returns the path of an entry in a folder, in any letter case."""
+        return self._listing(folder).path_of(name)
 
     def walk(self, folder: str, *suffixes: str) -> Iterator[str]:
         """Yields the files below a folder that end in one of the suffixes, in order.
@@ -207,7 +213,7 @@ class Files:
     def _listing(self, folder: str) -> _Listing:
         listing = self._folders.get(folder)
         if listing is None:
-            listing = self._folders[folder] = _Listing(self.names(folder))
+            listing = self._folders[folder] = _Listing(folder, self.names(folder))
         return listing
 
 

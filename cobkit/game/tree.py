@@ -52,9 +52,9 @@ class GameTree:
         inner = "/".join(steps_down(relative) or ())
         folder, _, name = inner.rpartition("/")
         top = self._folder(folder) if inner else None
-        path = None if top is None else self.files.find(top, name)
-        if path and self.files.is_file(path) and self._holds(path):
-            return path
+        if top is not None and (path := self.files.entry(top, name)) and self.files.is_file(path):
+            if is_within(path, self.root) if self.files.is_link(path) else self._is_inside(top):
+                return path
         path = self._mounted.paths.get(inner.lower())
         for base in self.bases:
             path = path or base.find(inner)
@@ -123,9 +123,6 @@ class GameTree:
                     if name not in dates or (layout.newest_file_wins and member.date > dates[name]):
                         mounted.paths[name], dates[name] = prefix + member.name.replace("/", os.sep), member.date
         return mounted
-
-    def _holds(self, path: str) -> bool:
-        return is_within(path, self.root) if self.files.is_link(path) else self._is_inside(os.path.dirname(path))
 
 
 def packed_tree(root: str, files: Files) -> GameTree:

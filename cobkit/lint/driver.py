@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 SEVERITY_RANKS = {ERROR: 0, WARNING: 1, INFO: 2}
 _MOST_MATCHED_AHEAD = 200
 """Each keeps a compiled source in memory."""
+_MOST_UNBUILT_AHEAD = 16
 
 
 def lint_paths(
@@ -90,8 +91,14 @@ def load_game(
     """Has another process load the definitions, which one core must do alone. Meanwhile, this one starts to compile."""
 
     def chores() -> Iterator[None]:
-        pairs = [pair for pair in find_pairs() if pair.source and pair.binary]
-        for pair in pairs[:_MOST_MATCHED_AHEAD]:
+        pairs = [pair for pair in find_pairs() if pair.source]
+        # The scale of a new source takes a look at the whole game. That is kept, and all workers inherit it.
+        for pair in [pair for pair in pairs if not pair.binary][:_MOST_UNBUILT_AHEAD]:
+            from cobkit.project.verify.match import match_pair
+
+            _ = match_pair(pair.source or "", None, settings, workspace).decision
+            yield
+        for pair in [pair for pair in pairs if pair.binary][:_MOST_MATCHED_AHEAD]:
             from cobkit.lint.pairs import match_ahead
 
             match_ahead(settings, workspace.home(folder_of(folder, workspace)), workspace, pair)

@@ -19,16 +19,18 @@ def text(fields: Table, key: Any) -> str:
 
 def number(fields: Table, key: Any, default: float = 0) -> float:
     """Returns a field as a finite number."""
+    if key not in fields:
+        return default
     try:
         value = float(fields[key])
-    except (KeyError, TypeError, ValueError):
+    except (TypeError, ValueError):
         return default
     return value if isfinite(value) else default
 
 
 def flag(fields: Table, key: str) -> bool:
     """Tells whether a field is set and true."""
-    return text(fields, key).lower() == "true" or bool(number(fields, key))
+    return key in fields and (text(fields, key).lower() == "true" or bool(number(fields, key)))
 
 
 def table(fields: Table, key: Any) -> Table:

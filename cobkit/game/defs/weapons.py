@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cobkit.base.diagnostics import closest
 from cobkit.base.geometry import Point, normalized
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.spec_types.games import GameLayout
@@ -113,10 +114,12 @@ def find_weapons(
     closes_gaps = is_whole and layout.closes_weapon_gaps and _NO_WEAPON not in definitions.packed[WEAPONS]
     weapons: list[Weapon] = []
     undefined = []
-    for listed in range(1, layout.weapon_slots + 1):
+    as_listed = definitions.listed_weapons.get(unit, {})
+    last = max([slot for slot in (*slots, *as_listed) if isinstance(slot, int)], default=0)
+    for listed in range(1, min(last, layout.weapon_slots) + 1):
         mount = table(slots, listed)
         stated = (text(mount, "name") or text(slots, listed)).lower()
-        local = (text(mount, "def") or definitions.listed_weapons.get(unit, {}).get(listed, "")).lower()
+        local = (text(mount, "def") or as_listed.get(listed, "")).lower()
         name, known = _definition(unit, text(mount, "def").lower(), stated, own, definitions)
         name = name or local
         is_empty = not name or (known is None and is_whole)
@@ -126,8 +129,7 @@ def find_weapons(
             break
         if not is_empty and name != _NO_WEAPON:
             slot = len(weapons) + 1 if closes_gaps else listed
-            weapon = _weapon(slot, name, known, flag(fields, "canfly"))
-            weapons.append(weapon._replace(mount=mount, listed_slot=listed))
+            weapons.append(_weapon(slot, name, known, flag(fields, "canfly"), mount, listed))
     return Armament(tuple(weapons), tuple(undefined))
 
 
@@ -138,12 +140,9 @@ def misspelt_weapons(weapons: tuple[Weapon, ...], definitions: GameDefinitions) 
     """
     found = []
     for weapon in weapons:
-        if not weapon.is_known:
-            from difflib import get_close_matches
-
-            for close in get_close_matches(weapon.name[:80], definitions.packed[WEAPONS], 1, 0.85):
-                if not _is_used(close, definitions):
-                    found.append((weapon.listed_slot, weapon.name))
+        close = None if weapon.is_known else closest(weapon.name, definitions.packed[WEAPONS], 0.85)
+        if close is not None and not _is_used(close, definitions):
+            found.append((weapon.listed_slot, weapon.name))
     return tuple(found)
 
 
@@ -166,7 +165,7 @@ def _is_used(weapon: str, definitions: GameDefinitions) -> bool:
     return any(text(fields, key).lower() == weapon for fields in units for key in fields)
 
 
-def _weapon(slot: int, name: str, fields: Table | None, can_fly: bool) -> Weapon:
+def _weapon(slot: int, name: str, fields: Table | None, can_fly: bool, mount: Table, listed_slot: int) -> Weapon:
     known = fields or {}
     kind = "" if fields is None else text(known, "weapontype").lower() or _implied_kind(name, known)
     is_shield = kind == "shield"
@@ -174,7 +173,7 @@ def _weapon(slot: int, name: str, fields: Table | None, can_fly: bool) -> Weapon
     damages = table(known, "damage")
     is_harmless = bool(damages) and not is_shield and not any(number(damages, key) for key in damages)
     is_dummy = is_harmless or any(word in name for word in _DUMMY_WORDS)
-    return Weapon(slot, name, fields is not None, is_shield, is_dropped, is_dummy, known, kind=kind)
+    return Weapon(slot, name, fields is not None, is_shield, is_dropped, is_dummy, known, mount, kind, listed_slot)
 
 
 def _implied_kind(name: str, fields: Table) -> str:
