@@ -51,7 +51,7 @@ def pool(request, monkeypatch):
 
 
 def workers_of(process):
-    """Waits for two workers. A spawned pool starts them from threads, and has one more child, which is no worker."""
+    """Waits for two workers. A spawned pool has one more child, which is no worker."""
     threads = Path(f"/proc/{process.pid}/task")
     if not (threads / f"{process.pid}/children").exists():
         process.kill()
