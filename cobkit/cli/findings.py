@@ -18,7 +18,7 @@ from cobkit.lint import baseline
 from cobkit.lint.findable import why_not_findable, with_obstacles
 
 _SEVERITIES = (ERROR, WARNING, INFO)
-_MOST_WARNINGS_IN_FULL = 8
+MOST_WARNINGS_IN_FULL = 8
 _MOST_RULES_LISTED = 24
 
 
@@ -120,7 +120,7 @@ def show_totals(findings: Iterable[Diagnostic]) -> None:
 def show(findings: list[Diagnostic], in_full: Collection[str], all_warnings: bool) -> None:
     """Prints the errors, and every finding of the rules `in_full`. Many other warnings are summed up by rule."""
     warnings = [f for f in findings if f.severity == WARNING and f.rule not in in_full]
-    is_short = all_warnings or len(warnings) <= _MOST_WARNINGS_IN_FULL
+    is_short = all_warnings or len(warnings) <= MOST_WARNINGS_IN_FULL
     printed = (ERROR, WARNING) if is_short else (ERROR,)
     shown = [f for f in findings if f.severity in printed or f.rule in in_full]
     console.out_diagnostics(shown)

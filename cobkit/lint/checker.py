@@ -41,6 +41,8 @@ class Selection(NamedTuple):
     with_fixes: bool = True
     with_silenced: bool = False
     """Comments and the `[rules]` table hide nothing."""
+    most_warnings: int | None = None
+    """If a run has more warnings than this, they are all only counted, so a stale binary needs no reason."""
 
 
 _EVERYTHING = Selection()

@@ -13,15 +13,17 @@ from cobkit.compiler.differences import RULE as DIFFERENCE
 from cobkit.compiler.differences import warned_differences
 from cobkit.compiler.linker import link
 from cobkit.compiler.object_code import CompiledUnit
+from cobkit.fs.paths import path_key
 from cobkit.generated.rules import RULES
 from cobkit.lint.checker import Selection, errors_of, graded, lint_as_it_is, lint_unit
-from cobkit.lint.suppression import unsuppressed
+from cobkit.lint.suppression import levels_in, unsuppressed
 from cobkit.loader import from_compiled
 from cobkit.project.pairing import Pair, compilers_are_known
 from cobkit.project.statuses import MATCH
 from cobkit.project.verify.match import PairMatch, match_in_game, match_pair
 from cobkit.workspace import Workspace
 
+_STALE = "stale-cob"
 _COMPILERS_CAN_CAUSE = frozenset(
     ["falls-off-end", "stack-overflow", *[rule.name for rule in RULES.values() if "validator" in rule.found_by]]
 )
@@ -73,11 +75,26 @@ def lint_match(
         if unit:
             script = from_compiled(_with_differences_as_hints(unit))
             found += _not_yet_built(lint_unit(script, workspace, selection, binary, match.binary), found, unit)
-        about_the_pair = _staleness(match, source, binary, workspace)
+        about_the_pair = _staleness(match, source, binary, _needs_reason(source, selection, workspace), workspace)
     wanted = [d for d in map(graded, about_the_pair) if d.rule in selection.rules]
     if wanted:
         found += unsuppressed(wanted, source, workspace, match.code.source_map.texts() if match.code else None)
+    if selection.most_warnings is not None:
+        workspace.shared(_warned_files, "").update([path_key(d.span.path) for d in found if d.severity == WARNING])
     return found, match.dialect
+
+
+def _needs_reason(source: str, selection: Selection, workspace: Workspace) -> bool:
+    """Tells whether anyone may read why a binary is stale. That takes longer to work out than all the rules."""
+    if _STALE not in selection.rules:
+        return False
+    if selection.most_warnings is None or _STALE in levels_in(os.path.dirname(source), workspace):
+        return True
+    return len(workspace.shared(_warned_files, "")) <= selection.most_warnings
+
+
+def _warned_files(_: str, workspace: Workspace) -> set[str]:
+    return set()
 
 
 def lint_pair(
@@ -145,15 +162,19 @@ def _not_yet_built(
             yield finding._replace(severity=WARNING) if finding.severity == ERROR else finding
 
 
-def _staleness(match: PairMatch, source: str, binary: str, workspace: Workspace) -> Iterator[Diagnostic]:
+def _staleness(
+    match: PairMatch, source: str, binary: str, with_reason: bool, workspace: Workspace
+) -> Iterator[Diagnostic]:
     name = os.path.basename(binary)
     if match.binary and match.unit:
-        from cobkit.project.verify.reasons import stale_reason
+        message = f"{name}, which is what runs, was not built from this source"
+        if with_reason:
+            from cobkit.project.verify.reasons import stale_reason
 
-        message = f"{name}, which is what runs, was not built from this source: {stale_reason(match)}"
+            message += f": {stale_reason(match)}"
         config = workspace.config(os.path.dirname(source))
         is_held = config is not None and config.hold(source, match.existing.checksum) is not None
-        yield Diagnostic(INFO if is_held else "", "stale-cob", message, Span(source, 1))
+        yield Diagnostic(INFO if is_held else "", _STALE, message, Span(source, 1))
     elif match.binary:
         # The game runs the binary, and is none the worse.
         for error in match.errors[:1]:

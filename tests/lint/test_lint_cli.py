@@ -429,3 +429,21 @@ def test_a_rule_on_units_is_refused_in_a_game_that_has_none(cli, write):
     write("modinfo.lua", "return {}")
     result = cli("lint", write("scripts/a.bos", "Create() { sleep 1; }"), "--select", "missing-piece")
     assert (result.status, "defines no unit" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("count", [8, 12])
+def test_each_stale_binary_that_is_shown_has_its_reason(cli, write, count):
+    for number in range(count):
+        write(f"scripts/u{number}.bos", "Create() { sleep 1; }")
+        write(f"scripts/u{number}.cob", build("Create() { sleep 2; }").data)
+
+    def reasons(*options):
+        return cli("lint", "scripts", "-j1", *options).out.count("was not built from this source: ")
+
+    assert f"0 errors, {count} warnings" in cli("lint", "scripts").out
+    assert reasons() == (8 if count == 8 else 0)
+    assert [reasons(*options) for options in (["-v"], ["--strict"], ["--format=json"], ["--select=stale-cob"])] == [
+        count
+    ] * 4
+    write("cobkit.toml", 'format = 1\n[rules]\nstale-cob = "error"\nempty-function = "warning"\n')
+    assert reasons() == count

@@ -52,6 +52,8 @@ def run_lint(arguments: argparse.Namespace) -> int:
     # A baseline holds no hints, so beside one they would bury what is new.
     in_full = RULE_SETS["all"] if arguments.verbose or (is_data and not triage.uses_baseline) else triage.asked_for
     selection = Selection(triage.rules, triage.rules - in_full, with_fixes=False)
+    if not (is_data or edits or arguments.strict or triage.uses_baseline or in_full):
+        selection = selection._replace(most_warnings=findings.MOST_WARNINGS_IN_FULL)
     if edits:
         from cobkit.cli.commands.lint_fixes import fix_files
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import threading
 import time
 from codecs import BOM_UTF8
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 
 from cobkit.base.diagnostics import CobkitError
@@ -31,6 +32,7 @@ NO_TABLE = "it returns no table"
 _DEFINITIONS = os.path.join(os.path.dirname(__file__), "definitions.lua")
 _LONGEST_PATTERN = 256
 _MOST_LISTINGS = 32
+_IDLE = threading.local()
 
 LuaStep = tuple[Any, ...]
 """This is the name of a step in definitions.lua, and its arguments."""
@@ -86,7 +88,7 @@ def run_steps(steps: list[LuaStep], inputs: Inputs, read_fbi: _FbiReader = read_
 
 def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) -> list[LuaResult]:
     results: list[LuaResult] = []
-    with suppress(LuaCrash), closing(LuaProcess()) as process:
+    with suppress(LuaCrash), _process_for(steps) as process:
         sandbox = Sandbox(process, read_programs([_DEFINITIONS]), LUA_INSTRUCTIONS, LUA_BYTES)
         for step in steps:
             is_done, value, *_ = *sandbox.run(step, answer, LUA_FILE_SECONDS), None
@@ -94,6 +96,21 @@ def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) 
                 raise LuaError(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
             results.append(LuaResult(is_done, value))
     return results
+
+
+@contextmanager
+def _process_for(steps: list[LuaStep]) -> Iterator[LuaProcess]:
+    """A process takes longer to start than a single file to run, so after one it is kept for the next job."""
+    process = vars(_IDLE).pop("process", None)
+    if process is None or not process.is_usable:
+        process = LuaProcess()
+    try:
+        yield process
+    finally:
+        if len(steps) == 1:
+            _IDLE.process = process
+        else:
+            process.close()
 
 
 def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name: str, *more: Any) -> Any:
