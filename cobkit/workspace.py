@@ -11,7 +11,7 @@ from cobkit.base.diagnostics import did_you_mean
 from cobkit.base.light_typing import TYPE_CHECKING, Any, TypeVar
 from cobkit.base.settings import DECOMPILED_MARK, Settings
 from cobkit.fs.files import Files
-from cobkit.fs.paths import ancestors, is_within
+from cobkit.fs.paths import ancestors, dirname, is_within
 from cobkit.fs.roots import SCRIPTS_FOLDER, find_surroundings
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ SOURCE_FOLDERS = ("bos", "src", "source", "sources")
 CONFIG_NAME = "cobkit.toml"
 RECORDS_NAME = "built"
 """This file in a game's `.cobkit` folder says which source and scales gave each binary."""
-OWN_HEADERS = os.path.join(os.path.dirname(generated.__file__), "include")
+OWN_HEADERS = os.path.join(dirname(generated.__file__), "include")
 
 IncludeRequest = tuple[str, str, str, tuple[str, ...]]
 """A request holds the arguments of `Workspace.find_include`."""
@@ -101,7 +101,7 @@ class Workspace:
 
         If the `text` of a source is given, decompiled text gets no setting that would change its bytes.
         """
-        folder = os.path.dirname(path)
+        folder = dirname(path)
         config = self.config(folder)
         settings = config.settings_for(path, chosen) if config else chosen
         if settings.dialect != chosen.dialect or settings.defines != chosen.defines:
@@ -135,7 +135,7 @@ class Workspace:
 
     def output_of(self, source: str) -> str | None:
         """Returns the folder that cobkit.toml names for the binary of a source."""
-        config = self.config(os.path.dirname(source))
+        config = self.config(dirname(source))
         return config.entry(source).get("output") if config else None
 
     def find_include(self, name: str, includer: str, unit: str, include_dirs: tuple[str, ...]) -> str:
@@ -170,7 +170,7 @@ class Workspace:
     def _home(self, folder: str) -> str:
         """Returns the folder that whole-game commands take for the game. They write nothing outside it."""
         if config := self.config_path(folder):
-            return os.path.dirname(config)
+            return dirname(config)
         around = self.surroundings(folder)
         return around.script_folders[-1] if around.game is None else around.game
 

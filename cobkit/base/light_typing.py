@@ -31,7 +31,7 @@ else:
         return namedtuple("Record", ["_"] * size, rename=True)
 
     def _replace(self, /, **changes):
-        record = self._make(map(changes.pop, self._fields, self))
+        record = tuple.__new__(type(self), map(changes.pop, self._fields, self))
         if changes:
             raise ValueError(f"{type(self).__name__} has no field {', '.join(changes)}")
         return record

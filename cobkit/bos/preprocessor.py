@@ -22,6 +22,7 @@ from cobkit.bos.records import Macro
 from cobkit.bos.sources import CONFLICT, LineCursor, Source, read_header
 from cobkit.cob.container import DEFAULT_VERSION, SOUND_VERSION
 from cobkit.cob.directives import parse_directive
+from cobkit.fs.paths import dirname
 from cobkit.generated.profiles import DIALECTS
 from cobkit.workspace import OWN_HEADERS, IncludeError, Workspace
 
@@ -84,8 +85,8 @@ class _Preprocessor:
         self._quota = Quota()
         self._dialect = DIALECTS[settings.dialect] if settings.dialect else DEFAULT_DIALECT
         stock = settings.include_dirs if self._dialect.own_headers_first else ()
-        self._stock_folders = {os.path.dirname(os.path.join(folder, "")) for folder in stock}
-        self._folder = os.path.dirname(main.path)
+        self._stock_folders = {dirname(os.path.join(folder, "")) for folder in stock}
+        self._folder = dirname(main.path)
         self._overridable: set[str] = set()
         self._once: set[str] = set()
         self._next_place = self._tokens = self._header_bytes = self._errors = 0
@@ -320,7 +321,7 @@ class _Preprocessor:
                 place, f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}; does a file include itself?"
             )
         name = match[match.lastindex or 1]
-        folder = os.path.dirname(includer.path)
+        folder = dirname(includer.path)
         try:
             path = self._workspace.find_include(
                 name,

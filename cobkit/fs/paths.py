@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cobkit.base.diagnostics import refusal
 
@@ -12,6 +13,12 @@ ARCHIVE_SUFFIXES = (".hpi", ".ufo", ".ccx", ".gp3", ".kmp", ".sdz", ".sd7", ".sd
 
 _ARCHIVE_END = re.compile(rf"\.(?:{'|'.join(one[1:] for one in ARCHIVE_SUFFIXES)})(?![^/\\])", re.IGNORECASE | re.ASCII)
 _JUNCTION_TAG = 0xA0000003
+
+
+@lru_cache(256)
+def dirname(path: str) -> str:
+    """Returns the folder of a path. Each stage asks it for the file at hand, so the answer is kept."""
+    return os.path.dirname(path)
 
 
 def path_key(path: str) -> str:
@@ -97,6 +104,7 @@ def path_parts(name: str) -> list[str]:
     return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
 
 
+@lru_cache(256)
 def stem_of(path: str) -> str:
     """Returns a file's name without its folder and suffix, in lower case."""
     return os.path.splitext(path.replace("\\", "/").rpartition("/")[2])[0].lower()

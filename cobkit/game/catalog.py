@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, did_you_mean, refusal
 from cobkit.base.light_typing import Any
 from cobkit.base.spec_types import Engine
-from cobkit.fs.paths import same_path, split_archive, stem_of
+from cobkit.fs.paths import dirname, same_path, split_archive, stem_of
 from cobkit.fs.roots import MODELS_FOLDER, SCRIPTS_FOLDER, add_on_root
 from cobkit.game import unknowns
 from cobkit.game.defs.definitions import UNITS, GameDefinitions, LoadFailure, script_names
@@ -275,9 +275,9 @@ class Game:
 
 def game_around(path: str, workspace: Workspace) -> Game | None:
     """Returns the game that a file, folder or archive belongs to, or is."""
-    own = workspace.shared(_game_of_folder, path if workspace.files.is_folder(path) else os.path.dirname(path))
+    own = workspace.shared(_game_of_folder, path if workspace.files.is_folder(path) else dirname(path))
     archive, inner = split_archive(path)
-    folder = os.path.dirname(archive)
+    folder = dirname(archive)
     if inner and (own is None or (not own.engine.markers and workspace.shared(_is_installation, folder))):
         # A file that an installed game loads from an archive is judged with the rest of that game.
         outer = workspace.shared(_game_of_folder, folder)

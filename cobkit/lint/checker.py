@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
@@ -12,6 +11,7 @@ from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
 from cobkit.base.rules import CHECK_NOT_RUN, COMPILE_ERROR, OF_FILES, RULE_SETS
 from cobkit.base.settings import Settings
 from cobkit.cob.container import Cob
+from cobkit.fs.paths import dirname
 from cobkit.generated.rules import RULES
 from cobkit.ir.flow_graph import BudgetExceeded
 from cobkit.lint.context import LintContext
@@ -76,7 +76,7 @@ def lint_unit(
     """
     path = binary or script.path
     game = None if _ASKING_THE_GAME.isdisjoint(selection.rules) else _game_of(path, script, workspace)
-    levels = levels_in(os.path.dirname(script.path), workspace)
+    levels = levels_in(dirname(script.path), workspace)
     context = LintContext(script, script.lifted(), game, game.units_of(path) if game else [])
     counted = selection.counted.difference(levels) if levels else selection.counted
     found: list[Diagnostic] = []

@@ -22,7 +22,7 @@ from cobkit.compiler.scales.evidence import telling_positions
 from cobkit.fs.cache import load_entry, save_entry
 from cobkit.fs.files import Files
 from cobkit.fs.outputs import OWN_FOLDER, prepare_own_folder
-from cobkit.fs.paths import is_within, path_key, with_suffix
+from cobkit.fs.paths import dirname, is_within, path_key, with_suffix
 from cobkit.fs.tracing import EACH_RUN
 from cobkit.fs.writing import write_atomically
 from cobkit.workspace import RECORDS_NAME, Workspace
@@ -59,7 +59,7 @@ def read_existing(path: str | None, workspace: Workspace, keeps_layout: bool = F
     """Reads a unit's binary, and never raises. A link that leads out of the game is not followed."""
     if path is None or not workspace.files.is_file(path):
         return ExistingBinary(path)
-    if workspace.files.is_link(path) and not is_within(path, workspace.surroundings(os.path.dirname(path)).root):
+    if workspace.files.is_link(path) and not is_within(path, workspace.surroundings(dirname(path)).root):
         return ExistingBinary(path)
     data = None
     try:
@@ -150,7 +150,7 @@ class Records:
 
 def records_around(path: str, workspace: Workspace) -> Records:
     """Returns the records of the game that a file lies in."""
-    return workspace.shared(Records, workspace.home(os.path.dirname(path)))
+    return workspace.shared(Records, workspace.home(dirname(path)))
 
 
 def records_checksum(home: str, workspace: Workspace) -> int:
@@ -180,7 +180,7 @@ def new_record(code: ObjectCode, scales: Scales, binary: str, checksum: str, wor
     kept = {b: last.scale(b) if last and last.source == source else None for b in (LINEAR, ANGULAR)}
     linear, angular = [float(scales.of(b)) if telling_positions(code, b) else kept[b] for b in (LINEAR, ANGULAR)]
     is_own = bool(last and last.is_own and last.checksum == checksum)
-    config = workspace.config(os.path.dirname(code.path))
+    config = workspace.config(dirname(code.path))
     usual = config.scale("linear_scale") if config else None
     return BuildRecord(source, checksum, fingerprint(code), code.dialect.name, linear, angular, is_own, True, usual)
 
@@ -191,13 +191,13 @@ def save_records(changed: dict[str, BuildRecord], workspace: Workspace) -> None:
     for binary, record in changed.items():
         known = records_around(binary, workspace)
         if known.at(binary) != record:
-            by_home.setdefault(workspace.home(os.path.dirname(binary)), {})[known.name_of(binary)] = record
+            by_home.setdefault(workspace.home(dirname(binary)), {})[known.name_of(binary)] = record
     for home, added in by_home.items():
         # The records are read again, since another build may have written some meanwhile.
         data = json.dumps(_read_records(home, Workspace()) | added).encode()
         path = os.path.join(home, _FILE)
         with suppress(CobkitError, OSError):
-            if workspace.config_path(home) or os.path.isdir(os.path.dirname(path)):
+            if workspace.config_path(home) or os.path.isdir(dirname(path)):
                 prepare_own_folder(home, path)
                 write_atomically(path, data)
             else:
