@@ -75,16 +75,19 @@ class MacroTable:
 
     def swapped(self, line: Line) -> Line | None:
         """Returns a line with numbers in the place of their macros, or None if it needs more than that."""
-        swaps = self._swaps
+        swaps, last = self._swaps, line.swapped or line
+        # Most lines come out as they did in the unit before, which is seen without making anything.
+        for token, outcome in zip(line.tokens, last.tokens):
+            swap = swaps.get(token, token)
+            if swap is not outcome and swap != outcome:
+                break
+        else:
+            return last
         tokens = tuple([swaps.get(token, token) for token in line.tokens])
-        if line.swapped is not None and tokens == line.swapped.tokens:
-            return line.swapped
-        if tokens == line.tokens:
-            return line
         if _NO_SWAP in tokens:
             return None
-        line.swapped = line_with(tokens)
-        return line.swapped
+        line.swapped = None if tokens == line.tokens else line_with(tokens)
+        return line.swapped or line
 
     def history(self) -> list[Definition]:
         """Returns each #define and #undef, in order."""

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import re
 from itertools import islice
+from sys import intern
 
 from cobkit.base.diagnostics import ERROR, CobkitError, Diagnostic, Span
 from cobkit.base.light_typing import Final
@@ -46,7 +47,8 @@ def parse_tdf(text: str, path: str) -> Table:
         if key:
             if not end and not quoted:
                 value = value.partition("//")[0]
-            table[key.rstrip().lower()] = quoted or value.rstrip()
+            # Shared texts take half the time on their way to Lua's process.
+            table[intern(key.rstrip().lower())] = intern(quoted or value.rstrip())
             is_open = not end and not quoted
         elif name:
             section = name.strip().lower()
