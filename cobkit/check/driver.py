@@ -14,7 +14,8 @@ from cobkit.check.memory import Asker, CheckMemory, Task
 from cobkit.check.planning import CheckPlan, plan_of, whole_plan
 from cobkit.lint.baseline import LINT
 from cobkit.lint.checker import selected
-from cobkit.lint.driver import in_order, load_game, settings_for_halves
+from cobkit.lint.driver import load_game, settings_for_halves
+from cobkit.lint.ordering import in_order
 from cobkit.lint.suppression import unsuppressed
 from cobkit.project import includes, unit_facts
 from cobkit.project.build.causes import problems_by_cause

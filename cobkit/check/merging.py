@@ -9,7 +9,7 @@ from cobkit.base.diagnostics import Diagnostic, Note
 from cobkit.base.rules import COMPILE_ERROR
 from cobkit.check.jobs import BUILD
 from cobkit.fs.paths import stem_of
-from cobkit.lint.driver import SEVERITY_RANKS, in_order
+from cobkit.lint.ordering import SEVERITY_RANKS, in_order
 
 _OF_THE_WHOLE_FILE = (COMPILE_ERROR, "restore-unkillable")
 """Stages place a fault of these rules in different scripts."""

@@ -5,19 +5,18 @@ In a folder the binary is judged, since that is what runs. Its findings go on it
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
-from operator import itemgetter
+from functools import partial
 
-from cobkit.base.diagnostics import ERROR, INFO, WARNING, CobkitError, Diagnostic, Span, refusal
+from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, refusal
 from cobkit.base.light_typing import TYPE_CHECKING
 from cobkit.base.rules import CHECK_NOT_RUN, RULE_SETS
 from cobkit.base.settings import DEFAULT_DIALECT, Settings
 from cobkit.fs.paths import lies_in, path_key
 from cobkit.generated.layouts import LAYOUTS
 from cobkit.lint.checker import Selection, check_definitions, graded, lint_as_it_is, selected
+from cobkit.lint.ordering import in_order
 from cobkit.lint.suppression import unsuppressed
 from cobkit.project.jobs import Beside, Runner, in_turn
 from cobkit.project.pairing import Pair, Pairing, compilers_are_known, folder_of
@@ -26,7 +25,6 @@ from cobkit.workspace import Workspace
 if TYPE_CHECKING:
     from cobkit.game.catalog import Game
 
-SEVERITY_RANKS = {ERROR: 0, WARNING: 1, INFO: 2}
 _MOST_MATCHED_AHEAD = 200
 """Each keeps a compiled source in memory."""
 _MOST_UNBUILT_AHEAD = 16
@@ -192,18 +190,6 @@ def pairs_that_run(home: str, workspace: Workspace, folder: str | None = None) -
     alone = [binary for binary in pairing.left_out_binaries() if folder is None or lies_in(binary, folder)]
     taken = {path_key(pair.binary) for pair in pairs if pair.binary} if alone else set()
     return [*pairs, *[Pair(None, binary) for binary in alone if path_key(binary) not in taken]]
-
-
-def in_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Sorts findings, and keeps one of those that several units have in a header that they share."""
-    distinct: dict[object, tuple[tuple[int, str, int, int, str, str], Diagnostic]] = {}
-    spellings = cache(lambda path: (os.path.normpath(path), path.lower()))
-    for finding in found:
-        severity, rule, message, (path, line, column, _, _), _, _, _, subject = finding
-        plain, lower = spellings(path)
-        order = SEVERITY_RANKS[severity], lower, line, column, rule, message
-        distinct.setdefault((rule, plain, line, column, message, line or subject), (order, finding))
-    return [finding for _, finding in sorted(distinct.values(), key=itemgetter(0))]
 
 
 def _game_around(path: str, workspace: Workspace) -> Game | None:

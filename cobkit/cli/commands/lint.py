@@ -12,8 +12,9 @@ from cobkit.cli.console import STDIN, WrongCall
 from cobkit.generated.rules import RULES
 from cobkit.lint.baseline import LINT
 from cobkit.lint.checker import Selection
-from cobkit.lint.driver import in_order, lint_file, lint_paths, lua_scripts_in
+from cobkit.lint.driver import lint_file, lint_paths, lua_scripts_in
 from cobkit.lint.findable import BEYOND_LINT
+from cobkit.lint.ordering import in_order
 
 
 def configure_lint(parser: argparse.ArgumentParser) -> None:
