@@ -25,12 +25,12 @@ def run_spawned(
     step = len(items) // (_BATCHES_FOR_EACH * size) + 1
     batches = deque([range(start, min(start + step, len(items))) for start in range(0, len(items), step)])
     results: dict[int, Any] = {}
-    workers: list[_Worker] = []
+    workers: list[_Child] = []
     try:
         # If the system refuses more processes, fewer do the work.
         with suppress(OSError), _deaf_to_interrupts():
             for _ in range(size - 1):
-                workers.append(_Worker(job, items, prepare, batches, results))
+                workers.append(_Child(job, items, prepare, batches, results))
         for batch in _taken(batches.popleft):
             results.update({number: job(items[number]) for number in batch})
             show(len(results))
@@ -41,7 +41,7 @@ def run_spawned(
     return results
 
 
-class _Worker:
+class _Child:
     """A worker is a process, with a thread here that feeds it batches from the end of the list."""
 
     def __init__(
