@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from cobkit import __version__
 from cobkit.base.diagnostics import ERROR, WARNING, CobkitError, Diagnostic, Span, raise_errors, refusal
 from cobkit.base.light_typing import Any, NamedTuple
 from cobkit.base.settings import Settings, parse_scale
 from cobkit.base.text import decode_text, encode_text, plain_spaces, unify_line_ends
+from cobkit.fs.cache import load_entry, save_entry
 from cobkit.fs.files import Files
 from cobkit.fs.paths import is_within, path_parts, stem_of, with_suffix
 from cobkit.generated.config_check import Keys, mistakes
@@ -61,12 +62,19 @@ def read_config(path: str, files: Files) -> Config:
 def parse_config(text: str, path: str, files: Files) -> Config:
     """Reads the text of the cobkit.toml that is, or will be, at a path."""
     document = _ConfigText(path, unify_line_ends(text).partition("\x1a")[0])
+    # Importing and running the TOML parser would take a seventh of a check of one unit.
+    name = ascii(["config", __version__, os.path.abspath(path)])
+    kept_text, kept_table = (files.may_cache and load_entry(name)) or (None, {})
+    if kept_text == text:
+        document.table = kept_table
     table = document.table
     version = table.get("format")
     if isinstance(version, int) and version > FORMAT:
         message = f"is {version}, and this cobkit reads up to {FORMAT}; upgrade cobkit"
         raise CobkitError(document.mistake(("format",), message))
     raise_errors([document.mistake(*found) for _, found in zip(range(_MOST_MISTAKES), mistakes(table))])
+    if files.may_cache and kept_text != text:
+        save_entry(name, (text, table))
     exceptions = [
         _with_folders(exception, ("exceptions", number), document, files)
         for number, exception in enumerate(table.get("exceptions", ()))
@@ -222,6 +230,8 @@ class _ConfigText:
 
     @cached_property
     def table(self) -> Table:
+        import tomllib
+
         text = self._text
         # The parser takes quadratic time over a long dotted key.
         if deep := re.search(r"""(\.[ \t]*([\w-]+|"[^"\n]{0,99}"|'[^'\n]{0,99}')[ \t]*){32}""", text):

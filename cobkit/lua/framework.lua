@@ -151,7 +151,9 @@ local function load_gadget(name)
     VFS = setmetatable({ LoadFile = function(file) return VFS.LoadFile(file) or "" end }, { __index = VFS }),
   }, { __index = G })
   local include, text = box.include, VFS.LoadFile(name)
-  if not text or not find(text, "GG%.[%w_]+%s*=") then return end
+  -- A plain search is far quicker than one for a pattern.
+  local first_use = text and find(text, "GG.", 1, true)
+  if not first_use or not find(text, "GG%.[%w_]+%s*=", first_use) then return end
   Spring.UnitScript = setmetatable({}, { __index = real, __newindex = function() end })
   function box.include(file, ...) return not find(lower(file), "^luagadgets/") and include(file, ...) end
   if pcall(box.run, "cobkit", text, environment, true) then pcall(gadget.Initialize, gadget) end

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic, refusal
 from cobkit.base.light_typing import Any
@@ -21,6 +21,7 @@ from cobkit.generated.profiles import ENGINES
 from cobkit.lua.source_map import LuaSourceMap, compiled
 from cobkit.workspace import Workspace
 
+_MOST_KEPT_ANSWERS = 8
 _MAIN = "*"
 """framework.lua asks for the script itself by this name, which no file can have."""
 
@@ -43,7 +44,9 @@ class LuaScript:
         self.unreadable: dict[int, str] = {}
         """By their first position, these files are saved in a way that the engine's Lua cannot read."""
         self._tree = tree
-        self._inputs = Inputs(tree)
+        self._new_answer = partial(answer_about_files, Inputs(tree), read_tdf)
+        self._kept_answer = lru_cache(_MOST_KEPT_ANSWERS)(self._new_answer)
+        """Each run of the unit loads the same files again."""
         self._is_game = is_game
         self._given = {_key(name): data for name, data in files.items()}
         self._opened: dict[str, tuple[int, bytes]] = {}
@@ -81,7 +84,8 @@ class LuaScript:
         """Answers a question of the script's `VFS`. Outside a game, no file but an included one may be read."""
         if not self._is_game and question != "convert":
             return [] if question in ("files", "folders") else None
-        return answer_about_files(self._inputs, read_tdf, question, *arguments)
+        is_common = question in ("read", "files") and all([isinstance(one, str | bool) for one in arguments])
+        return (self._kept_answer if is_common else self._new_answer)(question, *arguments)
 
     def _add(self, path: str, data: bytes) -> tuple[int, bytes]:
         code = lua_text(data, path)

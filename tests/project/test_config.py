@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from jsonschema import Draft202012Validator
 
 import cobkit
 from cobkit import Settings
+from cobkit.fs.files import Files
 from cobkit.workspace import Workspace
 from codegen.load import SpecError
 from codegen.schemas import checks_of
@@ -162,3 +164,24 @@ def test_no_parser_is_loaded_where_there_is_no_file(write):
     source = write("a.bos", SOURCE).absolute()
     program = f"import cobkit, sys; cobkit.compile_file({str(source)!r}); print('cobkit.config' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).strip() == "False"
+
+
+def test_a_kept_file_is_parsed_again_only_after_an_edit(write, monkeypatch):
+    def scale():
+        return Workspace(Files(may_cache=True)).settings_for("scripts/a.bos", Settings()).linear_scale
+
+    parsed, really_parse = [], tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda text: parsed.append(text) or really_parse(text))
+    write("scripts/a.bos", SOURCE)
+    write("cobkit.toml", "format = 1\nlinear_scale = 81920")
+    assert [scale(), scale(), len(parsed)] == [81920, 81920, 1]
+    write("cobkit.toml", "format = 1\nlinear_scale = 65536")
+    assert [scale(), scale(), len(parsed)] == [65536, 65536, 2]
+
+
+def test_a_wrong_file_is_refused_with_its_line_in_each_run(cli, write):
+    write("scripts/a.bos", SOURCE)
+    write("cobkit.toml", "format = 1\nlinear_scale = 1979-05-27")
+    first, second = [cli("compile", "scripts/a.bos", "-o", "a.cob") for _ in range(2)]
+    assert first == second
+    assert (first.status, "cobkit.toml:2:1: error" in first.err) == (1, True)
