@@ -23,7 +23,7 @@ SPAWN_VARIABLE = "COBKIT_SPAWN"
 """If this is set, Linux starts its workers as Windows and macOS do."""
 
 # A pool of two ends this much later than half the work would. A spawned worker imports cobkit again, for which
-# 0.09 to 0.12 was measured on Linux; the rest is a margin for Windows, where processes start more slowly.
+# 0.07 to 0.08 was measured on Linux; the rest is a margin for Windows, where processes start more slowly.
 _FORK_SECONDS = 0.008
 _SPAWN_SECONDS = 0.15
 _SAMPLE_SECONDS = 0.001
