@@ -63,15 +63,14 @@ class _Child:
 
     def finish(self) -> None:
         """Waits for the batches that it has, but not for it to start, and ends it. No batch must be left to take."""
+        # On Windows, the pipe of a process that never got ready may not break, and its feeder then waits for ever.
         if self._is_ready:
             self._feeder.join()
         self._process.terminate()
         self._process.join()
-        self._feeder.join()
-        self._pipe.close()
 
     def _feed(self, job: Callable[[Any], Any], items: Sequence[Any], batches: deque[range], results: Any) -> None:
-        with suppress(Exception):
+        with suppress(Exception), self._pipe:
             self._pipe.send((job, items))
             self._pipe.recv()
             self._is_ready = True

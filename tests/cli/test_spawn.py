@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -47,3 +48,12 @@ def test_spawned_workers_change_nothing(cli, program, monkeypatch, command):
     assert outcome("2") == outcome("1")
     # The first process quietly does what a worker could not, such as a job that cannot be pickled.
     assert set(undone) == {0}
+
+
+def test_a_worker_that_never_gets_ready_is_not_waited_for(monkeypatch):
+    """On Windows, its end of the pipe stays open in this process, so no reader is told that it has gone."""
+    never, ended = threading.Event(), []
+    monkeypatch.setattr(spawn_pool._Child, "_feed", lambda *_: ended.append(never.wait(60)))
+    assert spawn_pool.run_spawned(abs, [-1, -2], 2, tuple, lambda _: None) == {0: 1, 1: 2}
+    assert not ended
+    never.set()
