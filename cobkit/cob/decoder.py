@@ -79,8 +79,6 @@ class Op:
         """This is `local` or `static` if it loads or stores a variable."""
         self.access = opcode.access
         self.flow = opcode.flow
-        self.is_signed = bool(opcode.signed)
-        self.waits = bool(opcode.waits)
         self.takes_signals = opcode.does in ("signal", "set_mask")
         self.jumps_if_true = opcode.jumps_if == "nonzero"
         self.traits = _traits(self, engine)

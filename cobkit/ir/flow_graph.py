@@ -119,7 +119,7 @@ class FlowGraph:
                 continue
             if statement.name is not name:
                 name = statement.name
-                namesakes = self.by_opcode.get(name) or self.by_opcode.setdefault(name, [])
+                namesakes = self.by_opcode.setdefault(name, [])
             namesakes.append(index)
             if statement.traits & COMPUTED:
                 self.computing.append(index)
@@ -127,9 +127,9 @@ class FlowGraph:
                 continue
             if statement.flow == "branch":
                 self.tests.append(index)
-            if statement.op.is_signed:
+            if statement.opcode.signed:
                 self.animations.append(index)
-            if statement.op.waits:
+            if statement.opcode.waits:
                 self.pauses.append(index)
 
     def _find_loops(self) -> None:
