@@ -23,8 +23,9 @@ class OptionalBuild(build_ext):
     def build_extensions(self):
         if self.compiler.compiler_type == "unix":
             # Otherwise each call within a library goes through its table of symbols, and none is inlined.
+            # On ARM, the compiler would also fuse `a * b + c`, which rounds unlike Python and the engines.
             for extension in self.extensions:
-                extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden"]
+                extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
         super().build_extensions()
 
     def run(self):

@@ -36,6 +36,10 @@ else:
             raise ValueError(f"{type(self).__name__} has no field {', '.join(changes)}")
         return record
 
+    def _reduce(self):
+        """The usual way to pickle takes twice as long, and a worker may send back thousands of findings."""
+        return type(self), tuple(self)
+
     def _repr(self):
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in zip(self._fields, self))})"
 
@@ -53,7 +57,7 @@ else:
             constructor.__qualname__ = name
             members = {field: getattr(template, position) for field, position in zip(fields, template._fields)}
             members.update(__slots__=(), __new__=constructor, __repr__=_repr, __replace__=_replace, _replace=_replace)
-            members.update(__match_args__=fields, _fields=fields, _field_defaults=defaults)
+            members.update(__reduce__=_reduce, __match_args__=fields, _fields=fields, _field_defaults=defaults)
             return type(name, (template,), members | body)
 
     class NamedTuple(metaclass=_Fields):

@@ -29,8 +29,8 @@ _MARKS = re.escape("".join(sorted(mark for mark in MARKS if len(mark) == 1)))
 
 # As in Scriptor, any other character only separates tokens. A dash is kept, as it may stand for a minus.
 TOKEN = re.compile(
-    rf"""(?=\S)(?:[A-Za-z_]\w*\b(?!-\w)|{SCALED_PATTERN}|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+|(?<=\w)(?=-\w)
-    |"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}])""",
+    rf"""(?=\S)(?:;|{SCALED_PATTERN}|[A-Za-z_]\w*\b(?!-\w)|(?i:{"|".join(AXES)}|{HYPHENATED_PATTERN})\b|\.?\d[\w.]*|\w+
+    |(?<=\w)(?=-\w)|"[^"]*"|(?!>==)(?:{LONG_MARKS_PATTERN}|\#\#)|[{_MARKS}#"$.{DASHES}])""",
     re.ASCII | re.VERBOSE,
 )
 _find_tokens: Final = TOKEN.findall
@@ -130,7 +130,8 @@ def _lex_line(text: str) -> Line:
     # Only a string holds a space, and words repeat far more than lines do.
     for part in [text] if '"' in text else text.split():
         word = _WORDS.get(part) or remember(_WORDS, part, _Word(part))
-        tokens.extend(word.tokens)
+        for token in word.tokens:
+            tokens.append(token)
         symbols.append(word.symbols)
         initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():

@@ -1,5 +1,7 @@
 """This module compiles one file for `compile`, and guards the binary that the result would replace."""
 
+# native: source
+
 from __future__ import annotations
 
 import os

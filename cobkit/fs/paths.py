@@ -1,5 +1,7 @@
 """This module takes paths apart and compares them. A path may lead into an archive."""
 
+# native: cob
+
 from __future__ import annotations
 
 import os

@@ -1,5 +1,7 @@
 """This module writes a file so that it ends up either old or new, and never half written."""
 
+# native: cob
+
 from __future__ import annotations
 
 import os

@@ -95,7 +95,7 @@ class UnitAnswers:
             case "is spinning":
                 return unit.motion.is_spinning(a)
             case "pose" if isinstance(unit.motion, SmoothMotion):
-                return tuple(map(unit.motion.engine_value, range(a, min(b, len(unit.motion.values)))))
+                return unit.motion.engine_values(a, b)
             case "origin":
                 return unit.pieces.position(a, self._charged_pose())
             case "emitter":

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cobkit.base.spec_types.callins import CallIn
 from cobkit.game.defs.fields import number
 from cobkit.game.defs.units import UnitDefinition
+from cobkit.game.defs.weapons import Weapon
 from cobkit.generated.formulas import single
 from cobkit.generated.lua_callins import LUA_CALLINS
 from cobkit.vm.animation import ONE, signed_angle
@@ -51,9 +52,10 @@ def bind(
     Without a definition, a function that takes the number of a weapon serves `slots`.
     """
     bindings = {}
+    weapons = {weapon.slot: weapon for weapon in definition.weapons} if definition else None
     for name, callin in callins.items():
         if callin.role in WEAPON_CALLINS:
-            binding = _weapon_binding(callin.role, callin.slot_of(name), functions, definition, slots)
+            binding = _weapon_binding(callin.role, callin.slot_of(name), functions, weapons, slots)
         elif callin.role == "rate":
             is_extractor = extracts(definition) if definition else WIND not in functions
             binding = Binding(EXTRACTION, EXTRACTION) if is_extractor else Binding(WIND, WIND)
@@ -82,15 +84,14 @@ def uses_numbered_weapons(functions: Collection[str]) -> bool:
 
 
 def _weapon_binding(
-    role: str, slot: int, functions: Collection[str], definition: UnitDefinition | None, slots: Collection[int]
+    role: str, slot: int, functions: Collection[str], weapons: dict[int, Weapon] | None, slots: Collection[int]
 ) -> Binding | None:
-    weapons = {weapon.slot: weapon for weapon in definition.weapons} if definition else {}
-    if definition and slot not in weapons:
+    if weapons is not None and slot not in weapons:
         return None
-    name = SHIELD if role == "aim" and slot in weapons and weapons[slot].is_shield else WEAPON_CALLINS[role]
+    name = SHIELD if role == "aim" and weapons and weapons[slot].is_shield else WEAPON_CALLINS[role]
     if uses_numbered_weapons(functions) and any(key.rstrip("0123456789") == name != key for key in functions):
         return Binding(name, f"{name}{slot}")
-    return Binding(name, name, (slot,)) if definition or slot in slots else None
+    return Binding(name, name, (slot,)) if weapons or slot in slots else None
 
 
 def lua_arguments(callin: CallIn, values: Sequence[int], world: World, health: float) -> list[Argument]:

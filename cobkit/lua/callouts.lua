@@ -49,7 +49,7 @@ end
 
 -- These channels were given a target in this step, so nobody need be asked whether they are busy.
 local travelling = {}
--- These are the poses that were asked for in this step, by the first channel of each piece that has not moved since.
+-- By the first channel of each piece that has not moved since, this is the block of poses that was asked for.
 local poses = {}
 
 local function forget_motion()
@@ -58,15 +58,18 @@ local function forget_motion()
 end
 unit.forget_motion = forget_motion
 
-local function pose_of(piece, name)
+-- Returns the values of a piece's channels, from one part to another.
+local function pose_of(piece, name, part, last_part)
   local first = piece_of(piece, name) * CHANNELS
+  local offset = first % POSE_CHANNELS
   if not poses[first] then
     -- Whoever asks about one piece mostly goes on to its neighbours.
-    local start = first - first % POSE_CHANNELS
+    local start = first - offset
     local values = { ask("pose", start, start + POSE_CHANNELS) }
-    for at = 0, #values - 1, CHANNELS do poses[start + at] = { unpack(values, at + 1, at + CHANNELS) } end
+    for at = start, start + #values - 1, CHANNELS do poses[at] = values end
+    if not poses[first] then return unpack(AT_REST, part + 1, last_part + 1) end
   end
-  return poses[first] or AT_REST
+  return unpack(poses[first], offset + part + 1, offset + last_part + 1)
 end
 
 local function animation(name, first)
@@ -117,8 +120,8 @@ function UnitScript.SetPieceVisibility(piece, is_shown)
   emit(is_shown and "Show" or "Hide", piece_of(piece, "SetPieceVisibility"))
 end
 
-function UnitScript.GetPieceTranslation(piece) return unpack(pose_of(piece, "GetPieceTranslation"), MOVE + 1, MOVE + 3) end
-function UnitScript.GetPieceRotation(piece) return unpack(pose_of(piece, "GetPieceRotation"), TURN + 1, TURN + 3) end
+function UnitScript.GetPieceTranslation(piece) return pose_of(piece, "GetPieceTranslation", MOVE, MOVE + 2) end
+function UnitScript.GetPieceRotation(piece) return pose_of(piece, "GetPieceRotation", TURN, TURN + 2) end
 function UnitScript.GetPiecePosDir(piece) return ask("emitter", piece_of(piece, "GetPiecePosDir")) end
 
 -- Most threads ask the same again and again, which takes long. These answers hold until the unit changes.
@@ -247,7 +250,7 @@ end
 function unit.add_scaling()
   local scale = animation("Scale", SCALE)
   function UnitScript.Scale(piece, target, speed) return scale(piece, nil, target, speed) end
-  function UnitScript.GetPieceScale(piece) return pose_of(piece, "GetPieceScale")[SCALE + 1] end
+  function UnitScript.GetPieceScale(piece) return pose_of(piece, "GetPieceScale", SCALE, SCALE) end
   UnitScript.WaitForScale, UnitScript.IsInScale = waiter("WaitForScale", SCALE), tester("IsInScale", SCALE, "is busy")
 
   local sizes = { SetPieceVisibility = 2, Spin = 4, StopSpin = 3, Turn = 4, Explode = 2, Move = 4, Scale = 3 }

@@ -62,7 +62,6 @@ local assigned, pieces, in_model = {}, {}, {}
 function unit.is_assigned(name) return assigned[name] end
 
 function unit.piece(name)
-  emit("at")
   pieces[name] = pieces[name] or in_model[name] or ask("missing piece", unit.text(tostring(name)))
   if not pieces[name] then error("piece not found: " .. tostring(name), 0) end
   unit.piece_count = max(unit.piece_count, pieces[name])
@@ -220,7 +219,7 @@ steps.load = unit_step(function(facts)
 
   local environment = new_environment()
   local chunk, reason = load_file("*", header)
-  box.environment, unit.is_loading, unit.is_traced = environment, true, facts.is_traced and not facts.is_repeated
+  box.environment, unit.is_loading, unit.is_traced = environment, true, facts.is_traced and not facts.has_twin
   unit.start(chunk and setfenv(chunk, environment) or function() unit.fail(reason) end, false)
   unit.is_loading, unit.is_traced = false, facts.is_traced
   local callins = rawget(environment, "script")

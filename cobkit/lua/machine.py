@@ -23,7 +23,7 @@ from cobkit.lua.commands import record, set_port, whole
 from cobkit.lua.events import EventReader
 from cobkit.lua.process import open_sandbox
 from cobkit.lua.scheduler import LuaScheduler
-from cobkit.lua.script import LuaScript
+from cobkit.lua.script import LuaScript, OpenedFile
 from cobkit.lua.unit import NOT_TESTED, LuaUnit
 from cobkit.vm import limits
 from cobkit.vm.faults import Halt
@@ -84,10 +84,10 @@ class LuaMachine(LuaUnit):
     def observe(self, observer: Callable[[Thread, int], None] | None) -> None:
         self._observer = observer
 
-    def load(self, definition: UnitDefinition | None, is_repeated: bool = False) -> None:
+    def load(self, definition: UnitDefinition | None, has_twin: bool = False) -> None:
         """Runs the file, which defines the call-ins. If it fails, the unit has no script, and the run is halted.
 
-        If it `is_repeated`, an earlier machine has followed these lines, and this one does not.
+        If it `has_twin`, an earlier machine has followed these lines, and this one does not.
         """
         facts = {
             "id": self.world.own_id,
@@ -100,7 +100,7 @@ class LuaMachine(LuaUnit):
             "keeps_variables": self.recording is not None,
             "hides_version": self.semantics.hides_version,
             "is_traced": self._script.is_traced,
-            "is_repeated": is_repeated,
+            "has_twin": has_twin,
             "gadget": self._script.gadget,
             **engine_facts(self.engine.name),
         }
@@ -307,19 +307,18 @@ class LuaMachine(LuaUnit):
             return False
         return number in self.ports.values or port.name not in PORT_FORMULAS
 
-    def _open(self, name: str) -> tuple[int, bytes, int] | None:
-        """Returns the first position of a file, its code, and the most lines that Lua can count in it."""
+    def _open(self, name: str) -> OpenedFile | None:
         self.charge(_FILE_WORK)
         opened = self._script.open(name)
         if opened is None:
             return None
-        first, code = opened
+        first = opened[0]
         self.note_file(name)
         # A file that only its encoding keeps from the engine runs all the same, so that its other faults are found.
         if first in self._script.unreadable:
             message = f"the engine cannot load this file, because it is {self._script.unreadable[first]}"
             self.report_at(ERROR, COMPILE_ERROR, f"{message}; save it as UTF-8 without a BOM", first + 1)
-        return first, code, code.count(b"\n") + code.count(b"\r") + 1
+        return opened
 
     def _set(self, thread: Thread, port: int, value: int) -> None:
         name = set_port(self, thread, port, value)

@@ -21,7 +21,10 @@ from cobkit.generated.profiles import ENGINES
 from cobkit.lua.source_map import LuaSourceMap, compiled
 from cobkit.workspace import Workspace
 
-_MOST_KEPT_ANSWERS = 8
+OpenedFile = tuple[int, bytes, int]
+"""This is the first position of a file, its code, and the most lines that Lua can count in it."""
+
+_MOST_KEPT_FILES = 8
 _MAIN = "*"
 """framework.lua asks for the script itself by this name, which no file can have."""
 
@@ -44,12 +47,12 @@ class LuaScript:
         self.unreadable: dict[int, str] = {}
         """By their first position, these files are saved in a way that the engine's Lua cannot read."""
         self._tree = tree
-        self._new_answer = partial(answer_about_files, Inputs(tree), read_tdf)
-        self._kept_answer = lru_cache(_MOST_KEPT_ANSWERS)(self._new_answer)
+        self._answer = partial(answer_about_files, Inputs(tree), read_tdf)
+        self._read = lru_cache(_MOST_KEPT_FILES)(partial(self._answer, "read"))
         """Each run of the unit loads the same files again."""
         self._is_game = is_game
         self._given = {_key(name): data for name, data in files.items()}
-        self._opened: dict[str, tuple[int, bytes]] = {}
+        self._opened: dict[str, OpenedFile] = {}
 
     @cached_property
     def gadget(self) -> str | None:
@@ -63,8 +66,8 @@ class LuaScript:
         self._opened[_MAIN] = self._add(self.path, given[0] if given else self._tree.files.read(self.path))
         return self._opened[_MAIN][1]
 
-    def open(self, name: str) -> tuple[int, bytes] | None:
-        """Returns the first position and the code of a file of the game, or None if it cannot be read."""
+    def open(self, name: str) -> OpenedFile | None:
+        """Returns a file of the game, or None if it cannot be read."""
         key = _key(name)
         if key not in self._opened:
             found = self._find(key)
@@ -84,15 +87,14 @@ class LuaScript:
         """Answers a question of the script's `VFS`. Outside a game, no file but an included one may be read."""
         if not self._is_game and question != "convert":
             return [] if question in ("files", "folders") else None
-        is_common = question in ("read", "files") and all([isinstance(one, str | bool) for one in arguments])
-        return (self._kept_answer if is_common else self._new_answer)(question, *arguments)
+        return self._read(*arguments) if question == "read" else self._answer(question, *arguments)
 
-    def _add(self, path: str, data: bytes) -> tuple[int, bytes]:
+    def _add(self, path: str, data: bytes) -> OpenedFile:
         code = lua_text(data, path)
         base = self.source_map.add_file(path, code)
         if code != data:
             self.unreadable[base] = unloadable_encoding(data)
-        return base, code
+        return base, code, code.count(b"\n") + code.count(b"\r") + 1
 
     def _find(self, key: str) -> str | None:
         return self._tree.find(self._inner_name(key)) if self._is_game or is_lua(key) else None

@@ -187,10 +187,12 @@ class SmoothMotion(Motion):
     def is_travelling(self) -> bool:
         return len(self._turns) + len(self._moves) > 0
 
-    def engine_value(self, channel: int) -> float:
-        """Returns a channel as the engine keeps it, and tells it to Lua."""
-        track = self._tracks[channel]
-        return float(channel % CHANNELS == SCALE) if track is None else single(track.value - track.rest)
+    def engine_values(self, start: int, end: int) -> tuple[float, ...]:
+        """Returns the channels from one up to another as the engine keeps them, and tells them to Lua."""
+        values = []
+        for channel, track in enumerate(self._tracks[start:end], start):
+            values.append(float(channel % CHANNELS == SCALE) if track is None else single(track.value - track.rest))
+        return tuple(values)
 
     def _command(self, channel: int, thread: Thread) -> _Track:
         self.note_cause(channel, thread)

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import filterfalse
 
 from cobkit.base.diagnostics import CobkitError
 from cobkit.base.light_typing import NamedTuple
@@ -102,6 +103,16 @@ def _sources(home: str, workspace: Workspace) -> list[str]:
     return [path for path in workspace.shared(_game_files, home) if path.lower().endswith(".bos")]
 
 
+def _nearest_first(home: str, workspace: Workspace) -> Iterator[str]:
+    """Yields the sources of a game. Its script folder often settles a question, and the rest is then never listed."""
+    folder = workspace.files.entry(home, SCRIPTS_FOLDER)
+    near: list[str] = []
+    if folder and workspace.surroundings(home).game is not None and not workspace.files.is_link(folder):
+        near = _sources(folder, workspace)
+    yield from near
+    yield from filterfalse(set(near).__contains__, _sources(home, workspace))
+
+
 def _text(source: str, workspace: Workspace) -> str:
     """Returns the text of a source without its comments, or nothing if it cannot be read."""
     with suppress(CobkitError):
@@ -125,7 +136,7 @@ def scale_examples(key: tuple[str, str], workspace: Workspace) -> dict[tuple[flo
     """Returns the pairs of a game by the scales that they fit. It stops once no scale can fit them all."""
     home, bracket = key
     found: dict[tuple[float, ...], list[str]] = {}
-    for source in _sources(home, workspace):
+    for source in _nearest_first(home, workspace):
         if fits := workspace.traced(fitting_scales, (source, bracket)):
             # Two are enough to show that a source is not the only one.
             found[fits] = [*found.get(fits, ()), source][:2]

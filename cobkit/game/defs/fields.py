@@ -1,5 +1,7 @@
 """This module reads the fields of a definition, whose values may be text, numbers, booleans or tables."""
 
+# native: game
+
 from __future__ import annotations
 
 from math import isfinite

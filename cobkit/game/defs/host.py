@@ -54,7 +54,7 @@ class _Watchdog:
 
 
 class _Converted(dict):  # type: ignore[type-arg]
-    """This remembers what a function gave for each value."""
+    """This remembers what a function gave for each value. A bound `__getitem__` is twice as fast as brackets."""
 
     def __init__(self, convert: Callable[[Any], Any]) -> None:
         self._convert = convert
@@ -85,6 +85,16 @@ class _Compiler:
     def __init__(self) -> None:
         self._dump: Any = None
         self._kept: dict[tuple[bytes, bytes], bytes | None] = {}
+        self._programs: dict[str, bytes] = {}
+
+    def program(self, path: str) -> bytes:
+        """Returns the bytecode of one of cobkit's own files. It raises OSError."""
+        if path not in self._programs:
+            with open(path, "rb") as file:
+                # The hook that follows a script's lines would run for each of these too, so they become one.
+                text = b" ".join([line.partition(b"--")[0].strip() for line in file])
+            self._programs[path] = self._compile(text, b"=cobkit")
+        return self._programs[path]
 
     def bytecode(self, text: bytes, name: bytes) -> bytes | None:
         """Returns the bytecode of a text. A state must compile the text itself if that is long or has an error."""
@@ -93,24 +103,26 @@ class _Compiler:
         if (text, name) not in self._kept:
             if len(self._kept) >= _MOST_COMPILED:
                 self._kept.clear()
-            self._dump = self._dump or _new_lua(_COMPILER_BYTES).eval(_DUMP)
-            self._kept[text, name] = self._dump(text, name)
+            self._kept[text, name] = self._compile(text, name)
         return self._kept[text, name]
+
+    def _compile(self, text: bytes, name: bytes) -> Any:
+        self._dump = self._dump or _new_lua(_COMPILER_BYTES).eval(_DUMP)
+        return self._dump(text, name)
 
 
 class _State:
     """A state is one Lua with its own memory, which shares nothing with the others."""
 
-    def __init__(self, worker: _Worker, programs: list[bytes], instructions: int, memory: int) -> None:
+    def __init__(self, worker: _Worker, programs: list[str], instructions: int, memory: int) -> None:
         self._worker = worker
         self._memory = self._room = memory
         self._lua = _new_lua(memory)
         self._table_type = type(self._lua.table())
         self._collect, self._unpack = self._lua.eval("collectgarbage, unpack")
-        bytecode = worker.compiler.bytecode
-        sandbox, engine_api, *others = programs
+        sandbox, engine_api, *others = map(worker.compiler.program, programs)
         self._step, self._base_of = self._lua.execute(
-            bytecode(sandbox, b"=cobkit"), self._ask, bytecode, engine_api, instructions, *others
+            sandbox, self._ask, worker.compiler.bytecode, engine_api, instructions, *others
         )
         # The definitions of a game repeat a few thousand words, so each is converted once in a step.
         self._encoded = _Converted(self._foreign)
@@ -153,11 +165,11 @@ class _State:
         if isinstance(value, str):
             return value.encode("utf-8", "surrogateescape")
         if isinstance(value, dict):
-            encoded, foreign = self._encoded, self._foreign
+            encoded, foreign = self._encoded.__getitem__, self._foreign
             pairs = value.items()
             return self._lua.table_from(
                 {
-                    encoded[k]: encoded[v] if type(v) is str else v if type(v) in _AS_IT_IS else foreign(v)
+                    encoded(k): encoded(v) if type(v) is str else v if type(v) in _AS_IT_IS else foreign(v)
                     for k, v in pairs
                 }
             )
@@ -173,18 +185,18 @@ class _State:
         if type(value) is not self._table_type:
             return value if isinstance(value, (int, float)) else None
         plain: dict[Any, Any] = {}
-        keys, texts = self._keys, self._texts
+        keys, texts = self._keys.__getitem__, self._texts.__getitem__
         for _ in range(_TABLE_DEPTH * 2 if depth < _TABLE_DEPTH else 0):
             for key, item in value.items():
                 kind = type(item)
                 self._room -= _ENTRY_BYTES + len(item) if kind is bytes else _ENTRY_BYTES
                 if self._room < 0:
                     raise MemoryError
-                name = keys[key] if type(key) is bytes else key if type(key) is int else None
+                name = keys(key) if type(key) is bytes else key if type(key) is int else None
                 if name is None or name in plain:
                     continue
                 if kind is bytes:
-                    plain[name] = texts[item]
+                    plain[name] = texts(item)
                 else:
                     plain[name] = item if kind in _AS_IT_IS else self._plain(item, depth + 1)
             value = self._base_of(value)
@@ -226,6 +238,8 @@ class _Worker:
             self._states[number] = _State(self, *setup)
         except ImportError:
             return [False, "Lua needs the lupa package: pip install lupa"]
+        except OSError as error:
+            return [False, f"cannot start Lua: {error.strerror}"]
         return [True]
 
     def _run(self, number: int, seconds: float, step: tuple[Any, ...]) -> list[Any]:

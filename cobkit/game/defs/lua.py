@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import threading
 import time
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, nullcontext, suppress
 from functools import lru_cache, partial
 
 from cobkit.base.diagnostics import CobkitError
@@ -16,7 +15,7 @@ from cobkit.base.text import decode_text, encode_text
 from cobkit.fs.wildcards import name_matches
 from cobkit.game.defs.fields import Table
 from cobkit.game.defs.inputs import Inputs
-from cobkit.game.defs.sandbox import LuaCrash, LuaError, LuaProcess, Sandbox, read_programs
+from cobkit.game.defs.sandbox import LuaCrash, LuaError, LuaProcess, Sandbox, own_process
 from cobkit.game.defs.tdf import read_tdf
 from cobkit.game.tree import steps_down
 
@@ -32,7 +31,6 @@ NO_TABLE = "it returns no table"
 _DEFINITIONS = os.path.join(os.path.dirname(__file__), "definitions.lua")
 _LONGEST_PATTERN = 256
 _MOST_LISTINGS = 32
-_IDLE = threading.local()
 
 LuaStep = tuple[Any, ...]
 """This is the name of a step in definitions.lua, and its arguments."""
@@ -88,29 +86,15 @@ def run_steps(steps: list[LuaStep], inputs: Inputs, read_fbi: _FbiReader = read_
 
 def _attempt(steps: list[LuaStep], answer: Callable[..., Any], deadline: float) -> list[LuaResult]:
     results: list[LuaResult] = []
-    with suppress(LuaCrash), _process_for(steps) as process:
-        sandbox = Sandbox(process, read_programs([_DEFINITIONS]), LUA_INSTRUCTIONS, LUA_BYTES)
+    # A whole game leaves much memory behind, so it gets a process that ends with it.
+    with suppress(LuaCrash), closing(LuaProcess()) if len(steps) > 1 else nullcontext(own_process()) as process:
+        sandbox = Sandbox(process, [_DEFINITIONS], LUA_INSTRUCTIONS, LUA_BYTES)
         for step in steps:
             is_done, value, *_ = *sandbox.run(step, answer, LUA_FILE_SECONDS), None
             if time.monotonic() > deadline:
                 raise LuaError(f"the game's Lua takes longer than the limit of {LUA_GAME_SECONDS:g} s")
             results.append(LuaResult(is_done, value))
     return results
-
-
-@contextmanager
-def _process_for(steps: list[LuaStep]) -> Iterator[LuaProcess]:
-    """A process takes longer to start than a single file to run, so after one it is kept for the next job."""
-    process = vars(_IDLE).pop("process", None)
-    if process is None or not process.is_usable:
-        process = LuaProcess()
-    try:
-        yield process
-    finally:
-        if len(steps) == 1:
-            _IDLE.process = process
-        else:
-            process.close()
 
 
 def answer_about_files(inputs: Inputs, read_fbi: _FbiReader, question: str, name: str, *more: Any) -> Any:

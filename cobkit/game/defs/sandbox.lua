@@ -1,6 +1,6 @@
 -- The world that a game's Lua runs in, with no way to files, processes or Python.
 -- `host` reaches the game's own files. `bytecode_of` compiles a text once for all sandboxes.
--- They are the only foreign objects here, and game code never sees them.
+-- They are the only foreign objects here, and game code never sees them. `engine_api` and the programs are bytecode.
 local host, bytecode_of, engine_api, step_limit = ...
 
 local sethook, real_metatable = debug.sethook, debug.getmetatable
@@ -100,11 +100,6 @@ end
 
 -- Loading code
 
-local function load_kept(text, name)
-  local bytecode = answered(pcall(bytecode_of, text, name))
-  return bytecode and loadstring(bytecode)
-end
-
 local function compile(text, name)
   if type(text) ~= "string" then return nil, "a chunk must be a string" end
   if byte(text) == 27 then return nil, "compiled Lua is not loaded" end
@@ -114,7 +109,8 @@ G.loadstring = compile
 
 -- Does the same for a file that other sandboxes are likely to load too.
 function box.compile_shared(text, name)
-  local chunk = byte(text) ~= 27 and load_kept(text, name)
+  local bytecode = byte(text) ~= 27 and answered(pcall(bytecode_of, text, name))
+  local chunk = bytecode and loadstring(bytecode)
   if chunk then return chunk end
   return compile(text, name)
 end
@@ -143,7 +139,7 @@ end
 -- Including files
 
 local options = {}
-local engine_files = load_kept(engine_api, "=engine")(ask, options)
+local engine_files = loadstring(engine_api)(ask, options)
 
 local function engine_file(name)
   return engine_files[lower(name):match("^gamedata[/\\]([%w_]+)%.lua$")]
@@ -168,7 +164,7 @@ end
 
 box.ask, box.compile, box.run, box.engine_file, box.options = ask, compile, run, engine_file, options
 box.abort, box.environment, box.steps = abort, G, {}
-for _, program in ipairs({ select(5, ...) }) do load_kept(program, "=cobkit")(box) end
+for _, program in ipairs({ select(5, ...) }) do loadstring(program)(box) end
 
 local depth = 0
 

@@ -8,10 +8,11 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
-from threading import RLock
+from threading import RLock, local
 
 from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.game.defs import host
+from cobkit.game.defs.replies import with_texts
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -20,6 +21,7 @@ _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
 _ENGINE_API = os.path.join(os.path.dirname(__file__), "engine_api.lua")
 _HOST = os.path.join(os.path.dirname(__file__), "host.py")
 _NO_ANSWER = ("no answer", None)
+_OWN = local()
 
 
 class LuaError(Exception):
@@ -81,7 +83,7 @@ class LuaProcess:
         while True:
             self._send(message)
             kind, values = self._receive()
-            parts = _decoded(values)
+            parts = with_texts(values)
             if kind == "done":
                 return parts, failure
             try:
@@ -105,16 +107,17 @@ class LuaProcess:
 
 
 class Sandbox:
-    """A sandbox is one Lua with its own memory. `programs` are what `read_programs` gives."""
+    """A sandbox is one Lua with its own memory. `programs` are the files that define its steps."""
 
-    def __init__(self, process: LuaProcess, programs: Sequence[bytes], instructions: int, memory: int) -> None:
+    def __init__(self, process: LuaProcess, programs: Sequence[str], instructions: int, memory: int) -> None:
         self._process = process
         self._number = next(process.numbers)
         self.seconds = 0.0
         """Its steps have used this much processor time."""
         unused = [process.unused.pop() for _ in range(len(process.unused))]
+        paths = [_SANDBOX, _ENGINE_API, *programs]
         try:
-            is_open, *reason = process.request(("open", (self._number, unused, programs, instructions, memory)))
+            is_open, *reason = process.request(("open", (self._number, unused, paths, instructions, memory)))
         except LuaCrash:
             raise LuaError("cannot start Lua: its process ended at once") from None
         if not is_open:
@@ -131,20 +134,12 @@ class Sandbox:
         return results
 
 
-def read_programs(paths: Sequence[str]) -> list[bytes]:
-    """Returns the code of the sandbox, followed by that of the files which define its steps. It raises LuaError."""
-    programs = []
-    for path in (_SANDBOX, _ENGINE_API, *paths):
-        try:
-            with open(path, "rb") as file:
-                programs.append(file.read())
-        except OSError as error:
-            raise LuaError(f"cannot start Lua: {error.strerror}") from None
-    return programs
-
-
-def _decoded(values: list[Any]) -> list[Any]:
-    return [value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value for value in values]
+def own_process() -> LuaProcess:
+    """Returns the process that this thread keeps, since one takes longer to start than a short job to run."""
+    process: LuaProcess | None = getattr(_OWN, "process", None)
+    if process is None or not process.is_usable:
+        process = _OWN.process = LuaProcess()
+    return process
 
 
 def _worker_command() -> list[str]:

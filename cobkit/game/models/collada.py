@@ -118,8 +118,9 @@ class _ColladaReader:
         if kind not in ("triangles", "polylist", "lines"):
             return corners, list(map(len, lists))
         usual = 2 if kind == "lines" else 3
-        sizes = [max(int(word), 0) for word in self._words(primitive.findtext("{*}vcount", ""))]
-        sizes = sizes or [usual] * (len(corners) // usual)
+        counts = self._words(primitive.findtext("{*}vcount", ""))
+        size_of = {word: max(int(word), 0) for word in set(counts)}
+        sizes = [size_of[word] for word in counts] or [usual] * (len(corners) // usual)
         return corners[: sum(sizes)], sizes
 
     def _words(self, text: str) -> list[str]:
