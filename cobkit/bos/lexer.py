@@ -59,9 +59,11 @@ class Shape:
 class Line:
     """This holds the tokens of a line. Equal lines share one object, so they are parsed only once."""
 
-    __slots__ = ("clauses", "initials", "is_conflict_mark", "shape", "size", "swapped", "tokens")
+    __slots__ = ("clauses", "initials", "is_conflict_mark", "shape", "size", "swapped", "text", "tokens")
 
-    def __init__(self, tokens: Tokens, symbols: str, initials: int) -> None:
+    def __init__(self, tokens: Tokens, symbols: str, initials: int, text: str = "") -> None:
+        self.text: Final = text
+        """It is empty for tokens that macros gave."""
         self.tokens: Final = tokens
         self.shape: Final = _SHAPES.get(symbols) or remember(_SHAPES, symbols, Shape())
         self.size: Final = len(tokens)
@@ -135,8 +137,9 @@ def _lex_line(text: str) -> Line:
         symbols.append(word.symbols)
         initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():
-        return line_with((VERBATIM, text[text.index(".") :]))
-    line = Line(tuple(tokens), "".join(symbols), initials)
+        verbatim = VERBATIM, text[text.index(".") :]
+        return Line(verbatim, _symbols_of(verbatim), _ANY_INITIAL, text)
+    line = Line(tuple(tokens), "".join(symbols), initials, text)
     line.is_conflict_mark = len(tokens) > 2 and tokens[0] == tokens[1] and text.startswith(_CONFLICT_MARKS)
     return line
 

@@ -54,7 +54,7 @@ class Locator:
             # The other tokens of such a line need no places.
             place = self._text.places[line]
             first, source, _ = self.inclusion(place)
-            extents = token_extents(source.lines[place - first])
+            extents = token_extents(source.lexed[place - first].text)
             column, end = extents[start][0], extents[min(start + count, len(extents)) - 1][1]
             return source.span(place - first, column, end - column), self.includers(place)
         tokens = list(self.following(line, start, count))

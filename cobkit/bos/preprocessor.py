@@ -129,7 +129,7 @@ class _Preprocessor:
 
     def _read(self, source: Source, included_at: int, depth: int) -> None:
         first = self._next_place
-        self._next_place += len(source.lines)
+        self._next_place += len(source.lexed)
         self._tokens += source.size
         if depth:
             self._check_size(source, included_at)
@@ -404,13 +404,14 @@ def _run_at(source: Source, start: int) -> MacroRun | None:
     """Returns the run that starts at a line, if one does. It has no line that is faulty or goes on in the next."""
     if start not in source.runs:
         run = MacroRun()
-        for line in range(start, len(source.lines)):
-            if tokens := source.lexed[line].tokens:
+        for line in range(start, len(source.lexed)):
+            text, tokens = source.lexed[line].text, source.lexed[line].tokens
+            if tokens:
                 try:
-                    macro = _split_directive(source.lines[line])[2] if tokens[0] == "#" else None
+                    macro = _split_directive(text)[2] if tokens[0] == "#" else None
                 except MacroError:
                     break
-                if macro is None or macro.name in run.macros or "\\" in source.lines[line]:
+                if macro is None or macro.name in run.macros or "\\" in text:
                     break
                 run.add(macro, line - start)
         source.runs[start] = run if run.macros else None

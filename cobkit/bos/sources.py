@@ -35,13 +35,11 @@ class Source:
         if len(self.text) >= limits.SOURCE_LINES and self.text.count("\n") >= limits.SOURCE_LINES:
             raise refusal(path, f"the file is longer than the limit of {limits.SOURCE_LINES} lines")
         code, self.unclosed_comment = blank_comments(self.text)
-        self.lines = code.split("\n")
-        """These have no comments."""
         self.has_odd_characters = has_odd_characters(code)
         if len(code) > limits.FILE_BYTES // 4:
             # Counting stops at the limit, and keeps nothing.
             self._check_size(sum(1 for _ in islice(re.finditer(_COUNTED, code, TOKEN.flags), limits.SOURCE_TOKENS + 1)))
-        self.lexed = read_lines(self.lines)
+        self.lexed = read_lines(code.split("\n"))
         self.size = 0
         """This counts its tokens."""
         self.conflict_line = 0
@@ -55,7 +53,14 @@ class Source:
         """The preprocessor keeps here the runs that it has found, by their first lines."""
         self._comments: dict[int, list[Comment]] | None = None
         self._written: list[str] = []
+        self._lines: list[str] = []
         self._tokens: list[Tokens] = []
+
+    @property
+    def lines(self) -> list[str]:
+        """These are the lines without their comments."""
+        self._lines = self._lines or [line.text for line in self.lexed]
+        return self._lines
 
     @property
     def tokens(self) -> list[Tokens]:
@@ -90,8 +95,9 @@ class Source:
         """Returns a span from a line and a column that count from 0. With no column, it covers the line's code."""
         self._written = self._written or self.text.split("\n")
         if column < 0:
-            width = len(self.lines[line].strip())
-            column = len(self.lines[line].rstrip()) - width
+            code = self.lexed[line].text
+            width = len(code.strip())
+            column = len(code.rstrip()) - width
         return Span(self.path, line + 1, column + 1, width, self._written[line])
 
 
@@ -105,7 +111,7 @@ class LineCursor:
         """This is the place of the file's first line."""
         self.line = -1
         """This is the last line that was taken, counted from 0."""
-        self._last: Final = len(source.lines) - 1
+        self._last: Final = len(source.lexed) - 1
 
     def advance(self) -> bool:
         """Goes to the next line, if there is one."""
@@ -116,7 +122,7 @@ class LineCursor:
 
     def text(self) -> str:
         """Returns the present line, which has no comments."""
-        return self.source.lines[self.line]
+        return self.source.lexed[self.line].text
 
     def following_tokens(self) -> Iterator[Tokens]:
         """Yields the tokens of the next lines, and goes to each line as it does so."""

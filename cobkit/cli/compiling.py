@@ -1,7 +1,5 @@
 """This module compiles one file for `compile`, and guards the binary that the result would replace."""
 
-# native: source
-
 from __future__ import annotations
 
 import os

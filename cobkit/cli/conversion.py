@@ -16,7 +16,7 @@ from cobkit.cli import console, options, workers
 from cobkit.cli.console import STDIN, WrongCall
 from cobkit.fs.outputs import OWN_FOLDER, is_other_work, store, write_with_backup
 from cobkit.fs.paths import check_within, is_link, same_file, same_path, split_archive, with_suffix
-from cobkit.fs.writing import write_atomically
+from cobkit.fs.writing import write_atomically, write_new
 
 if TYPE_CHECKING:
     from cobkit.compiler.scales.records import BuildRecord
@@ -255,6 +255,9 @@ def _may_be_unique(item: Input, target: str) -> bool:
 def _store(item: Input, target: str, product: Product, may_replace: bool, force: bool) -> str | None:
     """Writes a result, and returns the backup of the file that it replaced, if one was made."""
     workspace, folder = workers.workspace(), os.path.dirname(target)
+    is_unlisted = item.folder is not None and workspace.files.entry(folder, os.path.basename(target)) is None
+    if is_unlisted and workspace.is_within(folder, item.folder) and write_new(target, product.data):
+        return None
     is_taken = os.path.lexists(target)
     is_file = is_taken and os.path.isfile(target)
     if is_file and item.piped is None and same_file(split_archive(item.path)[0] or item.path, target):

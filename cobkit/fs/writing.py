@@ -1,7 +1,5 @@
 """This module writes a file so that it ends up either old or new, and never half written."""
 
-# native: cob
-
 from __future__ import annotations
 
 import os
@@ -43,6 +41,24 @@ def write_atomically(path: str, data: bytes, is_new: bool = False) -> None:
         raise refusal(path, f"cannot write it: {error.strerror}") from None
 
 
+def write_new(path: str, data: bytes) -> bool:
+    """Makes a file that gets its name only once it is whole. Tells whether the name was free and the disk can do this.
+
+    Unlike a draft, this leaves nothing behind if the process is killed, and cannot replace a file that has just come.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            descriptor = os.open(os.path.dirname(path) or ".", os.O_WRONLY | os.O_TMPFILE, 0o666)
+            try:
+                _write_all(descriptor, data)
+                # Python follows the link in /proc only if it is given a descriptor.
+                os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+                return True
+            finally:
+                os.close(descriptor)
+    return False
+
+
 def discard_drafts() -> None:
     """Removes the temporary files of a process that is about to end in the middle of its work."""
     for draft in list(_drafts):
@@ -56,9 +72,7 @@ def _write_through_draft(target: str, data: bytes, exists: bool) -> None:
         _drafts.add(draft)
         descriptor = _create(draft)
         try:
-            written = os.write(descriptor, data)
-            while written < len(data):
-                written += os.write(descriptor, memoryview(data)[written:])
+            _write_all(descriptor, data)
         finally:
             os.close(descriptor)
         if exists:
@@ -69,6 +83,12 @@ def _write_through_draft(target: str, data: bytes, exists: bool) -> None:
         raise
     finally:
         _drafts.discard(draft)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    written = os.write(descriptor, data)
+    while written < len(data):
+        written += os.write(descriptor, memoryview(data)[written:])
 
 
 def _create(draft: str) -> int:
