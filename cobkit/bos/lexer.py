@@ -132,8 +132,7 @@ def _lex_line(text: str) -> Line:
     # Only a string holds a space, and words repeat far more than lines do.
     for part in [text] if '"' in text else text.split():
         word = _WORDS.get(part) or remember(_WORDS, part, _Word(part))
-        for token in word.tokens:
-            tokens.append(token)
+        tokens.extend(word.tokens)
         symbols.append(word.symbols)
         initials |= word.initials
     if len(tokens) > 1 and tokens[0] == "." and tokens[1][:1].isalpha():

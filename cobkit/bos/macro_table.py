@@ -53,6 +53,7 @@ class MacroTable:
         self._marks = dict.fromkeys(marks, _NO_SWAP)
         self._swaps = self._marks.copy()
         """This has each token that changes a line. Most are macros that can simply be swapped for a number."""
+        self._triggers = self._swaps.keys()
         self.initials = initials_of(marks)
         """A line that has none of these bits stays as it is."""
         self._events: list[tuple[int, int, MacroRun | str]] = []
@@ -75,6 +76,8 @@ class MacroTable:
 
     def swapped(self, line: Line) -> Line | None:
         """Returns a line with numbers in the place of their macros, or None if it needs more than that."""
+        if line.swapped is None and self._triggers.isdisjoint(line.tokens):
+            return line
         swaps, last = self._swaps, line.swapped or line
         # Most lines come out as they did in the unit before, which is seen without making anything.
         for token, outcome in zip(line.tokens, last.tokens):
