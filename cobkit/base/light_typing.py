@@ -8,19 +8,22 @@ from collections import namedtuple
 from functools import cache
 from types import FunctionType
 
-__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar", "final", "i64"]
+__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar", "final", "i64", "mypyc_attr"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Final, Literal, NamedTuple, NoReturn, TypeVar, final
 
-    from mypy_extensions import i64
+    from mypy_extensions import i64, mypyc_attr
 else:
     Any = Final = Literal = NoReturn = object
     i64 = int
 
     def final(cls):
         return cls
+
+    def mypyc_attr(**_):
+        return final
 
     def TypeVar(name):
         return object

@@ -63,10 +63,10 @@ class DecompiledMap(SourceMap):
             column = (line[:-1] + ",").find(f" {name},") + 2
             return Declaration(name, Span(self.path, index + 1, column, len(name), line))
         if kind == "script":
-            return Declaration(names.scripts[number], self._span(*self._heads[names.scripts[number]]))
+            return Declaration(names.scripts[number], self._span(*self._head_of(names.scripts[number])))
         slots = names.locals.get(self._cob.scripts[script].entry, [])
         name = slots[number] if number < len(slots) else numbered_name("local", number)
-        head, _ = self._heads[names.scripts[script]]
+        head, _ = self._head_of(names.scripts[script])
         for index in range(head, self._lines.index("}", head)):
             line = self._lines[index].strip()
             if line.startswith("var ") and name in line[4:-1].split(", "):
@@ -91,17 +91,11 @@ class DecompiledMap(SourceMap):
     def _starts(self) -> list[int]:
         return sorted(self._first_lines)
 
-    @cached_property
-    def _heads(self) -> dict[str, tuple[int, str]]:
-        """Returns the index and the text of the line that starts each script, by name. A blank line comes before it."""
-        found: dict[str, tuple[int, str]] = {}
-        index = 0
-        for block in self.unit.text.split("\n\n"):
-            rest = block.removeprefix(".unchecked\n")
-            line = rest.partition("\n")[0]
-            found.setdefault(line.partition("(")[0] if "(" in line else "", (index + (rest != block), line))
-            index += block.count("\n") + 2
-        return found
+    def _head_of(self, script: str) -> tuple[int, str]:
+        """Returns the index and the text of the line that starts a script. No other line starts with such a name."""
+        text = self.unit.text
+        start = text.index(f"\n{script}(") + 1
+        return text.count("\n", 0, start), text[start : text.index("\n", start)]
 
     @cached_property
     def _declaring_lines(self) -> dict[tuple[str, str], tuple[int, str]]:

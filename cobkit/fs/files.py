@@ -1,5 +1,7 @@
 """This module reads files and folders, with names matched as Windows matches them."""
 
+# native: cob
+
 from __future__ import annotations
 
 import os
@@ -7,7 +9,7 @@ from collections.abc import Iterator
 
 from cobkit.base import limits
 from cobkit.base.diagnostics import CobkitError, refusal
-from cobkit.base.light_typing import TYPE_CHECKING
+from cobkit.base.light_typing import TYPE_CHECKING, final, mypyc_attr
 from cobkit.fs.paths import ARCHIVE_SUFFIXES, is_link, is_null_device, is_within, parent_of, split_archive
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ _BINARY = getattr(os, "O_BINARY", 0)
 _CHUNK_BYTES = 1 << 16
 
 
+@final
 class _Listing:
     """A listing has the names in one folder."""
 
@@ -38,6 +41,7 @@ class _Listing:
         return None if own is None else self._prefix + own
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Files:
     """This is a view of the disk, in which an archive is a folder: `game.ufo/scripts/tank.cob`.
 

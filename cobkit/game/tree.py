@@ -1,25 +1,30 @@
 """This module shows a game's files as its engine sees them: from its root, through its archives and its base games."""
 
+# native: game
+
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
 from cobkit.base.diagnostics import CobkitError, Diagnostic
-from cobkit.base.light_typing import NamedTuple
+from cobkit.base.light_typing import final
 from cobkit.base.spec_types.games import GameLayout
 from cobkit.fs.files import Files
 from cobkit.fs.paths import is_within, lies_in, path_parts, split_archive
 from cobkit.generated.layouts import LAYOUTS
 
 
-class _Mounted(NamedTuple):
-    archives: list[str]
-    paths: dict[str, str]
-    damage: list[Diagnostic]
+@final
+class _Mounted:
+    def __init__(self) -> None:
+        self.archives: list[str] = []
+        self.paths: dict[str, str] = {}
+        self.damage: list[Diagnostic] = []
 
 
+@final
 class GameTree:
     """Files are named by their path from the root, in any letter case. Nothing outside the game can be reached.
 
@@ -36,13 +41,14 @@ class GameTree:
         """This gives the files at any depth in a folder that have one of some suffixes, by lower-case name."""
         self._folder = cache(lambda folder: files.find(root, folder))
         self._is_inside = cache(lambda folder: is_within(folder, root))
+        self._opened: _Mounted | None = None
 
     @property
     def archives(self) -> list[str]:
         """Returns the game's own archives, in the order in which the engine searches them."""
         return self._mounted.archives
 
-    @cached_property
+    @property
     def damage(self) -> list[Diagnostic]:
         """Returns an error for each archive that could not be opened."""
         return [error for tree in (self, *self.bases) for error in tree._mounted.damage]
@@ -102,9 +108,14 @@ class GameTree:
             found = base.below(folder, *suffixes) | found
         return dict(sorted(found.items()))
 
-    @cached_property
+    @property
     def _mounted(self) -> _Mounted:
-        mounted = _Mounted([], {}, [])
+        if self._opened is None:
+            self._opened = self._mount()
+        return self._opened
+
+    def _mount(self) -> _Mounted:
+        mounted = _Mounted()
         layout = self.layout
         if layout is None:
             return mounted

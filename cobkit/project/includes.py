@@ -19,7 +19,7 @@ def included_names(path: str, workspace: Workspace, suffix: str = "") -> list[st
         text = decode_text(workspace.files.read(path), path)
     except CobkitError:
         return []
-    if not any(name.lower().endswith(suffix) for name in re.findall(_INCLUDE, text)):
+    if suffix not in text.lower() or not any(name.lower().endswith(suffix) for name in re.findall(_INCLUDE, text)):
         return []
     from cobkit.bos.lexer import blank_comments
 
