@@ -163,6 +163,8 @@ class ObjectCode(NamedTuple):
     doubts: tuple[Doubt, ...]
     built_with: tuple[str, ...] | None
     """This is the setting of that name."""
+    lacks_names: bool
+    """It uses names that nothing declares."""
     needs_check: bool
     """It is false where the code is so ordinary that no engine can fault on it."""
     unchecked: tuple[range, ...]

@@ -54,7 +54,8 @@ class Scope:
         self.piece_values: set[int] = set()
         """These pieces have been used as values."""
         self._loaded_locals: list[str] = []
-        self._missed: set[str] = set()
+        self.missed: set[str] = set()
+        """These names have been reported as unknown."""
 
     def enter(self, script: int) -> None:
         """Moves to a script, or to NONE between scripts."""
@@ -141,9 +142,9 @@ class Scope:
         return symbol
 
     def _unknown(self, name: str, kinds: tuple[str, ...]) -> None:
-        if name in self._missed:
+        if name in self.missed:
             return
-        self._missed.add(name)
+        self.missed.add(name)
         wanted = _TITLES[kinds[0]] if len(kinds) == 1 else "name" if "piece" in kinds else "variable"
         if other := self._find(name, _DECLARED):
             message = f"'{name}' is a {_TITLES[other.kind]}, and a {wanted} is needed here"

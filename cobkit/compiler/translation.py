@@ -78,6 +78,7 @@ def _generate(program: Program, source: Source, settings: Settings, given_versio
         program=program,
         doubts=tuple(emitter.doubts),
         built_with=settings.built_with,
+        lacks_names=bool(emitter.scope.missed),
         needs_check=_needs_check(emitter, symbols),
         unchecked=_unchecked(emitter),
     )

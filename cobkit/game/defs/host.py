@@ -1,8 +1,10 @@
 """This module is the process that runs a game's Lua. It holds no path of the game, and asks its parent for files.
 
 An instruction count cannot stop a call into Lua's C library, such as a pattern that backtracks for ever.
-A process can be stopped, and its crash harms nobody. This file runs as a script, and imports nothing of cobkit.
+A process can be stopped, and its crash harms nobody. To start quickly, it imports nothing else of cobkit.
 """
+
+# native: host
 
 from __future__ import annotations
 
@@ -15,13 +17,13 @@ from math import inf
 
 TYPE_CHECKING = False  # Importing typing would take a third of this process's start.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import IO, Any
+    from collections.abc import Sequence
+    from typing import IO, Any, Final
 
-_TABLE_DEPTH = 8
-_ENTRY_BYTES = 64
+_TABLE_DEPTH: Final = 8
+_ENTRY_BYTES: Final = 64
 _WATCH_SECONDS = 0.1
-_AS_IT_IS = frozenset([int, float, bool, bytes, type(None)])
+_AS_IT_IS: Final = frozenset([int, float, bool, bytes, type(None)])
 _DUMP = "function(...) local chunk = loadstring(...) return chunk and string.dump(chunk) end"
 _COMPILER_BYTES = 64 << 20
 _LONGEST_COMPILED = 1 << 17
@@ -40,6 +42,15 @@ def receive(pipe: IO[bytes]) -> Any:
     return marshal.loads(pipe.read(int.from_bytes(pipe.read(4), "little")))
 
 
+def with_texts(values: list[Any]) -> list[Any]:
+    """Returns the values of a message, with text in the place of Lua's strings."""
+    return [_text_of(value) if isinstance(value, bytes) else value for value in values]
+
+
+def _text_of(string: bytes) -> str:
+    return string.decode("utf-8", "surrogateescape")
+
+
 class _Watchdog:
     """The watchdog ends this process when a step has used up its processor time. Lua does not hold up its thread."""
 
@@ -53,18 +64,8 @@ class _Watchdog:
         os._exit(1)
 
 
-class _Converted(dict):  # type: ignore[type-arg]
-    """This remembers what a function gave for each value. A bound `__getitem__` is twice as fast as brackets."""
-
-    def __init__(self, convert: Callable[[Any], Any]) -> None:
-        self._convert = convert
-
-    def __missing__(self, value: Any) -> Any:
-        return self.setdefault(value, self._convert(value))
-
-
 def _new_lua(memory: int) -> Any:
-    from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped]
+    from lupa.lua51 import LuaRuntime  # type: ignore[import-untyped, unused-ignore]
 
     return LuaRuntime(
         encoding=None,
@@ -125,9 +126,9 @@ class _State:
             sandbox, self._ask, worker.compiler.bytecode, engine_api, instructions, *others
         )
         # The definitions of a game repeat a few thousand words, so each is converted once in a step.
-        self._encoded = _Converted(self._foreign)
-        self._texts = _Converted(lambda text: text.decode("utf-8", "surrogateescape"))
-        self._keys = _Converted(self._plain_key)
+        self._strings: dict[str, bytes] = {}
+        self._texts: dict[bytes, str] = {}
+        self._keys: dict[bytes, str] = {}
 
     def run(self, step: tuple[Any, ...]) -> list[Any]:
         """Returns whether a step ran to its end, and then its results or the reason."""
@@ -140,9 +141,9 @@ class _State:
             self._collect()
             return [False, f"it needs more than the limit of {self._memory >> 20} MB"]
         finally:
-            if self._encoded or self._keys or self._texts:
-                for converted in (self._encoded, self._texts, self._keys):
-                    converted.clear()
+            self._strings.clear()
+            self._texts.clear()
+            self._keys.clear()
 
     def _ask(self, *question: Any) -> Any:
         """A long question comes as the arguments of `unpack`, since lupa takes quadratic time over many arguments."""
@@ -153,60 +154,51 @@ class _State:
         return tuple(self._all_foreign(answer)) if type(answer) is tuple else self._foreign(answer)
 
     def _all_plain(self, values: tuple[Any, ...]) -> list[Any]:
-        if _AS_IT_IS.issuperset(map(type, values)):
-            return list(values)
         self._room = self._memory
         return [value if type(value) in _AS_IT_IS else self._plain(value, 0) for value in values]
 
-    def _all_foreign(self, values: Iterable[Any]) -> list[Any]:
+    def _all_foreign(self, values: Sequence[Any]) -> list[Any]:
         return [value if type(value) in _AS_IT_IS else self._foreign(value) for value in values]
 
     def _foreign(self, value: Any) -> Any:
         if isinstance(value, str):
-            return value.encode("utf-8", "surrogateescape")
+            strings = self._strings
+            return strings.get(value) or strings.setdefault(value, value.encode("utf-8", "surrogateescape"))
         if isinstance(value, dict):
-            encoded, foreign = self._encoded.__getitem__, self._foreign
-            pairs = value.items()
-            return self._lua.table_from(
-                {
-                    encoded(k): encoded(v) if type(v) is str else v if type(v) in _AS_IT_IS else foreign(v)
-                    for k, v in pairs
-                }
-            )
+            return self._lua.table_from({self._foreign(key): self._foreign(item) for key, item in value.items()})
         if isinstance(value, (list, tuple)):
             return self._lua.table_from(self._all_foreign(value))
         return value
 
     def _plain(self, value: Any, depth: int) -> Any:
         """Converts a Lua value. Keys become lower case, inherited entries are filled in, and functions become None."""
-        if type(value) is bytes:
-            self._room -= len(value)
-            return value.decode("utf-8", "surrogateescape")
         if type(value) is not self._table_type:
             return value if isinstance(value, (int, float)) else None
         plain: dict[Any, Any] = {}
-        keys, texts = self._keys.__getitem__, self._texts.__getitem__
+        keys, texts = self._keys, self._texts
         for _ in range(_TABLE_DEPTH * 2 if depth < _TABLE_DEPTH else 0):
             for key, item in value.items():
-                kind = type(item)
-                self._room -= _ENTRY_BYTES + len(item) if kind is bytes else _ENTRY_BYTES
+                self._room -= _ENTRY_BYTES + len(item) if isinstance(item, bytes) else _ENTRY_BYTES
                 if self._room < 0:
                     raise MemoryError
-                name = keys(key) if type(key) is bytes else key if type(key) is int else None
-                if name is None or name in plain:
+                if isinstance(key, bytes):
+                    key = keys.get(key) or self._new_key(key)
+                elif type(key) is not int:
                     continue
-                if kind is bytes:
-                    plain[name] = texts(item)
+                if key == "__index" or key in plain:
+                    continue
+                if isinstance(item, bytes):
+                    plain[key] = texts.get(item) or texts.setdefault(item, _text_of(item))
                 else:
-                    plain[name] = item if kind in _AS_IT_IS else self._plain(item, depth + 1)
+                    plain[key] = self._plain(item, depth + 1)
             value = self._base_of(value)
             if value is None:
                 break
         return plain
 
-    def _plain_key(self, key: bytes) -> str | None:
-        name: str = self._plain(key, 0).lower()
-        return None if name == "__index" else name
+    def _new_key(self, key: bytes) -> str:
+        self._room -= len(key)
+        return self._keys.setdefault(key, _text_of(key).lower())
 
 
 def _refuse(*_: object) -> None:
@@ -261,7 +253,3 @@ def serve() -> None:
         _Worker().serve()
     except EOFError:
         os._exit(0)
-
-
-if __name__ == "__main__":
-    serve()

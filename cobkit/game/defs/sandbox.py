@@ -10,16 +10,16 @@ from contextlib import suppress
 from itertools import count
 from threading import RLock, local
 
+import cobkit
 from cobkit.base.light_typing import TYPE_CHECKING, Any
 from cobkit.game.defs import host
-from cobkit.game.defs.replies import with_texts
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.lua")
 _ENGINE_API = os.path.join(os.path.dirname(__file__), "engine_api.lua")
-_HOST = os.path.join(os.path.dirname(__file__), "host.py")
+_START = "import sys; sys.path.append(sys.argv[1]); from cobkit.game.defs.host import serve; serve()"
 _NO_ANSWER = ("no answer", None)
 _OWN = local()
 
@@ -83,7 +83,7 @@ class LuaProcess:
         while True:
             self._send(message)
             kind, values = self._receive()
-            parts = with_texts(values)
+            parts = host.with_texts(values)
             if kind == "done":
                 return parts, failure
             try:
@@ -146,7 +146,7 @@ def _worker_command() -> list[str]:
     if getattr(sys, "frozen", False):
         return [sys.executable, "--lua-worker"]
     # -I keeps the working folder, which may be the game's, off the path that the worker starts with.
-    return [sys.executable, "-I", "-S", _HOST]
+    return [sys.executable, "-I", "-S", "-c", _START, os.path.dirname(os.path.abspath(cobkit.__path__[0]))]
 
 
 def _end_child(child: Popen[bytes], owner: int) -> None:

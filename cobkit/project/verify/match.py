@@ -87,6 +87,9 @@ class _Reader:
         code = self.code()
         if self.settings.dialect or code.stated.dialect or code.dialect is not DEFAULT_DIALECT or not code.is_complete:
             return
+        # Only a dialect that prefers other headers could know more names.
+        if code.lacks_names and not self.settings.include_dirs:
+            return
         for name in OTHER_DIALECTS:
             if self.record:
                 if _FAMILY.get(self.record.dialect) == name:
