@@ -24,8 +24,9 @@ class OptionalBuild(build_ext):
         if self.compiler.compiler_type == "unix":
             # Otherwise each call within a library goes through its table of symbols, and none is inlined.
             # On ARM, the compiler would also fuse `a * b + c`, which rounds unlike Python and the engines.
+            flags = ["-fvisibility=hidden", "-ffp-contract=off"]
             for extension in self.extensions:
-                extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
+                extension.extra_compile_args = [*extension.extra_compile_args, *flags]
         super().build_extensions()
 
     def run(self):

@@ -8,7 +8,18 @@ from collections import namedtuple
 from functools import cache
 from types import FunctionType
 
-__all__ = ["TYPE_CHECKING", "Any", "Final", "Literal", "NamedTuple", "NoReturn", "TypeVar", "final", "i64", "mypyc_attr"]
+__all__ = [
+    "TYPE_CHECKING",
+    "Any",
+    "Final",
+    "Literal",
+    "NamedTuple",
+    "NoReturn",
+    "TypeVar",
+    "final",
+    "i64",
+    "mypyc_attr",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -70,13 +70,14 @@ class Pairing:
         return [binary for binary in dict.fromkeys(binaries) if binary]
 
     def source_of(self, binary: str) -> str | None:
-        """Returns the source of a binary. If it has several, this is the nearest."""
-        beside = self._workspace.file_in(os.path.dirname(binary), with_suffix(os.path.basename(binary), ".bos"))
-        if beside:
+        """Returns the source of a binary. Of several, this is the nearest below its folder, or else in the game."""
+        folder, name = os.path.split(with_suffix(binary, ".bos"))
+        if beside := self._workspace.file_in(folder, name):
             return beside
-        namesakes = self._binaries_named(binary).items()
-        sources = [one for one, own in namesakes if own and same_path(own, binary) and not self._is_skipped(one)]
-        return min(sources, key=lambda source: distance(source, binary), default=None)
+        # Most sources lie there, and one unit then need not list the whole game.
+        below = self._workspace.shared(_sources_below, folder).get(name.lower(), [])
+        near = {source: self._workspace.binary_of(source) for source in below}
+        return self._nearest_owner(binary, near) or self._nearest_owner(binary, self._binaries_named(binary))
 
     def far_binary(self, source: str) -> str | None:
         """Returns the binary of a source that has none near it. Only a game is searched, as a folder may be vast."""
@@ -112,6 +113,10 @@ class Pairing:
         """Only files of one name compete for a binary, so one unit need not pair the whole game."""
         name = os.path.basename(path)[: -len(".bos")].lower()
         return self._binaries_among(self._scripts_by_name.get(name, []))
+
+    def _nearest_owner(self, binary: str, binaries: dict[str, str | None]) -> str | None:
+        sources = [one for one, own in binaries.items() if own and same_path(own, binary) and not self._is_skipped(one)]
+        return min(sources, key=lambda source: distance(source, binary), default=None)
 
     def _binaries_among(self, scripts: list[str]) -> dict[str, str | None]:
         """Returns the binary of each source: the one near it, or else the nearest of its name that is free."""
@@ -215,6 +220,14 @@ class Pairing:
         if above := self._workspace.above_sources(folder):
             return above[0]
         return scripts if scripts and stem_of(os.path.abspath(folder)) in SOURCE_FOLDERS else folder
+
+
+def _sources_below(folder: str, workspace: Workspace) -> dict[str, list[str]]:
+    """Returns the sources at any depth in a folder, by their names in lower case."""
+    found: dict[str, list[str]] = {}
+    for path in workspace.files.walk(folder, ".bos"):
+        found.setdefault(path.rpartition(os.sep)[2].lower(), []).append(path)
+    return found
 
 
 def compilers_are_known(home: str, settings: Settings, workspace: Workspace) -> bool:

@@ -117,7 +117,7 @@ def test_a_damaged_entry_is_not_used(folder, damage):
 
 def test_a_failure_of_lua_is_not_remembered(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(sandbox, "_HOST", "missing")
+        patch.setattr(sandbox, "_START", "pass")
         assert [note.rule for note in seen()[1]] == ["check-not-run"]
     assert seen()[1] == []
 

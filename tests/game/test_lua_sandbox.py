@@ -256,7 +256,7 @@ def test_a_games_own_loader_hides_no_damage(load):
 def test_lua_that_cannot_start_is_never_a_success(cli, load, write, monkeypatch, command, path):
     load("return {a = {}}")
     write("g/scripts/a.bos", "Create() { sleep 1; }")
-    monkeypatch.setattr(sandbox, "_HOST", "missing")
+    monkeypatch.setattr(sandbox, "_START", "pass")
     outcome = cli(command, path)
     assert (outcome.status, "[check-not-run]" in outcome.out + outcome.err) == (1, True)
 

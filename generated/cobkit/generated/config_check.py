@@ -3,9 +3,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from cobkit.base.diagnostics import did_you_mean
+from cobkit.base.light_typing import Any
 
 Keys = tuple[str | int, ...]
 
