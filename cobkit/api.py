@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from cobkit.base.diagnostics import Diagnostic
 from cobkit.base.light_typing import TYPE_CHECKING, NamedTuple
@@ -34,6 +36,18 @@ class Built(NamedTuple):
         return self.cob.to_bytes()
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Converters leave almost no cycles, and the search for them would take up to half of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def load(file: StrPath | bytes) -> Cob:
     """Reads a .cob file, given by its path or its bytes."""
     if isinstance(file, bytes):
@@ -49,6 +63,7 @@ def parse(path: StrPath, settings: Settings = _DEFAULTS) -> Document:
     return open_document(os.fspath(path), normalized(settings), Workspace())
 
 
+@_collector_paused()
 def compile_file(path: StrPath, settings: Settings = _DEFAULTS) -> Built:
     """Compiles a .bos file. Settings left open are taken from its game and from the unit's existing .cob."""
     from cobkit.compiler.unit import compile_file as compile_unit
@@ -57,6 +72,7 @@ def compile_file(path: StrPath, settings: Settings = _DEFAULTS) -> Built:
     return Built(unit.cob, unit.diagnostics)
 
 
+@_collector_paused()
 def compile_text(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>") -> Built:
     """Compiles BOS. `path` names it in messages, and includes are looked for from its folder."""
     from cobkit.bos.sources import Source
@@ -66,6 +82,7 @@ def compile_text(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<te
     return Built(unit.cob, unit.diagnostics)
 
 
+@_collector_paused()
 def assemble(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>") -> Built:
     """Assembles a listing, cobkit's or kbot's. `path` names it in messages."""
     from cobkit.asm import assembler
@@ -74,6 +91,7 @@ def assemble(text: str, settings: Settings = _DEFAULTS, path: StrPath = "<text>"
     return Built(unit.cob, unit.diagnostics)
 
 
+@_collector_paused()
 def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, script: str | None = None) -> str:
     """Returns a listing that assembles to the same bytes, or the code of one script."""
     from cobkit.asm import driver
@@ -81,6 +99,7 @@ def disassemble(cob: Cob, engine: str | None = None, *, arrows: bool = False, sc
     return driver.disassemble(frozen(cob), engine, bool(arrows), script)
 
 
+@_collector_paused()
 def decompile(
     cob: Cob, engine: str | None = None, *, verify: bool = True, numbered: bool = False, path: StrPath = ""
 ) -> str:
@@ -93,6 +112,7 @@ def decompile(
     return driver.decompile(_lifted(cob, engine), bool(verify), bool(numbered), os.fspath(path)).text
 
 
+@_collector_paused()
 def roundtrip(cob: Cob, engine: str | None = None) -> RoundTrip:
     """Takes a file through a listing and through source, and tells whether each gave its bytes back."""
     from cobkit.decompiler.roundtrip import round_trip

@@ -1,5 +1,6 @@
 """The library takes what Python programs commonly pass, in the pure and the compiled build alike."""
 
+import gc
 from fractions import Fraction
 from pathlib import Path
 
@@ -48,3 +49,15 @@ def test_an_unknown_name_is_refused_with_the_choices(field, choice):
 def test_one_rule_may_be_named_without_a_list(write):
     source = write("a.bos", "static-var spare; Create() { sleep 1 / 0; }")
     assert [finding.rule for finding in cobkit.lint_paths(source, rules="div-zero")] == ["div-zero"]
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_the_garbage_collector_is_left_as_it_was(is_enabled):
+    gc.enable() if is_enabled else gc.disable()
+    try:
+        cobkit.compile_text("F() { sleep 1; }")
+        with pytest.raises(cobkit.CobkitError):
+            cobkit.compile_text("F() { sleep; }")
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()

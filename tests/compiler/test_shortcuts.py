@@ -5,7 +5,7 @@ import itertools
 import pytest
 from cobkit.generated.forms import INFIX
 from cobkit.generated.profiles import DIALECTS
-from helpers import body, build
+from helpers import body, build, code
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -68,3 +68,15 @@ def test_a_macro_is_found_whatever_its_first_letter(name):
     plain = build("F() {\nsleep 7 ;\n}").data
     assert build(f"#define {name} 7\nF() {{\nsleep {name} ;\n}}").data == plain
     assert build(f"#define {name} (1)\n#undef {name}\n#define {name} 7\nF() {{\nsleep {name} ;\n}}").data == plain
+
+
+def test_a_name_is_looked_up_again_when_another_hides_it_or_its_script_ends():
+    text = """piece a; static-var b;
+        F() { sleep a; sleep b; var A, B, c; sleep a; sleep b; sleep c; }
+        static-var c;
+        G() { sleep a; sleep b; sleep c; }"""
+    loads = [[word for word in code(text, script).split() if word.startswith("PUSH")] for script in "FG"]
+    assert loads == [
+        ["PUSH_STATIC:0", "PUSH_LOCAL:0", "PUSH_LOCAL:1", "PUSH_LOCAL:2"],
+        ["PUSH_STATIC:0", "PUSH_STATIC:1"],
+    ]

@@ -1,6 +1,7 @@
 """No result takes the place of a user's file without a refusal or a backup."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,14 @@ def test_wildcards_take_brackets_as_they_are_and_enter_archives(cli, write):
 )
 def test_patterns_for_files_to_leave_out(pattern, matches):
     assert path_matches("Scripts/old/a.bos", pattern) == matches
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_new_file_replaces_nothing_and_leaves_no_draft(write):
+    write("taken.cob", b"old")
+    assert not writing.write_new("taken.cob", b"new")
+    assert not writing.write_new("no folder/a.cob", b"new")
+    if not writing.write_new("a.cob", b"new"):
+        pytest.skip("this disk has no files without a name")
+    assert {path.name: path.read_bytes() for path in Path().iterdir()} == {"taken.cob": b"old", "a.cob": b"new"}
+    assert os.stat("a.cob").st_mode == os.stat("taken.cob").st_mode

@@ -381,3 +381,15 @@ def test_only_a_compiler_that_built_the_game_is_warned_about(cli, write):
     cli("init", "--force")
     write("scripts/d.bos", GROUPED)
     assert "warning: Scriptor" in cli("build").err
+
+
+@pytest.mark.parametrize("folder", ["scripts", "attic"])
+def test_a_pair_at_another_scale_counts_anywhere_in_the_game(cli, write, folder):
+    write("modinfo.lua", "")
+    pair(write, "tank")
+    pair(write, "boat", PATCHED)
+    write(f"{folder}/radar.bos", RADAR)
+    write(f"{folder}/radar.cob", compiled(RADAR, linear_scale=65536))
+    write("scripts/new.bos", "piece lid; F() { move lid to x-axis [9] now; }")
+    result = cli("compile", "scripts/new.bos", "-o", "new.cob")
+    assert (result.status, "163840 in boat.bos, but 65536 in radar.bos" in result.err) == (1, True)

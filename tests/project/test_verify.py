@@ -5,7 +5,8 @@ from project_games import PATCHED, TANK, compiled, pair, records, with_banner
 
 import cobkit
 from cobkit import Settings
-from cobkit.project.verify.match import match_pair
+from cobkit.project.pairing import Pairing
+from cobkit.project.verify.match import OTHER_DIALECTS, match_pair
 from cobkit.workspace import Workspace
 
 
@@ -158,3 +159,27 @@ def test_a_scale_that_contradicts_the_settings_is_named(write, verify):
 def test_nothing_to_verify(cli, write):
     assert "no such file" in cli("verify", "absent").err
     assert cli("verify").status == 1
+
+
+@pytest.mark.parametrize(
+    ("sources", "wanted"),
+    [
+        (["work/a.bos"], "work/a.bos"),
+        (["work/a.bos", "scripts/bos/old/A.BOS"], "scripts/bos/old/A.BOS"),
+        (["scripts/bos/old/a.bos", "scripts/bos/a.bos"], "scripts/bos/a.bos"),
+    ],
+)
+def test_the_source_of_a_binary_is_the_nearest_below_it_or_else_in_the_game(write, sources, wanted):
+    write("modinfo.lua", "")
+    binary = write("scripts/a.cob", compiled(TANK))
+    for source in sources:
+        write(source, TANK)
+    assert Pairing("", Workspace()).source_of(str(binary)) == os.path.normpath(wanted)
+
+
+def test_no_dialect_knows_a_name_that_the_default_one_lacks(write):
+    pair(write, "a", TANK.replace("shots = 0", "shots = LOST"), compiled(TANK))
+    assert match_pair("scripts/a.bos", "scripts/a.cob", Settings(), Workspace()).code.lacks_names
+    for dialect in OTHER_DIALECTS:
+        match = match_pair("scripts/a.bos", "scripts/a.cob", Settings(dialect=dialect), Workspace())
+        assert [error.message for error in match.errors] == ["unknown name 'LOST'"]
