@@ -14,7 +14,7 @@ _generated = os.path.join(os.path.dirname(__path__[0]), "generated", "cobkit")
 if os.path.isdir(_generated):
     __path__.append(_generated)
 
-__version__ = "0.3.1"
+__version__ = "0.3.2"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -22,10 +22,10 @@ Result = TypeVar("Result")
 SPAWN_VARIABLE = "COBKIT_SPAWN"
 """If this is set, Linux starts its workers as Windows and macOS do."""
 
-# A pool of two ends this much later than half the work would. A spawned worker imports cobkit again, for which
-# 0.07 to 0.08 was measured on Linux; the rest is a margin for Windows, where processes start more slowly.
 _FORK_SECONDS = 0.008
-_SPAWN_SECONDS = 0.15
+"""A pool of two ends this much later than half the work would."""
+_SPAWN_SHARE = 0.7
+"""For a spawned pool, that is this share of the time that a worker takes to start. This process works meanwhile."""
 _SAMPLE_SECONDS = 0.001
 """The items must have run for this long, and for a tenth of a pool's start, before their speed is trusted."""
 _MOST_WORKERS = 8
@@ -54,10 +54,10 @@ def _serve_if_worker() -> None:
 
         serve()
         os._exit(0)
-    if "--multiprocessing-fork" in sys.argv or "-c" in sys.argv:
-        from multiprocessing import freeze_support
+    if sys.argv[1:] == ["--worker"]:
+        from cobkit.cli import spawn_pool
 
-        freeze_support()
+        spawn_pool.serve()
 
 
 def tune_collector() -> None:
@@ -99,12 +99,13 @@ def _end(number: int = signal.SIGTERM, _: object = None) -> None:
 def run_all(job: Callable[[Item], Result], items: Sequence[Item], processes: int | None = None) -> list[Result]:
     """Returns the results in order. Items run here until their speed shows that the rest are worth a pool."""
     show = console.progress_bar(len(items))
+    starting = _starting_seconds()
     started = time.perf_counter()
     results = [job(item) for item in items[:1]]
     warmed = time.perf_counter()
     pooled: dict[int, Result] = {}
     while (left := len(items) - len(results)) > 1 and processes != 1:
-        size = processes or pool_size(warmed - started, time.perf_counter() - warmed, len(results) - 1, left)
+        size = processes or pool_size(starting + warmed - started, time.perf_counter() - warmed, len(results) - 1, left)
         if size > 1:
             pooled = _run_in_pool(job, items[len(results) :], min(size, left), lambda n: show(len(results) + n))
             break
@@ -131,12 +132,12 @@ def run_beside(job: Callable[[], Result], chores: Iterator[object], processes: i
     return result
 
 
-def pool_size(first_seconds: float, spent: float, done: int, left: int) -> int:
+def pool_size(starting: float, spent: float, done: int, left: int) -> int:
     """Returns how many processes should do the items that are left, given the time that `done` items took.
 
-    The first item also paid for imports and for loading the game, as each spawned worker will have to.
+    `starting` is the time that this process took to start and to do its first item, as a spawned worker will.
     """
-    start = _FORK_SECONDS if _can_fork() else _SPAWN_SECONDS + first_seconds
+    start = _FORK_SECONDS if _can_fork() else _SPAWN_SHARE * starting
     if spent < max(_SAMPLE_SECONDS, start / 10) or not done:
         return 1
     # One slow item among the first few says little about the others.
@@ -144,6 +145,12 @@ def pool_size(first_seconds: float, spent: float, done: int, left: int) -> int:
     # Each worker must have at least as much work as it costs to start.
     size = min(_cores(), _MOST_WORKERS, left, int(serial / start))
     return size if size > 1 and start + serial / size < 0.9 * serial else 1
+
+
+@cache
+def _starting_seconds() -> float:
+    """Returns the processor time before the first items. It differs much between systems, so it is not a constant."""
+    return time.process_time()
 
 
 def _can_fork() -> bool:
@@ -167,15 +174,6 @@ def _run_in_pool(
     return run_spawned(job, items, size, partial(_start_spawned_worker, workspace().base), show)
 
 
-def _end_with_parent() -> None:
-    """A parent that is killed cannot say so, and its workers would wait for ever."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        _end()
-
-
 def _prepare_worker() -> None:
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -183,9 +181,6 @@ def _prepare_worker() -> None:
 
 
 def _start_spawned_worker(base: tuple[str, ...]) -> None:
-    from threading import Thread
-
     _prepare_worker()
-    Thread(target=_end_with_parent, daemon=True).start()
     tune_collector()
     workspace().base = base

@@ -26,10 +26,10 @@ def start(*arguments, **options):
     return subprocess.Popen([sys.executable, "-m", "cobkit", *arguments], env=environment, **options)
 
 
-def finish(process, is_quiet=True):
+def finish(process):
     """Its pipes close only once every worker has gone too."""
     err = (process.communicate(timeout=60)[1] or b"").decode()
-    assert not is_quiet or ("Traceback" not in err and "Exception ignored" not in err)
+    assert "Traceback" not in err and "Exception ignored" not in err
     assert list(Path().rglob("*.tmp")) == []
     return process.returncode, err
 
@@ -51,7 +51,7 @@ def pool(request, monkeypatch):
 
 
 def workers_of(process):
-    """Waits for two workers. A spawned pool has one more child, which is no worker."""
+    """Waits for two workers."""
     threads = Path(f"/proc/{process.pid}/task")
     if not (threads / f"{process.pid}/children").exists():
         process.kill()
@@ -61,10 +61,7 @@ def workers_of(process):
         assert process.poll() is None
         time.sleep(0.001)
         with suppress(OSError):
-            children = [int(child) for thread in threads.glob("*/children") for child in thread.read_text().split()]
-            found = [
-                child for child in children if "resource_tracker" not in Path(f"/proc/{child}/cmdline").read_text()
-            ]
+            found = [int(child) for thread in threads.glob("*/children") for child in thread.read_text().split()]
     return found
 
 
@@ -107,8 +104,7 @@ def test_workers_end_with_their_parent(write, pool, number, status):
     )
     workers_of(process)
     (os.killpg if number == "SIGINT" else os.kill)(process.pid, getattr(signal, number))
-    # If the parent is gone while a spawned worker starts, Python complains before any code of ours runs.
-    assert finish(process, is_quiet=pool == "fork" or number == "SIGINT")[0] == status
+    assert finish(process)[0] == status
 
 
 @pytest.mark.parametrize("gap", [0, 0.002, 0.03])

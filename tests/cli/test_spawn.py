@@ -51,7 +51,6 @@ def test_spawned_workers_change_nothing(cli, program, monkeypatch, command):
 
 
 def test_a_worker_that_never_gets_ready_is_not_waited_for(monkeypatch):
-    """On Windows, its end of the pipe stays open in this process, so no reader is told that it has gone."""
     never, ended = threading.Event(), []
     monkeypatch.setattr(spawn_pool._Child, "_feed", lambda *_: ended.append(never.wait(60)))
     assert spawn_pool.run_spawned(abs, [-1, -2], 2, tuple, lambda _: None) == {0: 1, 1: 2}

@@ -49,8 +49,9 @@ def test_the_null_device_of_windows_is_no_terminal(monkeypatch):
     [
         (True, 0.1, 0.01, 1),
         (True, 0.1, 0.4, 4),
-        (False, 0.1, 0.4, 1),
-        (False, 0.1, 0.7, 2),
+        (False, 0.03, 0.06, 2),
+        (False, 0.3, 0.4, 1),
+        (False, 0.3, 0.6, 2),
         (False, 2.0, 1.2, 1),
         (False, 0.1, 20, 4),
     ],
