@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from cobkit.base.light_typing import NamedTuple
 from cobkit.base.settings import Settings
-from cobkit.fs.paths import is_within, lies_in, path_key, same_path, stem_of, with_suffix
+from cobkit.fs.paths import is_within, lies_in, parent_of, path_key, same_path, stem_of, with_suffix
 from cobkit.fs.roots import SCRIPTS_FOLDER
 from cobkit.project.includes import file_name, included_sources, resolve
 from cobkit.workspace import CONFIG_NAME, SOURCE_FOLDERS, Workspace
@@ -70,14 +70,21 @@ class Pairing:
         return [binary for binary in dict.fromkeys(binaries) if binary]
 
     def source_of(self, binary: str) -> str | None:
-        """Returns the source of a binary. Of several, this is the nearest below its folder, or else in the game."""
+        """Returns the source of a binary. If it has several, this is the nearest."""
+        return next(iter(self.nearest_sources(binary)), None)
+
+    def nearest_sources(self, binary: str) -> list[str]:
+        """Returns the sources that have the best claim to a binary."""
+        workspace = self._workspace
         folder, name = os.path.split(with_suffix(binary, ".bos"))
-        if beside := self._workspace.file_in(folder, name):
-            return beside
-        # Most sources lie there, and one unit then need not list the whole game.
-        below = self._workspace.shared(_sources_below, folder).get(name.lower(), [])
-        near = {source: self._workspace.binary_of(source) for source in below}
-        return self._nearest_owner(binary, near) or self._nearest_owner(binary, self._binaries_named(binary))
+        if beside := workspace.file_in(folder, name):
+            return [beside]
+        # Most other sources are one step down. Only one in the folder above is as near, so the game need not be listed.
+        below = workspace.shared(_sources_below, folder).get(name.lower(), [])
+        nearest = self._nearest_owners(binary, {source: workspace.binary_of(source) for source in below})
+        if nearest and distance(nearest[0], binary) == 1 and not workspace.files.entry(parent_of(folder), name):
+            return nearest
+        return self._nearest_owners(binary, self._binaries_named(binary))
 
     def far_binary(self, source: str) -> str | None:
         """Returns the binary of a source that has none near it. Only a game is searched, as a folder may be vast."""
@@ -114,9 +121,10 @@ class Pairing:
         name = os.path.basename(path)[: -len(".bos")].lower()
         return self._binaries_among(self._scripts_by_name.get(name, []))
 
-    def _nearest_owner(self, binary: str, binaries: dict[str, str | None]) -> str | None:
+    def _nearest_owners(self, binary: str, binaries: dict[str, str | None]) -> list[str]:
         sources = [one for one, own in binaries.items() if own and same_path(own, binary) and not self._is_skipped(one)]
-        return min(sources, key=lambda source: distance(source, binary), default=None)
+        least = min([distance(source, binary) for source in sources], default=0)
+        return [source for source in sources if distance(source, binary) == least]
 
     def _binaries_among(self, scripts: list[str]) -> dict[str, str | None]:
         """Returns the binary of each source: the one near it, or else the nearest of its name that is free."""

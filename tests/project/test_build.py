@@ -229,12 +229,13 @@ def test_an_archive_is_verified_and_compared_but_not_built(game, cli, write):
     assert cli("build", "../whole.sdz/scripts/plain.bos", "-D", "base=other").status == 1
 
 
-def test_two_sources_of_one_binary_are_not_left_to_chance(cli, write, build):
+@pytest.mark.parametrize("path", [".", "scripts/a.cob"])
+def test_two_sources_of_one_binary_are_not_left_to_chance(cli, write, build, path):
     write("cobkit.toml", "format = 1")
     write("scripts/one/a.bos", EDITED)
     write("scripts/two/a.bos", PATCHED)
     write("scripts/a.cob", compiled(TANK))
-    assert "would build it" in cli("build", "--force").err
+    assert "would build it" in cli("build", "--force", path).err
     assert binaries() == {"scripts/a.cob": compiled(TANK)}
     assert build("scripts/two/a.bos") == {"a": "built"}
 

@@ -162,19 +162,20 @@ def test_nothing_to_verify(cli, write):
 
 
 @pytest.mark.parametrize(
-    ("sources", "wanted"),
+    ("farther", "nearest"),
     [
-        (["work/a.bos"], "work/a.bos"),
-        (["work/a.bos", "scripts/bos/old/A.BOS"], "scripts/bos/old/A.BOS"),
-        (["scripts/bos/old/a.bos", "scripts/bos/a.bos"], "scripts/bos/a.bos"),
+        ([], ["work/a.bos"]),
+        (["scripts/old/v1/land/a.bos"], ["work/a.bos"]),
+        (["work/a.bos", "scripts/bos/old/a.bos"], ["scripts/bos/A.BOS"]),
+        (["work/a.bos"], ["a.bos", "scripts/bos/a.bos"]),
     ],
 )
-def test_the_source_of_a_binary_is_the_nearest_below_it_or_else_in_the_game(write, sources, wanted):
+def test_the_nearest_sources_of_a_binary_are_found_anywhere_in_the_game(write, farther, nearest):
     write("modinfo.lua", "")
     binary = write("scripts/a.cob", compiled(TANK))
-    for source in sources:
+    for source in [*farther, *nearest]:
         write(source, TANK)
-    assert Pairing("", Workspace()).source_of(str(binary)) == os.path.normpath(wanted)
+    assert Pairing("", Workspace()).nearest_sources(str(binary)) == list(map(os.path.normpath, nearest))
 
 
 def test_no_dialect_knows_a_name_that_the_default_one_lacks(write):

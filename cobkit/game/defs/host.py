@@ -93,6 +93,7 @@ class _Compiler:
         if path not in self._programs:
             with open(path, "rb") as file:
                 # The hook that follows a script's lines would run for each of these too, so they become one.
+                # A string in these files must therefore not hold `--`.
                 text = b" ".join([line.partition(b"--")[0].strip() for line in file])
             self._programs[path] = self._compile(text, b"=cobkit")
         return self._programs[path]

@@ -19,15 +19,16 @@ def named_task(path: str, home: str, chosen: Settings, workspace: Workspace) -> 
     """Returns the task for a source, or for the source of a binary, that the user named."""
     refuse_other_kind(path)
     pairing = workspace.shared(Pairing, home)
-    source = pairing.source_of(path) if path.lower().endswith(".cob") else os.path.normpath(path)
-    if not source:
+    sources = pairing.nearest_sources(path) if path.lower().endswith(".cob") else [os.path.normpath(path)]
+    if not sources:
         raise refusal(path, "it has no source; 'cobkit decompile' can recover one")
+    source, *rivals = sources
     if not source.lower().endswith(".bos"):
         raise refusal(path, "this is not a .bos file; to build the users of a header, name the game")
     # Where the disk ignores letter case, the user may have typed another one.
     source = workspace.files.find(*os.path.split(source)) or source
     binary = workspace.binary_of(source) or pairing.far_binary(source) or pairing.new_binary(source)
-    return _task(source, binary, chosen, workspace)
+    return _task(source, binary, chosen, workspace)._replace(rival=rivals[0] if rivals else "")
 
 
 def make_plan(home: str, chosen: Settings, key: str, cache: BuildCache, workspace: Workspace) -> dict[str, Any]:
