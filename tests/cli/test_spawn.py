@@ -1,8 +1,10 @@
 """Each command gives the same result when its workers start as they do on Windows and macOS."""
 
+import os
 import re
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -56,3 +58,18 @@ def test_a_worker_that_never_gets_ready_is_not_waited_for(monkeypatch):
     assert spawn_pool.run_spawned(abs, [-1, -2], 2, tuple, lambda _: None) == {0: 1, 1: 2}
     assert not ended
     never.set()
+
+
+def process_once_a_worker_has_run(parent):
+    if os.getpid() != parent:
+        Path("worker").touch()
+    deadline = time.monotonic() + 60
+    while not Path("worker").exists() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return os.getpid()
+
+
+def test_a_spawned_worker_does_its_share(write):
+    """The other tests would pass without it, since the first process does what is left."""
+    results = spawn_pool.run_spawned(process_once_a_worker_has_run, [os.getpid()] * 2, 2, tuple, lambda _: None)
+    assert results[0] == os.getpid() != results[1]
