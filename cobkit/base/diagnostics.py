@@ -174,8 +174,7 @@ def closest(name: str, known: Iterable[str], least_likeness: float) -> str | Non
         return 2.0 * shared / (len(name) + len(other) or 1) >= least_likeness or name == other
 
     # difflib is slow, and most names have too few letters in common.
-    shortest, longest = len(name) * least_likeness / 2, len(name) * 2 / least_likeness - len(name) + 1
-    if candidates := [other for other in known if shortest <= len(other) <= longest and may_be_close(other)]:
+    if candidates := list(filter(may_be_close, known)):
         from difflib import get_close_matches
 
         return next(iter(get_close_matches(name, candidates, 1, least_likeness)), None)

@@ -13,7 +13,7 @@ VARIABLES: Final = ("local", "static")
 VALUES: Final = ("local", "static", "piece")
 """A name that stands as a value is looked for among these kinds, in this order."""
 
-_NO_SYMBOLS: Final[list[Symbol]] = []
+_KINDS: Final = (*VALUES, "sound", "script", "label")
 _END: Final = 1 << 30
 
 
@@ -39,21 +39,11 @@ class Symbol:
 
 @final
 class _Namespace:
-    """This has the symbols of one script, or those of the whole unit."""
+    """This has the symbols of one kind, in one script or in the whole unit, by their names in lower case."""
 
     def __init__(self) -> None:
-        self.counts: dict[str, int] = {}
-        """These go by kind."""
-        self.by_name: dict[str, list[Symbol]] = {}
-        """For each name in lower case, this has the first symbol of each kind."""
-
-    def add(self, symbol: Symbol) -> None:
-        lower = symbol.name.lower()
-        namesakes = self.by_name.get(lower)
-        if namesakes is None:
-            self.by_name[lower] = [symbol]
-        elif _of_kind(symbol.kind, namesakes) is None:
-            namesakes.append(symbol)
+        self.count = 0
+        self.symbols: dict[str, Symbol] = {}
 
 
 @final
@@ -63,25 +53,22 @@ class SymbolTable:
     def __init__(self) -> None:
         self.symbols: list[Symbol] = []
         """These are in the order of the text, with those that repeat a name."""
-        self._unit = _Namespace()
-        self._spaces = {NONE: self._unit}
+        self._by_name: dict[str, dict[int, _Namespace]] = {kind: {} for kind in _KINDS}
+        """Each kind has a namespace for the whole unit, under NONE, or one for each script."""
         self._scripts: dict[str, Symbol] = {}
 
     def declare(self, kind: str, name: str, clause: int, script: int = NONE, number: int | None = None) -> Symbol:
         """Adds a symbol and returns it. If `find` then gives another one, the name was taken."""
-        owner = script if kind in ("local", "label") else NONE
-        space = self._spaces.get(owner)
-        if space is None:
-            space = self._spaces[owner] = _Namespace()
-        count = space.counts.get(kind, 0)
-        space.counts[kind] = count + 1
-        symbol = Symbol(kind, count if number is None else number, name, clause, owner)
+        owner = _owner(kind, script)
+        space = self._namespace(kind, owner)
+        symbol = Symbol(kind, space.count if number is None else number, name, clause, owner)
+        space.count += 1
         self.symbols.append(symbol)
-        space.add(symbol)
+        space.symbols.setdefault(name.lower(), symbol)
         if kind == "script":
             self._scripts.setdefault(name, symbol)
         elif kind == "label":
-            self._unit.add(symbol)
+            self._namespace(kind, NONE).symbols.setdefault(name.lower(), symbol)
         return symbol
 
     def find(self, name: str, kinds: tuple[str, ...], script: int = NONE, clause: int = _END) -> Symbol | None:
@@ -89,19 +76,17 @@ class SymbolTable:
 
         Only scripts and labels can be named before the clause that declares them.
         """
-        lower, space = name.lower(), self._spaces.get(script)
-        own = _NO_SYMBOLS if space is None else space.by_name.get(lower, _NO_SYMBOLS)
-        shared = self._unit.by_name.get(lower, _NO_SYMBOLS)
-        if not own and not shared:
-            return None
+        lower = name.lower()
         for kind in kinds:
-            symbol = _of_kind(kind, own) or (None if kind == "local" else _of_kind(kind, shared))
-            if symbol is None:
-                continue
+            symbol = self._named(kind, _owner(kind, script), lower)
             if kind == "script":
                 # Scripts whose names differ only in case are different scripts.
-                return self._scripts.get(name, symbol)
-            if symbol.clause <= clause or kind == "label":
+                symbol = self._scripts.get(name, symbol)
+            elif kind == "label":
+                symbol = symbol or self._named(kind, NONE, lower)
+            elif symbol is not None and symbol.clause > clause:
+                continue
+            if symbol is not None:
                 return symbol
         return None
 
@@ -114,6 +99,17 @@ class SymbolTable:
         if symbol is not None and prefers_constant and symbol.name != name and name in CONSTANTS:
             return None
         return symbol
+
+    def _namespace(self, kind: str, owner: int) -> _Namespace:
+        spaces = self._by_name[kind]
+        space = spaces.get(owner)
+        if space is None:
+            space = spaces[owner] = _Namespace()
+        return space
+
+    def _named(self, kind: str, owner: int, lower: str) -> Symbol | None:
+        space = self._by_name[kind].get(owner)
+        return None if space is None else space.symbols.get(lower)
 
 
 def is_constant_for(name: str, kind: str) -> bool:
@@ -138,8 +134,5 @@ def collect_symbols(clauses: list[Clause], blocks: Blocks) -> SymbolTable:
     return table
 
 
-def _of_kind(kind: str, namesakes: list[Symbol]) -> Symbol | None:
-    for symbol in namesakes:
-        if symbol.kind == kind:
-            return symbol
-    return None
+def _owner(kind: str, script: int) -> int:
+    return script if kind in ("local", "label") else NONE

@@ -25,7 +25,6 @@ _PUSH: Final[Any] = opcodes.PUSH_CONST.word
 _LOADS: Final[dict[str, Any]] = {"piece": _PUSH, "static": opcodes.PUSH_STATIC.word, "local": opcodes.PUSH_LOCAL.word}
 _STORES: Final[dict[str, Any]] = {"static": opcodes.POP_STATIC.word, "local": opcodes.POP_LOCAL.word}
 _TITLES = {"piece": "piece", "static": "static variable", "local": "local variable", "sound": "sound"}
-_DECLARED: Final = tuple(_TITLES)
 
 
 @memoize
@@ -53,25 +52,23 @@ class Scope:
         self.has_unchecked_numbers = False
         self.piece_values: set[int] = set()
         """These pieces have been used as values."""
-        self._loaded_locals: list[str] = []
+        self._has_locals = False
         self.missed: set[str] = set()
         """These names have been reported as unknown."""
 
     def enter(self, script: int) -> None:
         """Moves to a script, or to NONE between scripts."""
-        while self._loaded_locals:
-            self.loads.pop(self._loaded_locals.pop(), None)
-        self.script = script
+        if self._has_locals:
+            self.loads.clear()
+        self.script, self._has_locals = script, False
 
     def declare(self, kind: str, name: str, clause: int, number: int | None = None) -> None:
         """Declares a piece, variable or sound."""
-        if self.table.find(name, _DECLARED, self.script) is not None:
-            self._declare_again(kind, name)
+        earlier = self.table.find(name, (kind,), self.script)
         self.table.declare(kind, name, clause, self.script, number)
-
-    def _declare_again(self, kind: str, name: str) -> None:
         self.loads.clear()
-        if earlier := self.table.find(name, (kind,), self.script):
+        self._has_locals |= kind == "local"
+        if earlier is not None:
             severity = ERROR if earlier.name == name and not self.is_lenient else WARNING
             message = f"the {_TITLES[kind]} '{earlier.name}' is already declared"
             self._report(Problem(severity, "duplicate-name", message, name))
@@ -115,8 +112,6 @@ class Scope:
             self.piece_values.add(symbol.number)
         if symbol.clause != NONE:
             self.loads[name] = _LOADS[symbol.kind], symbol.number
-            if symbol.kind == "local":
-                self._loaded_locals.append(name)
         return _LOADS[symbol.kind], symbol.number
 
     def constant(self, name: str) -> int:
@@ -146,7 +141,7 @@ class Scope:
             return
         self.missed.add(name)
         wanted = _TITLES[kinds[0]] if len(kinds) == 1 else "name" if "piece" in kinds else "variable"
-        if other := self._find(name, _DECLARED):
+        if other := self._find(name, tuple(_TITLES)):
             message = f"'{name}' is a {_TITLES[other.kind]}, and a {wanted} is needed here"
         else:
             visible = [symbol for symbol in self.table.symbols if symbol.script in (NONE, self.script)]
