@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from cobkit.base.light_typing import NamedTuple
@@ -191,10 +192,7 @@ class Pairing:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self._all_files:
-            found.setdefault(path.rpartition(os.sep)[2].lower(), []).append(path)
-        return found
+        return _by_file_name(self._all_files)
 
     def _is_skipped(self, source: str) -> bool:
         config = self._workspace.config(os.path.dirname(source))
@@ -231,9 +229,13 @@ class Pairing:
 
 
 def _sources_below(folder: str, workspace: Workspace) -> dict[str, list[str]]:
-    """Returns the sources at any depth in a folder, by their names in lower case."""
+    return _by_file_name(workspace.files.walk(folder, ".bos"))
+
+
+def _by_file_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Returns paths by the names of their files in lower case."""
     found: dict[str, list[str]] = {}
-    for path in workspace.files.walk(folder, ".bos"):
+    for path in paths:
         found.setdefault(path.rpartition(os.sep)[2].lower(), []).append(path)
     return found
 
